@@ -1,0 +1,25 @@
+"""MAI Explorer's Python interface. These names are public; the submodules are not."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that the command line and the first page start quickly.
+_HOMES = {
+    "MAI": "representations.mai.estimator",
+    "Autoencoder": "representations.autoencoder",
+    "CategoryDistanceClustering": "clustering.category_distance",
+    "CoupledEncoding": "representations.coupled",
+    "CoupledMC": "representations.coupledmc",
+    "FAMD": "representations.famd",
+    "InputError": "errors",
+    "PlainEncoding": "representations.plain",
+    "find_clusters": "pipeline",
+    "read_table": "tables.reading",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mai_core' has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Finding clusters, scoring them, checking them and describing them."""

@@ -1,0 +1,40 @@
+"""The errors that the product raises on purpose, and how messages quote a user's text."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the remedy, and is fit to show as it is."""
+
+
+class DeviceMemoryError(InputError):
+    """The GPU ran out of memory; the same run can be repeated on the CPU."""
+
+
+def quote(value: object, longest: int = 60) -> str:
+    """Mark a user's text inside a message. Pages show whatever stands between “ and ” literally.
+
+    >>> quote("two\\nlines")
+    '“two lines”'
+    """
+    text = " ".join(str(value).replace("“", '"').replace("”", '"').split())
+    text = "".join(character for character in text if character.isprintable())
+    return f"“{text if len(text) <= longest else text[: longest - 1] + '…'}”"
+
+
+def quote_some(values: Iterable[object], most: int = 5) -> str:
+    """
+    >>> quote_some("abc", most=2)
+    '“a”, “b” and 1 more'
+    """
+    listed = list(values)
+    shown = ", ".join(quote(value) for value in listed[:most])
+    return shown if len(listed) <= most else f"{shown} and {len(listed) - most:,} more"
+
+
+def count(number: int, noun: str) -> str:
+    """
+    >>> count(1, "row"), count(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Ways to turn rows into vectors, all with one fit and transform shape."""

@@ -1,0 +1,20 @@
+"""Seeded samples and chunks, which keep time and memory bounded whatever the table's size."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+CELLS_PER_CHUNK = 4_000_000
+
+
+def sample_rows(total: int, most: int, seed: int = 0) -> np.ndarray:
+    """Row positions: all of them in order if they fit, or else a random `most` of them in order."""
+    if total <= most:
+        return np.arange(total)
+    return np.sort(np.random.default_rng(seed).choice(total, most, replace=False))
+
+
+def chunks(total: int, width: int) -> Iterator[slice]:
+    """Slices of `total` rows, each small enough to hold at `width` numbers a row."""
+    size = max(1, CELLS_PER_CHUNK // max(width, 1))
+    return (slice(start, min(start + size, total)) for start in range(0, total, size))

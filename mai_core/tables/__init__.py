@@ -1,0 +1,1 @@
+"""Files to typed tables, column roles, numeric encoding and exports."""

@@ -1,0 +1,48 @@
+"""Which cells mean "no value", and which only look as if they did."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+ALWAYS = {
+    *("", "?", "??", "n/a", "n.a.", "n.a", "#n/a", "#na", "<na>", "null", "(null)", "\\n", "missing", "(blank)"),
+    *("--", "---", "–", "—", ".", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+}
+EXACT = {"NaN", "nan", "NAN", "NaT"}  # "Nan" and "Nat" are names
+AMONG_NUMBERS = {"na", "nan", "none", "nil", "-"}
+
+
+def tidy(text: str) -> str:
+    """One Unicode form, with single spaces and none at the ends."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+
+
+def spelling_key(text: str) -> str:
+    """Equal for spellings that differ only in case, spacing or character width.
+
+    >>> spelling_key(" New  York ") == spelling_key("new york")
+    True
+    """
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
+
+
+def is_gap_among_numbers(text: str) -> bool:
+    word = text.strip().lower()
+    return word in ALWAYS or word in AMONG_NUMBERS
+
+
+def na_is_answer(values: Collection[str]) -> bool:
+    """NA is Namibia or North America when it stands among other short upper-case codes."""
+    others = [value for value in values if value != "NA" and value.lower() not in ALWAYS]
+    codes = [value for value in others if re.fullmatch("[A-Z]{2,5}", value)]
+    return len(codes) >= 0.5 * len(others) and any(len(code) == 2 and code != "NO" for code in codes) or (
+        bool({"EMEA", "APAC", "LATAM"} & set(codes))
+    )
+
+
+def is_gap_among_words(text: str, keep_na: bool, keep_dash: bool) -> bool:
+    if text in ("NA", "na"):
+        return not keep_na
+    if text == "-":
+        return not keep_dash
+    return text in EXACT or text.lower() in ALWAYS

@@ -1,0 +1,41 @@
+"""What reading a file gives, and what can be said about how to read it."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a file is written. As a request, None means "detect it"."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None  # counted from 1; 0 means no header
+    decimal: str | None = None
+    day_first: bool | None = None
+    keep_totals: bool = False
+
+
+@dataclass(frozen=True)
+class ColumnFormat:
+    """How one column was read, so that new rows can be read the same way."""
+
+    kind: str  # "number", "date" or "text"
+    decimal: str | None = None
+    unit: str = ""
+    day_first: bool | None = None
+    na_is_answer: bool = False
+
+
+@dataclass(eq=False)
+class Table:
+    """`frame` holds typed, cleaned columns; `cells` holds the same rows as they were written."""
+
+    frame: pd.DataFrame
+    cells: pd.DataFrame
+    formats: dict[str, ColumnFormat]
+    notes: list[str] = field(default_factory=list)
+    dialect: Dialect = Dialect()
+    sheets: list[str] = field(default_factory=list)
