@@ -1,0 +1,34 @@
+"""Small pieces of linear algebra that several methods share."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+
+def principal_axes(centred: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The leading axes as columns, and the variance along each."""
+    most = min(most, *centred.shape)
+    if centred.shape[1] <= 256:
+        variances, axes = np.linalg.eigh((centred.T @ centred).astype(float) / len(centred))
+        axes, variances = axes[:, ::-1][:, :most], variances[::-1][:most]
+    else:
+        _, singular, rows = randomized_svd(centred, most, n_iter=2, random_state=0)
+        axes, variances = rows.T, singular**2 / len(centred)
+    signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(most)])
+    return (axes * signs).astype(np.float32), np.maximum(variances, 0)
+
+
+def squared_distances(points: Any) -> Any:
+    """Between all rows of a numpy array or a tensor."""
+    norms = (points * points).sum(-1)
+    return norms[..., :, None] + norms[..., None, :] - 2 * points @ points.mT
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    """In place, through tanh, which numpy vectorises and which cannot overflow."""
+    logits *= 0.5
+    np.tanh(logits, out=logits)
+    logits *= 0.5
+    logits += 0.5
+    return logits

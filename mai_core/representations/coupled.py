@@ -1,0 +1,24 @@
+import numpy as np
+
+from mai_core.representations.base import Representation
+from mai_core.representations.coupling import fit_coupling
+from mai_core.tables.estimator import Names, check_number
+from mai_core.tables.schema import Rows
+
+
+class CoupledEncoding(Representation):
+    """The paper's Eq. 1 to 4: entry (i, v) is aᵢ where the density p(aᵢ, v) reaches `tau`, else `lam`·aᵢ."""
+
+    def __init__(self, categorical: Names = None, continuous: Names = None, tau: float = 0.02, lam: float = 0.1) -> None:
+        super().__init__(categorical, continuous)
+        self.tau = tau
+        self.lam = lam
+
+    def _fit(self, rows: Rows) -> None:
+        check_number("tau", self.tau, 0)
+        check_number("lam", self.lam, 0, 1)
+        values = self.schema_.scaled(rows.values)
+        self.coupling_ = fit_coupling(self.schema_, values, rows.codes, "density", self.tau, self.lam)
+
+    def _transform(self, rows: Rows) -> np.ndarray:
+        return self.coupling_.batches(self.schema_.scaled(rows.values), rows.codes)[:]

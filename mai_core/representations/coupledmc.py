@@ -1,0 +1,90 @@
+from math import factorial
+
+import numpy as np
+from scipy import stats
+from scipy.linalg import block_diag
+
+from mai_core.errors import InputError
+from mai_core.linear import principal_axes
+from mai_core.representations.base import Representation
+from mai_core.representations.similarity import value_similarities
+from mai_core.sampling import sample_rows
+from mai_core.tables.scaling import to_bins
+from mai_core.tables.schema import Rows, one_hot
+
+MOST_BINS = 10
+MOST_VALUES = 2_000
+MOST_COMPONENTS = 200
+POWERS = (1, 2, 3)
+ROWS = 5_000
+KEPT_VARIANCE = 0.95
+
+
+class CoupledMC(Representation):
+    """A reconstruction of Wang, Chi, Zhou and Wong (2015): bin, replace values by similarities, correlate."""
+
+    def _fit(self, rows: Rows) -> None:
+        rows = rows[sample_rows(len(rows), ROWS)]
+        self.n_training_rows_ = len(rows)
+        self.edges_ = [_kmeans_edges(column) for column in self.schema_.scaled(rows.values).T]
+        codes, sizes = self._discrete(rows)
+        if sum(sizes) > MOST_VALUES:
+            raise InputError(
+                f"CoupledMC would correlate {sum(sizes):,} bins and categories; its limit is {MOST_VALUES:,}. "
+                "Ignore some columns."
+            )
+        marks = one_hot(codes, sizes)
+        self.mean_ = marks.mean(axis=0)
+        marks -= self.mean_
+        # Every later step is linear in a row's one-hot vector, so they fold into one matrix.
+        similar = block_diag(*value_similarities(codes, sizes))
+        powers = np.hstack([similar**power for power in POWERS])
+        damping = np.repeat([1 / factorial(power) for power in POWERS], len(similar)).astype(np.float32)
+        covariance = powers.T @ (marks.T @ marks / len(marks)) @ powers
+        coupled = (powers * damping) @ _significant_correlations(covariance, len(marks))
+        axes, variances = principal_axes(marks @ coupled, MOST_COMPONENTS)
+        kept = int(np.searchsorted(np.cumsum(variances), KEPT_VARIANCE * variances.sum())) + 1
+        self.loadings_ = coupled @ axes[:, :kept]
+
+    def _discrete(self, rows: Rows) -> tuple[np.ndarray, list[int]]:
+        bins, sizes = to_bins(self.schema_.scaled(rows.values), self.edges_)
+        return np.hstack([bins, rows.codes]), sizes + self.schema_.sizes
+
+    def _inner_width(self) -> int:
+        return len(self.mean_)
+
+    def _transform(self, rows: Rows) -> np.ndarray:
+        return (one_hot(*self._discrete(rows)) - self.mean_) @ self.loadings_
+
+
+def _significant_correlations(covariance: np.ndarray, rows: int) -> np.ndarray:
+    """Pearson's r, in place, with zeros where its p-value is 0.05 or more."""
+    spread = np.sqrt(np.maximum(covariance.diagonal(), 0))
+    spread[spread < 1e-6] = np.inf
+    covariance /= spread
+    covariance /= spread[:, None]
+    freedom = max(rows - 2, 1)
+    critical = stats.t.ppf(0.975, freedom)
+    covariance[np.abs(covariance) <= critical / np.sqrt(freedom + critical**2)] = 0
+    return covariance
+
+
+def _kmeans_edges(column: np.ndarray) -> np.ndarray:
+    """Cuts from 1-D k-means, with as many bins as give the first local maximum of CH."""
+    values = np.sort(column).astype(float)
+    sums = np.concatenate([[0], np.cumsum(values - values.mean())])
+    distinct = np.unique(values)
+    best, best_score = np.empty(0), -1.0
+    for bins in range(2, min(MOST_BINS, len(distinct)) + 1):
+        centres = np.quantile(distinct, (np.arange(bins) + 0.5) / bins)
+        for _ in range(30):
+            edges = (centres[1:] + centres[:-1]) / 2
+            bounds = np.unique([0, *np.searchsorted(values, edges, side="right"), len(values)])
+            centres = values.mean() + np.diff(sums[bounds]) / np.diff(bounds)
+        between = float(np.diff(bounds) @ (centres - values.mean()) ** 2)
+        within = max(values.var() * len(values) - between, 1e-12)
+        score = between / max(len(centres) - 1, 1) / within * (len(values) - len(centres))
+        if score < best_score:
+            break
+        best, best_score = edges, score
+    return best

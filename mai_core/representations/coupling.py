@@ -1,0 +1,157 @@
+"""The coupled view of a row (Eq. 3 and 4), built a batch at a time from numpy arrays or tensors alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+
+from mai_core.errors import InputError
+from mai_core.representations.density import GRID_POINTS, joint_density
+from mai_core.representations.similarity import value_similarities
+from mai_core.tables import limits
+from mai_core.tables.scaling import quantile_edges, to_bins
+from mai_core.tables.schema import Schema, one_hot, starts
+
+BINS, BINNED_COLUMNS = 4, 12
+
+
+class _Batches:
+    def moved(self, convert: Callable[[np.ndarray], Any]) -> Self:
+        """The same batches with every array converted, for instance to a tensor on a GPU."""
+        this: Any = self
+        arrays = {field.name: getattr(self, field.name) for field in fields(this)}
+        return replace(this, **{name: convert(array) for name, array in arrays.items() if array is not None})
+
+
+@dataclass
+class ProductBatches(_Batches):
+    values: Any  # rows × continuous
+    own: Any  # rows × categories, or None where the gate ignores the row's category
+    cells: Any  # rows × continuous: each value's row in `dense`
+    dense: Any  # (continuous · grid) × categories, or None where the gate ignores the density
+    closed: Any  # for each category, the factor behind a closed gate
+    gain: Any  # and what an open gate adds to it
+
+    def gates(self, which: Any) -> Any:
+        if self.own is None:
+            return self.dense[self.cells[which]]
+        own = self.own[which][:, None, :]
+        return own if self.dense is None else own & self.dense[self.cells[which]]
+
+    def __getitem__(self, which: Any) -> Any:
+        matrices = self.values[which][:, :, None] * (self.closed + self.gain * self.gates(which))
+        return matrices.reshape(len(matrices), matrices.shape[1] * matrices.shape[2])
+
+
+@dataclass
+class SimilarityBatches(_Batches):
+    slots: Any  # rows × columns: each cell's row in `table`
+    table: Any
+    real: Any  # the entries that are not padding
+
+    def __getitem__(self, which: Any) -> Any:
+        padded = self.table[self.slots[which]]
+        return padded.reshape(len(padded), padded.shape[1] * padded.shape[2])[:, self.real]
+
+
+@dataclass
+class ProductCoupling:
+    """Each continuous value times a gate for each category.
+
+    The gate opens where the density reaches τ ("density"), at the row's own category ("own"),
+    or where both hold ("both").
+    """
+
+    gate: str
+    lam: float
+    sizes: list[int]
+    binned: list[int]  # continuous columns that stand in for categories when there are none
+    edges: list[np.ndarray]
+    grid_start: np.ndarray
+    grid_step: np.ndarray
+    dense: np.ndarray | None
+
+    @classmethod
+    def fit(cls, schema: Schema, values: np.ndarray, codes: np.ndarray, gate: str, tau: float, lam: float) -> Self:
+        columns = values.shape[1]
+        stand_ins = 0 if schema.sizes else min(len(schema.continuous), BINNED_COLUMNS)
+        binned = np.linspace(0, len(schema.continuous) - 1, stand_ins).round().astype(int).tolist()
+        edges = quantile_edges(values[:, binned], BINS)
+        sizes = schema.sizes or [len(cuts) + 1 for cuts in edges]
+        if columns * sum(sizes) > limits.MAX_COUPLED_WIDTH:
+            raise InputError(
+                f"Coupling {len(schema.continuous):,} continuous columns with {sum(sizes):,} categories gives "
+                f"{columns * sum(sizes):,} numbers a row; the limit is {limits.MAX_COUPLED_WIDTH:,}. "
+                f"Ignore some continuous columns, or some of the widest categorical ones: {schema.widest()}."
+            )
+        coupling = cls(gate, lam, sizes, binned, edges, np.zeros(columns), np.ones(columns), None)
+        if gate != "own":
+            coupling.dense = np.empty((columns * GRID_POINTS, sum(sizes)), dtype=bool)
+            codes = coupling.categories(values, codes)
+            for column, dense in enumerate(np.split(coupling.dense, columns)):
+                grid, density = joint_density(values[:, column], codes, sizes, lam)
+                coupling.grid_start[column], coupling.grid_step[column] = grid[0], grid[1] - grid[0]
+                dense[:] = density >= tau
+        return coupling
+
+    @property
+    def width(self) -> int:
+        return len(self.grid_start) * sum(self.sizes)
+
+    def categories(self, values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        return to_bins(values[:, self.binned], self.edges)[0] if self.binned else codes
+
+    def batches(self, values: np.ndarray, codes: np.ndarray) -> ProductBatches:
+        points = np.clip(np.rint((values - self.grid_start) / self.grid_step), 0, GRID_POINTS - 1)
+        cells = points.astype(np.int64) + GRID_POINTS * np.arange(values.shape[1])
+        own = None if self.gate == "density" else one_hot(self.categories(values, codes), self.sizes, bool)
+        closed = np.full(sum(self.sizes), self.lam, dtype=np.float32)
+        if self.gate == "own":
+            closed /= np.maximum(np.repeat(self.sizes, self.sizes) - 1, 1)
+        gain = 1 - 2 * closed if self.gate == "own" else 1 - closed
+        return ProductBatches(values, own, cells, self.dense, closed, gain)
+
+
+@dataclass
+class SimilarityCoupling:
+    """With no continuous column there is no product: each cell becomes its similarity to its column's values."""
+
+    sizes: list[int]
+    table: np.ndarray
+
+    @classmethod
+    def fit(cls, codes: np.ndarray, sizes: list[int]) -> Self:
+        table = np.zeros((sum(sizes) + 1, max(sizes)), dtype=np.float32)  # the last row is for unseen values
+        for start, matrix in zip(starts(sizes), value_similarities(codes, sizes), strict=True):
+            table[start : start + len(matrix), : len(matrix)] = matrix
+        return cls(sizes, table)
+
+    @property
+    def width(self) -> int:
+        return len(self.sizes) * max(self.sizes)
+
+    def batches(self, values: np.ndarray, codes: np.ndarray) -> SimilarityBatches:
+        slots = np.where(codes < 0, len(self.table) - 1, codes + starts(self.sizes))
+        real = np.flatnonzero(np.arange(max(self.sizes)) < np.array(self.sizes)[:, None])
+        return SimilarityBatches(slots, self.table, real)
+
+
+Coupling = ProductCoupling | SimilarityCoupling
+
+
+def fit_coupling(schema: Schema, values: np.ndarray, codes: np.ndarray, gate: str, tau: float, lam: float) -> Coupling:
+    if schema.continuous:
+        return ProductCoupling.fit(schema, values, codes, gate, tau, lam)
+    return SimilarityCoupling.fit(codes, schema.sizes)
+
+
+def one_kind_note(categorical: list[str], continuous: list[str]) -> str | None:
+    if not continuous:
+        return (
+            "There is no continuous column, so MAI's second instructor sees how alike the categories are "
+            "instead of a coupled matrix, and τ and λ have no effect. Category distance is made for such tables."
+        )
+    if not categorical:
+        return "There is no categorical column, so MAI couples the continuous columns with their own quartiles."
+    return None

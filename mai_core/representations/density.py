@@ -1,0 +1,35 @@
+"""The product-kernel density of a continuous value and a category (Eq. 1 and 2), on a grid."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from mai_core.tables.schema import starts
+
+GRID_POINTS = 512
+MARGIN = 5  # bandwidths of grid beyond the data, where the density has faded to nothing
+
+
+def bandwidth(values: np.ndarray) -> float:
+    """Silverman's rule."""
+    return max(1.06 * float(values.std()) * len(values) ** -0.2, 1e-3)
+
+
+def joint_density(
+    values: np.ndarray, codes: np.ndarray, sizes: list[int], lam: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The grid for one continuous column, and p(a, v) at each grid point a for every category v."""
+    width = bandwidth(values)
+    grid = np.linspace(float(values.min()) - MARGIN * width, float(values.max()) + MARGIN * width, GRID_POINTS)
+    step = grid[1] - grid[0]
+    place = (values - grid[0]) / step
+    below = place.astype(int)
+    # Each row shares its weight between the two grid points around it; the last slot counts every row.
+    slots = np.column_stack([codes + starts(sizes), np.full(len(values), sum(sizes))])
+    shape = (sum(sizes) + 1, GRID_POINTS)
+    counts = np.zeros(shape)
+    for point, share in ((below, below + 1 - place), (below + 1, place - below)):
+        cells = (slots * GRID_POINTS + point[:, None]).ravel()
+        counts += np.bincount(cells, np.repeat(share, slots.shape[1]), counts.size).reshape(shape)
+    smooth = gaussian_filter1d(counts, width / step, axis=1, mode="constant") / (len(values) * step)
+    own, everyone = smooth[:-1], smooth[-1]
+    return grid, (own + lam * (everyone - own)).T

@@ -1,0 +1,34 @@
+import numpy as np
+
+from mai_core.linear import principal_axes
+from mai_core.representations.base import Representation, plain_vectors
+from mai_core.tables.estimator import Names, check_whole
+from mai_core.tables.schema import Rows
+
+MOST_COMPONENTS = 10
+
+
+class FAMD(Representation):
+    """Factor analysis of mixed data: PCA of z-scores beside one-hot columns divided by √frequency.
+
+    By default it keeps the components that explain more than one column's worth, from 2 to 10 of them.
+    """
+
+    def __init__(self, categorical: Names = None, continuous: Names = None, n_components: int | None = None) -> None:
+        super().__init__(categorical, continuous)
+        self.n_components = n_components
+
+    def _fit(self, rows: Rows) -> None:
+        if self.n_components is not None:
+            check_whole("n_components", self.n_components)
+        plain = plain_vectors(self.schema_, rows)
+        continuous = len(self.schema_.continuous)
+        self.mean_ = plain.mean(axis=0, dtype=float).astype(np.float32)
+        scale = np.concatenate([plain[:, :continuous].std(axis=0), np.sqrt(self.mean_[continuous:])])
+        weights = 1 / np.where(scale > 1e-6, scale, np.inf)
+        axes, variances = principal_axes((plain - self.mean_) * weights, self.n_components or MOST_COMPONENTS)
+        kept = self.n_components or max(2, int((variances > 1).sum()))
+        self.loadings_ = weights[:, None] * axes[:, :kept]
+
+    def _transform(self, rows: Rows) -> np.ndarray:
+        return (plain_vectors(self.schema_, rows) - self.mean_) @ self.loadings_

@@ -1,0 +1,60 @@
+"""How much each column counts in the guide, from how it depends on the others."""
+
+import numpy as np
+
+from mai_core.sampling import sample_rows
+from mai_core.tables.scaling import quantile_edges, to_bins
+from mai_core.tables.schema import Rows, Schema, one_hot, starts
+
+BINS = 6
+CONTINUOUS_WEIGHT = 0.5
+ROWS = 5_000
+WORK = 1e11  # multiplications that the table of co-occurrences may take
+
+
+def mutual_information(codes: np.ndarray, sizes: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Between every two columns, less what chance alone gives; and each column's entropy."""
+    marks = one_hot(codes, sizes)
+    shares = marks.mean(axis=0) + 1e-12
+    blocks = starts(sizes)
+    information = np.empty((len(sizes), len(sizes)))
+    for column, (start, size) in enumerate(zip(blocks, sizes, strict=True)):
+        own = slice(start, start + size)
+        joint = marks[:, own].T @ marks / len(marks)
+        terms = joint * np.log(joint / np.outer(shares[own], shares) + 1e-12)
+        information[column] = np.add.reduceat(terms.sum(axis=0), blocks)
+    entropy = information.diagonal().copy()
+    freedom = np.array(sizes) - 1
+    information = np.maximum(information - np.outer(freedom, freedom) / (2 * len(marks)), 0)
+    np.fill_diagonal(information, 0)
+    return information, np.maximum(entropy, 0)
+
+
+def relevance(information: np.ndarray) -> np.ndarray:
+    """Groups show in many columns at once, so a column's closest partner alone does not count."""
+    correlation = np.sqrt(1 - np.exp(-2 * information))
+    return (correlation.sum(axis=1) - correlation.max(axis=1) + 0.05) ** 2
+
+
+def redundancy(information: np.ndarray, entropy: np.ndarray) -> np.ndarray:
+    """About how many columns say the same thing; they share one vote."""
+    overlap = np.minimum(information / (np.minimum.outer(entropy, entropy) + 1e-9), 1)
+    return 1 + (overlap**2).sum(axis=1)
+
+
+def evenness(scaled: np.ndarray) -> np.ndarray:
+    """Low for a continuous column that is mostly one value or crowds one end of its range."""
+    ties = np.array([np.unique(column, return_counts=True)[1].max() / len(column) for column in scaled.T])
+    return CONTINUOUS_WEIGHT * scaled.std(axis=0) * (1 - ties) ** 1.5
+
+
+def column_weights(schema: Schema, rows: Rows) -> np.ndarray:
+    """A weight for each continuous column and then each categorical one."""
+    width = sum(schema.sizes) + BINS * len(schema.continuous)
+    rows = rows[sample_rows(len(rows), int(np.clip(WORK / width**2, 500, ROWS)))]
+    scaled = schema.scaled(rows.values)
+    bins, sizes = to_bins(scaled, quantile_edges(scaled, BINS))
+    information, entropy = mutual_information(np.hstack([bins, rows.codes]), sizes + schema.sizes)
+    weights = relevance(information) / redundancy(information, entropy)
+    weights[: scaled.shape[1]] *= evenness(scaled)
+    return weights

@@ -1,0 +1,49 @@
+"""Every method that the pages, the command line and the benchmarks offer."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from mai_core.clustering.category_distance import CategoryDistanceClustering
+from mai_core.representations.autoencoder import Autoencoder
+from mai_core.representations.base import Representation
+from mai_core.representations.coupled import CoupledEncoding
+from mai_core.representations.coupledmc import CoupledMC
+from mai_core.representations.famd import FAMD
+from mai_core.representations.mai.estimator import MAI
+from mai_core.representations.plain import PlainEncoding
+from mai_core.settings import Settings
+from mai_core.tables.dataset import Features
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    representation: type[Representation]
+    fixed: dict[str, Any] = field(default_factory=dict)
+    # A method with its own clusterer uses the representation only for maps and distances.
+    clusterer: type[CategoryDistanceClustering] | None = None
+
+    @property
+    def is_mai(self) -> bool:
+        return self.representation is MAI
+
+    def arguments(self, settings: Settings) -> dict[str, Any]:
+        """The settings that bear on this method."""
+        taken = self.representation._get_param_names()
+        return {name: value for name, value in asdict(settings).items() if name in taken} | self.fixed
+
+    def build(self, features: Features, settings: Settings) -> Representation:
+        return self.representation(features.categorical, features.continuous, **self.arguments(settings))
+
+
+METHODS = {
+    "mai-f": Method("MAI-F", MAI),
+    "mai-d": Method("MAI-D", MAI, {"output": "metric"}),
+    "plain": Method("Plain", PlainEncoding),
+    "coupled": Method("Coupled", CoupledEncoding),
+    "coupledmc": Method("CoupledMC", CoupledMC),
+    "autoencoder": Method("Autoencoder", Autoencoder, {"embedding_size": 200}),
+    "famd": Method("FAMD", FAMD),
+    "category-distance": Method("Category distance", PlainEncoding, clusterer=CategoryDistanceClustering),
+}
+MAPPED = [name for name, method in METHODS.items() if method.clusterer is None]
