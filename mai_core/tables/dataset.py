@@ -42,6 +42,11 @@ class Features:
         return self.frame.iloc[self.sample]
 
     @cached_property
+    def checked(self) -> "Features":
+        """The mapped rows as a table of their own, for checks that refit many times."""
+        return self.like(self.sampled.iloc[self.mapped])
+
+    @cached_property
     def schema(self) -> Schema:
         return Schema.fit(self.frame, self.categorical, self.continuous, gap_is_level=True)
 

@@ -29,7 +29,7 @@ class TableEstimator(BaseEstimator):
         frame = _as_frame(X)
         if frame.empty:
             raise InputError("The table has no rows or no columns. Pass one with at least two rows.")
-        asked = {"categorical": _names(self.categorical), "continuous": _names(self.continuous)}
+        asked = {"categorical": as_names(self.categorical), "continuous": as_names(self.continuous)}
         if self.categorical is None or self.continuous is None:
             table = read_source(frame)
             guesses = dict(zip(frame.columns, guess_roles(table).values(), strict=True))
@@ -47,7 +47,7 @@ class TableEstimator(BaseEstimator):
         return self.schema_.encode(frame)
 
 
-def _names(names: Names) -> list[str]:
+def as_names(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else [str(name) for name in ([] if names is None else names)]
 
 

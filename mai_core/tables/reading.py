@@ -83,7 +83,7 @@ def read_source(
         raise InputError(NO_ROWS)
     limits.check_shape(*cells.shape)
     table = _typed(cells, dialect, like, notes, part(progress, 0.8, 1))
-    return replace(table, sheets=sheets)
+    return replace(table, overrides=asked, sheets=sheets)
 
 
 def _bytes_of(source: Source) -> bytes:

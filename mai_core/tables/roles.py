@@ -83,12 +83,14 @@ def find_column(name: str, names: Iterable[str]) -> str:
     return alike[0]
 
 
-def with_roles(guesses: Mapping[str, Guess], asked: Mapping[str, Iterable[str]]) -> dict[str, str]:
+def with_roles(guesses: Mapping[str, Guess], asked: Mapping[str, Iterable[str]], only_asked: bool = False) -> dict[str, str]:
     """The guessed roles, overridden by `asked`, which maps a role to column names."""
     chosen: dict[str, str] = {}
     for role, names in asked.items():
         for name in (find_column(name, guesses) for name in names):
             if chosen.setdefault(name, role) != role:
                 raise InputError(f"{quote(name)} is marked both {chosen[name]} and {role}. Give it one role.")
+    if only_asked:
+        return {name: chosen.get(name, "ignore") for name in guesses}
     unset = {"label": "ignore"} if "label" in chosen.values() else {}
     return {name: chosen.get(name, unset.get(guess.role, guess.role)) for name, guess in guesses.items()}

@@ -1,7 +1,7 @@
 """Typed columns to numbers and category codes, by rules that are fitted once and then fixed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -150,6 +150,10 @@ class Schema:
     @property
     def width(self) -> int:
         return len(self.continuous) + sum(self.sizes)
+
+    def without_pooled(self) -> "Schema":
+        """Without the rare values, which can identify people. They then count as unseen, and encode as before."""
+        return replace(self, categories=[replace(column, pooled=[]) for column in self.categories])
 
     def widest(self) -> str:
         ranked = sorted(self.categories, key=lambda column: -len(column.levels))

@@ -37,5 +37,6 @@ class Table:
     cells: pd.DataFrame
     formats: dict[str, ColumnFormat]
     notes: list[str] = field(default_factory=list)
-    dialect: Dialect = Dialect()
+    dialect: Dialect = Dialect()  # as read
+    overrides: Dialect = Dialect()  # as asked for
     sheets: list[str] = field(default_factory=list)

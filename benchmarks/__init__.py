@@ -1,0 +1,1 @@
+"""Commands that measure quality and speed. docs/benchmarks.md holds their current results."""

@@ -1,0 +1,76 @@
+import argparse
+from typing import NoReturn
+
+from mai_core.cli import commands
+from mai_core.errors import InputError, quote
+from mai_core.representations.mai.recipes import RECIPES
+from mai_core.representations.registry import METHODS
+from mai_core.settings import ALGORITHMS, Settings
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See {self.prog} --help.")
+
+
+def _k(text: str) -> int | None:
+    if text != "auto" and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"k is a whole number or auto, not {quote(text)}")
+    return None if text == "auto" else int(text)
+
+
+def _add_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", help="delimited text, an .xlsx workbook or Parquet")
+    group = parser.add_argument_group("reading (detected unless given)")
+    group.add_argument("--sheet", help="the workbook's sheet")
+    group.add_argument("--encoding", help="such as utf-8 or cp1252")
+    group.add_argument("--separator", type=lambda text: {"tab": "\t", "\\t": "\t"}.get(text, text), help="a character, or tab")
+    group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 for no header")
+    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+    group.add_argument("--day-first", action=argparse.BooleanOptionalAction, help="01/02/2024 is 1 February")
+    group.add_argument("--keep-totals", action="store_true", help="treat totals and footnotes as data")
+
+
+def _add_roles(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("column roles (guessed unless given)")
+    group.add_argument("--label", metavar="COL", help="known classes, used only for scoring")
+    for role in ("categorical", "continuous", "ignore"):
+        group.add_argument(f"--{role}", metavar="A,B", action="append", default=[])
+
+
+def _add_cluster(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--method", choices=METHODS, default="mai-f")
+    parser.add_argument("--algorithm", choices=ALGORITHMS, default="k-means")
+    parser.add_argument("-k", type=_k, metavar="N|auto", help="the number of clusters (default: auto)")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--report", metavar="OUT.json", help="k, the verdict, the scores and the settings")
+    parser.add_argument("--save", metavar="OUT.mai", help="a project for the dashboard or mai assign")
+    parser.add_argument("--without-rows", action="store_true", help="save the model alone")
+    group = parser.add_argument_group("MAI")
+    group.add_argument("--tau", type=float, default=Settings.tau)
+    group.add_argument("--lam", type=float, default=Settings.lam)
+    group.add_argument("--embedding-size", type=int, default=Settings.embedding_size)
+    group.add_argument("--recipe", choices=RECIPES, default=Settings.recipe)
+    group.add_argument("--steps", type=int)
+    group.add_argument("--device", default=Settings.device, help="auto, cpu, cuda or mps")
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    parser = _Parser(prog="mai", description="Find groups in mixed tables. With no command, open the dashboard.")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    subparsers.add_parser("app", help="open the dashboard; further flags go to Streamlit")
+    # Abbreviated flags would become a promise that any new flag could break.
+    columns = subparsers.add_parser("columns", help="show how a file is read", allow_abbrev=False)
+    cluster = subparsers.add_parser("cluster", help="cluster a file's rows", allow_abbrev=False)
+    assign = subparsers.add_parser("assign", help="give new rows the clusters of a saved project", allow_abbrev=False)
+    assign.add_argument("project", help="a .mai file")
+    for command, run in ((columns, commands.columns), (cluster, commands.cluster), (assign, commands.assign)):
+        _add_file(command)
+        command.set_defaults(run=run)
+    for command in (columns, cluster):
+        _add_roles(command)
+    for command in (cluster, assign):
+        command.add_argument("--out", metavar="OUT.csv", help="the rows with their clusters: .csv, .xlsx or .parquet")
+    columns.add_argument("--json", action="store_true")
+    _add_cluster(cluster)
+    return parser.parse_args(arguments)

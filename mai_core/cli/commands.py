@@ -1,0 +1,161 @@
+"""What `mai columns`, `mai cluster` and `mai assign` do."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from mai_core.assignment import assign_rows
+from mai_core.clustering.profiles import cluster_name, describe
+from mai_core.errors import InputError, count, quote
+from mai_core.pipeline import Pipeline, label_rows, score
+from mai_core.progress import Progress, part, silent
+from mai_core.project.contents import Project
+from mai_core.project.file import read_project, write_project
+from mai_core.reports import report_data
+from mai_core.representations.coupling import one_kind_note
+from mai_core.representations.registry import METHODS
+from mai_core.settings import Grouping, Settings
+from mai_core.tables.dataset import Dataset
+from mai_core.tables.export import FORMATS, atomic_file, write_rows
+from mai_core.tables.reading import read_source
+from mai_core.tables.roles import guess_roles, with_roles
+from mai_core.tables.summary import cell_text, describe_columns
+from mai_core.tables.table import Dialect, Table
+from mai_core.verdict import judge
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    """Shown on a terminal only, so that a script's standard error holds nothing but a failure's message."""
+    layout = "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
+    with tqdm(total=1.0, bar_format=layout, leave=False, disable=None) as bar:
+
+        def report(fraction: float, message: str) -> None:
+            bar.n = min(fraction, 1)
+            bar.set_description_str(message)
+
+        yield report
+
+
+def _dialect(options: Namespace) -> Dialect:
+    return Dialect(**{field.name: getattr(options, field.name) for field in fields(Dialect)})
+
+
+def _dataset(options: Namespace, progress: Progress) -> Dataset:
+    table = read_source(options.file, _dialect(options), progress=progress)
+    asked = {"label": [options.label] if options.label else []}
+    for role in ("categorical", "continuous", "ignore"):
+        lists = ([text] if text in table.frame else text.split(",") for text in getattr(options, role))
+        asked[role] = [name for names in lists for name in names if name.strip()]
+    return Dataset(Path(options.file).name, table, with_roles(guess_roles(table), asked))
+
+
+def columns(options: Namespace) -> None:
+    dataset = _dataset(options, silent)
+    described = describe_columns(dataset.table, guess_roles(dataset.table), dataset.roles)
+    try:
+        dataset.check()
+        notes = dataset.table.notes + dataset.warnings
+    except InputError as error:
+        notes = [*dataset.table.notes, str(error)]
+    if options.json:
+        print(json.dumps({"rows": len(dataset), "notes": notes, "columns": described}, indent=1))
+        return
+    listing = pd.DataFrame(described).astype({"mean": float})
+    listing["mean"] = listing["mean"].map(cell_text).where(listing["mean"].notna(), "")
+    print(f"{count(len(dataset), 'row')}\n{listing.to_string(index=False)}")
+    _print_notes(notes)
+
+
+def cluster(options: Namespace) -> None:
+    named = {field.name: getattr(options, field.name) for field in fields(Settings) if field.name in options}
+    asked = Pipeline(options.method, Settings(**named, random_state=options.seed), Grouping(options.algorithm, options.k))
+    _check_outputs([options.out, options.report, options.save], [options.file])
+    with _progress_bar() as progress:
+        dataset = _dataset(options, part(progress, 0, 0.15))
+        dataset.check()
+        features, method = dataset.features, asked.method
+        embedding = asked.embed(features, part(progress, 0.15, 0.4))
+        advice = {method: asked.advise(features, embedding, part(progress, 0.4, 0.5))} if asked.needs_k else {}
+        pipeline = asked.with_k(advice[method].k) if advice else asked
+        partition = pipeline.partition(features, embedding)
+        labels = label_rows(features, embedding, partition, part(progress, 0.5, 0.65))
+        project = Project(dataset.name, dataset.table.formats, dataset.roles, asked, {method: embedding}, partition)
+        project.table, project.labels, project.advice = dataset.table, labels, advice
+        if advice or options.report:
+            project.verdict = judge(pipeline, features, partition.labels, part(progress, 0.65, 0.9))
+        _write_rows(options.out, dataset.table, {"cluster": labels}, part(progress, 0.9, 1))
+        notes = dataset.table.notes + dataset.warnings
+        if METHODS[method].is_mai:
+            notes += filter(None, [one_kind_note(features.categorical, features.continuous)])
+        profiles = describe(features, labels, embedding.points)
+        report = report_data(project, profiles, score(dataset, embedding, partition), notes)
+        if options.report:
+            with atomic_file(options.report) as file:
+                file.write(json.dumps(report, indent=1, allow_nan=False).encode())
+        if options.save:
+            with atomic_file(options.save) as file:
+                write_project(file, project.without_rows() if options.without_rows else project)
+    _print_report(report, dataset.label)
+
+
+def _print_report(report: dict[str, Any], label: str | None) -> None:
+    print(f"{count(report['rows'], 'row')} in {count(report['k'], 'cluster')}, by {METHODS[report['method']].title}.")
+    for found in report["clusters"]:
+        print(f"  {found['cluster']}: {count(found['size'], 'row')}. {found['sentence']}")
+    if report["noise_rows"]:
+        print(f"  -1: {count(report['noise_rows'], 'row')} of noise.")
+    if report["scores"]["ami"] is not None:
+        print(f"AMI with {quote(label)}: {report['scores']['ami']:.3f}")
+    if report["verdict"]:
+        print(f"Verdict: {report['verdict']}. {' '.join(report['reasons'])}")
+    _print_notes(report["notes"])
+
+
+def assign(options: Namespace) -> None:
+    _check_outputs([options.out], [options.file, options.project])
+    try:
+        with Path(options.project).open("rb") as file:
+            project = read_project(file)
+    except OSError as error:
+        raise InputError(f"Cannot open {quote(options.project, 200)}: {error.strerror}. Check the path.") from None
+    with _progress_bar() as progress:
+        assigned = assign_rows(
+            options.file, project.formats, project.embedding, project.partition, _dialect(options), part(progress, 0, 0.8)
+        )
+        _write_rows(options.out, assigned.table, assigned.results(project.names), part(progress, 0.8, 1))
+    for number, size in zip(*np.unique(assigned.labels, return_counts=True), strict=True):
+        print(f"{cluster_name(int(number), project.names)}: {count(size, 'row')}")
+    _print_notes(assigned.notes)
+
+
+def _check_outputs(outputs: list[str | None], inputs: list[str]) -> None:
+    """Before the work, so that none is wasted."""
+    taken = {Path(name).resolve() for name in inputs}
+    for name in filter(None, outputs):
+        path = Path(name).resolve()
+        if path in taken:
+            raise InputError(f"Writing {quote(name, 200)} would overwrite another file of this run. Choose another name.")
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"Cannot write {quote(name, 200)}. Give a file name in a folder that exists.")
+        taken.add(path)
+
+
+def _write_rows(path: str | None, table: Table, results: Mapping[str, Any], progress: Progress) -> None:
+    if path:
+        form = Path(path).suffix.lower().removeprefix(".")
+        with atomic_file(path) as file:
+            write_rows(file, form if form in FORMATS else "csv", table, results, progress=progress)
+
+
+def _print_notes(notes: list[str]) -> None:
+    sys.stdout.writelines(f"Note: {note}\n" for note in notes)

@@ -1,0 +1,1 @@
+"""Saved projects: what one holds, and the .mai file."""

@@ -1,0 +1,1 @@
+"""What one visitor has loaded, chosen and computed. Nothing here knows about Streamlit."""

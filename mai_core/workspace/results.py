@@ -1,0 +1,64 @@
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+
+from mai_core.jobs import Job, Result, Scheduler
+
+
+class Results:
+    """One visitor's jobs by key, so that nothing is computed twice. The least recently used are dropped."""
+
+    MOST_BYTES, MOST_JOBS, ALWAYS_KEPT = 200 * 2**20, 400, 70
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        self.scheduler = scheduler
+        self._jobs: OrderedDict[Hashable, Job[Any]] = OrderedDict()
+        self._sizes: dict[Hashable, int] = {}
+        self._lock = threading.RLock()
+
+    def start(self, job: Job[Result]) -> Job[Result]:
+        """Run a job that its caller keeps."""
+        return self.scheduler.submit(job, self)
+
+    def get(self, key: Hashable, job: Job[Result]) -> Job[Result]:
+        """The job already under `key`, or else this one, started."""
+        with self._lock:
+            if key not in self._jobs or self._jobs[key].discarded:
+                self._jobs[key] = self.start(job) if job.pending else job
+                self._trim()
+            self._jobs.move_to_end(key)
+            return self._jobs[key]
+
+    def finished(self, key: Hashable) -> Any:
+        """The result under `key`, or None. Starts nothing."""
+        job = self._jobs.get(key)
+        return job.result if job and job.done else None
+
+    def drop(self, unwanted: Callable[[Any, Job[Any]], bool]) -> None:
+        with self._lock:
+            for key in [key for key, job in self._jobs.items() if unwanted(key, job)]:
+                self._jobs.pop(key).cancel()
+                self._sizes.pop(key, None)
+
+    def _trim(self) -> None:
+        for key, job in self._jobs.items():
+            if job.done and key not in self._sizes:
+                self._sizes[key] = array_bytes(job.result)
+        for key in list(self._jobs)[: -self.ALWAYS_KEPT]:
+            if len(self._jobs) <= self.MOST_JOBS and sum(self._sizes.values()) <= self.MOST_BYTES:
+                break
+            if not self._jobs[key].pending:
+                del self._jobs[key]
+                self._sizes.pop(key, None)
+
+
+def array_bytes(value: Any, depth: int = 6) -> int:
+    if isinstance(value, np.ndarray):
+        return value.nbytes
+    if isinstance(value, bytes):
+        return len(value)
+    parts = value if isinstance(value, list | tuple) else (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
+    return sum(array_bytes(part, depth - 1) for part in parts) if depth else 0

@@ -1,0 +1,119 @@
+"""One training of MAI that can be watched, stopped and continued."""
+
+import copy
+import secrets
+import time
+from typing import Any
+
+import numpy as np
+
+from mai_core.clustering.kmeans import distinct_rows, kmeans
+from mai_core.clustering.scores import agreement, ami
+from mai_core.progress import Progress
+from mai_core.representations.mai.estimator import MAI, Check
+from mai_core.representations.plain import PlainEncoding
+from mai_core.representations.registry import METHODS
+from mai_core.sampling import sample_rows
+from mai_core.settings import Settings
+from mai_core.tables.dataset import Dataset
+
+WATCHED_ROWS = 500
+SNAPSHOT_DIMENSIONS = 16
+MOST_SNAPSHOTS = 200
+
+
+def _snapshot(vectors: np.ndarray) -> np.ndarray:
+    """The leading directions, by one power iteration: enough for k-means, and a fraction of a PCA's cost."""
+    centred = vectors - vectors.mean(axis=0)
+    if centred.shape[1] <= SNAPSHOT_DIMENSIONS:
+        return centred
+    probe = np.random.default_rng(0).standard_normal((centred.shape[1], SNAPSHOT_DIMENSIONS), np.float32)
+    return centred @ np.linalg.qr(centred.T @ (centred @ probe))[0]
+
+
+def _quick_clusters(points: np.ndarray, k: int) -> np.ndarray:
+    return kmeans(points, min(k, len(distinct_rows(points)[0])), starts=3).labels_
+
+
+class Run:
+    def __init__(self, dataset: Dataset, settings: Settings, number: int = 1) -> None:
+        self.dataset, self.settings, self.number = dataset, settings, number
+        self.model: MAI | None = None  # as it stood when training last ended
+        self.checks: list[Check] = []
+        self.snapshots: dict[int, np.ndarray] = {}
+        self.until = settings.planned_steps
+        self.device = ""
+        self.seconds_left: float | None = None
+        self.stop_asked = False
+        self.trainer: Any = None  # kept for Continue, so that it picks up exactly where it stopped
+        features = dataset.features
+        self.watched = dataset.map_rows[sample_rows(len(features.mapped), WATCHED_ROWS)]
+        self._id = secrets.token_hex(8)
+        self._scores: dict[tuple[int, int], tuple[np.ndarray, float, float]] = {}
+        self._plain_ami: dict[int, float] = {}
+
+    @property
+    def step(self) -> int:
+        return self.checks[-1].step if self.checks else 0
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self._id, self.model.n_steps_ if self.model else -1
+
+    def restore(self, model: MAI, snapshots: dict[int, np.ndarray]) -> None:
+        self.model, self.checks, self.snapshots, self.device = model, model.history_, snapshots, model.device_
+
+    def train(self, progress: Progress, k: int) -> MAI:
+        """Up to `until` steps. `k` is for the scores shown meanwhile; it has no effect on the model."""
+        progress(0, "Preparing the two views of each row")
+        features = self.dataset.features
+        model = copy.copy(self.model) if self.model else METHODS["mai-f"].build(features, self.settings)
+        assert isinstance(model, MAI)
+        self.trainer = trainer = self.trainer or model._start(features.frame, resume=self.model is not None)
+        self.device = model.device_
+        rows = model._encode(features.frame.iloc[self.watched])
+        began, first_step = time.monotonic(), model.n_steps_
+
+        def watch(model: MAI, check: Check) -> bool:
+            if len(self.snapshots) >= MOST_SNAPSHOTS:
+                self.snapshots = dict(list(self.snapshots.items())[::2])
+            self.snapshots = self.snapshots | {check.step: _snapshot(model._vectors(rows))}
+            self.checks = model.history_
+            self.curve(k)
+            if check.step > first_step:
+                self.seconds_left = (time.monotonic() - began) / (check.step - first_step) * (self.until - check.step)
+            progress(check.step / max(self.until, 1), "Training")
+            return self.stop_asked
+
+        try:
+            model._train(trainer, self.until, watch)
+        except BaseException:
+            self.trainer = None  # its weights have moved on from the model that is kept
+            raise
+        self.model = model
+        return model
+
+    def curve(self, k: int) -> dict[str, list[float]]:
+        """At each check: AMI, and how much k-means clusters changed since the check before (1 − ARI)."""
+        truth = self.dataset.classes[0][self.watched] if self.dataset.classes else None
+        curve: dict[str, list[float]] = {"step": [], "ami": [], "change": []}
+        previous = None
+        for step, points in self.snapshots.items():
+            if (step, k) not in self._scores:
+                labels = _quick_clusters(points, k)
+                change = np.nan if previous is None else max(1 - agreement(previous, labels), 0)
+                self._scores[step, k] = labels, np.nan if truth is None else ami(truth, labels), change
+            previous, score, change = self._scores[step, k]
+            for name, value in zip(curve, (step, score, change), strict=True):
+                curve[name].append(value)
+        return curve
+
+    def plain_ami(self, k: int) -> float:
+        """The reference line: plain encoding on the same watched rows."""
+        if k not in self._plain_ami and self.dataset.classes:
+            features = self.dataset.features
+            encoding = PlainEncoding(features.categorical, features.continuous).fit(features.sampled)
+            points = encoding.transform(features.frame.iloc[self.watched])
+            labels = kmeans(points, min(k, len(distinct_rows(points)[0]))).labels_
+            self._plain_ami[k] = ami(self.dataset.classes[0][self.watched], labels)
+        return self._plain_ami.get(k, np.nan)
