@@ -39,7 +39,9 @@ def one_blob(seed: int) -> Features:
     rng = np.random.default_rng(seed)
     rows, width = int(rng.integers(400, 1500)), int(rng.integers(4, 10))
     correlation = rng.uniform(0.5, 0.9)
-    values = correlation**0.5 * rng.normal(size=(rows, 1)) + (1 - correlation) ** 0.5 * rng.normal(size=(rows, width))
+    values = correlation**0.5 * rng.normal(size=(rows, 1)) + (1 - correlation) ** 0.5 * rng.normal(
+        size=(rows, width)
+    )
     columns = {}
     for at, column in enumerate(values.T):
         if at % 3 == 2 and seed % 2:

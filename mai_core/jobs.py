@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 import threading
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
@@ -25,7 +24,9 @@ class Job(Generic[Result]):
     A `patient` job is a long check that must leave a thread free for what someone is waiting to see.
     """
 
-    def __init__(self, title: str, work: Callable[..., Result], *after: "Job[Any]", patient: bool = False) -> None:
+    def __init__(
+        self, title: str, work: Callable[..., Result], *after: "Job[Any]", patient: bool = False
+    ) -> None:
         self.title, self.patient = title, patient
         self.work: Callable[..., Result] | None = work
         self.after = after
@@ -53,7 +54,9 @@ class Job(Generic[Result]):
 
     @property
     def discarded(self) -> bool:
-        return self.state == "cancelled" or (self.pending and (self._cancelled or any(job.discarded for job in self.after)))
+        return self.state == "cancelled" or (
+            self.pending and (self._cancelled or any(job.discarded for job in self.after))
+        )
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -80,10 +83,14 @@ class Job(Generic[Result]):
         except InputError as error:
             self.error = type(error)(str(error))  # without the traceback, which would keep the data alive
         except MemoryError:
-            self.error = InputError(f"{self.title} ran out of memory. Use fewer rows or columns, or smaller sizes.")
+            self.error = InputError(
+                f"{self.title} ran out of memory. Use fewer rows or columns, or smaller sizes."
+            )
         except Exception:
             log.exception("%s failed", self.title)
-            self.error = InputError(f"{self.title} failed unexpectedly; the server's log has the details. Try other settings.")
+            self.error = InputError(
+                f"{self.title} failed unexpectedly; the server's log has the details. Try other settings."
+            )
         self.work, self.after, self.state = None, (), state
         self._ended.set()
 
@@ -93,6 +100,8 @@ class Scheduler:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
         self.threads = threads or min(max(cores, 2), 4)
         self._cores_each = max(1, cores // self.threads)
+        # Threads that each claim every core slow one another badly. torch reads this when it is first imported.
+        os.environ.setdefault("OMP_NUM_THREADS", str(self._cores_each))
         self._queue: list[Job[Any]] = []
         self._running: list[Job[Any]] = []
         self._changed = threading.Condition()
@@ -119,9 +128,14 @@ class Scheduler:
         ready = [
             job
             for job in self._queue
-            if job.discarded or (not any(other.pending for other in job.after) and (patient_may_start or not job.patient))
+            if job.discarded
+            or (not any(other.pending for other in job.after) and (patient_may_start or not job.patient))
         ]
-        job = min(ready, key=lambda job: (job.patient, sum(other.owner is job.owner for other in self._running)), default=None)
+        job = min(
+            ready,
+            key=lambda job: (job.patient, sum(other.owner is job.owner for other in self._running)),
+            default=None,
+        )
         if job:
             self._queue.remove(job)
             self._queue.sort(key=lambda other: other.owner is job.owner)  # its owner goes to the back
@@ -129,17 +143,11 @@ class Scheduler:
         return job
 
     def _serve(self) -> None:
-        limited_at = -1
+        threadpool_limits(self._cores_each)
         while True:
             with self._changed:
                 job = self._changed.wait_for(self._next)
             assert job
-            # Threads that each claim every core slow one another badly. New imports bring new thread pools.
-            if limited_at != len(sys.modules):
-                limited_at = len(sys.modules)
-                threadpool_limits(self._cores_each)
-                if torch := sys.modules.get("torch"):
-                    getattr(torch, "set_num_threads", int)(self._cores_each)
             job.run()
             with self._changed:
                 self._running.remove(job)

@@ -10,11 +10,17 @@ from mai_core.representations.registry import METHODS
 from mai_core.tables.table import Dialect
 
 
-def report_data(project: Project, profiles: Profiles, scores: dict[str, float], notes: list[str]) -> dict[str, Any]:
+def report_data(
+    project: Project, profiles: Profiles, scores: dict[str, float], notes: list[str]
+) -> dict[str, Any]:
     pipeline, verdict = project.pipeline, project.verdict
     advice = project.advice.get(pipeline.method)
     stability = dict(enumerate(verdict.cluster_stability if verdict else []))
-    evidence = {name: value for name, value in asdict(verdict).items() if isinstance(value, float)} if verdict else None
+    evidence = (
+        {name: value for name, value in asdict(verdict).items() if isinstance(value, float)}
+        if verdict
+        else None
+    )
     return {
         "rows": profiles.noise + sum(profile.size for profile in profiles.clusters),
         "method": pipeline.method,
@@ -25,7 +31,11 @@ def report_data(project: Project, profiles: Profiles, scores: dict[str, float], 
         "evidence": evidence,
         "one_column": verdict and verdict.only_column,
         "scores": {name: value if math.isfinite(value) else None for name, value in scores.items()},
-        "settings": {"method": pipeline.method, **asdict(pipeline.settings), **asdict(project.partition.grouping)},
+        "settings": {
+            "method": pipeline.method,
+            **asdict(pipeline.settings),
+            **asdict(project.partition.grouping),
+        },
         "roles": project.roles,
         "clusters": [
             {
@@ -49,12 +59,20 @@ def python_snippet(project: Project, file_name: str) -> str:
     taken = {*METHODS[pipeline.method].arguments(pipeline.settings), "random_state"}
     arguments = {
         "method": pipeline.method,
-        **{name: value for name, value in asdict(project.partition.grouping).items() if value not in (None, "k-means")},
+        **{
+            name: value
+            for name, value in asdict(project.partition.grouping).items()
+            if value not in (None, "k-means")
+        },
         **{name: value for name, value in pipeline.settings.changed().items() if name in taken},
         "categorical": schema.categorical,
         "continuous": schema.continuous,
     }
-    reading = "".join(f", {name}={value!r}" for name, value in asdict(project.table.overrides).items() if value != getattr(Dialect, name))
+    reading = "".join(
+        f", {name}={value!r}"
+        for name, value in asdict(project.table.overrides).items()
+        if value != getattr(Dialect, name)
+    )
     return (
         "from mai_core import find_clusters, read_table\n\n"
         f"table = read_table({file_name!r}{reading})\n"

@@ -41,3 +41,17 @@ class Grouping:
     k: int | None = None
     eps: float | None = None
     min_rows: int | None = None
+
+
+# What the dashboard's controls and links accept; the Python interface allows more.
+BOUNDS: dict[str, tuple[Any, Any]] = {
+    "tau": (0.0, 10.0),
+    "lam": (0.0, 1.0),
+    "embedding_size": (1, 512),
+    "metric_size": (1, 256),
+    "steps": (1, 100_000),
+    "batch_size": (8, 1024),
+    "learning_rate": (0.00001, 1.0),
+    "random_state": (0, 2**32 - 1),
+    "k": (2, 50),
+}

@@ -78,18 +78,24 @@ def columns(options: Namespace) -> None:
 
 def cluster(options: Namespace) -> None:
     named = {field.name: getattr(options, field.name) for field in fields(Settings) if field.name in options}
-    asked = Pipeline(options.method, Settings(**named, random_state=options.seed), Grouping(options.algorithm, options.k))
+    asked = Pipeline(
+        options.method, Settings(**named, random_state=options.seed), Grouping(options.algorithm, options.k)
+    )
     _check_outputs([options.out, options.report, options.save], [options.file])
     with _progress_bar() as progress:
         dataset = _dataset(options, part(progress, 0, 0.15))
         dataset.check()
         features, method = dataset.features, asked.method
         embedding = asked.embed(features, part(progress, 0.15, 0.4))
-        advice = {method: asked.advise(features, embedding, part(progress, 0.4, 0.5))} if asked.needs_k else {}
+        advice = (
+            {method: asked.advise(features, embedding, part(progress, 0.4, 0.5))} if asked.needs_k else {}
+        )
         pipeline = asked.with_k(advice[method].k) if advice else asked
         partition = pipeline.partition(features, embedding)
         labels = label_rows(features, embedding, partition, part(progress, 0.5, 0.65))
-        project = Project(dataset.name, dataset.table.formats, dataset.roles, asked, {method: embedding}, partition)
+        project = Project(
+            dataset.name, dataset.table.formats, dataset.roles, asked, {method: embedding}, partition
+        )
         project.table, project.labels, project.advice = dataset.table, labels, advice
         if advice or options.report:
             project.verdict = judge(pipeline, features, partition.labels, part(progress, 0.65, 0.9))
@@ -109,7 +115,9 @@ def cluster(options: Namespace) -> None:
 
 
 def _print_report(report: dict[str, Any], label: str | None) -> None:
-    print(f"{count(report['rows'], 'row')} in {count(report['k'], 'cluster')}, by {METHODS[report['method']].title}.")
+    print(
+        f"{count(report['rows'], 'row')} in {count(report['k'], 'cluster')}, by {METHODS[report['method']].title}."
+    )
     for found in report["clusters"]:
         print(f"  {found['cluster']}: {count(found['size'], 'row')}. {found['sentence']}")
     if report["noise_rows"]:
@@ -127,10 +135,17 @@ def assign(options: Namespace) -> None:
         with Path(options.project).open("rb") as file:
             project = read_project(file)
     except OSError as error:
-        raise InputError(f"Cannot open {quote(options.project, 200)}: {error.strerror}. Check the path.") from None
+        raise InputError(
+            f"Cannot open {quote(options.project, 200)}: {error.strerror}. Check the path."
+        ) from None
     with _progress_bar() as progress:
         assigned = assign_rows(
-            options.file, project.formats, project.embedding, project.partition, _dialect(options), part(progress, 0, 0.8)
+            options.file,
+            project.formats,
+            project.embedding,
+            project.partition,
+            _dialect(options),
+            part(progress, 0, 0.8),
         )
         _write_rows(options.out, assigned.table, assigned.results(project.names), part(progress, 0.8, 1))
     for number, size in zip(*np.unique(assigned.labels, return_counts=True), strict=True):
@@ -144,7 +159,9 @@ def _check_outputs(outputs: list[str | None], inputs: list[str]) -> None:
     for name in filter(None, outputs):
         path = Path(name).resolve()
         if path in taken:
-            raise InputError(f"Writing {quote(name, 200)} would overwrite another file of this run. Choose another name.")
+            raise InputError(
+                f"Writing {quote(name, 200)} would overwrite another file of this run. Choose another name."
+            )
         if path.is_dir() or not path.parent.is_dir():
             raise InputError(f"Cannot write {quote(name, 200)}. Give a file name in a folder that exists.")
         taken.add(path)

@@ -11,7 +11,14 @@ from mai_core.clustering.category_measures import FIXED, LEARNED, FixedMeasure, 
 from mai_core.clustering.kmeans import check_k, kmeans
 from mai_core.errors import InputError
 from mai_core.sampling import chunks
-from mai_core.tables.estimator import Names, TableEstimator, check_choice, check_number, check_whole, make_generator
+from mai_core.tables.estimator import (
+    Names,
+    TableEstimator,
+    check_choice,
+    check_number,
+    check_whole,
+    make_generator,
+)
 from mai_core.tables.roles import find_column
 from mai_core.tables.scaling import Symmetriser
 from mai_core.tables.schema import Rows, one_hot, starts
@@ -89,7 +96,10 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
             return {}
         blocks = np.split(measure.weights, starts(measure.sizes)[1:], axis=1)
         columns = self.schema_.categories
-        return {column.name: pd.DataFrame(block, columns=column.levels) for column, block in zip(columns, blocks, strict=False)}
+        return {
+            column.name: pd.DataFrame(block, columns=column.levels)
+            for column, block in zip(columns, blocks, strict=False)
+        }
 
     def distance_matrix(self, column: str, cluster: int = 0) -> pd.DataFrame:
         """ψ between the categories of a column. Only the "per-cluster" measure differs between clusters."""
@@ -110,20 +120,26 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
     def _learner(self, cells: Cells) -> Learn:
         if self.measure in LEARNED:
             if self.column_weights:
-                raise InputError("column_weights needs a fixed measure. Pass measure='overlap', or leave it out.")
+                raise InputError(
+                    "column_weights needs a fixed measure. Pass measure='overlap', or leave it out."
+                )
             return partial(LEARNED[self.measure], sizes=self._sizes, beta=self.beta)
         weights = np.ones(len(self._sizes))
         for name, weight in (self.column_weights or {}).items():
             check_number("A column weight", weight, 0)
             weights[self.schema_.categorical.index(find_column(name, self.schema_.categorical))] = weight
         shares = np.split(cells.marks.mean(axis=0), starts(self._sizes)[1:])
-        fixed = FixedMeasure([weight * FIXED[self.measure](part) for weight, part in zip(weights, shares, strict=True)])
+        fixed = FixedMeasure(
+            [weight * FIXED[self.measure](part) for weight, part in zip(weights, shares, strict=True)]
+        )
         return lambda counts, members: fixed
 
     def _restart(self, cells: Cells, learn: Learn) -> Run:
         k, rng = self.n_clusters, make_generator(self.random_state)
         rows = len(cells.numbers)
-        runs = [descend(cells, rng.permutation(rows) % k, k, learn, self.max_iter) for _ in range(self.n_init)]
+        runs = [
+            descend(cells, rng.permutation(rows) % k, k, learn, self.max_iter) for _ in range(self.n_init)
+        ]
         runs = sorted(runs, key=lambda run: run[2][-1])[: (len(runs) + 1) // 2]
         if self.combine == "lowest" or len(runs) == 1:
             return runs[0]

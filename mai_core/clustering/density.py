@@ -39,7 +39,9 @@ def hdbscan(points: np.ndarray, min_rows: int) -> tuple[np.ndarray, np.ndarray, 
     neighbours = min(min_rows, 10)
     labels = np.full(len(points), -1)
     if len(points) > min_rows:
-        labels = HDBSCAN(max(min_rows, 2), min_samples=neighbours, algorithm="brute", copy=True).fit_predict(points.astype(float))
+        labels = HDBSCAN(max(min_rows, 2), min_samples=neighbours, algorithm="brute", copy=True).fit_predict(
+            points.astype(float)
+        )
     members = np.flatnonzero(labels >= 0)
     reach = _reach(points, neighbours)
     usual = np.array([np.quantile(reach[labels == cluster], 0.9) for cluster in range(labels.max() + 1)])

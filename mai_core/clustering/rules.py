@@ -29,7 +29,11 @@ def _conditions(column: Column) -> dict[str, np.ndarray]:
         for cut in np.nanquantile(column.values, np.linspace(0.02, 0.98, 49), method="lower"):
             # The figures must hold for the rule as it is printed, so cut where it says.
             shown = column.show(cut)
-            values, cut = (np.floor(column.values), np.floor(cut)) if column.is_date else (column.values, float(shown.replace(",", "")))
+            values, cut = (
+                (np.floor(column.values), np.floor(cut))
+                if column.is_date
+                else (column.values, float(shown.replace(",", "")))
+            )
             found[f"{name} ≤ {shown}"], found[f"{name} > {shown}"] = values <= cut, values > cut
     return found
 

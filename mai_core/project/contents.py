@@ -46,4 +46,13 @@ class Project:
         embedding = replace(self.embedding, model=model, points=self.embedding.points[:0])
         partition = replace(self.partition, labels=no_labels, clusterer=clusterer)
         embeddings = {self.pipeline.method: embedding}
-        return Project(self.name, self.formats, self.roles, self.pipeline, embeddings, partition, self.names, verdict=self.verdict)
+        return Project(
+            self.name,
+            self.formats,
+            self.roles,
+            self.pipeline,
+            embeddings,
+            partition,
+            self.names,
+            verdict=self.verdict,
+        )

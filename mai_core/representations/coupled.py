@@ -9,7 +9,9 @@ from mai_core.tables.schema import Rows
 class CoupledEncoding(Representation):
     """The paper's Eq. 1 to 4: entry (i, v) is aᵢ where the density p(aᵢ, v) reaches `tau`, else `lam`·aᵢ."""
 
-    def __init__(self, categorical: Names = None, continuous: Names = None, tau: float = 0.02, lam: float = 0.1) -> None:
+    def __init__(
+        self, categorical: Names = None, continuous: Names = None, tau: float = 0.02, lam: float = 0.1
+    ) -> None:
         super().__init__(categorical, continuous)
         self.tau = tau
         self.lam = lam

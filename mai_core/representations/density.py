@@ -19,7 +19,9 @@ def joint_density(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The grid for one continuous column, and p(a, v) at each grid point a for every category v."""
     width = bandwidth(values)
-    grid = np.linspace(float(values.min()) - MARGIN * width, float(values.max()) + MARGIN * width, GRID_POINTS)
+    grid = np.linspace(
+        float(values.min()) - MARGIN * width, float(values.max()) + MARGIN * width, GRID_POINTS
+    )
     step = grid[1] - grid[0]
     place = (values - grid[0]) / step
     below = place.astype(int)

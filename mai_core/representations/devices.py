@@ -21,7 +21,9 @@ def pick_device(asked: str) -> torch.device:
     name = present[0] if asked == "auto" else str(asked)
     if name not in present + [f"cuda:{index}" for index in range(torch.cuda.device_count())]:
         hint = " CUDA needs an NVIDIA GPU and a CUDA build of torch." if name.startswith("cuda") else ""
-        raise InputError(f"The device {quote(asked)} is not available here. Choose auto or {' or '.join(present)}.{hint}")
+        raise InputError(
+            f"The device {quote(asked)} is not available here. Choose auto or {' or '.join(present)}.{hint}"
+        )
     return torch.device(name)
 
 
@@ -46,7 +48,9 @@ class Adam:
     """torch's fused Adam, without the `Optimizer` class, whose first use imports the compiler for seconds."""
 
     def __init__(self, start: Sequence[np.ndarray], device: torch.device, decay: float = 0) -> None:
-        self.weights = [torch.tensor(array, dtype=torch.float32, device=device, requires_grad=True) for array in start]
+        self.weights = [
+            torch.tensor(array, dtype=torch.float32, device=device, requires_grad=True) for array in start
+        ]
         self.decay = decay
         self._means = [torch.zeros_like(weight) for weight in self.weights]
         self._squares = [torch.zeros_like(weight) for weight in self.weights]

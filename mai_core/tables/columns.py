@@ -37,7 +37,9 @@ class TextColumn:
             return "." if np.nansum(self.plain_values % 1) > 0 else None
         return self.numbers.evident_decimal if self.numbers else None
 
-    def typed(self, asked: Dialect, usual_decimal: str | None, notes: list[str]) -> tuple[pd.Series, ColumnFormat]:
+    def typed(
+        self, asked: Dialect, usual_decimal: str | None, notes: list[str]
+    ) -> tuple[pd.Series, ColumnFormat]:
         if self.plain_values is not None:
             return pd.Series(self.plain_values[self.codes]), ColumnFormat("number", self.evident_decimal)
         if self.numbers:
@@ -71,7 +73,9 @@ class TextColumn:
         self, numbers: NumberColumn, asked: Dialect, usual_decimal: str | None, notes: list[str]
     ) -> tuple[pd.Series, ColumnFormat]:
         name = quote(self.name)
-        decimal = asked.decimal or numbers.evident_decimal or usual_decimal or (self.like and self.like.decimal)
+        decimal = (
+            asked.decimal or numbers.evident_decimal or usual_decimal or (self.like and self.like.decimal)
+        )
         if not decimal:
             decimal = "," if asked.separator == ";" else "."
             if numbers.ambiguous.any():
@@ -126,7 +130,9 @@ class TextColumn:
         if merged := [group for group in groups if len(group) > 1]:
             examples = "; ".join(self._describe_merge(group) for group in merged[:5])
             more = f"; and {len(merged) - 5:,} more" if len(merged) > 5 else ""
-            notes.append(f"{quote(self.name)}: merged spellings that differ only in case or spaces: {examples}{more}.")
+            notes.append(
+                f"{quote(self.name)}: merged spellings that differ only in case or spaces: {examples}{more}."
+            )
         if markers - {""}:
             notes.append(f"{quote(self.name)}: read {quote_some(sorted(markers - {''}))} as a gap.")
         levels = pd.Index([self.texts[group[0]] for group in groups], dtype="str")

@@ -35,7 +35,9 @@ def with_results(cells: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFram
         while free in cells.columns:
             free += " (original)"
         cells = cells.rename(columns={name: free})
-    return cells.reset_index(drop=True).assign(**{name: pd.Series(values) for name, values in results.items()})
+    return cells.reset_index(drop=True).assign(
+        **{name: pd.Series(values) for name, values in results.items()}
+    )
 
 
 def write_rows(
@@ -58,9 +60,11 @@ def write_rows(
         _write_workbook(file, with_results(native, results), progress)
 
 
-def rows_as_bytes(form: str, table: Table, results: Mapping[str, Any], rows: np.ndarray | None = None) -> bytes:
+def rows_as_bytes(
+    form: str, table: Table, results: Mapping[str, Any], rows: np.ndarray | None, progress: Progress = silent
+) -> bytes:
     buffer = io.BytesIO()
-    write_rows(buffer, form, table, results, rows)
+    write_rows(buffer, form, table, results, rows, progress)
     return buffer.getvalue()
 
 
@@ -69,7 +73,9 @@ def write_csv(file: IO[bytes], frame: pd.DataFrame, progress: Progress = silent)
     header = _defused(pd.Series(frame.columns, dtype="str")).tolist()
     for part in chunks(max(len(frame), 1), 4 * frame.shape[1]):
         progress(part.start / max(len(frame), 1), "Writing the rows")
-        block = pd.DataFrame({name: _defused(frame[name].iloc[part].reset_index(drop=True)) for name in frame})
+        block = pd.DataFrame(
+            {name: _defused(frame[name].iloc[part].reset_index(drop=True)) for name in frame}
+        )
         text = block.to_csv(index=False, header=header if part.start == 0 else False, lineterminator="\r\n")
         file.write(text.encode())
 
@@ -107,7 +113,9 @@ def _native(cells: pd.Series, typed: pd.Series, may_mix: bool) -> pd.Series:
 
 def _write_workbook(file: IO[bytes], frame: pd.DataFrame, progress: Progress) -> None:
     if len(frame) > EXCEL_ROWS:
-        raise InputError(f"Excel holds at most {EXCEL_ROWS:,} rows and this table has {len(frame):,}. Use CSV or Parquet.")
+        raise InputError(
+            f"Excel holds at most {EXCEL_ROWS:,} rows and this table has {len(frame):,}. Use CSV or Parquet."
+        )
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("clusters")
     sheet.freeze_panes = "A2"
@@ -143,7 +151,9 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        raise InputError(f"Cannot write {quote(path, 200)}: {error.strerror}. Choose another place.") from None
+        raise InputError(
+            f"Cannot write {quote(path, 200)}: {error.strerror}. Choose another place."
+        ) from None
     finally:
         if draft.exists():
             draft.unlink()

@@ -5,7 +5,22 @@ import unicodedata
 from collections.abc import Collection
 
 ALWAYS = {
-    *("", "?", "??", "n/a", "n.a.", "n.a", "#n/a", "#na", "<na>", "null", "(null)", "\\n", "missing", "(blank)"),
+    *(
+        "",
+        "?",
+        "??",
+        "n/a",
+        "n.a.",
+        "n.a",
+        "#n/a",
+        "#na",
+        "<na>",
+        "null",
+        "(null)",
+        "\\n",
+        "missing",
+        "(blank)",
+    ),
     *("--", "---", "–", "—", ".", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 }
 EXACT = {"NaN", "nan", "NAN", "NaT"}  # "Nan" and "Nat" are names
@@ -35,8 +50,10 @@ def na_is_answer(values: Collection[str]) -> bool:
     """NA is Namibia or North America when it stands among other short upper-case codes."""
     others = [value for value in values if value != "NA" and value.lower() not in ALWAYS]
     codes = [value for value in others if re.fullmatch("[A-Z]{2,5}", value)]
-    return len(codes) >= 0.5 * len(others) and any(len(code) == 2 and code != "NO" for code in codes) or (
-        bool({"EMEA", "APAC", "LATAM"} & set(codes))
+    return (
+        (len(codes) >= 0.5 * len(others)
+        and any(len(code) == 2 and code != "NO" for code in codes))
+        or (bool({"EMEA", "APAC", "LATAM"} & set(codes)))
     )
 
 

@@ -50,7 +50,9 @@ def parse_number(text: str) -> Written | None:
         number = float(plain + (match["exponent"] or ""))
         return (-number if negative else number) if np.isfinite(number) else np.nan
 
-    written = Written(value(WITH_POINT, "."), value(WITH_COMMA, ","), (match["currency"] or "") + (match["unit"] or ""))
+    written = Written(
+        value(WITH_POINT, "."), value(WITH_COMMA, ","), (match["currency"] or "") + (match["unit"] or "")
+    )
     return None if np.isnan(written.with_point) and np.isnan(written.with_comma) else written
 
 

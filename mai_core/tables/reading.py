@@ -52,7 +52,9 @@ def read_table(
     >>> table.frame["price"].tolist(), table.frame["city"].nunique()
     ([1234.5, 7.25, 8.0], 1)
     """
-    return read_source(source, Dialect(sheet, encoding, separator, header_row, decimal, day_first, keep_totals))
+    return read_source(
+        source, Dialect(sheet, encoding, separator, header_row, decimal, day_first, keep_totals)
+    )
 
 
 def read_source(
@@ -95,7 +97,9 @@ def _bytes_of(source: Source) -> bytes:
         except OSError as error:
             raise InputError(f"Cannot open {quote(source, 200)}: {error.strerror}. Check the path.") from None
     if not isinstance(source, bytes) and not hasattr(source, "read"):
-        raise InputError(f"Cannot read a table from a {type(source).__name__}. Pass a path, bytes or a DataFrame.")
+        raise InputError(
+            f"Cannot read a table from a {type(source).__name__}. Pass a path, bytes or a DataFrame."
+        )
     content = source if isinstance(source, bytes) else source.read(limits.MAX_BYTES + 2**20)
     data = content.encode() if isinstance(content, str) else content
     limits.check_bytes(len(data))
@@ -112,7 +116,11 @@ def _named(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def _typed(
-    cells: pd.DataFrame, dialect: Dialect, like: Mapping[str, ColumnFormat], notes: list[str], progress: Progress
+    cells: pd.DataFrame,
+    dialect: Dialect,
+    like: Mapping[str, ColumnFormat],
+    notes: list[str],
+    progress: Progress,
 ) -> Table:
     earlier = {spelling_key(name): known for name, known in like.items()}
     done: dict[str, tuple[pd.Series, ColumnFormat]] = {}

@@ -13,7 +13,9 @@ from mai_core.tables.table import ColumnFormat, Table
 
 ROLES = ("continuous", "categorical", "label", "ignore")
 MOST_CODES = 10
-ID_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|index|idx|no|nr|number|phone|unnamed: 0)\.?$|^id[\W_]|^#$)|[a-z]I[dD]$")
+ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|index|idx|no|nr|number|phone|unnamed: 0)\.?$|^id[\W_]|^#$)|[a-z]I[dD]$"
+)
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,9 @@ def find_column(name: str, names: Iterable[str]) -> str:
     return alike[0]
 
 
-def with_roles(guesses: Mapping[str, Guess], asked: Mapping[str, Iterable[str]], only_asked: bool = False) -> dict[str, str]:
+def with_roles(
+    guesses: Mapping[str, Guess], asked: Mapping[str, Iterable[str]], only_asked: bool = False
+) -> dict[str, str]:
     """The guessed roles, overridden by `asked`, which maps a role to column names."""
     chosen: dict[str, str] = {}
     for role, names in asked.items():

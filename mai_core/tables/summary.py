@@ -13,7 +13,9 @@ from mai_core.tables.table import Table
 BARS = 16
 
 
-def describe_columns(table: Table, guesses: Mapping[str, Guess], roles: Mapping[str, str]) -> list[dict[str, Any]]:
+def describe_columns(
+    table: Table, guesses: Mapping[str, Guess], roles: Mapping[str, str]
+) -> list[dict[str, Any]]:
     described = []
     for name, column in table.frame.items():
         role, guess = roles[name], guesses[name]

@@ -61,7 +61,9 @@ def _choose_sheet(sheets: dict[str, Any], asked: str | None, notes: list[str]) -
     }
     name = next(name for name, cells in filled.items() if cells >= max(filled.values()) / 2)
     others = quote_some(other for other in sheets if other != name)
-    notes.append(f"Read the sheet {quote(name)}, the first with a full table. The workbook also has {others}.")
+    notes.append(
+        f"Read the sheet {quote(name)}, the first with a full table. The workbook also has {others}."
+    )
     return name
 
 

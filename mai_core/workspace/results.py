@@ -60,5 +60,9 @@ def array_bytes(value: Any, depth: int = 6) -> int:
         return value.nbytes
     if isinstance(value, bytes):
         return len(value)
-    parts = value if isinstance(value, list | tuple) else (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
+    parts = (
+        value
+        if isinstance(value, list | tuple)
+        else (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
+    )
     return sum(array_bytes(part, depth - 1) for part in parts) if depth else 0

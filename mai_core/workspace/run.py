@@ -42,6 +42,9 @@ class Run:
         self.checks: list[Check] = []
         self.snapshots: dict[int, np.ndarray] = {}
         self.until = settings.planned_steps
+        self.watched_k = (
+            3  # for the live scores, until a k is chosen or recommended; it never affects the model
+        )
         self.device = ""
         self.seconds_left: float | None = None
         self.stop_asked = False
@@ -63,8 +66,8 @@ class Run:
     def restore(self, model: MAI, snapshots: dict[int, np.ndarray]) -> None:
         self.model, self.checks, self.snapshots, self.device = model, model.history_, snapshots, model.device_
 
-    def train(self, progress: Progress, k: int) -> MAI:
-        """Up to `until` steps. `k` is for the scores shown meanwhile; it has no effect on the model."""
+    def train(self, progress: Progress) -> MAI:
+        """Up to `until` steps."""
         progress(0, "Preparing the two views of each row")
         features = self.dataset.features
         model = copy.copy(self.model) if self.model else METHODS["mai-f"].build(features, self.settings)
@@ -79,9 +82,11 @@ class Run:
                 self.snapshots = dict(list(self.snapshots.items())[::2])
             self.snapshots = self.snapshots | {check.step: _snapshot(model._vectors(rows))}
             self.checks = model.history_
-            self.curve(k)
+            self.curve(self.watched_k)
             if check.step > first_step:
-                self.seconds_left = (time.monotonic() - began) / (check.step - first_step) * (self.until - check.step)
+                self.seconds_left = (
+                    (time.monotonic() - began) / (check.step - first_step) * (self.until - check.step)
+                )
             progress(check.step / max(self.until, 1), "Training")
             return self.stop_asked
 

@@ -17,7 +17,8 @@ from mai_core.tables.schema import Rows
 if TYPE_CHECKING:
     from mai_core.representations.mai.training import Trainer
 
-CHECKS = 12
+CHECKS = 6
+EARLY_CHECKS = (3, 6, 12, 24)  # the model changes fastest at first
 MOST_STEPS_PER_CHECK = 100
 
 
@@ -114,7 +115,11 @@ class MAI(Representation):
         from mai_core.representations.mai.training import Lesson, Trainer
 
         self._check_settings()
-        device, rng, recipe = pick_device(self.device), make_generator(self.random_state), RECIPES[self.recipe]
+        device, rng, recipe = (
+            pick_device(self.device),
+            make_generator(self.random_state),
+            RECIPES[self.recipe],
+        )
         rows = self._training_rows(X)
         self.views_ = Views.fit(self.schema_, rows, recipe, self.tau, self.lam)
         batches = self.views_.batches(self.schema_, rows)
@@ -132,7 +137,9 @@ class MAI(Representation):
         self.notes_ = list(filter(None, [one_kind_note(self.schema_.categorical, self.schema_.continuous)]))
         batch_size, rate = self.batch_size or recipe.batch_size, self.learning_rate or recipe.learning_rate
         with memory_guard(device):
-            return Trainer(Lesson(recipe, batches, self.norms_, guide, batch_size, rate), self.weights_, device, rng)
+            return Trainer(
+                Lesson(recipe, batches, self.norms_, guide, batch_size, rate), self.weights_, device, rng
+            )
 
     def _first_weights(self, rng: np.random.Generator) -> list[np.ndarray]:
         recipe, size = RECIPES[self.recipe], self.embedding_size
@@ -140,7 +147,10 @@ class MAI(Representation):
         spreads = [recipe.first_weights] * 2 + [0.1, 0.1]
         if recipe.guided:  # so that the learned metric starts on the scale of the hidden layer's own distance
             spreads[3] = (60 / size / self.metric_size) ** 0.5
-        return [spread * rng.standard_normal(shape, np.float32) for shape, spread in zip(shapes, spreads, strict=True)]
+        return [
+            spread * rng.standard_normal(shape, np.float32)
+            for shape, spread in zip(shapes, spreads, strict=True)
+        ]
 
     def _train(self, trainer: "Trainer", until: int, callback: Callback | None) -> None:
         from mai_core.representations.devices import memory_guard
@@ -151,7 +161,7 @@ class MAI(Representation):
             while self.n_steps_ < until and not stop:
                 trainer.step(self.n_steps_)
                 self.n_steps_ += 1
-                if self.n_steps_ % every == 0 or self.n_steps_ == until:
+                if self.n_steps_ % every == 0 or self.n_steps_ in (*EARLY_CHECKS, until):
                     stop = self._check(trainer, callback)
 
     def _check(self, trainer: "Trainer", callback: Callback | None) -> bool:

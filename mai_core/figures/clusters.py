@@ -1,0 +1,69 @@
+"""Figures that explain clusters."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mai_core.clustering.choose_k import KAdvice
+from mai_core.clustering.contrasts import Amounts, Column
+from mai_core.clustering.profiles import Profiles, cluster_title
+from mai_core.figures.style import GREY, colour, framed, heat_map, literal, ticks
+
+MOST_CLUSTERS = 12
+MOST_BARS = 10
+
+
+def trait_grid(profiles: Profiles, names: dict[int, str]) -> go.Figure:
+    effects, values = profiles.effects.iloc[:, :MOST_CLUSTERS], profiles.values.iloc[:, :MOST_CLUSTERS]
+    titles = [cluster_title(cluster, names) for cluster in effects.columns]
+    figure = heat_map(effects.to_numpy(), effects.index, titles, values.to_numpy(), reach=1.5, height=470)
+    return figure.update_xaxes(side="top")
+
+
+def k_chart(advice: KAdvice) -> go.Figure:
+    shades = [colour(0) if k == advice.k else colour(4) if k in advice.near_ties else GREY for k in advice.ks]
+    bars = go.Bar(
+        x=advice.ks, y=advice.score, marker_color=shades, hovertemplate="k = %{x}: %{y:.3f}<extra></extra>"
+    )
+    return framed(go.Figure(bars), 320, "Score of each k").update_xaxes(title="k", dtick=1)
+
+
+def distribution_chart(column: Column, members: np.ndarray, name: str, shade: str) -> go.Figure:
+    """A group's shares beside the whole table's."""
+    figure, groups = (
+        go.Figure(),
+        (("Whole table", np.ones_like(members), GREY), (literal(name, 24), members, shade)),
+    )
+    if isinstance(column, Amounts):
+        filled = ~np.isnan(column.values)
+        low, high = np.quantile(column.values[filled], [0.005, 0.995]) if filled.any() else (0, 1)
+        edges = np.linspace(low, max(high, low + 1e-6 * (abs(low) or 1)), 19)
+        middles = (edges[1:] + edges[:-1]) / 2
+        x = pd.to_datetime(middles, unit="D") if column.is_date else middles
+        for title, rows, tint in groups:
+            counts = np.histogram(np.clip(column.values[rows & filled], edges[0], edges[-1]), edges)[0]
+            figure.add_bar(
+                x=x, y=counts / max(counts.sum(), 1), name=title, marker={"color": tint, "opacity": 0.7}
+            )
+        figure.update_layout(barmode="overlay", bargap=0.05)
+    else:
+        shown = np.sort(np.argsort(-np.maximum(*(column.shares(rows) for _, rows, _ in groups)))[:MOST_BARS])
+        for title, rows, tint in groups:
+            figure.add_bar(y=column.shares(rows)[shown], name=title, marker_color=tint)
+        figure.update_xaxes(**ticks((column.levels[at] for at in shown), 14))
+    return framed(figure, 250, literal(column.name, 32), hovermode="x").update_yaxes(tickformat=".0%")
+
+
+def cross_grid(table: pd.DataFrame, names: dict[int, str]) -> go.Figure:
+    table = table.iloc[:30, :30]
+    shares = table.div(table.sum(axis=1).clip(lower=1), axis=0).to_numpy()
+    titles = [cluster_title(cluster, names) for cluster in table.index]
+    figure = heat_map(
+        shares,
+        titles,
+        table.columns,
+        table.map("{:,}".format).to_numpy(),
+        span=(0, 1),
+        height=90 + 40 * len(table),
+    )
+    return figure.update_xaxes(side="top")

@@ -1,0 +1,224 @@
+"""Scatter maps, several to a figure so that they share a legend, a selection and one WebGL context."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from mai_core.clustering.profiles import cluster_title
+from mai_core.figures.style import GREY, PALETTE, SYMBOLS, colour, framed, literal
+from mai_core.tables.schema import to_levels, to_numbers
+from mai_core.tables.summary import cell_text
+
+HOVER_COLUMNS = 14
+MOST_GROUPS = 20
+
+
+@dataclass
+class Colouring:
+    """Groups by `codes` and `names`, or a scale by `values`."""
+
+    codes: np.ndarray
+    names: dict[int, str]
+    values: np.ndarray | None = None
+    title: str = ""
+
+
+@dataclass
+class Panel:
+    title: str
+    positions: np.ndarray | None  # None while it is being made, or if it failed
+    colouring: Colouring | None
+    note: str = ""
+
+
+def cluster_colouring(labels: np.ndarray, names: dict[int, str]) -> Colouring:
+    codes = np.where(labels >= MOST_GROUPS, -2, labels)
+    return Colouring(
+        codes,
+        {code: cluster_title(code, names) for code in range(-1, MOST_GROUPS)} | {-2: "Smaller clusters"},
+    )
+
+
+def column_colouring(column: pd.Series, continuous: bool) -> Colouring:
+    if continuous:
+        values = to_numbers(column)
+        values = 1970 + values / 365.2425 if column.dtype.kind == "M" else values
+        return Colouring(np.where(np.isnan(values), -1, 0), {-1: "(gap)"}, values, str(column.name))
+    codes, levels = to_levels(column)
+    # Commonest first, as clusters are numbered, so that matching groups tend to share a colour.
+    kept = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(levels)), kind="stable")[:MOST_GROUPS]
+    rank = np.append(np.full(len(levels), -2), -1)
+    rank[kept] = np.arange(len(kept))
+    return Colouring(rank[codes], dict(enumerate(levels[at] for at in kept)) | {-1: "(gap)", -2: "(other)"})
+
+
+def hover_texts(frame: pd.DataFrame, rows: np.ndarray, what: str = "Row") -> np.ndarray:
+    texts = np.array([f"<b>{what} {row + 1:,}</b>" for row in rows], dtype=object)
+    for name in frame.columns[:HOVER_COLUMNS]:
+        cells = frame[name].iloc[rows].tolist()
+        shown = {
+            cell: f"<br>{literal(name, 28)}: {literal(_exact(cell), 32)}"
+            for cell in set(cells)
+            if cell == cell
+        }
+        texts += np.array(
+            [shown.get(cell, f"<br>{literal(name, 28)}: (gap)") for cell in cells], dtype=object
+        )
+    return texts + (
+        f"<br>and {frame.shape[1] - HOVER_COLUMNS} more columns" if frame.shape[1] > HOVER_COLUMNS else ""
+    )
+
+
+def _exact(cell: object) -> str:
+    return f"{cell:.10g}" if isinstance(cell, float) else cell_text(cell)
+
+
+def _traces(positions: np.ndarray, colouring: Colouring, size: float) -> list[tuple[np.ndarray, dict]]:
+    """For each group, its rows and its trace's properties."""
+    found = []
+    for code in sorted(np.unique(colouring.codes).tolist(), key=lambda code: (code < 0, abs(code))):
+        rows = np.flatnonzero(colouring.codes == code)
+        marker = {
+            "size": size,
+            "color": colour(code),
+            "opacity": 0.85,
+            "symbol": SYMBOLS[max(code, 0) // len(PALETTE)],
+        }
+        if colouring.values is not None and code == 0:
+            low, high = np.quantile(colouring.values[rows], [0.01, 0.99])
+            bar = {"title": {"text": literal(colouring.title, 24), "side": "right"}, "thickness": 12}
+            marker |= {
+                "color": colouring.values[rows],
+                "colorscale": "Viridis",
+                "colorbar": bar,
+                "cmin": low,
+                "cmax": high,
+            }
+        name = literal(colouring.names.get(code, ""))
+        x, y = positions[rows].T
+        found.append(
+            (
+                rows,
+                {"x": x, "y": y, "mode": "markers", "marker": marker, "name": name, "legendgroup": str(code)},
+            )
+        )
+    return found
+
+
+def _bare(figure: go.Figure) -> go.Figure:
+    hidden = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True, "mirror": True}
+    edge = "rgba(140,150,163,0.35)"
+    return figure.update_xaxes(**hidden, linecolor=edge).update_yaxes(**hidden, linecolor=edge)
+
+
+def map_grid(
+    panels: list[Panel],
+    hover: np.ndarray | None,
+    selection: np.ndarray | None = None,
+    columns: int = 4,
+    height: int = 320,
+) -> go.Figure:
+    """Each point's `customdata` is its position among the mapped rows. `height` is that of one line of maps."""
+    columns = min(columns, len(panels))
+    lines = -(-len(panels) // columns)
+    titles = [f"<b>{literal(panel.title)}</b>" if panel.title else " " for panel in panels]
+    figure = make_subplots(
+        lines, columns, subplot_titles=titles, horizontal_spacing=0.015, vertical_spacing=0.22 / lines
+    )
+    in_legend: set[str] = set()
+    for number, panel in enumerate(panels):
+        cell = {"row": number // columns + 1, "col": number % columns + 1}
+        figure.update_xaxes(
+            title={"text": literal(panel.note, 70), "font": {"size": 13}, "standoff": 4}, **cell
+        )
+        if panel.positions is None:
+            figure.add_trace(go.Scatter(x=[], y=[], showlegend=False), **cell)
+            continue
+        size = (7 if columns <= 2 else 5) - 2 * (len(panel.positions) > 1000)
+        colouring = panel.colouring or Colouring(np.full(len(panel.positions), -1), {})
+        for rows, properties in _traces(panel.positions, colouring, size):
+            trace = go.Scattergl(
+                **properties, customdata=rows.tolist(), unselected={"marker": {"opacity": 0.12}}
+            )
+            trace.update(
+                hoverinfo="skip" if hover is None else "text", text=None if hover is None else hover[rows]
+            )
+            trace.update(showlegend=bool(trace.name) and trace.name not in in_legend)
+            if trace.marker.colorbar.thickness:
+                trace.marker.showscale = trace.name not in in_legend
+            in_legend.add(trace.name)
+            if selection is not None and len(selection):
+                trace.selectedpoints = np.flatnonzero(np.isin(rows, selection)).tolist()
+            figure.add_trace(trace, **cell)
+    framed(
+        figure,
+        height * lines + 50,
+        dragmode="lasso",
+        margin_t=30,
+        legend_itemsizing="constant",
+        hoverlabel_align="left",
+    )
+    return _bare(figure)
+
+
+def add_new_rows(
+    figure: go.Figure, positions: np.ndarray, labels: np.ndarray, hover: np.ndarray
+) -> go.Figure:
+    marker = {
+        "symbol": "star",
+        "size": 13,
+        "color": [colour(label) for label in labels],
+        "line": {"width": 1, "color": "#222"},
+    }
+    figure.update_traces(marker_opacity=0.25)
+    x, y = positions.T
+    return figure.add_trace(
+        go.Scattergl(x=x, y=y, mode="markers", marker=marker, name="New rows", text=hover, hoverinfo="text")
+    )
+
+
+def replay(frames: list[np.ndarray], steps: list[int], colouring: Colouring) -> go.Figure:
+    def traces(positions: np.ndarray) -> list[go.Scatter]:
+        return [
+            go.Scatter(**properties, hoverinfo="skip") for _, properties in _traces(positions, colouring, 8)
+        ]
+
+    def moving(duration: int) -> dict:
+        timing = {
+            "frame": {"duration": duration, "redraw": False},
+            "transition": {"duration": duration, "easing": "linear"},
+        }
+        return timing | {"mode": "immediate"}
+
+    figure = go.Figure(
+        traces(frames[0]),
+        frames=[
+            go.Frame(data=traces(frame), name=str(step)) for frame, step in zip(frames, steps, strict=True)
+        ],
+    )
+    buttons = [
+        {"label": "Play", "method": "animate", "args": [None, moving(600)]},
+        {"label": "Pause", "method": "animate", "args": [[None], moving(0)]},
+    ]
+    stops = [{"label": str(step), "method": "animate", "args": [[str(step)], moving(300)]} for step in steps]
+    menu = {
+        "type": "buttons",
+        "direction": "left",
+        "buttons": buttons,
+        "x": 0,
+        "xanchor": "left",
+        "y": -0.06,
+        "yanchor": "top",
+    }
+    reach = 1.05 * float(np.abs(frames).max()) or 1
+    framed(
+        figure,
+        560,
+        updatemenus=[menu | {"showactive": False, "bordercolor": GREY}],
+        sliders=[{"steps": stops, "x": 0.2, "len": 0.8, "y": -0.01, "currentvalue": {"prefix": "Step "}}],
+        legend={"yref": "paper", "y": 1.01},
+    )
+    return _bare(figure).update_xaxes(range=[-reach, reach]).update_yaxes(range=[-reach, reach])

@@ -1,0 +1,96 @@
+"""A report that opens offline: one HTML file with its charts and Plotly inside."""
+
+from html import escape
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mai_core.clustering.profiles import Profiles, cluster_title, cross_table
+from mai_core.errors import count
+from mai_core.figures.clusters import k_chart, trait_grid
+from mai_core.figures.maps import Panel, cluster_colouring, hover_texts, map_grid
+from mai_core.figures.style import colour
+from mai_core.project.contents import Project
+from mai_core.reports import python_snippet
+from mai_core.representations.registry import METHODS
+from mai_core.settings import ALGORITHMS
+from mai_core.tables.dataset import Dataset
+
+STYLE = """
+body{font:16px/1.5 system-ui,sans-serif;color:#1c2430;max-width:1000px;margin:2rem auto;padding:0 1rem}
+section{border-left:6px solid;padding:.1rem 1rem;margin:1rem 0;background:#f5f7fa;overflow-x:auto}
+table{border-collapse:collapse;font-size:14px;margin-bottom:1rem}
+td,th{padding:.2rem .6rem;border-bottom:1px solid #d5dae2;text-align:left}pre{white-space:pre-wrap}
+"""
+
+
+def _paragraphs(texts: list[str]) -> str:
+    return "".join(f"<p>{escape(text)}</p>" for text in texts)
+
+
+def _chart(figure: go.Figure, with_library: bool = False) -> str:
+    return figure.update_layout(template="plotly_white").to_html(
+        full_html=False, include_plotlyjs=with_library, config={"displaylogo": False}
+    )
+
+
+def _table(frame: pd.DataFrame, index: bool) -> str:
+    return frame.to_html(index=index, border=0, na_rep="")
+
+
+def html_report(dataset: Dataset, project: Project, profiles: Profiles) -> bytes:
+    assert project.labels is not None
+    method, names, verdict = project.pipeline.method, project.names, project.verdict
+    how = METHODS[method].title
+    if not METHODS[method].clusterer:
+        how += f" and {ALGORITHMS[project.partition.grouping.algorithm]}"
+    parts = [
+        f"<h1>Clusters in {escape(project.name)}</h1>",
+        _paragraphs(
+            [f"{count(len(dataset), 'row')} in {count(project.partition.count, 'cluster')}, by {how}."]
+        ),
+        f"<h2>{verdict.headline if verdict else 'Not yet checked'}</h2>",
+        _paragraphs(
+            [*verdict.reasons, verdict.warning or ""]
+            if verdict
+            else ["The report was made before the verdict was in."]
+        ),
+        _chart(trait_grid(profiles, names), with_library=True),
+    ]
+    if method in project.maps:
+        rows = dataset.map_rows
+        panel = Panel(
+            f"Map of {count(len(rows), 'row')}",
+            project.maps[method].positions,
+            cluster_colouring(project.labels[rows], names),
+        )
+        parts.append(_chart(map_grid([panel], hover_texts(dataset.table.frame, rows), height=520)))
+    for profile in profiles.clusters:
+        rule = profile.rule
+        facts = [
+            profile.sentence,
+            f"Rule: {rule.text} (precision {rule.precision:.0%}, coverage {rule.coverage:.0%}).",
+        ]
+        facts += (
+            [f"Stability {figure:.2f}." for figure in verdict.cluster_stability[profile.cluster :][:1]]
+            if verdict
+            else []
+        )
+        parts.append(
+            f'<section style="border-color:{colour(profile.cluster)}">'
+            f"<h3>{escape(cluster_title(profile.cluster, names))}: {count(profile.size, 'row')}</h3>"
+            f"{_paragraphs([*facts, 'Typical rows:'])}{_table(dataset.table.cells.iloc[profile.typical], False)}</section>"
+        )
+    if profiles.noise:
+        parts.append(_paragraphs([f"{count(profiles.noise, 'row')} are noise and belong to no cluster."]))
+    if dataset.classes:
+        crossed = cross_table(project.labels, dataset.classes).rename(
+            index=lambda cluster: cluster_title(cluster, names)
+        )
+        parts += [f"<h2>Against {escape(dataset.label or '')}</h2>", _table(crossed, True)]
+    if method in project.advice:
+        parts += ["<h2>How many clusters</h2>", _chart(k_chart(project.advice[method]))]
+    parts += ["<h2>How this was made</h2>", _paragraphs(dataset.table.notes + dataset.warnings)]
+    parts.append(f"<pre>{escape(python_snippet(project, project.name))}</pre>")
+    head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(project.name)}</title><style>{STYLE}</style>'
+    return (head + "".join(parts) + "</html>").encode()

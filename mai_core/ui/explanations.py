@@ -1,0 +1,202 @@
+"""The Clusters page's verdict, cluster cards and evidence."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from mai_core.clustering.category_views import defining_categories, sequence_weights
+from mai_core.clustering.partition import Partition
+from mai_core.clustering.profiles import Profile, Profiles, cluster_title, cross_table
+from mai_core.errors import count
+from mai_core.figures.categories import distance_grid, sequence_grid
+from mai_core.figures.clusters import cross_grid, distribution_chart, k_chart
+from mai_core.figures.style import colour
+from mai_core.ui.charts import chart, show_rows
+from mai_core.ui.session import bound, pick
+from mai_core.ui.text import safe
+from mai_core.ui.waiting import ready
+from mai_core.verdict import STABLE, Verdict
+from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.state import Workspace
+
+CARDS_A_PAGE = 12
+
+
+def verdict_banner(analysis: Analysis) -> Verdict | None:
+    job = analysis.verdict()
+    if not ready(job):
+        return None
+    verdict = job.result
+    show, icon = {
+        "clear": (st.success, "verified"),
+        "weak": (st.warning, "help"),
+        "none": (st.error, "block"),
+    }[verdict.word]
+    show(f"**{verdict.headline}.** {' '.join(verdict.reasons)}", icon=f":material/{icon}:")
+    if verdict.warning:
+        st.warning(safe(verdict.warning), icon=":material/view_column:")
+    return verdict
+
+
+def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict: Verdict | None) -> None:
+    shown, names = profiles.clusters, ws.cluster_names(analysis)
+    if len(shown) > CARDS_A_PAGE:
+        first = pick(ws, "Show from cluster", "first card", range(0, len(shown), CARDS_A_PAGE), width=200)
+        shown = shown[first : first + CARDS_A_PAGE]
+    across = 2 if len(shown) in (1, 2, 4) else 3
+    for start in range(0, len(shown), across):
+        for column, profile in zip(st.columns(across), shown[start : start + across], strict=False):
+            with column.container(border=True, height="stretch"):
+                _card(profile, len(analysis.dataset), names, verdict)
+    if profiles.noise:
+        st.caption(
+            f"{count(profiles.noise, 'row')} ({profiles.noise / len(analysis.dataset):.0%}) are noise and belong to no cluster."
+        )
+
+
+def _card(profile: Profile, rows: int, names: dict[int, str], verdict: Verdict | None) -> None:
+    number, rule = profile.cluster, profile.rule
+    facts = f"{count(profile.size, 'row')} · {profile.size / rows:.0%}"
+    if verdict and number < len(verdict.cluster_stability):
+        stability = verdict.cluster_stability[number]
+        facts += f" · stability {stability:.2f}{'' if stability >= STABLE else ' (low)'}"
+    st.html(
+        f'<div class="mai-line"><span class="mai-dot" style="background:{colour(number)}"></span>'
+        f'<b>{number}</b><span class="mai-quiet">{facts}</span></div>'
+    )
+    st.text_input(
+        f"Name of cluster {number}", placeholder=f"Name cluster {number}", label_visibility="collapsed", max_chars=60,
+        **bound(f"name {number}", names.get(number, ""), partial(names.__setitem__, number)),
+    )  # fmt: skip
+    st.markdown(safe(profile.sentence))
+    st.caption(
+        f"Rule: {safe(rule.text)}. Of the rows that meet it, {rule.precision:.0%} are in this cluster (precision); "
+        f"it finds {rule.coverage:.0%} of the cluster (coverage)."
+    )
+
+
+def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles) -> None:
+    names, by_number = ws.cluster_names(analysis), {profile.cluster: profile for profile in profiles.clusters}
+    with st.container(horizontal=True):
+        profile = by_number[
+            pick(
+                ws,
+                "Cluster",
+                "look at",
+                by_number,
+                format_func=lambda number: cluster_title(number, names),
+                width=280,
+            )
+        ]
+        strongest = [contrast.column for contrast in profile.contrasts]
+        extra = pick(ws, "And one more column", "look at column", strongest[2:] or strongest[-1:], width=280)
+    members = analysis.partition(analysis.lead).result.labels == profile.cluster
+    for slot, name in zip(st.columns(3), dict.fromkeys([*strongest[:2], extra]), strict=False):
+        with slot:
+            figure = distribution_chart(
+                profiles.columns[name],
+                members,
+                cluster_title(profile.cluster, names),
+                colour(profile.cluster),
+            )
+            chart(figure, f"distribution {strongest.index(name)}")
+    st.markdown("**Typical rows**, the nearest to the cluster's centre")
+    show_rows(analysis.dataset, profile.typical)
+
+
+def how_many(ws: Workspace, analysis: Analysis) -> None:
+    if not ready(job := analysis.advice()):
+        return
+    advice = job.result
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart(k_chart(advice), "k chart")
+    with right:
+        ties = " or ".join(map(str, advice.near_ties))
+        st.markdown(
+            f"**k = {advice.k} is recommended.** "
+            + (f"k = {ties} is nearly as good." if ties else "No other k comes close.")
+        )
+        with st.container(horizontal=True):
+            for k in sorted({advice.k, *advice.near_ties} - {analysis.pipeline(analysis.lead).grouping.k, 1}):
+                st.button(f"Use k = {k}", on_click=partial(ws.set_grouping, algorithm="k-means", k=k))
+        st.caption(
+            "The score is the silhouette (how crisp the clusters are in the representation), scaled by the separation "
+            "(how much they tell about the table's own columns). A best k always exists, even when no clusters do: see the verdict."
+        )
+        table = pd.DataFrame(
+            {
+                "k": advice.ks,
+                "Score": advice.score,
+                "Silhouette": advice.silhouette,
+                "Separation": advice.separation,
+            }
+        )
+        st.dataframe(table.round(2), hide_index=True, height=180)
+
+
+def evidence(verdict: Verdict | None) -> None:
+    if not verdict or not verdict.cluster_stability:
+        st.caption("The evidence appears with the verdict, for two or more clusters.")
+        return
+    linked, apart, stable = st.columns(3, border=True)
+    linked.metric("Information shared with the columns", f"{verdict.shared:.2f}")
+    linked.caption(
+        f"Against **{verdict.shuffled_shared:.2f}** with each column shuffled by itself, which leaves no groups. In nats a row."
+    )
+    apart.metric("Separation", f"{verdict.separation:.2f}")
+    apart.caption(
+        f"Against **{verdict.blob_separation:.2f}** for one cloud with the same correlations. Distinct peaks in the continuous columns also pass this test."
+    )
+    stable.metric("Stability", f"{verdict.stability:.2f}")
+    stable.caption(
+        f"ARI with refits on 80% of the rows, each with a new seed. Clear clusters need **{STABLE}**."
+    )
+    st.caption(
+        f"Every reference goes through the same method and settings, on {verdict.rows:,} rows. No label is used."
+    )
+
+
+def against_label(analysis: Analysis, names: dict[int, str]) -> None:
+    assert analysis.dataset.classes
+    chart(cross_grid(cross_table(analysis.labels().result, analysis.dataset.classes), names), "cross table")
+    if ready(scores := analysis.scores(analysis.lead)):
+        st.caption(
+            f"Rows in each cluster and class. AMI {scores.result['ami']:.3f}, ARI {scores.result['ari']:.3f}: 0 is chance and 1 a perfect match."
+        )
+
+
+def learned_distances(ws: Workspace, partition: Partition, names: dict[int, str]) -> None:
+    model = partition.clusterer
+    if not model or not model.schema_.categories:
+        st.caption("The table has no categorical column, so there are no categories to compare.")
+        return
+    left, right = st.columns(2, gap="medium")
+    with left:
+        column = pick(ws, "Column", "distance column", model.schema_.categorical)
+        chart(distance_grid(model.distance_matrix(column), column), "distances")
+        st.caption(
+            "Even equal categories have a distance: the smaller it is, the more sharing that category binds two rows."
+        )
+    with right:
+        st.markdown("**The categories that define each cluster**")
+        table = defining_categories(model)
+        table["Cluster"] = [cluster_title(cluster, names) for cluster in table["Cluster"]]
+        layouts = {"Weight": "%.2f", "In cluster": "percent", "Overall": "percent"}
+        st.dataframe(
+            table.round(2),
+            hide_index=True,
+            height=450,
+            column_config={
+                name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()
+            },
+        )
+    if strips := sequence_weights(model):
+        st.markdown(
+            "**Each cluster's weights, by position and base.** Dark cells spell the motif that its sequences share."
+        )
+        chart(
+            sequence_grid({cluster_title(number, names): strip for number, strip in enumerate(strips[:8])}),
+            "sequences",
+        )

@@ -1,0 +1,23 @@
+"""Users' text in Markdown. Only a code span keeps it from being read as markup."""
+
+import re
+
+from mai_core.errors import quote
+
+
+def safe(message: str) -> str:
+    """One of our messages, with each part that `quote` marked turned into a code span.
+
+    >>> safe("No column “![x](y)” or “a`b”.")
+    'No column ` ![x](y) ` or `` a`b ``.'
+    """
+
+    def span(match: re.Match[str]) -> str:
+        fence = "`" * (1 + max(map(len, re.findall("`+", match[1])), default=0))
+        return f"{fence} {match[1]} {fence}"
+
+    return re.sub("“([^”]*)”", span, message)
+
+
+def code(value: object) -> str:
+    return safe(quote(value))

@@ -1,0 +1,69 @@
+"""The Train page's live view."""
+
+import streamlit as st
+
+from mai_core.figures.training import curves
+from mai_core.ui.charts import chart
+from mai_core.ui.waiting import status
+from mai_core.workspace.run import Run
+from mai_core.workspace.state import Workspace
+
+
+def progress_line(ws: Workspace, run: Run) -> None:
+    device = f" on the {run.device.upper()}" if run.device else ""
+    text = f"Step {run.step:,} of {run.until:,}{device}"
+    if ws.training and ws.is_training:
+        if not run.checks or ws.training.state == "queued":
+            text = status(ws, ws.training) + "…"
+        elif run.stop_asked:
+            text += ", stopping…"
+        elif run.seconds_left is not None:
+            text += f", about {_duration(run.seconds_left)} left"
+    else:
+        text = f"{'Finished' if run.step >= run.until else 'Stopped'} at step {run.step:,}{device}"
+        if run.model and run.model.n_training_rows_ < len(run.dataset):
+            text += f", trained on a random {run.model.n_training_rows_:,} of the {len(run.dataset):,} rows"
+    st.progress(min(run.step / max(run.until, 1), 1.0), text)
+
+
+def _duration(seconds: float) -> str:
+    return f"{max(seconds, 1):.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+
+
+def live_charts(run: Run, k: int) -> None:
+    checks, curve = run.checks, run.curve(k)
+    steps = [check.step for check in checks]
+    losses = {
+        "Plain instructor": (steps, [check.plain_loss for check in checks]),
+        "Coupled instructor": (steps, [check.coupled_loss for check in checks]),
+    }
+    left, middle, right = st.columns(3)
+    with left:
+        chart(curves(losses, "Triplet loss", run.until), "loss")
+    with middle:
+        agreement = {"Triplets that both order alike": (steps, [check.agreement for check in checks])}
+        chart(curves(agreement, "Agreement", run.until, percent=True), "agreement")
+    with right:
+        if run.dataset.label:
+            reference = "Plain encoding", run.plain_ami(k)
+            figure = curves(
+                {"MAI-F": (curve["step"], curve["ami"])},
+                f"AMI with the label, k = {k}",
+                run.until,
+                reference=reference,
+            )
+        else:
+            change = {"Since the last check (1 − ARI)": (curve["step"], curve["change"])}
+            figure = curves(change, f"Change in the clusters, k = {k}", run.until, percent=True)
+        chart(figure.update_yaxes(rangemode="tozero"), "quality")
+    watched = (
+        f" The third chart follows a random {len(run.watched):,} rows."
+        if len(run.watched) < len(run.dataset)
+        else ""
+    )
+    meaning = (
+        "AMI is 0 for chance and 1 for a perfect match; the label never steers training."
+        if run.dataset.label
+        else "Near 0%, the clusters have settled."
+    )
+    st.caption(f"Each instructor learns which of two rows is nearer to a third. {meaning}{watched}")

@@ -1,0 +1,70 @@
+"""From an uploaded file or a sample to something that a workspace can adopt."""
+
+import io
+from dataclasses import dataclass
+
+from mai_core.progress import Progress, part
+from mai_core.project.contents import Project
+from mai_core.project.file import read_project
+from mai_core.tables.dataset import Dataset
+from mai_core.tables.reading import read_source
+from mai_core.tables.roles import Guess, guess_roles, with_roles
+from mai_core.tables.summary import distribution
+from mai_core.tables.table import Dialect, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    name: str
+    data: bytes
+    dialect: Dialect = Dialect()
+
+    @property
+    def is_project(self) -> bool:
+        if self.name.lower().endswith(".mai"):
+            return True
+        return self.data.startswith(b"PK") and b"project.json" in self.data[-200:]
+
+
+@dataclass
+class ColumnFacts:
+    guess: Guess
+    gaps: int
+    bars: list[int]
+    values: str
+
+
+@dataclass
+class Loaded:
+    """`dataset` is None for a project saved without its rows."""
+
+    dataset: Dataset | None
+    facts: dict[str, ColumnFacts]
+    upload: Upload | None = None
+    sample: str | None = None
+    project: Project | None = None
+
+
+def column_facts(table: Table) -> dict[str, ColumnFacts]:
+    return {
+        name: ColumnFacts(guess, int(table.frame[name].isna().sum()), *distribution(table.frame[name]))
+        for name, guess in guess_roles(table).items()
+    }
+
+
+def load_upload(upload: Upload, progress: Progress) -> Loaded:
+    if upload.is_project:
+        progress(0, "Opening the project")
+        project = read_project(io.BytesIO(upload.data))
+        if project.table is None:
+            return Loaded(None, {}, project=project)
+        return Loaded(
+            Dataset(project.name, project.table, project.roles), column_facts(project.table), project=project
+        )
+    table = read_source(upload.data, upload.dialect, progress=part(progress, 0, 0.85))
+    progress(0.85, "Guessing the columns' roles")
+    facts = column_facts(table)
+    dataset = Dataset(upload.name, table, with_roles({name: fact.guess for name, fact in facts.items()}, {}))
+    if not (table.frame.nunique() > 1).any():
+        dataset.check()  # no choice of roles could help, so refuse and keep the current table
+    return Loaded(dataset, facts, upload)

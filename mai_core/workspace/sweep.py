@@ -1,0 +1,81 @@
+"""Train over a grid of two settings, with several seeds for each cell."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from mai_core.clustering.information import TableInformation
+from mai_core.clustering.scores import ami
+from mai_core.jobs import Job
+from mai_core.pipeline import Pipeline
+from mai_core.progress import Progress
+from mai_core.settings import Grouping, Settings
+from mai_core.tables.dataset import Dataset
+from mai_core.workspace.results import Results
+
+AXES: dict[str, list[Any]] = {
+    "tau": [0.002, 0.02, 0.2, 0.6, 2.0],
+    "lam": [0.0, 0.1, 0.4, 0.9],
+    "embedding_size": [4, 16, 64, 200],
+}
+
+
+class Sweep:
+    def __init__(
+        self, results: Results, dataset: Dataset, base: Settings, k: int, across: str, down: str, seeds: int
+    ) -> None:
+        self.dataset_key, self.base, self.k, self.across, self.down = dataset.key, base, k, across, down
+        self.features = dataset.features.checked
+        self.truth = dataset.classes[0][dataset.map_rows] if dataset.classes else None
+        self.shape = (seeds, len(AXES[down]), len(AXES[across]))
+        # One job a fit, so that other visitors get their turns; one seed fills the grid before the next starts.
+        self.jobs: list[Job[float]] = [
+            results.start(
+                Job("Sweeping", partial(self._score, self.settings_at(row, column), seed), patient=True)
+            )
+            for seed, row, column in product(*map(range, self.shape))
+        ]
+
+    def settings_at(self, row: int, column: int) -> Settings:
+        return replace(self.base, **{self.down: AXES[self.down][row], self.across: AXES[self.across][column]})
+
+    def _score(self, settings: Settings, seed: int, progress: Progress) -> float:
+        pipeline = Pipeline("mai-f", settings, Grouping(k=self.k)).with_seed(
+            (settings.random_state + seed) % 2**32
+        )
+        labels = pipeline.partition(self.features, pipeline.embed(self.features, progress)).labels
+        return (
+            TableInformation(self.features).shared(labels) if self.truth is None else ami(self.truth, labels)
+        )
+
+    def stop(self) -> None:
+        for job in self.jobs:
+            job.cancel()
+
+    @property
+    def running(self) -> bool:
+        return any(job.pending and not job.discarded for job in self.jobs)
+
+    def cells(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each cell's mean and its standard deviation over seeds; NaN where there are too few so far."""
+        scores = np.ma.masked_invalid([job.result if job.done else np.nan for job in self.jobs]).reshape(
+            self.shape
+        )
+        spread = np.where(scores.count(axis=0) > 1, scores.std(axis=0, ddof=1).filled(np.nan), np.nan)
+        return scores.mean(axis=0).filled(np.nan), spread
+
+    def reading(self) -> str:
+        """Whether the differences between cells exceed those between seeds."""
+        means, spreads = self.cells()
+        if np.isnan(spreads).all():
+            return "One seed cannot tell an effect from noise; the spread shows once a cell has two."
+        gap, noise = float(np.nanmax(means) - np.nanmin(means)), float(np.sqrt(np.nanmean(spreads**2)))
+        figures = (
+            f"The best and worst cells differ by {gap:.3f}; seeds in one cell differ by about ±{noise:.3f}."
+        )
+        # The range of this many noisy means is about four standard errors even with no effect.
+        real = gap > max(5 * noise / self.shape[0] ** 0.5, 0.01)
+        return f"{figures} {'These settings matter here.' if real else 'That is too little to choose by.'}"

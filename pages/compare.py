@@ -1,0 +1,64 @@
+import streamlit as st
+
+from mai_core.figures.maps import Panel
+from mai_core.representations.registry import MAPPED, METHODS
+from mai_core.ui import controls
+from mai_core.ui.charts import colour_box, colouring, linked_maps, sample_caption, selection_panel
+from mai_core.ui.comparison import ranking_section, score_section
+from mai_core.ui.shell import enter, go_button
+from mai_core.ui.text import safe
+from mai_core.ui.waiting import need_analysis, show_failure, watch
+
+ws = enter("Compare", "The same rows under every representation.")
+analysis = need_analysis(ws)
+dataset, by_k = analysis.dataset, ws.grouping.algorithm == "k-means"
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    column = colour_box(ws, dataset, "compare colour")
+    controls.algorithm_box(ws)
+    if by_k:
+        controls.k_box(ws)
+    go_button("Explain the clusters", "clusters", primary=True)
+
+maps = {MAPPED[0]: analysis.map(MAPPED[0])}
+settled = analysis.settled()
+maps |= {method: analysis.map(method) for method in MAPPED[1:]}
+methods = (list(METHODS) if by_k else MAPPED) if settled.done else []
+scores = {method: analysis.scores(method) for method in methods}
+jobs = [*maps.values(), settled, *scores.values()]
+all_drawn = not any(job.pending for job in jobs)
+with st.container():
+    watch(jobs)
+
+panels = []
+for method, job in maps.items():
+    clustered = method in methods and analysis.partition(method).done
+    labels = analysis.partition(method).result.labels[analysis.features.mapped] if clustered else None
+    title = METHODS[method].title
+    if job.done:
+        panels.append(
+            Panel(
+                title,
+                job.result.positions,
+                colouring(dataset, column, labels, {}),
+                f"{job.result.fidelity:.0%} of neighbours kept",
+            )
+        )
+    else:
+        panels.append(Panel(title, None, None, "failed" if job.error else "on its way…"))
+linked_maps(ws, dataset, panels, "compare maps", height=290)
+st.caption(
+    f"{sample_caption(dataset)}Drag a lasso on any map to mark the same rows on all of them, or click one row. Under each map "
+    "is the share of every row's ten nearest neighbours that are still its nearest there."
+    + ("" if column else " Each map is coloured by its own method's clusters.")
+)
+with st.container():
+    show_failure(settled)
+    for method, job in (maps | scores).items():
+        if job.error:
+            st.warning(f"**{METHODS[method].title} is left out.** {safe(str(job.error))}")
+    selection_panel(ws, analysis)
+
+if methods:
+    score_section(analysis, methods)
+    ranking_section(analysis, methods, all_drawn)

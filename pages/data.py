@@ -1,0 +1,66 @@
+import numpy as np
+import streamlit as st
+
+from mai_core.errors import count
+from mai_core.representations.coupling import one_kind_note
+from mai_core.ui.charts import show_rows
+from mai_core.ui.loading import reading_form, sample_cards, upload_box
+from mai_core.ui.roles import role_editor
+from mai_core.ui.shell import enter, go_button, page
+from mai_core.ui.text import code, safe
+
+PREVIEW_ROWS = 200
+
+ws = enter(
+    "Data", "Find the groups in a table that mixes categories and numbers, and learn whether to trust them."
+)
+upload_box(ws)
+if ws.shared_model:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.success(f"The model of {code(ws.shared_model.name)} is open. It was saved without its rows.")
+        go_button("Assign new rows", "clusters", primary=True)
+if not ws.dataset or not ws.loaded:
+    st.header("Or start with a sample", anchor=False)
+    sample_cards(ws)
+    st.stop()
+with st.expander("Samples", key=f"samples {ws.dataset.table_id}"):
+    sample_cards(ws)
+
+dataset, problem = ws.dataset, ws.problem
+features = dataset.features
+with st.container(horizontal=True, vertical_alignment="center"):
+    label = f"label {code(dataset.label)}" if dataset.label else "no label"
+    with st.container(gap=None):
+        st.header(code(dataset.name), anchor=False)
+        st.caption(
+            f"{count(len(dataset), 'row')} · {len(features.continuous)} continuous · {len(features.categorical)} categorical · {label}"
+        )
+    if ws.run and not ws.stale:
+        go_button("See the clusters", "clusters", primary=True)
+    elif st.button("Train MAI", type="primary", icon=":material/play_arrow:", disabled=bool(problem)):
+        ws.train()
+        st.switch_page(page("train"))
+
+if problem:
+    st.error(safe(problem), icon=":material/error:")
+else:
+    if dataset.warnings:
+        st.warning("\n".join(f"- {safe(warning)}" for warning in dataset.warnings[:20]))
+    if note := one_kind_note(features.categorical, features.continuous):
+        st.info(note)
+if dataset.table.notes or ws.loaded.upload:
+    notes = dataset.table.notes
+    with st.expander(
+        f"How the file was read: {count(len(notes), 'note') if notes else 'nothing needed repair'}",
+        expanded=bool(notes),
+    ):
+        st.markdown("\n".join(f"- {safe(note)}" for note in notes))
+        if ws.loaded.upload:
+            reading_form(ws, ws.loaded.upload, dataset.table)
+
+show_rows(dataset, np.arange(min(len(dataset), PREVIEW_ROWS)), height=213)
+st.header("Column roles", anchor=False)
+st.caption(
+    "Continuous and categorical columns are clustered. A label is optional: known classes, used only to score the result."
+)
+role_editor(ws, dataset, ws.loaded.facts)

@@ -1,0 +1,96 @@
+import streamlit as st
+
+from mai_core.errors import count
+from mai_core.figures.maps import Panel
+from mai_core.representations.coupling import one_kind_note
+from mai_core.ui import controls
+from mai_core.ui.charts import colouring, linked_maps, sample_caption, selection_panel
+from mai_core.ui.shell import enter, go_button
+from mai_core.ui.training import live_charts, progress_line
+from mai_core.ui.waiting import mark_stale, need_table, ready, show_failure, watch
+
+ws = enter(
+    "Train", "Two instructors, each with its own view of a row, teach each other which rows are alike."
+)
+dataset = need_table(ws)
+run, training = ws.run, ws.is_training
+
+with st.container(border=True, gap="xsmall"):
+    slots = st.columns([3, 2.4, 2.4, 2, 2], gap="medium")
+    for slot, control in zip(
+        slots,
+        (controls.tau_slider, controls.lam_slider, controls.size_slider, controls.k_box, controls.device_box),
+        strict=True,
+    ):
+        with slot:
+            control(ws)
+    with slots[0]:
+        controls.gate_caption(ws)
+    with st.expander("Advanced", type="compact"):
+        controls.advanced(ws)
+if note := one_kind_note(dataset.features.categorical, dataset.features.continuous):
+    st.info(note)
+
+current = bool(run and not ws.stale and (training or run.model))
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.button("Train", type="primary", icon=":material/play_arrow:", on_click=ws.train, disabled=current)
+    st.button(
+        "Stop",
+        icon=":material/stop:",
+        on_click=setattr,
+        args=(run, "stop_asked", True),
+        disabled=not training,
+        help="Keeps the model so far.",
+    )
+    st.button(
+        "Continue",
+        icon=":material/resume:",
+        on_click=ws.continue_training,
+        disabled=training or not current,
+        help="Finish a stopped run, or train for as long again.",
+    )
+    controls.share_link(ws, "train")
+    st.space("stretch")
+    if current and not training:
+        go_button("Compare with other methods", "compare", primary=True)
+        go_button("Explain the clusters", "clusters")
+if ws.training:
+    show_failure(ws.training)
+if run is None or not (training or run.model):
+    st.caption("Press Train. The defaults suit most tables, and a run takes a few seconds.")
+    st.stop()
+mark_stale(ws, with_button=False)
+
+analysis = ws.analysis()
+if training and ws.training:
+    watch([ws.training], lambda: (progress_line(ws, run), live_charts(run, run.watched_k)))
+    st.stop()
+progress_line(ws, run)
+live_charts(run, analysis.k or run.watched_k)
+
+if ready(analysis.settled_k()) and analysis.k:
+    analysis = analysis.of_mai(analysis.k)
+    drawn, partition = analysis.map("mai-f"), analysis.partition("mai-f")
+    if ready(partition) and ready(drawn):
+        shown, labels = analysis.dataset, partition.result.labels[analysis.features.mapped]
+        found = f"{count(partition.result.count, 'cluster')}{'' if ws.grouping.k else ', as recommended'}"
+        panels = [
+            Panel(
+                f"MAI-F map: {found}",
+                drawn.result.positions,
+                colouring(shown, None, labels, ws.cluster_names(analysis)),
+            )
+        ]
+        if shown.label:
+            panels.append(
+                Panel(
+                    f"The same map by {shown.label}",
+                    drawn.result.positions,
+                    colouring(shown, shown.label, None, {}),
+                )
+            )
+        linked_maps(ws, shown, panels, "train map", height=400)
+        st.caption(
+            f"{sample_caption(shown)}A crisp map does not prove that the groups are real; the Clusters page tests that."
+        )
+        selection_panel(ws, analysis)
