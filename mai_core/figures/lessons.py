@@ -45,7 +45,7 @@ def density_curves(densities: pd.DataFrame, tau: float, value: float, continuous
     )
     figure.add_vline(value, line={"color": GREY, "dash": "dot"}, annotation_text="this row")
     framed(figure, 400, "Density p(a, v) for each category", showlegend=True)
-    return figure.update_xaxes(title={"text": f"{literal(continuous)}, scaled", "standoff": 4}).update_yaxes(
+    return figure.update_xaxes(title={"text": f"{literal(continuous)}, scaled", "standoff": 10}).update_yaxes(
         rangemode="tozero"
     )
 

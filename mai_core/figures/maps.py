@@ -1,14 +1,14 @@
 """Scatter maps, several to a figure so that they share a legend, a selection and one WebGL context."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
 from mai_core.clustering.profiles import cluster_title
-from mai_core.figures.style import GREY, PALETTE, SYMBOLS, colour, framed, literal
+from mai_core.figures.style import GREY, PALETTE, SYMBOLS, colour, frame_layout, framed, literal
 from mai_core.tables.schema import to_levels, to_numbers
 from mai_core.tables.summary import cell_text
 
@@ -102,16 +102,14 @@ def _traces(positions: np.ndarray, colouring: Colouring, size: float) -> list[tu
         found.append(
             (
                 rows,
-                {"x": x, "y": y, "mode": "markers", "marker": marker, "name": name, "legendgroup": str(code)},
+                {"x": x, "y": y, "mode": "markers", "marker": marker, "name": name, "legendgroup": name},
             )
         )
     return found
 
 
-def _bare(figure: go.Figure) -> go.Figure:
-    hidden = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True, "mirror": True}
-    edge = "rgba(140,150,163,0.35)"
-    return figure.update_xaxes(**hidden, linecolor=edge).update_yaxes(**hidden, linecolor=edge)
+def _axis(**more: Any) -> dict[str, Any]:
+    return {"showticklabels": False, "showgrid": False, "zeroline": False, "automargin": False, **more}
 
 
 def map_grid(
@@ -121,47 +119,66 @@ def map_grid(
     columns: int = 4,
     height: int = 320,
 ) -> go.Figure:
-    """Each point's `customdata` is its position among the mapped rows. `height` is that of one line of maps."""
+    """Each point's `customdata` is its position among the mapped rows. `height` is that of one line of maps.
+
+    It is built from plain dictionaries, since Plotly's subplot helpers take longer than a page may.
+    """
     columns = min(columns, len(panels))
     lines = -(-len(panels) // columns)
-    titles = [f"<b>{literal(panel.title)}</b>" if panel.title else " " for panel in panels]
-    figure = make_subplots(
-        lines, columns, subplot_titles=titles, horizontal_spacing=0.015, vertical_spacing=0.22 / lines
+    above, below = (
+        pixels / (height * lines) for pixels in (28 * bool(panels[0].title), 30 * any(p.note for p in panels))
     )
-    in_legend: set[str] = set()
+    layout: dict[str, Any] = {"annotations": [], "shapes": []}
+    traces, in_legend = [], set()
     for number, panel in enumerate(panels):
-        cell = {"row": number // columns + 1, "col": number % columns + 1}
-        figure.update_xaxes(
-            title={"text": literal(panel.note, 70), "font": {"size": 13}, "standoff": 4}, **cell
+        line, column, suffix = number // columns, number % columns, str(number + 1) if number else ""
+        x = [column / columns + 0.005 * bool(column), (column + 1) / columns - 0.005 * (column + 1 < columns)]
+        y = [max(1 - (line + 1) / lines + below, 0), 1 - line / lines - above]
+        layout[f"xaxis{suffix}"], layout[f"yaxis{suffix}"] = (
+            _axis(domain=x, anchor=f"y{suffix}"),
+            _axis(domain=y, anchor=f"x{suffix}"),
         )
+        on_paper = {"xref": "paper", "yref": "paper"}
+        backdrop = {
+            "type": "rect",
+            "x0": x[0],
+            "x1": x[1],
+            "y0": y[0],
+            "y1": y[1],
+            "layer": "below",
+            "line": {"width": 0},
+        }
+        layout["shapes"].append(on_paper | backdrop | {"fillcolor": "rgba(140,150,163,0.1)"})
+        words = on_paper | {"x": x[0], "xanchor": "left", "showarrow": False}
+        layout["annotations"] += [
+            words
+            | {
+                "text": f"<b>{literal(panel.title, 60)}</b>",
+                "y": y[1],
+                "yanchor": "bottom",
+                "font": {"size": 16},
+            },
+            words
+            | {"text": literal(panel.note, 70) or " ", "y": y[0], "yanchor": "top", "font": {"size": 13}},
+        ]
+        axes = {"type": "scattergl", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
         if panel.positions is None:
-            figure.add_trace(go.Scatter(x=[], y=[], showlegend=False), **cell)
+            traces.append(axes | {"x": [], "y": [], "showlegend": False})
             continue
-        size = (7 if columns <= 2 else 5) - 2 * (len(panel.positions) > 1000)
+        size = (7 if columns <= 2 else 5) - 1.5 * (len(panel.positions) > 1000)
         colouring = panel.colouring or Colouring(np.full(len(panel.positions), -1), {})
-        for rows, properties in _traces(panel.positions, colouring, size):
-            trace = go.Scattergl(
-                **properties, customdata=rows.tolist(), unselected={"marker": {"opacity": 0.12}}
-            )
-            trace.update(
-                hoverinfo="skip" if hover is None else "text", text=None if hover is None else hover[rows]
-            )
-            trace.update(showlegend=bool(trace.name) and trace.name not in in_legend)
-            if trace.marker.colorbar.thickness:
-                trace.marker.showscale = trace.name not in in_legend
-            in_legend.add(trace.name)
+        for rows, trace in _traces(panel.positions, colouring, size):
+            is_new = trace["name"] not in in_legend
+            in_legend.add(trace["name"])
+            trace |= axes | {"customdata": rows.tolist(), "showlegend": is_new and bool(trace["name"])}
+            trace |= {"hoverinfo": "skip"} if hover is None else {"hoverinfo": "text", "text": hover[rows]}
+            trace["marker"]["showscale"] = is_new and "colorbar" in trace["marker"]
             if selection is not None and len(selection):
-                trace.selectedpoints = np.flatnonzero(np.isin(rows, selection)).tolist()
-            figure.add_trace(trace, **cell)
-    framed(
-        figure,
-        height * lines + 50,
-        dragmode="lasso",
-        margin_t=30,
-        legend_itemsizing="constant",
-        hoverlabel_align="left",
-    )
-    return _bare(figure)
+                trace["selectedpoints"] = np.flatnonzero(np.isin(rows, selection)).tolist()
+                trace["unselected"] = {"marker": {"opacity": 0.12}}
+            traces.append(trace)
+    figure = go.Figure(traces, layout | frame_layout(height * lines + 50))
+    return figure.update_layout(dragmode="lasso", legend_itemsizing="constant", hoverlabel_align="left")
 
 
 def add_new_rows(
@@ -221,4 +238,4 @@ def replay(frames: list[np.ndarray], steps: list[int], colouring: Colouring) -> 
         sliders=[{"steps": stops, "x": 0.2, "len": 0.8, "y": -0.01, "currentvalue": {"prefix": "Step "}}],
         legend={"yref": "paper", "y": 1.01},
     )
-    return _bare(figure).update_xaxes(range=[-reach, reach]).update_yaxes(range=[-reach, reach])
+    return figure.update_layout(xaxis=_axis(range=[-reach, reach]), yaxis=_axis(range=[-reach, reach]))

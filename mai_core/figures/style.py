@@ -42,13 +42,13 @@ def literal(text: object, longest: int = 48) -> str:
     return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
-def framed(figure: go.Figure, height: int, title: str = "", **layout: Any) -> go.Figure:
-    figure.update_layout(
-        height=height,
-        title={"text": title, "font": {"size": 16}, "x": 0, "xref": "container", "pad": {"l": 4}},
-        margin={"l": 8, "r": 8, "t": 44 if title else 12, "b": 8},
-        font={"size": 14},
-        legend={
+def frame_layout(height: int, title: str = "") -> dict[str, Any]:
+    return {
+        "height": height,
+        "title": {"text": title, "font": {"size": 16}, "x": 0, "xref": "container", "pad": {"l": 4}},
+        "margin": {"l": 2, "r": 2, "t": 44 if title else 8, "b": 8, "pad": 0},
+        "font": {"size": 14},
+        "legend": {
             "orientation": "h",
             "yref": "container",
             "y": 0,
@@ -56,9 +56,12 @@ def framed(figure: go.Figure, height: int, title: str = "", **layout: Any) -> go
             "x": 0,
             "font": {"size": 14},
         },
-    )
-    figure.update_xaxes(automargin=True, tickfont_size=13).update_yaxes(automargin=True, tickfont_size=13)
-    return figure.update_layout(**layout)
+    }
+
+
+def framed(figure: go.Figure, height: int, title: str = "", **layout: Any) -> go.Figure:
+    axis = {"automargin": True, "tickfont": {"size": 13}}
+    return figure.update_layout(frame_layout(height, title), xaxis=axis, yaxis=axis).update_layout(**layout)
 
 
 def ticks(names: Iterable[object], longest: int = 36) -> dict[str, Any]:

@@ -28,7 +28,7 @@ def curves(
         figure.add_scatter(x=[0, until], y=[reference[1]] * 2, name=reference[0], mode="lines", line=line)
     framed(figure, 290, title, showlegend=True, hovermode="x unified")
     figure.update_xaxes(
-        title={"text": "Step", "standoff": 4}, range=[-0.02 * until, 1.02 * until], fixedrange=True
+        title={"text": "Step", "standoff": 10}, range=[-0.02 * until, 1.02 * until], fixedrange=True
     )
     return figure.update_yaxes(
         tickformat=".0%" if percent else None, hoverformat=".1%" if percent else ".3f", fixedrange=True

@@ -33,9 +33,9 @@ class Representation(TransformerMixin, TableEstimator):
             vectors[part] = self._transform(rows[part])
         return vectors
 
-    def _training_rows(self, X: Any) -> Rows:
+    def _training_rows(self, X: Any, most: int = FIT_ROWS) -> Rows:
         frame = self._fit_schema(X)
-        most = min(FIT_ROWS, FIT_CELLS // self.schema_.width)
+        most = min(most, FIT_CELLS // self.schema_.width)
         rows = self.schema_.encode(frame.iloc[sample_rows(len(frame), most)])
         self.n_training_rows_ = len(rows)
         return rows

@@ -50,10 +50,8 @@ def na_is_answer(values: Collection[str]) -> bool:
     """NA is Namibia or North America when it stands among other short upper-case codes."""
     others = [value for value in values if value != "NA" and value.lower() not in ALWAYS]
     codes = [value for value in others if re.fullmatch("[A-Z]{2,5}", value)]
-    return (
-        (len(codes) >= 0.5 * len(others)
-        and any(len(code) == 2 and code != "NO" for code in codes))
-        or (bool({"EMEA", "APAC", "LATAM"} & set(codes)))
+    return (len(codes) >= 0.5 * len(others) and any(len(code) == 2 and code != "NO" for code in codes)) or (
+        bool({"EMEA", "APAC", "LATAM"} & set(codes))
     )
 
 

@@ -28,7 +28,9 @@ _inside_shell = ContextVar("inside_shell", default=False)
 def page(name: str) -> st.Page:
     title, icon = PAGES[name]
     script, first = APP_FOLDER / "pages" / f"{name}.py", name == "data"
-    return st.Page(script, title=title, icon=f":material/{icon}:", default=first, url_path="start" if first else name)
+    return st.Page(
+        script, title=title, icon=f":material/{icon}:", default=first, url_path="start" if first else name
+    )
 
 
 def go_button(label: str, name: str, primary: bool = False, key: str | None = None) -> None:

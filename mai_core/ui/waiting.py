@@ -1,5 +1,6 @@
 """Waiting for background jobs, and what a page shows until it has something to show."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,10 @@ from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
 
 TICK = 0.4
+# A tick that is on its way when its job ends is harmless, but Streamlit logs a warning for it.
+logging.getLogger("streamlit.runtime.app_session").addFilter(
+    lambda record: "does not exist anymore" not in record.getMessage()
+)
 QUICK = 0.15  # a job that ends this soon is not worth a progress bar
 
 

@@ -120,7 +120,7 @@ class MAI(Representation):
             make_generator(self.random_state),
             RECIPES[self.recipe],
         )
-        rows = self._training_rows(X)
+        rows = self._training_rows(X, recipe.rows)
         self.views_ = Views.fit(self.schema_, rows, recipe, self.tau, self.lam)
         batches = self.views_.batches(self.schema_, rows)
         self.norms_ = self.views_.norms(batches)

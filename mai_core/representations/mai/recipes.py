@@ -1,6 +1,6 @@
 """The three ways to train MAI. docs/method.md explains how and why they differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -13,14 +13,22 @@ class Recipe:
     learning_rate: float
     first_weights: float
     weight_decay: float
+    rows: int  # a larger table trains on a sample of this many
 
     def rate_at(self, step: int, first_rate: float) -> float:
         """Depends on the step alone, so that stopping and continuing changes nothing."""
-        return first_rate * max(1 / (1 + (step / 80) ** 2), 0.02) if self.guided else first_rate
+        return first_rate * max(1 / (1 + (step / 60) ** 2), 0.02) if self.guided else first_rate
 
 
+_PUBLISHED = Recipe(
+    gate="density", guided=False, spread=False, steps=2_000, batch_size=200, learning_rate=0.01,
+    first_weights=0.1, weight_decay=1e-4, rows=50_000,
+)  # fmt: skip
 RECIPES = {
-    "default": Recipe("both", True, False, 240, 128, 0.02, 0.3, 0),
-    "authors": Recipe("own", False, True, 2_000, 200, 0.01, 0.1, 1e-4),
-    "paper": Recipe("density", False, False, 2_000, 200, 0.01, 0.1, 1e-4),
-}
+    "default": Recipe(
+        gate="both", guided=True, spread=False, steps=180, batch_size=128, learning_rate=0.02,
+        first_weights=0.3, weight_decay=0, rows=10_000,
+    ),
+    "authors": replace(_PUBLISHED, gate="own", spread=True),
+    "paper": _PUBLISHED,
+}  # fmt: skip

@@ -1,0 +1,76 @@
+"""Take one part at a time out of the default recipe, and score what is left."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import product
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import common
+from mai_core import MAI
+
+PACKAGE = "mai_core.representations.mai."
+# For each variant: MAI's arguments, and the names to replace while it runs.
+VARIANTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+    "default": ({}, {}),
+    "untrained network": ({"steps": 0}, {}),
+    "same scaling, no network": ({"steps": 0}, {}),
+    "the guide alone, no network": ({"steps": 0}, {}),
+    "no guide": ({}, {PACKAGE + "losses.PEER_SHARE": 1.0}),
+    "no peer": ({}, {PACKAGE + "losses.PEER_SHARE": 0.0}),
+    "no mixtures": ({}, {PACKAGE + "guide.mixture_share": lambda scores: 0}),
+    "mixtures always at half": (
+        {},
+        {PACKAGE + "guide.mixture_share": lambda scores: 0.5 * bool(scores.shape[1])},
+    ),
+    "no relevance": ({}, {PACKAGE + "weights.relevance": lambda information: np.ones(len(information))}),
+    "no redundancy": ({}, {PACKAGE + "weights.redundancy": lambda information, entropy: 1}),
+    "no evenness": ({}, {PACKAGE + "weights.evenness": lambda scaled: 0.25}),
+    "no logarithm": ({}, {"mai_core.tables.scaling.SKEWED": np.inf}),
+    "no coupled constant": ({}, {PACKAGE + "views.CONSTANT": 0.0}),
+}
+
+
+def _vectors(variant: str, model: MAI, frame: pd.DataFrame) -> np.ndarray:
+    if variant == "the guide alone, no network":
+        guide = model._start(frame).guide
+        assert guide is not None
+        return guide.numpy()
+    model.fit(frame)
+    if variant == "same scaling, no network":
+        return model.views_.batches(model.schema_, model._encode(frame)).plain
+    return model.transform(frame)
+
+
+def measure(path: str, variant: str, seeds: int) -> dict[str, float]:
+    """On at most 10,000 rows, the most that the guide covers."""
+    whole = common.load(path)
+    dataset = replace(whole, table=replace(whole.table, frame=whole.table.frame.iloc[whole.features.sample]))
+    features, (arguments, replaced) = dataset.features, VARIANTS[variant]
+
+    def cluster(seed: int) -> np.ndarray:
+        model = MAI(features.categorical, features.continuous, device="cpu", random_state=seed, **arguments)
+        return common.protocol(dataset, _vectors(variant, model, features.frame), seed)
+
+    with ExitStack() as stack:
+        for name, value in replaced.items():
+            stack.enter_context(patch(name, value))
+        return common.over_seeds(dataset, cluster, seeds)
+
+
+def main() -> None:
+    options = common.parser(__doc__, common.PAPER_7).parse_args()
+    paths = common.table_paths(options)
+    results = common.run_tasks("ablation", measure, product(paths, VARIANTS, [options.seeds]), options.jobs)
+    means = {
+        title: common.grid(results, figure, paths, VARIANTS).mean()
+        for title, figure in (("AMI", "ami"), ("ARI between seeds", "seed_ari"))
+    }
+    common.show(f"Means over {len(paths)} tables and {options.seeds} seeds", pd.DataFrame(means))
+
+
+if __name__ == "__main__":
+    main()

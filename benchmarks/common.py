@@ -1,0 +1,114 @@
+"""What the benchmarks share: their options, resumable results and Markdown tables."""
+
+import argparse
+import hashlib
+import json
+import multiprocessing
+import os
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from mai_core.clustering.kmeans import kmeans
+from mai_core.clustering.scores import agreement, ami
+from mai_core.samples import SAMPLE_FOLDER, load_sample, manifest
+from mai_core.tables.dataset import Dataset
+
+ROOT = Path(__file__).resolve().parent.parent
+PAPER_7 = ["echo", "hepatitis", "heart", "aca", "crx", "cmc", "income"]
+Task = tuple[Any, ...]
+
+
+def parser(description: str | None, tables: list[str] | None = None) -> argparse.ArgumentParser:
+    options = argparse.ArgumentParser(description=description)
+    options.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes, each with one thread")
+    options.add_argument("--seeds", type=int, default=3)
+    if tables:
+        options.add_argument(
+            "--data", type=Path, help="a folder of CSV files with a manifest.json, like sample_data"
+        )
+        options.add_argument("--tables", nargs="+", help="only these")
+        options.set_defaults(usual_tables=tables)
+    return options
+
+
+def table_paths(options: argparse.Namespace) -> list[str]:
+    names = options.tables or (sorted(manifest(options.data)) if options.data else options.usual_tables)
+    return [str((options.data or SAMPLE_FOLDER).resolve() / name) for name in names]
+
+
+@lru_cache(maxsize=2)
+def load(path: str) -> Dataset:
+    return load_sample(Path(path).name, Path(path).parent)
+
+
+def truth(dataset: Dataset) -> tuple[np.ndarray, int]:
+    """Each row's class, and the k of the protocol: the number of classes."""
+    assert dataset.classes
+    return dataset.classes[0], len(dataset.classes[1])
+
+
+def protocol(dataset: Dataset, vectors: np.ndarray, seed: int) -> np.ndarray:
+    """k-means on the whole vectors of all rows, best of 10 starts."""
+    return kmeans(vectors, truth(dataset)[1], seed).labels_
+
+
+def over_seeds(dataset: Dataset, cluster: Callable[[int], np.ndarray], seeds: int) -> dict[str, float]:
+    """Mean AMI, and mean ARI between every two seeds' clusters."""
+    found = [cluster(seed) for seed in range(seeds)]
+    pairs = [agreement(one, other) for at, one in enumerate(found) for other in found[:at]]
+    scores = [ami(truth(dataset)[0], labels) for labels in found]
+    return {"ami": float(np.mean(scores)), "seed_ari": float(np.mean(pairs)) if pairs else np.nan}
+
+
+def _code_digest() -> str:
+    sources = sorted([*(ROOT / "mai_core").rglob("*.py"), *(ROOT / "benchmarks").glob("*.py")])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]
+
+
+def _keyed(measure: Callable[..., dict[str, Any]], task: Task) -> dict[str, Any]:
+    return {"task": task, "result": measure(*task)}
+
+
+def run_tasks(
+    name: str, measure: Callable[..., dict[str, Any]], tasks: Iterable[Task], jobs: int
+) -> list[dict[str, Any]]:
+    """`measure(*task)` for each task. Results are logged as they come, so a rerun of the same code resumes."""
+    tasks, log = list(tasks), ROOT / "benchmarks" / "results" / f"{name}-{_code_digest()}.jsonl"
+    log.parent.mkdir(exist_ok=True)
+    log.touch()
+    lines = (json.loads(line) for line in log.read_text().splitlines() if line.endswith("}}"))
+    done = {tuple(line["task"]): line["result"] for line in lines}
+    wanted = [task for task in tasks if task not in done]
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    with multiprocessing.get_context("spawn").Pool(jobs) as pool, log.open("a") as file:
+        for line in tqdm(
+            pool.imap_unordered(partial(_keyed, measure), wanted), total=len(wanted), disable=None
+        ):
+            done[line["task"]] = line["result"]
+            print("\n" + json.dumps(line), end="", file=file, flush=True)
+    return [done[task] for task in tasks]
+
+
+def grid(
+    results: list[dict[str, Any]], figure: str, paths: list[str], columns: Iterable[str]
+) -> pd.DataFrame:
+    """One figure of results that were made for each table and then each column."""
+    values = np.array([result[figure] for result in results], dtype=float).reshape(len(paths), -1)
+    return pd.DataFrame(values, [Path(path).name for path in paths], list(columns))
+
+
+def show(title: str, table: pd.DataFrame, layout: str = ".3f") -> None:
+    def cell(value: Any) -> str:
+        return (
+            str(value) if not isinstance(value, float) else "–" if np.isnan(value) else format(value, layout)
+        )
+
+    rows = [["", *map(str, table.columns)], ["---"] * (table.shape[1] + 1)]
+    rows += [[str(name), *map(cell, row)] for name, *row in table.itertuples()]
+    print(f"\n{title}\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows), flush=True)

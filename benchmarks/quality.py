@@ -1,0 +1,42 @@
+"""Score the default MAI and its peers on a folder of labelled tables (by default, the paper's seven)."""
+
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from benchmarks import common
+from benchmarks.peers import PEERS
+from mai_core import MAI
+from mai_core.tables.dataset import Dataset
+
+
+def default_mai(dataset: Dataset, seed: int) -> np.ndarray:
+    features = dataset.features
+    model = MAI(features.categorical, features.continuous, device="cpu", random_state=seed)
+    return common.protocol(dataset, model.fit_transform(features.frame), seed)
+
+
+METHODS = {"MAI-F": default_mai} | PEERS
+
+
+def measure(path: str, method: str, seeds: int) -> dict[str, float]:
+    dataset = common.load(path)
+    # k-prototypes is slow, and its own starts are mostly deterministic, so it gets one seed.
+    return common.over_seeds(
+        dataset, partial(METHODS[method], dataset), 1 if method == "k-prototypes" else seeds
+    )
+
+
+def main() -> None:
+    options = common.parser(__doc__, common.PAPER_7).parse_args()
+    paths = common.table_paths(options)
+    results = common.run_tasks("quality", measure, product(paths, METHODS, [options.seeds]), options.jobs)
+    table = common.grid(results, "ami", paths, METHODS)
+    table["MAI-F's ARI between seeds"] = common.grid(results, "seed_ari", paths, METHODS)["MAI-F"]
+    table.loc["**mean**"] = table.mean()
+    common.show(f"AMI, mean of {options.seeds} seeds", table)
+
+
+if __name__ == "__main__":
+    main()
