@@ -9,7 +9,7 @@ ROWS = 4_000
 
 def usual_min_rows(algorithm: str, rows: int) -> int:
     """DBSCAN's neighbourhood, or HDBSCAN's smallest cluster."""
-    return int(np.clip(rows // 100, 4, 20) if algorithm == "dbscan" else max(rows // 30, 5))
+    return int(np.clip(rows // 100, 5, 20) if algorithm == "dbscan" else max(rows // 30, 5))
 
 
 def _reach(points: np.ndarray, count: int) -> np.ndarray:
@@ -24,7 +24,7 @@ def _tiny(points: np.ndarray) -> float:
 def suggest_eps(points: np.ndarray, min_rows: int) -> float:
     """The knee of the sorted neighbour distances: where they lie farthest below their chord."""
     reach = np.sort(_reach(points, min_rows))
-    reach = reach[: max(1, int(0.98 * len(reach)))]  # a few outliers would drag the knee to the end
+    reach = reach[: max(1, int(0.995 * len(reach)))]  # a few outliers would drag the knee to the end
     knee = np.argmax(np.linspace(reach[0], reach[-1], len(reach)) - reach)
     return max(float(reach[knee]) * 1.0001, _tiny(points))
 

@@ -30,6 +30,7 @@ class Project:
     advice: dict[str, KAdvice] = field(default_factory=dict)
     standings: dict[str, Standing] = field(default_factory=dict)
     verdict: Verdict | None = None
+    compared: dict[str, Partition] = field(default_factory=dict)
 
     @property
     def embedding(self) -> Embedding:

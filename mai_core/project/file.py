@@ -109,7 +109,7 @@ def _rows_agree(project: Project) -> bool:
     return (
         list(project.roles) == list(project.table.frame) == list(project.table.cells)
         and len(project.table.cells) == len(project.labels) == len(dataset)
-        and len(project.partition.labels) == sampled
+        and all(len(found.labels) == sampled for found in [project.partition, *project.compared.values()])
         and project.labels.max() < project.partition.count
         and all(len(embedding.points) == sampled for embedding in project.embeddings.values())
         and all(found.positions.shape == (mapped, 2) for found in project.maps.values())

@@ -191,6 +191,13 @@ class Analysis:
             finished({method: self._advice_key(method) for method in METHODS}),
             finished({method: ("standing", self.clusters_key(method)) for method in METHODS}),
             self.results.finished(("verdict", self.clusters_key(self.lead))),
+            finished(
+                {
+                    method: ("partition", self.clusters_key(method))
+                    for method in METHODS
+                    if method != self.lead
+                }
+            ),
         )
 
     def restore(self, project: Project) -> None:
@@ -202,9 +209,8 @@ class Analysis:
             saved |= {(kind, self.vectors_key(method)): found for method, found in by_method.items()}
         self._hold(saved)  # first, since the other keys need the recommended k
         lead = self.clusters_key(self.lead)
-        self._hold(
-            {("standing", self.clusters_key(method)): found for method, found in project.standings.items()}
-        )
+        for kind, by_method in (("standing", project.standings), ("partition", project.compared)):
+            self._hold({(kind, self.clusters_key(method)): found for method, found in by_method.items()})
         self._hold(
             {
                 ("partition", lead): project.partition,

@@ -1,0 +1,224 @@
+"""Time the product beside its peers in one run, and print ratios and peak memory."""
+
+import argparse
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+from openTSNE import TSNE
+
+from benchmarks import common, peers
+from benchmarks.categories import category_distance
+from mai_core import MAI
+from mai_core.jobs import Job, Scheduler
+from mai_core.pipeline import Pipeline, label_rows
+from mai_core.progress import silent
+from mai_core.representations.registry import MAPPED
+from mai_core.samples import load_sample
+from mai_core.settings import Grouping, Settings
+from mai_core.tables.dataset import Dataset
+from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.results import Results
+from mai_core.workspace.run import Run
+
+Line = tuple[str, str, str, str]  # the work, its figures, the ratio, the target
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The median of several runs."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return float(np.median(times))
+
+
+def ratio(work: str, first: float, second: float, target: str) -> Line:
+    return work, f"{first:.2f} s ÷ {second:.2f} s", f"{first / second:.2f}×", target
+
+
+def against_peers(settings: Settings) -> list[Line]:
+    income = load_sample("income")
+    features, pipeline = income.features, Pipeline("mai-f", settings, Grouping(k=2))
+
+    def ours() -> None:
+        embedding = pipeline.embed(features)
+        label_rows(features, embedding, pipeline.partition(features, embedding))
+
+    own = seconds(ours, 3)
+    return [
+        ratio(
+            "Income: one k-prototypes start ÷ MAI fit, transform and k-means",
+            seconds(lambda: peers.k_prototypes(income, 0, 1)),
+            own,
+            "≥ 7×",
+        ),
+        ratio(
+            "Income: MAI ÷ stepmix with 5 starts",
+            own,
+            seconds(lambda: peers.latent_class(income, 0), 3),
+            "≤ 1×",
+        ),
+    ]
+
+
+def live_charts(settings: Settings) -> list[Line]:
+    """The server's side of it: every check's snapshot, clusters and scores. Drawing is the browser's work."""
+    lines = []
+    for dataset in map(load_sample, ("crx", "income")):
+        features = dataset.features
+        model = MAI(features.categorical, features.continuous, device=settings.device)
+        pairs = [
+            (
+                seconds(partial(Run(dataset, settings).train, silent)),
+                seconds(partial(model.fit, features.frame)),
+            )
+            for _ in range(7)
+        ]
+        lines.append(
+            ratio(
+                f"{dataset.name}: training with the live scores ÷ without",
+                *np.median(pairs, axis=0),
+                "≤ 1.2×",
+            )
+        )
+    return lines
+
+
+def compare_page(settings: Settings) -> list[Line]:
+    lines = []
+    for dataset in map(load_sample, ("crx", "income")):
+        run = Run(dataset, settings)
+        run.train(silent)
+        analysis = Analysis(Results(Scheduler()), run, "mai-f", Grouping())
+        first = seconds(partial(_wait, analysis.map, MAPPED[:1]))
+        analysis.results.drop(lambda *_: True)
+        fitting = seconds(partial(_wait, analysis.embedding, MAPPED))
+        every = seconds(partial(_wait, analysis.map, MAPPED))
+        points = [analysis.embedding(method).result.points[dataset.features.mapped] for method in MAPPED]
+        usual = [seconds(partial(TSNE(random_state=0).fit, mapped)) for mapped in points]
+        lines += [
+            ratio(f"{dataset.name}: first map ÷ a default openTSNE fit", first, usual[0], "≤ 1.5×"),
+            ratio(
+                f"{dataset.name}: all {len(MAPPED)} maps ÷ default openTSNE fits in turn",
+                every,
+                sum(usual),
+                "≤ 1×",
+            ),
+            (f"{dataset.name}: fitting the representations", f"{fitting:.2f} s", "", ""),
+        ]
+    return lines
+
+
+def _wait(start: Callable[[str], Job], methods: list[str]) -> None:
+    for job in [start(method) for method in methods]:
+        if not (job.wait(600) and job.done):
+            raise RuntimeError(f"{job.title} did not finish: {job.error}")
+
+
+def categories(settings: Settings) -> list[Line]:
+    splice = load_sample("splice")
+    times = [_repeated(splice, copies) for copies in (4, 16)]
+    larger = [seconds(partial(category_distance, dataset, 0, n_init=5)) for dataset in times]
+    ours = seconds(lambda: category_distance(splice, 0, n_init=5), 3)
+    return [
+        ratio(
+            "Splice, 5 starts: k-modes ÷ category distance",
+            seconds(lambda: peers.k_prototypes(splice, 0, 5)),
+            ours,
+            "≥ 5×",
+        ),
+        ratio("Category distance: 51,040 rows ÷ 12,760", larger[1], larger[0], "about 4×"),
+    ]
+
+
+def _repeated(dataset: Dataset, copies: int) -> Dataset:
+    return replace(dataset, table=replace(dataset.table, frame=pd.concat([dataset.table.frame] * copies)))
+
+
+def income_like(rows: int) -> pd.DataFrame:
+    """Income's rows, resampled, with the numbers jittered so that they are not mere duplicates."""
+    frame, rng = load_sample("income").table.frame, np.random.default_rng(0)
+    frame = frame.sample(rows, replace=True, random_state=0).reset_index(drop=True)
+    frame["fnlwgt"] *= rng.uniform(0.9, 1.1, rows)
+    frame["age"] += rng.integers(-1, 2, rows)
+    return frame.astype(dict.fromkeys(frame.select_dtypes(float), int))
+
+
+def wide_table() -> pd.DataFrame:
+    rng = np.random.default_rng(0)
+    groups = rng.integers(4, size=10_000)
+    amounts = {
+        f"amount {at}": (rng.normal(size=4)[groups] + rng.normal(size=10_000)).round(3) for at in range(100)
+    }
+    kinds = {
+        f"kind {at}": (groups * (rng.random(10_000) < 0.5) + rng.integers(2, size=10_000)) for at in range(99)
+    }
+    return pd.DataFrame(amounts | kinds | {"wide": [f"v{row % 5_000}" for row in rng.permutation(10_000)]})
+
+
+def _cluster_command(frame: pd.DataFrame, device: str) -> tuple[float, float]:
+    """Seconds and peak gigabytes of `mai cluster -k 4`, from start-up to the written result."""
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(path := Path(folder) / "table.csv", index=False)
+        command = [sys.executable, "-m", "mai_core", "cluster", str(path), "-k", "4", "--device", device]
+        began, peak = time.perf_counter(), 0
+        process = psutil.Popen(
+            [*command, "--out", str(path.with_name("out.csv"))], cwd=common.ROOT, stdout=subprocess.DEVNULL
+        )
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+        if process.returncode:
+            raise RuntimeError("mai cluster failed")
+        return time.perf_counter() - began, peak / 1e9
+
+
+def large_tables(settings: Settings) -> list[Line]:
+    tenth, whole, wide = (
+        _cluster_command(frame, settings.device)
+        for frame in (income_like(100_000), income_like(1_000_000), wide_table())
+    )
+    return [
+        ratio("`mai cluster -k 4`: 1,000,000 rows ÷ 100,000", whole[0], tenth[0], "≤ 10×"),
+        ("Its peak memory at 1,000,000 rows", "", f"{whole[1]:.2f} GB", "≤ 2 GB"),
+        (
+            "Peak memory at 10,000 × 200, one column with 5,000 levels",
+            f"{wide[0]:.0f} s",
+            f"{wide[1]:.2f} GB",
+            "≤ 2 GB",
+        ),
+    ]
+
+
+# The command runs first: the scheduler in `compare_page` limits the threads of whatever starts after it.
+PARTS = {part.__name__: part for part in (large_tables, against_peers, live_charts, categories, compare_page)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    options = parser.parse_args()
+    settings = Settings(device=options.device)
+    Pipeline(settings=settings).embed(load_sample("penguins").features)  # imports are nobody's time
+    lines = [line for name, part in PARTS.items() if name in options.only for line in part(settings)]
+    table = pd.DataFrame(lines, columns=["", "Measured", "Result", "Target"]).set_index("")
+    common.show(f"{os.cpu_count()} cores, {platform.machine()}, device {options.device}", table)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""Teaching: a shared link, the Learn page and a sweep. The first test meets a server that has served nothing yet."""
+
+import re
+
+from playwright.sync_api import expect
+
+from benchmarks.browser import go_to, press
+
+REPLAY = "JSON.stringify(document.querySelector('.st-key-replay .js-plotly-plot')?._fullData?.[0].x[0])"
+OPEN_GATES = "document.querySelector('.st-key-coupled-matrix .js-plotly-plot')?.data?.[0].text.flat().filter(Boolean).length"
+
+
+def test_a_shared_link_on_a_fresh_server(visit):
+    page = visit("/train?sample=penguins&tau=0.3&size=16&k=4")
+    expect(page.get_by_text("MAI-F map: 4 clusters")).to_be_visible()
+    expect(page.get_by_test_id("stTopNavLink")).to_have_count(6)
+    press(page, "Share")
+    expect(
+        page.get_by_text(re.compile(r"http://.*/train\?sample=penguins&tau=0.3&size=16&k=4$"))
+    ).to_be_visible()
+    expect(visit("/data").get_by_text("Or start with a sample")).to_be_visible()
+
+
+def test_tau_redraws_the_gates_and_the_replay_plays(visit):
+    page = visit("/learn?sample=penguins&steps=30")
+    page.get_by_role("radio", name="Gates").click()
+    expect(page.get_by_test_id("stMetricValue")).to_have_text("100%")
+    before = page.wait_for_function(OPEN_GATES).json_value()
+    page.get_by_role("slider").first.press("End")
+    expect(page.get_by_test_id("stMetricValue")).to_have_text("0%")
+    page.wait_for_function(f"{OPEN_GATES} < {before}")
+
+    page.get_by_role("radio", name="One triplet").click()
+    press(page, "Train 20 steps")
+    expect(page.get_by_text("Step 20. The instructors agree")).to_be_visible()
+
+    page.get_by_role("radio", name="Clusters form").click()
+    start = page.wait_for_function(REPLAY).json_value()
+    page.locator(".updatemenu-button").first.click()
+    expect(page.locator(".slider-group").get_by_text("Step 30")).to_be_visible()
+    assert page.evaluate(REPLAY) != start
+
+
+def test_a_sweep_fills_in_and_a_click_adopts_a_cell(visit):
+    page = visit("/tune?sample=echo&steps=200&size=8&k=2")
+    press(page, "Start the sweep")
+    expect(page.locator(".st-key-sweep .heatmap-label").filter(has_text="0.").nth(1)).to_be_visible()
+    press(page, "Stop the sweep")
+    expect(page.get_by_role("button", name="Start the sweep")).to_be_visible()
+    page.wait_for_timeout(1500)
+    page.locator(".st-key-sweep .scatterlayer .point").first.click(force=True)
+    expect(page.get_by_text("Now using τ = 0.002, λ = 0,")).to_be_visible()
+    expect(page.locator(".st-key-two-maps").get_by_text("Run 2: τ 0.002, λ 0")).to_be_visible()
+    go_to(page, "Train")
+    expect(page.get_by_test_id("stSliderThumbValue")).to_have_text(["0.002", "0.00", "8"])

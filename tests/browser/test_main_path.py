@@ -1,0 +1,96 @@
+import io
+import re
+from pathlib import Path
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from benchmarks.browser import go_to, press, upload
+
+ROOT = Path(__file__).parents[2]
+LOSS_POINTS = "document.querySelector('.st-key-loss .js-plotly-plot')?._fullData?.[0].x.length"
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        press(page, label)
+    return download.value.path().read_bytes()
+
+
+def test_from_crx_to_live_training_and_compared_maps(visit):
+    page = visit()
+    upload(page, "crx.csv", (ROOT / "sample_data" / "crx.csv").read_bytes())
+    expect(page.get_by_text("6 continuous · 10 categorical · no label")).to_be_visible()
+    page.get_by_role("radio", name="Label").last.click()
+    expect(page.get_by_text("9 categorical · label approved")).to_be_visible()
+
+    go_to(page, "Train")
+    for number, key in enumerate(("ArrowRight", "ArrowRight", "ArrowLeft")):
+        page.get_by_role("slider").nth(number).press(key)
+        page.wait_for_timeout(700)
+    page.get_by_text("Advanced").click()
+    page.get_by_role("spinbutton", name="Steps").fill("100000")
+    page.keyboard.press("Enter")
+    page.wait_for_timeout(700)
+    press(page, "play_arrow Train")
+    seen = page.wait_for_function(LOSS_POINTS).json_value()
+    page.wait_for_function(f"{LOSS_POINTS} > {seen}")
+    page.reload()
+    expect(page.get_by_text(re.compile(r"of 100,000 on the \w+, about .* left"))).to_be_visible()
+    expect(page.get_by_test_id("stSliderThumbValue")).to_have_text(["0.05", "0.11", "128"])
+    press(page, "Stop")
+    expect(page.get_by_text("Stopped at step")).to_be_visible()
+
+    stranger = visit(page.url)
+    expect(stranger.get_by_text("No table yet")).to_be_visible()
+
+    go_to(page, "Compare")
+    expect(page.get_by_text("of neighbours kept")).to_have_count(7)
+    expect(page.get_by_text("CH on the true classes")).to_be_visible()
+    expect(page.locator(".st-key-ch .bartext")).to_have_count(8)
+
+
+def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
+    page = visit()
+    upload(page, "customers.xlsx", (inputs / "workbook.xlsx").read_bytes())
+    press(page, "Train MAI")
+    expect(page.get_by_text("Change in the clusters")).to_be_visible()
+    go_to(page, "Clusters")
+    expect(page.get_by_text("Clear clusters.")).to_be_visible()
+
+    page.wait_for_timeout(1500)
+    box = page.locator(".st-key-clusters-map .nsewdrag").bounding_box()
+    corners = [
+        (box["x"] + across * box["width"], box["y"] + down * box["height"])
+        for across, down in ((0.02, 0.1), (0.5, 0.1), (0.5, 0.98), (0.02, 0.98))
+    ]
+    page.mouse.move(*corners[0])
+    page.mouse.down()
+    for corner in corners[1:]:
+        page.mouse.move(*corner, steps=8)
+    page.mouse.up()
+    selected = int(page.get_by_role("heading", name="rows selected").inner_text().split()[0])
+    assert 0 < selected < 60
+    assert len(pd.read_csv(io.BytesIO(downloaded(page, "Download them")))) == selected
+
+    page.get_by_role("textbox", name="Name of cluster 0").fill("*Regulars*")
+    page.keyboard.press("Enter")
+    expect(page.locator(".st-key-clusters-map").get_by_text("0 · *Regulars*")).to_be_visible()
+    page.get_by_role("tab", name="Download and save").click()
+    rows = pd.read_csv(io.BytesIO(downloaded(page, "download CSV")))
+    project = downloaded(page, "Project")
+
+    go_to(page, "Compare")
+    expect(page.get_by_text("of neighbours kept")).to_have_count(7)
+    marked = "document.querySelector('.st-key-compare-maps .js-plotly-plot').data.flatMap(t => t.selectedpoints ?? []).length"
+    page.wait_for_function(f"{marked} == {7 * selected}")
+
+    colleague = visit()
+    upload(colleague, "customers.mai", project)
+    press(colleague, "See the clusters")
+    expect(colleague.get_by_role("textbox", name="Name of cluster 0")).to_have_value("*Regulars*")
+    colleague.get_by_role("tab", name="New rows").click()
+    upload(colleague, "more.csv", (inputs / "european.csv").read_bytes())
+    assigned = pd.read_csv(io.BytesIO(downloaded(colleague, "New rows as CSV")))
+    assert assigned["cluster_name"].tolist() == rows["cluster_name"].tolist()
+    assert "*Regulars*" in set(assigned["cluster_name"])

@@ -1,0 +1,44 @@
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, settings
+
+from mai_core.samples import load_sample
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return cache(load_sample)
+
+
+@pytest.fixture(scope="session")
+def inputs():
+    return Path(__file__).parent / "inputs"
+
+
+@pytest.fixture
+def mixed():
+    """Two plain groups of 60 rows."""
+    rng = np.random.default_rng(0)
+    group = np.arange(120) % 2
+    return pd.DataFrame(
+        {
+            "age": (30 + 30 * group + rng.normal(0, 4, 120)).round(1),
+            "spend": (100 + 400 * group + rng.normal(0, 30, 120)).round(2),
+            "plan": np.where(group, "family", rng.choice(["basic", "plus"], 120)),
+            "city": rng.choice(["Leeds", "Zürich"], 120),
+        }
+    )

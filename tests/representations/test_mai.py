@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from mai_core import MAI, Autoencoder, InputError
+from mai_core.clustering.kmeans import kmeans
+from mai_core.clustering.scores import agreement, ami
+from mai_core.errors import DeviceMemoryError
+from mai_core.representations.devices import available_devices
+from mai_core.representations.mai.losses import paper_loss
+from mai_core.representations.mai.recipes import RECIPES
+from mai_core.representations.mai.training import Trainer
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_paper_gradients_are_eq_16_to_19(seed):
+    rng = np.random.default_rng(seed)
+    f, peer = rng.normal(size=(3, 5)), rng.random((3, 4))
+    weights, metric = (torch.tensor(rng.normal(size=shape), requires_grad=True) for shape in ((5, 4), (4, 2)))
+    hidden = torch.stack([torch.sigmoid(torch.tensor(f) @ weights), torch.tensor(peer)])[:, :, None]
+    (-paper_loss(hidden, torch.stack([metric, metric.detach()]), spread=False)[0][0]).backward()
+
+    h, m = hidden[0, :, 0].detach().numpy(), metric.detach().numpy()
+    delta = np.linalg.norm(peer[0] - peer[1]) > np.linalg.norm(peer[0] - peer[2])
+    to_i, to_j = h[0] - h[1], h[0] - h[2]
+    sigma = 1 / (1 + np.exp(((to_j @ m) ** 2).sum() - ((to_i @ m) ** 2).sum()))
+    factor = 2 * (delta * (1 - sigma) - (1 - delta) * sigma)
+
+    def r(other):
+        pulled = (h[0] - h[other]) @ m @ m.T
+        return 2 * np.outer(f[0], pulled * h[0] * (1 - h[0])) - 2 * np.outer(
+            f[other], pulled * h[other] * (1 - h[other])
+        )
+
+    np.testing.assert_allclose(metric.grad, factor * (np.outer(to_i, to_i) - np.outer(to_j, to_j)) @ m)
+    # Eq. 17 to 19 count the factor 2 twice.
+    np.testing.assert_allclose(2 * weights.grad, factor * (r(1) - r(2)))
+
+
+def test_the_authors_reverse_only_the_nearer_rows_gradient():
+    hidden = (
+        torch.tensor([[0.1, 0.2], [0.9, 0.7], [0.2, 0.4]])
+        .expand(2, 3, 2)[:, :, None]
+        .clone()
+        .requires_grad_()
+    )
+    printed, spread = (
+        torch.autograd.grad(paper_loss(hidden, torch.eye(2).expand(2, 2, 2), flag)[0][0], hidden)[0][0]
+        for flag in (False, True)
+    )
+    assert printed.abs().min() > 0
+    torch.testing.assert_close(spread, printed * torch.tensor([1, 1, -1])[:, None, None])
+
+
+@pytest.mark.parametrize("change", [{"tau": 0.5}, {"lam": 0.6}, {"random_state": 1}])
+def test_settings_take_effect_in_the_default_recipe(mixed, change):
+    assert (
+        np.abs(MAI(steps=10).fit_transform(mixed) - MAI(steps=10, **change).fit_transform(mixed)).max() > 0.01
+    )
+
+
+def test_outputs_and_the_learned_distance(mixed):
+    model = MAI(steps=10, embedding_size=8, metric_size=3).fit(mixed)
+    features = model.transform(mixed)
+    offsets = (features[0] - features[1]).reshape(2, 8)
+    by_eq_7_and_9 = np.mean(
+        [offset @ m @ m.T @ offset for offset, m in zip(offsets, model.weights_[-1], strict=True)]
+    )
+    assert model.distance(mixed[:2])[0, 1] == pytest.approx(by_eq_7_and_9, rel=1e-3)
+    assert (features.shape, model.set_params(output="metric").transform(mixed).shape) == ((120, 16), (120, 6))
+
+
+def test_training_lowers_the_loss_and_finds_the_penguin_species(sample):
+    penguins, scores = sample("penguins"), []
+    frame = penguins.features.frame
+    model = MAI().fit(
+        frame,
+        callback=lambda model, _: scores.append(
+            ami(penguins.truth, kmeans(model.transform(frame), 3).labels_)
+        ),
+    )
+    first, *_, last = model.history_
+    assert last.plain_loss < first.plain_loss and last.coupled_loss < first.coupled_loss
+    assert scores[0] < 0.7 and scores[-1] > 0.85
+
+
+def test_a_callback_stops_training_and_keeps_the_model(mixed):
+    stopped = MAI().fit(mixed, callback=lambda _, check: check.step >= 6)
+    np.testing.assert_array_equal(stopped.transform(mixed), MAI(steps=6).fit_transform(mixed))
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_a_step_never_reads_from_the_device(mixed, recipe):
+    trainer, called = MAI(recipe=recipe)._start(mixed), set()
+
+    class Recorder(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+            called.add(operation.overloadpacket.__name__)
+            return operation(*args, **kwargs or {})
+
+    with Recorder():
+        trainer.step(0)
+    assert "_fused_adam_" in called
+    assert not called & {"_local_scalar_dense", "nonzero", "masked_select", "lift_fresh"}
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"tau": -1},
+        {"lam": 2},
+        {"embedding_size": 0},
+        {"recipe": "x"},
+        {"device": "cuda:99"},
+        {"random_state": -1},
+    ],
+)
+def test_bad_settings_are_quoted(mixed, bad):
+    with pytest.raises(InputError, match=f"“{next(iter(bad.values()))}”"):
+        MAI(**bad).fit(mixed)
+
+
+def test_running_out_of_device_memory_suggests_the_cpu(mixed, monkeypatch):
+    def full(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory")
+
+    monkeypatch.setattr(Trainer, "step", full)
+    with pytest.raises(DeviceMemoryError, match="Train on the CPU"):
+        MAI().fit(mixed)
+
+
+@pytest.fixture(params=["cuda", "mps"])
+def gpu(request):
+    if request.param not in available_devices():
+        pytest.skip(f"no {request.param} device")
+    return request.param
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_gpu_training_is_repeatable(gpu, mixed, recipe):
+    first, second = (MAI(device=gpu, recipe=recipe, steps=50).fit(mixed) for _ in range(2))
+    assert first.device_ == gpu
+    np.testing.assert_allclose(first.transform(mixed), second.transform(mixed), atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", [MAI, Autoencoder])
+def test_gpu_finds_the_cpus_clusters(gpu, mixed, kind):
+    assert (
+        agreement(*(kmeans(kind(device=device).fit_transform(mixed), 2).labels_ for device in (gpu, "cpu")))
+        > 0.9
+    )

@@ -1,0 +1,61 @@
+import threading
+
+import numpy as np
+
+from mai_core.errors import InputError
+from mai_core.jobs import Job, Scheduler
+from mai_core.workspace import visitors
+from mai_core.workspace.results import Results
+
+
+def blocked(scheduler, owner, **options):
+    started, release = threading.Event(), threading.Event()
+    scheduler.submit(Job("Blocking", lambda _: (started.set(), release.wait(30)), **options), owner)
+    assert started.wait(30)
+    return release
+
+
+def test_visitors_take_turns_and_see_their_place():
+    scheduler, order = Scheduler(1), []
+    release = blocked(scheduler, "other")
+    jobs = [scheduler.submit(Job("", lambda _, owner=owner: order.append(owner)), owner) for owner in "aaab"]
+    assert [scheduler.place(job) for job in jobs] == [1, 1, 1, 2]
+    release.set()
+    assert all(job.wait(30) for job in jobs)
+    assert "".join(order) == "abaa"
+
+
+def test_long_checks_leave_a_thread_free():
+    scheduler = Scheduler(2)
+    release = blocked(scheduler, "a", patient=True)
+    patient, urgent = (scheduler.submit(Job("", lambda _: 1, patient=flag), "a") for flag in (True, False))
+    assert urgent.wait(30) and patient.state == "queued"
+    release.set()
+
+
+def test_a_failure_reaches_dependants_without_a_traceback():
+    results = Results(Scheduler(1))
+    first = results.start(Job("Dividing", lambda _: 1 / 0))
+    second = results.start(Job("Adding", lambda _, value: value + 1, first))
+    assert second.wait(30) and isinstance(second.error, InputError)
+    assert str(second.error).startswith("Dividing failed unexpectedly")
+
+
+def test_results_are_bounded(monkeypatch):
+    monkeypatch.setattr(Results, "ALWAYS_KEPT", 2)
+    monkeypatch.setattr(Results, "MOST_BYTES", 3000)
+    results = Results(Scheduler(1))
+    for key in range(6):
+        results.get(key, Job.holding(np.zeros(1000, np.uint8)))
+    assert [key for key in range(6) if results.finished(key) is not None] == [3, 4, 5]
+
+
+def test_tokens_cannot_be_chosen_and_absent_visitors_are_released():
+    everyone = visitors.Visitors()
+    token, workspace = everyone.workspace("guess")
+    workspace.open_sample("echo")
+    assert token != "guess"
+    everyone.tidy(workspace.last_seen + visitors.REST_AFTER + 1)
+    assert everyone.workspace(token)[1] is workspace
+    everyone.tidy(workspace.last_seen + visitors.FORGET_AFTER + 1)
+    assert everyone.workspace(token)[1] is not workspace
