@@ -22,10 +22,7 @@ VARIANTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "no guide": ({}, {PACKAGE + "losses.PEER_SHARE": 1.0}),
     "no peer": ({}, {PACKAGE + "losses.PEER_SHARE": 0.0}),
     "no mixtures": ({}, {PACKAGE + "guide.mixture_share": lambda scores: 0}),
-    "mixtures always at half": (
-        {},
-        {PACKAGE + "guide.mixture_share": lambda scores: 0.5 * bool(scores.shape[1])},
-    ),
+    "mixtures always at half": ({}, {PACKAGE + "guide.mixture_share": lambda scores: 0.5 * bool(scores.shape[1])}),
     "no relevance": ({}, {PACKAGE + "weights.relevance": lambda information: np.ones(len(information))}),
     "no redundancy": ({}, {PACKAGE + "weights.redundancy": lambda information, entropy: 1}),
     "no evenness": ({}, {PACKAGE + "weights.evenness": lambda scaled: 0.25}),

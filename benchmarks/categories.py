@@ -17,13 +17,11 @@ def category_distance(dataset: Dataset, seed: int, binned: bool = False, **argum
     frame, categorical, continuous = features.frame, features.categorical, features.continuous
     if binned:
         scores = peers.arrays(dataset)[0]
-        frame = frame.assign(
-            **dict(zip(continuous, to_bins(scores, quantile_edges(scores, 4))[0].T, strict=True))
-        )
+        frame = frame.assign(**dict(zip(continuous, to_bins(scores, quantile_edges(scores, 4))[0].T, strict=True)))
         categorical, continuous = categorical + continuous, []
-    return CategoryDistanceClustering(
-        common.truth(dataset)[1], categorical, continuous, seed, **arguments
-    ).fit_predict(frame)
+    return CategoryDistanceClustering(common.truth(dataset)[1], categorical, continuous, seed, **arguments).fit_predict(
+        frame
+    )
 
 
 METHODS: dict[str, Any] = {
@@ -32,10 +30,7 @@ METHODS: dict[str, Any] = {
     "per-column, β = 8": partial(category_distance, beta=8),
     "per-cluster, β = 2": partial(category_distance, measure="per-cluster", beta=2),
     "per-cluster, β = 8": partial(category_distance, measure="per-cluster", beta=8),
-    **{
-        measure: partial(category_distance, measure=measure)
-        for measure in ("overlap", "occurrence-frequency", "lin")
-    },
+    **{measure: partial(category_distance, measure=measure) for measure in ("overlap", "occurrence-frequency", "lin")},
     "one-hot k-means": peers.standardised,
     "k-modes, 5 starts": partial(peers.k_prototypes, starts=5),
 }
@@ -52,9 +47,7 @@ def measure(path: str, method: str, seeds: int) -> dict[str, float]:
 
 def main() -> None:
     parser = common.parser(__doc__, ["promoters", "splice", "vote"])
-    parser.add_argument(
-        "--mixed", action="store_true", help="compare the two ways to use continuous columns instead"
-    )
+    parser.add_argument("--mixed", action="store_true", help="compare the two ways to use continuous columns instead")
     options = parser.parse_args()
     paths, methods = common.table_paths(options), MIXED if options.mixed else METHODS
     results = common.run_tasks("categories", measure, product(paths, methods, [options.seeds]), options.jobs)

@@ -27,8 +27,7 @@ def main() -> None:
         chromium() as browser,
     ):
         pages = [
-            browser.new_context(viewport={"width": 1280, "height": 600}).new_page()
-            for _ in range(options.visitors)
+            browser.new_context(viewport={"width": 1280, "height": 600}).new_page() for _ in range(options.visitors)
         ]
         for number in range(options.rounds):
             began = time.perf_counter()
@@ -37,9 +36,7 @@ def main() -> None:
             for page, mark in zip(pages, marks, strict=True):
                 page.set_default_timeout(PATIENCE)
                 page.goto(address)
-                upload(
-                    page, f"{mark}.csv", cells.rename(columns={"approved": mark}).to_csv(index=False).encode()
-                )
+                upload(page, f"{mark}.csv", cells.rename(columns={"approved": mark}).to_csv(index=False).encode())
                 page.get_by_role("heading", name=mark).wait_for()
                 page.get_by_role("radio", name="Label").last.click()
                 page.get_by_text(f"label {mark}").wait_for()
@@ -48,8 +45,7 @@ def main() -> None:
             for page, mark in zip(pages, marks, strict=True):
                 page.get_by_text(f"The same map by {mark}").wait_for()
             own = sum(
-                [mark for mark in marks if mark in page.content()] == [marks[at]]
-                for at, page in enumerate(pages)
+                [mark for mark in marks if mark in page.content()] == [marks[at]] for at, page in enumerate(pages)
             )
             megabytes = psutil.Process(pid).memory_info().rss / 1e6
             lines[f"round {number + 1}"] = (
@@ -57,9 +53,7 @@ def main() -> None:
                 f"{time.perf_counter() - began:.0f} s",
                 f"{megabytes:.0f} MB",
             )
-    common.show(
-        "Upload, train and map", pd.DataFrame(lines, ["Saw only their own result", "Time", "Server memory"]).T
-    )
+    common.show("Upload, train and map", pd.DataFrame(lines, ["Saw only their own result", "Time", "Server memory"]).T)
 
 
 if __name__ == "__main__":

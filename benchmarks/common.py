@@ -29,9 +29,7 @@ def parser(description: str | None, tables: list[str] | None = None) -> argparse
     options.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes, each with one thread")
     options.add_argument("--seeds", type=int, default=3)
     if tables:
-        options.add_argument(
-            "--data", type=Path, help="a folder of CSV files with a manifest.json, like sample_data"
-        )
+        options.add_argument("--data", type=Path, help="a folder of CSV files with a manifest.json, like sample_data")
         options.add_argument("--tables", nargs="+", help="only these")
         options.set_defaults(usual_tables=tables)
     return options
@@ -87,17 +85,13 @@ def run_tasks(
     wanted = [task for task in tasks if task not in done]
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with multiprocessing.get_context("spawn").Pool(jobs) as pool, log.open("a") as file:
-        for line in tqdm(
-            pool.imap_unordered(partial(_keyed, measure), wanted), total=len(wanted), disable=None
-        ):
+        for line in tqdm(pool.imap_unordered(partial(_keyed, measure), wanted), total=len(wanted), disable=None):
             done[line["task"]] = line["result"]
             print("\n" + json.dumps(line), end="", file=file, flush=True)
     return [done[task] for task in tasks]
 
 
-def grid(
-    results: list[dict[str, Any]], figure: str, paths: list[str], columns: Iterable[str]
-) -> pd.DataFrame:
+def grid(results: list[dict[str, Any]], figure: str, paths: list[str], columns: Iterable[str]) -> pd.DataFrame:
     """One figure of results that were made for each table and then each column."""
     values = np.array([result[figure] for result in results], dtype=float).reshape(len(paths), -1)
     return pd.DataFrame(values, [Path(path).name for path in paths], list(columns))
@@ -105,9 +99,7 @@ def grid(
 
 def show(title: str, table: pd.DataFrame, layout: str = ".3f") -> None:
     def cell(value: Any) -> str:
-        return (
-            str(value) if not isinstance(value, float) else "–" if np.isnan(value) else format(value, layout)
-        )
+        return str(value) if not isinstance(value, float) else "–" if np.isnan(value) else format(value, layout)
 
     rows = [["", *map(str, table.columns)], ["---"] * (table.shape[1] + 1)]
     rows += [[str(name), *map(cell, row)] for name, *row in table.itertuples()]

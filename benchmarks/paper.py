@@ -48,10 +48,7 @@ def measure(table: str, method: str, recipe: str, seed: int) -> dict[str, Any]:
 
     def record(model: MAI, check: Any) -> None:
         curve.append(
-            (
-                check.step,
-                ami(common.truth(dataset)[0], common.protocol(dataset, model.transform(frame), seed)),
-            )
+            (check.step, ami(common.truth(dataset)[0], common.protocol(dataset, model.transform(frame), seed)))
         )
 
     if isinstance(model, MAI):
@@ -90,8 +87,7 @@ def _convergence(curves_by_name: dict[str, list[Any]]) -> None:
     shares = (0, 0.1, 0.25, 0.5, 1)
     lines = {name: np.interp(np.multiply(shares, curve[-1, 0]), *curve.T) for name, curve in means.items()}
     common.show(
-        "Figure 3: AMI by the share of training done",
-        pd.DataFrame(lines, [f"{share:.0%}" for share in shares]).T,
+        "Figure 3: AMI by the share of training done", pd.DataFrame(lines, [f"{share:.0%}" for share in shares]).T
     )
     figure = curves(
         {name: tuple(curve.T) for name, curve in means.items()}, "AMI during training", RECIPES["paper"].steps
@@ -102,18 +98,14 @@ def _convergence(curves_by_name: dict[str, list[Any]]) -> None:
 
 def main() -> None:
     options = common.parser(__doc__).parse_args()
-    tasks = [
-        (table, *fit, seed) for table, fit, seed in product(published.TABLES, FITS, range(options.seeds))
-    ]
+    tasks = [(table, *fit, seed) for table, fit, seed in product(published.TABLES, FITS, range(options.seeds))]
     results = common.run_tasks("paper", measure, tasks, options.jobs)
     rows = pd.DataFrame([row for result in results for row in result["rows"]])
     common.show(
         f"Table 2: k-means AMI ± sd over {STARTS} single starts a seed",
         _compared(rows, "kmeans", published.KMEANS_AMI, ".3f"),
     )
-    common.show(
-        "Table 3: DBSCAN AMI (clusters found)", _compared(rows, "dbscan", published.DBSCAN_AMI, ".3f")
-    )
+    common.show("Table 3: DBSCAN AMI (clusters found)", _compared(rows, "dbscan", published.DBSCAN_AMI, ".3f"))
     common.show("Table 4: CH on the true classes", _compared(rows, "ch", published.CH, ".2f"))
     by_name: dict[str, list[Any]] = {}
     for (table, _, recipe, _), result in zip(tasks, results, strict=True):

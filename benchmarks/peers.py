@@ -50,14 +50,10 @@ def latent_class(dataset: Dataset, seed: int, starts: int = 5) -> np.ndarray:
 
     scores, codes, _ = arrays(dataset)
     parts = (("gaussian_diag", scores), ("multinoulli", codes))
-    measurement = {
-        model: {"model": model, "n_columns": part.shape[1]} for model, part in parts if part.shape[1]
-    }
+    measurement = {model: {"model": model, "n_columns": part.shape[1]} for model, part in parts if part.shape[1]}
     both = np.hstack([scores, codes])
     with warnings.catch_warnings(action="ignore"):
-        model = StepMix(
-            truth(dataset)[1], measurement=measurement, n_init=starts, random_state=seed, progress_bar=0
-        )
+        model = StepMix(truth(dataset)[1], measurement=measurement, n_init=starts, random_state=seed, progress_bar=0)
         return model.fit(both).predict(both)
 
 

@@ -23,7 +23,7 @@ def planted(k: int, seed: int) -> tuple[Features, np.ndarray]:
     values = centres[groups] + rng.normal(size=(rows, centres.shape[1]))
     columns = {f"amount {at}": column * 10.0 ** rng.integers(3) for at, column in enumerate(values.T)}
     for at in range(rng.integers(2, 5)):
-        levels = rng.integers(2, k + 3)
+        levels = int(rng.integers(2, k + 3))
         usual = rng.permutation(max(levels, k))[:k] % levels
         keeps = rng.random(rows) < rng.uniform(0.6, 0.9)
         columns[f"kind {at}"] = np.where(keeps, usual[groups], rng.integers(levels, size=rows))
@@ -39,9 +39,7 @@ def one_blob(seed: int) -> Features:
     rng = np.random.default_rng(seed)
     rows, width = int(rng.integers(400, 1500)), int(rng.integers(4, 10))
     correlation = rng.uniform(0.5, 0.9)
-    values = correlation**0.5 * rng.normal(size=(rows, 1)) + (1 - correlation) ** 0.5 * rng.normal(
-        size=(rows, width)
-    )
+    values = correlation**0.5 * rng.normal(size=(rows, 1)) + (1 - correlation) ** 0.5 * rng.normal(size=(rows, width))
     columns = {}
     for at, column in enumerate(values.T):
         if at % 3 == 2 and seed % 2:

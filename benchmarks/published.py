@@ -1,4 +1,4 @@
-"""Tables 2 to 4 of Jian, Hu, Cao and Lu, "Metric-based Auto-Instructor for Learning Mixed Data Representation" (2018)."""
+"""Tables 2 to 4 of the MAI paper (Jian, Hu, Cao and Lu, 2018)."""
 
 import pandas as pd
 

@@ -23,9 +23,7 @@ METHODS = {"MAI-F": default_mai} | PEERS
 def measure(path: str, method: str, seeds: int) -> dict[str, float]:
     dataset = common.load(path)
     # k-prototypes is slow, and its own starts are mostly deterministic, so it gets one seed.
-    return common.over_seeds(
-        dataset, partial(METHODS[method], dataset), 1 if method == "k-prototypes" else seeds
-    )
+    return common.over_seeds(dataset, partial(METHODS[method], dataset), 1 if method == "k-prototypes" else seeds)
 
 
 def main() -> None:

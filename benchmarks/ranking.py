@@ -44,10 +44,7 @@ def main() -> None:
             figures.rank(axis=1).corrwith(scores.rank(axis=1), axis=1).mean(),
             scores[is_top].mean(axis=1).mean(),
         )
-    lines |= {
-        "a random method": (np.nan, scores.mean(axis=1).mean()),
-        "always MAI-F": (np.nan, scores["mai-f"].mean()),
-    }
+    lines |= {"a random method": (np.nan, scores.mean(axis=1).mean()), "always MAI-F": (np.nan, scores["mai-f"].mean())}
     lines["the best, in hindsight"] = np.nan, scores.max(axis=1).mean()
     common.show(
         f"Ranking the methods on {len(paths)} tables",

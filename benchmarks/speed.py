@@ -65,12 +65,7 @@ def against_peers(settings: Settings) -> list[Line]:
             own,
             "≥ 7×",
         ),
-        ratio(
-            "Income: MAI ÷ stepmix with 5 starts",
-            own,
-            seconds(lambda: peers.latent_class(income, 0), 3),
-            "≤ 1×",
-        ),
+        ratio("Income: MAI ÷ stepmix with 5 starts", own, seconds(lambda: peers.latent_class(income, 0), 3), "≤ 1×"),
     ]
 
 
@@ -81,19 +76,11 @@ def live_charts(settings: Settings) -> list[Line]:
         features = dataset.features
         model = MAI(features.categorical, features.continuous, device=settings.device)
         pairs = [
-            (
-                seconds(partial(Run(dataset, settings).train, silent)),
-                seconds(partial(model.fit, features.frame)),
-            )
+            (seconds(partial(Run(dataset, settings).train, silent)), seconds(partial(model.fit, features.frame)))
             for _ in range(7)
         ]
-        lines.append(
-            ratio(
-                f"{dataset.name}: training with the live scores ÷ without",
-                *np.median(pairs, axis=0),
-                "≤ 1.2×",
-            )
-        )
+        watched, bare = np.median(pairs, axis=0)
+        lines.append(ratio(f"{dataset.name}: training with the live scores ÷ without", watched, bare, "≤ 1.2×"))
     return lines
 
 
@@ -111,12 +98,7 @@ def compare_page(settings: Settings) -> list[Line]:
         usual = [seconds(partial(TSNE(random_state=0).fit, mapped)) for mapped in points]
         lines += [
             ratio(f"{dataset.name}: first map ÷ a default openTSNE fit", first, usual[0], "≤ 1.5×"),
-            ratio(
-                f"{dataset.name}: all {len(MAPPED)} maps ÷ default openTSNE fits in turn",
-                every,
-                sum(usual),
-                "≤ 1×",
-            ),
+            ratio(f"{dataset.name}: all {len(MAPPED)} maps ÷ default openTSNE fits in turn", every, sum(usual), "≤ 1×"),
             (f"{dataset.name}: fitting the representations", f"{fitting:.2f} s", "", ""),
         ]
     return lines
@@ -160,12 +142,8 @@ def income_like(rows: int) -> pd.DataFrame:
 def wide_table() -> pd.DataFrame:
     rng = np.random.default_rng(0)
     groups = rng.integers(4, size=10_000)
-    amounts = {
-        f"amount {at}": (rng.normal(size=4)[groups] + rng.normal(size=10_000)).round(3) for at in range(100)
-    }
-    kinds = {
-        f"kind {at}": (groups * (rng.random(10_000) < 0.5) + rng.integers(2, size=10_000)) for at in range(99)
-    }
+    amounts = {f"amount {at}": (rng.normal(size=4)[groups] + rng.normal(size=10_000)).round(3) for at in range(100)}
+    kinds = {f"kind {at}": (groups * (rng.random(10_000) < 0.5) + rng.integers(2, size=10_000)) for at in range(99)}
     return pd.DataFrame(amounts | kinds | {"wide": [f"v{row % 5_000}" for row in rng.permutation(10_000)]})
 
 

@@ -33,9 +33,7 @@ def main() -> None:
     tasks = [*product(("planted", "shuffled copy"), range(2, 7), range(TABLES_FOR_EACH_K))]
     tasks += [("one correlated blob", 1, seed) for seed in range(BLOBS)]
     results = pd.DataFrame(common.run_tasks("verdicts", measure, tasks, options.jobs))
-    table = pd.crosstab(results["kind"], results["verdict"]).reindex(
-        columns=["clear", "weak", "none"], fill_value=0
-    )
+    table = pd.crosstab(results["kind"], results["verdict"]).reindex(columns=["clear", "weak", "none"], fill_value=0)
     table.insert(0, "tables", table.sum(axis=1))
     table["k found"] = [
         "–" if kind != "planted" else results["found"][results["kind"] == kind].sum() for kind in table.index

@@ -63,9 +63,7 @@ def _matched(frame: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
 
 
 def _flags(schema: Schema, frame: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
-    unusual = {
-        (column.name, "unseen category"): column.unseen(frame[column.name]) for column in schema.categories
-    }
+    unusual = {(column.name, "unseen category"): column.unseen(frame[column.name]) for column in schema.categories}
     for name, low, high in zip(schema.continuous, schema.low, schema.high, strict=True):
         values = to_numbers(frame[name])
         unusual[name, "out-of-range value"] = (values < low) | (values > high)
@@ -73,10 +71,6 @@ def _flags(schema: Schema, frame: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
     for (name, what), rows in unusual.items():
         if rows.any():
             flags[rows] = np.where(flags[rows] == "", "", flags[rows] + "; ") + f"{what} in {name}"
-            notes.append(
-                f"{quote(name)}: {count(int(rows.sum()), 'row')} with an {what}, assigned and flagged."
-            )
-    notes += [
-        f"{quote(name)} has no readable value in the new rows." for name in frame if frame[name].isna().all()
-    ]
+            notes.append(f"{quote(name)}: {count(int(rows.sum()), 'row')} with an {what}, assigned and flagged.")
+    notes += [f"{quote(name)} has no readable value in the new rows." for name in frame if frame[name].isna().all()]
     return flags, notes

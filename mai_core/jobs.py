@@ -24,9 +24,7 @@ class Job(Generic[Result]):
     A `patient` job is a long check that must leave a thread free for what someone is waiting to see.
     """
 
-    def __init__(
-        self, title: str, work: Callable[..., Result], *after: "Job[Any]", patient: bool = False
-    ) -> None:
+    def __init__(self, title: str, work: Callable[..., Result], *after: "Job[Any]", patient: bool = False) -> None:
         self.title, self.patient = title, patient
         self.work: Callable[..., Result] | None = work
         self.after = after
@@ -83,9 +81,7 @@ class Job(Generic[Result]):
         except InputError as error:
             self.error = type(error)(str(error))  # without the traceback, which would keep the data alive
         except MemoryError:
-            self.error = InputError(
-                f"{self.title} ran out of memory. Use fewer rows or columns, or smaller sizes."
-            )
+            self.error = InputError(f"{self.title} ran out of memory. Use fewer rows or columns, or smaller sizes.")
         except Exception:
             log.exception("%s failed", self.title)
             self.error = InputError(
@@ -132,9 +128,7 @@ class Scheduler:
             or (not any(other.pending for other in job.after) and (patient_may_start or not job.patient))
         ]
         job = min(
-            ready,
-            key=lambda job: (job.patient, sum(other.owner is job.owner for other in self._running)),
-            default=None,
+            ready, key=lambda job: (job.patient, sum(other.owner is job.owner for other in self._running)), default=None
         )
         if job:
             self._queue.remove(job)

@@ -56,9 +56,7 @@ class Gates:
             for at, size in zip(coupling.binned, coupling.sizes, strict=True)
         }
         few = sample_rows(len(rows), min(2_000, CELLS_PER_CHUNK // coupling.width))
-        gates = coupling.batches(self._values[few], rows.codes[few]).gates(slice(None))[
-            :, : len(self.continuous)
-        ]
+        gates = coupling.batches(self._values[few], rows.codes[few]).gates(slice(None))[:, : len(self.continuous)]
         can_open = gates.shape[2] if coupling.gate == "density" else len(coupling.sizes)
         self.open_share = float(gates.sum(axis=2).mean() / can_open)
 
@@ -66,19 +64,14 @@ class Gates:
         """p(a, v) along the scaled continuous column (the index), for each category."""
         at = list(self.levels).index(categorical)
         values = self._values[:, self.continuous.index(continuous)]
-        grid, density = joint_density(
-            values, self._codes[:, [at]], [self._coupling.sizes[at]], self._coupling.lam
-        )
+        grid, density = joint_density(values, self._codes[:, [at]], [self._coupling.sizes[at]], self._coupling.lam)
         return pd.DataFrame(density, grid, self.levels[categorical])
 
     def row(self, frame: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame, np.ndarray]:
         """One row's scaled values, its coupled matrix, and which of its gates are open."""
         rows = self._schema.encode(frame)
         values = self._views.scaled(self._schema, rows)
-        batch, names = (
-            self._coupling.batches(values, rows.codes),
-            [*self.continuous, "(constant)"][: values.shape[1]],
-        )
+        batch, names = (self._coupling.batches(values, rows.codes), [*self.continuous, "(constant)"][: values.shape[1]])
         columns = [f"{name} = {level}" for name, levels in self.levels.items() for level in levels]
         matrix = pd.DataFrame(batch[:].reshape(len(names), -1), names, columns)
         return pd.Series(values[0], names), matrix, np.broadcast_to(batch.gates(slice(None))[0], matrix.shape)
@@ -109,10 +102,7 @@ class Classroom:
         """Eq. 10 and 14 for three rows, the first being the reference."""
         layers = np.array(self.model._hidden(self.model._encode(frame)))
         offsets = layers[:, 1:] - layers[:, :1]
-        hidden, learned = (
-            np.linalg.norm(offsets, axis=2),
-            ((offsets @ self.model.weights_[-1]) ** 2).sum(axis=2),
-        )
+        hidden, learned = (np.linalg.norm(offsets, axis=2), ((offsets @ self.model.weights_[-1]) ** 2).sum(axis=2))
         nearer = hidden.argmin(axis=1)
         taught = nearer[::-1]
         return TripletView(

@@ -31,9 +31,7 @@ def make_map(points: np.ndarray, progress: Progress = silent, start: np.ndarray 
     flat = np.zeros((len(first), 2))
     flat[:, : min(2, *distinct.shape)] = distinct @ principal_axes(distinct, 2)[0]
     if len(first) >= FEWEST_FOR_TSNE:
-        flat = _tsne(
-            distinct / distinct.std(), flat if start is None else start[first], start is None, progress
-        )
+        flat = _tsne(distinct / distinct.std(), flat if start is None else start[first], start is None, progress)
     return Map(flat[place].astype(np.float32), _fidelity(distinct, flat))
 
 
@@ -42,12 +40,8 @@ def _tsne(points: np.ndarray, start: np.ndarray, anew: bool, progress: Progress)
     from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
     perplexity = min(30, (len(points) - 1) / 3)
-    distances, indices = (
-        NearestNeighbors(n_neighbors=int(3 * perplexity), algorithm="brute").fit(points).kneighbors()
-    )
-    affinities = affinity.PerplexityBasedNN(
-        knn_index=PrecomputedNeighbors(indices, distances), perplexity=perplexity
-    )
+    distances, indices = NearestNeighbors(n_neighbors=int(3 * perplexity), algorithm="brute").fit(points).kneighbors()
+    affinities = affinity.PerplexityBasedNN(knn_index=PrecomputedNeighbors(indices, distances), perplexity=perplexity)
     jitter = np.random.default_rng(0).normal(0, 0.01, start.shape)
     positions = (start / start[:, 0].std() + jitter) * 1e-4 if anew else start + jitter
     embedding = TSNEEmbedding(positions, affinities, negative_gradient_method="bh", random_state=0)
@@ -64,17 +58,13 @@ def _fidelity(points: np.ndarray, positions: np.ndarray) -> float:
     if len(points) < 3:
         return 1.0
     count = min(NEIGHBOURS, len(points) // 2)
-    true, drawn = (
-        NearestNeighbors(n_neighbors=count).fit(space).kneighbors()[1] for space in (points, positions)
-    )
+    true, drawn = (NearestNeighbors(n_neighbors=count).fit(space).kneighbors()[1] for space in (points, positions))
     return float((true[:, :, None] == drawn[:, None, :]).any(axis=2).mean())
 
 
 def place(points: np.ndarray, mapped_points: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """Positions for further rows: the median position of each one's three nearest mapped rows."""
-    distances, nearest = (
-        NearestNeighbors(n_neighbors=min(3, len(positions))).fit(mapped_points).kneighbors(points)
-    )
+    distances, nearest = NearestNeighbors(n_neighbors=min(3, len(positions))).fit(mapped_points).kneighbors(points)
     same_row = distances[:, :1] <= 1e-3 * mapped_points.std()
     return np.where(same_row, positions[nearest[:, 0]], np.median(positions[nearest], axis=1))
 

@@ -76,16 +76,12 @@ class Pipeline:
         if clusterer is None:
             return partition_points(points, self.grouping, seed)
         assert self.grouping.k is not None
-        return partition_of(
-            clusterer(self.grouping.k, features.categorical, features.continuous, seed).fit(frame)
-        )
+        return partition_of(clusterer(self.grouping.k, features.categorical, features.continuous, seed).fit(frame))
 
     def advise(self, features: Features, embedding: Embedding, progress: Progress = silent) -> KAdvice:
         few, points = features.checked, embedding.points[features.mapped]
         by_k = replace(self, grouping=Grouping())
-        return advise_k(
-            few, points, lambda k: by_k.with_k(k)._partition(few, few.frame, points).labels, progress
-        )
+        return advise_k(few, points, lambda k: by_k.with_k(k)._partition(few, few.frame, points).labels, progress)
 
 
 def label_rows(
@@ -134,9 +130,7 @@ def find_clusters(
     pipeline = Pipeline(method, Settings(**settings), Grouping(algorithm, k, eps, min_rows))
     table = table if isinstance(table, Table) else read_source(table)
     asked = {"categorical": as_names(categorical), "continuous": as_names(continuous)}
-    roles = with_roles(
-        guess_roles(table), asked, only_asked=categorical is not None and continuous is not None
-    )
+    roles = with_roles(guess_roles(table), asked, only_asked=categorical is not None and continuous is not None)
     features = Dataset("", table, roles).features
     embedding = pipeline.embed(features)
     if pipeline.needs_k:

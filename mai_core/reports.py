@@ -10,17 +10,11 @@ from mai_core.representations.registry import METHODS
 from mai_core.tables.table import Dialect
 
 
-def report_data(
-    project: Project, profiles: Profiles, scores: dict[str, float], notes: list[str]
-) -> dict[str, Any]:
+def report_data(project: Project, profiles: Profiles, scores: dict[str, float], notes: list[str]) -> dict[str, Any]:
     pipeline, verdict = project.pipeline, project.verdict
     advice = project.advice.get(pipeline.method)
     stability = dict(enumerate(verdict.cluster_stability if verdict else []))
-    evidence = (
-        {name: value for name, value in asdict(verdict).items() if isinstance(value, float)}
-        if verdict
-        else None
-    )
+    evidence = {name: value for name, value in asdict(verdict).items() if isinstance(value, float)} if verdict else None
     return {
         "rows": profiles.noise + sum(profile.size for profile in profiles.clusters),
         "method": pipeline.method,
@@ -31,11 +25,7 @@ def report_data(
         "evidence": evidence,
         "one_column": verdict and verdict.only_column,
         "scores": {name: value if math.isfinite(value) else None for name, value in scores.items()},
-        "settings": {
-            "method": pipeline.method,
-            **asdict(pipeline.settings),
-            **asdict(project.partition.grouping),
-        },
+        "settings": {"method": pipeline.method, **asdict(pipeline.settings), **asdict(project.partition.grouping)},
         "roles": project.roles,
         "clusters": [
             {
@@ -59,11 +49,7 @@ def python_snippet(project: Project, file_name: str) -> str:
     taken = {*METHODS[pipeline.method].arguments(pipeline.settings), "random_state"}
     arguments = {
         "method": pipeline.method,
-        **{
-            name: value
-            for name, value in asdict(project.partition.grouping).items()
-            if value not in (None, "k-means")
-        },
+        **{name: value for name, value in asdict(project.partition.grouping).items() if value not in (None, "k-means")},
         **{name: value for name, value in pipeline.settings.changed().items() if name in taken},
         "categorical": schema.categorical,
         "continuous": schema.continuous,

@@ -77,12 +77,7 @@ def _refit(
 
 
 def _stability(
-    pipeline: Pipeline,
-    features: Features,
-    labels: np.ndarray,
-    runs: int,
-    rng: np.random.Generator,
-    progress: Progress,
+    pipeline: Pipeline, features: Features, labels: np.ndarray, runs: int, rng: np.random.Generator, progress: Progress
 ) -> tuple[float, list[float]]:
     """Mean ARI with refits on part of the rows, and each cluster's mean Jaccard overlap with its best match."""
     agreements, overlaps = [], []
@@ -91,9 +86,7 @@ def _stability(
         kept = np.sort(rng.permutation(len(features))[: max(2, round(RESAMPLED_SHARE * len(features)))])
         again = _refit(pipeline, features.like(features.frame.iloc[kept]), rng, features)
         agreements.append(agreement(labels, again))
-        first, second = (
-            np.equal.outer(np.arange(found.max() + 1), found).astype(float) for found in (labels, again)
-        )
+        first, second = (np.equal.outer(np.arange(found.max() + 1), found).astype(float) for found in (labels, again))
         both = first @ second.T
         jaccard = both / np.maximum(first.sum(axis=1)[:, None] + second.sum(axis=1) - both, 1)
         overlaps.append(jaccard.max(axis=1, initial=0))
@@ -133,14 +126,10 @@ def standing(
     return Standing(stability, TableInformation(few).shared(labels) - baseline)
 
 
-def judge(
-    pipeline: Pipeline, features: Features, sampled_labels: np.ndarray, progress: Progress = silent
-) -> Verdict:
+def judge(pipeline: Pipeline, features: Features, sampled_labels: np.ndarray, progress: Progress = silent) -> Verdict:
     few, labels = features.checked, sampled_labels[features.mapped]
     if len(np.unique(labels[labels >= 0])) < 2:
-        reason = (
-            "Fewer than two clusters were found." if labels.max() >= 0 else "Every row was left as noise."
-        )
+        reason = "Fewer than two clusters were found." if labels.max() >= 0 else "Every row was left as noise."
         return Verdict("none", [reason], 0, [], 0, 0, 0, 0, None, len(few))
     rng, table = np.random.default_rng(pipeline.settings.random_state), TableInformation(few)
     stability, per_cluster = _stability(pipeline, few, labels, 3, rng, part(progress, 0, 3 / 7))
@@ -148,9 +137,7 @@ def judge(
     blobs = _references(blob, pipeline, few, 2, rng, part(progress, 5 / 7, 1))
     shared, separation = table.shared(labels), table.separation(labels)
     blob_separation = max(information.separation(found) for information, found in blobs)
-    blob_continuous = max(
-        SLICED_GAUSSIAN, *(information.continuous_separation(found) for information, found in blobs)
-    )
+    blob_continuous = max(SLICED_GAUSSIAN, *(information.continuous_separation(found) for information, found in blobs))
     chance = 2 / len(few) ** 0.5  # small tables are noisier
     linked = shared > max(baseline, 0) + max(BEYOND_SHUFFLED, chance)
     apart = separation > max(blob_separation, 0) + BEYOND_BLOB + chance or table.continuous_separation(
@@ -158,9 +145,7 @@ def judge(
     ) > blob_continuous + max(BEYOND_BLOB_CONTINUOUS, chance)
     word, reasons = _in_words(linked, apart, stability, len(few))
     only = table.only_column(labels)
-    return Verdict(
-        word, reasons, stability, per_cluster, shared, baseline, separation, blob_separation, only, len(few)
-    )
+    return Verdict(word, reasons, stability, per_cluster, shared, baseline, separation, blob_separation, only, len(few))
 
 
 def _in_words(linked: bool, apart: bool, stability: float, rows: int) -> tuple[str, list[str]]:

@@ -35,11 +35,7 @@ with st.container():
         st.stop()
     drawn = analysis.map(method)
     verdict = explanations.verdict_banner(analysis)
-partition, profiles, names = (
-    analysis.partition(method).result,
-    analysis.profiles().result,
-    ws.cluster_names(analysis),
-)
+partition, profiles, names = (analysis.partition(method).result, analysis.profiles().result, ws.cluster_names(analysis))
 
 left, right = st.columns(2, gap="medium")
 with left:
@@ -63,15 +59,12 @@ if len(analysis.features.sample) < len(dataset):
         f"Sizes count every row. The clusters are fitted and described on a random {len(analysis.features.sample):,}."
     )
 if partition.grouping.algorithm != "k-means" and len(dataset) > density.ROWS:
-    st.caption(
-        f"Dense regions are found among {density.ROWS:,} rows; the others join the nearest one within reach."
-    )
+    st.caption(f"Dense regions are found among {density.ROWS:,} rows; the others join the nearest one within reach.")
 
 project = analysis.project(names)
 sections = {
     "Closer look": profiles.clusters and (lambda: explanations.closer_look(ws, analysis, profiles)),
-    "Learned distances": partition.clusterer
-    and (lambda: explanations.learned_distances(ws, partition, names)),
+    "Learned distances": partition.clusterer and (lambda: explanations.learned_distances(ws, partition, names)),
     "How many?": lambda: explanations.how_many(ws, analysis),
     "Are they real?": lambda: explanations.evidence(verdict),
     "Against the label": dataset.classes and (lambda: explanations.against_label(analysis, names)),

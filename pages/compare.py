@@ -48,15 +48,15 @@ for method, job in maps.items():
         panels.append(Panel(title, None, None, "failed" if job.error else "on its way…"))
 linked_maps(ws, dataset, panels, "compare maps", height=290)
 st.caption(
-    f"{sample_caption(dataset)}Drag a lasso on any map to mark the same rows on all of them, or click one row. Under each map "
-    "is the share of every row's ten nearest neighbours that are still its nearest there."
+    f"{sample_caption(dataset)}Drag a lasso on any map to mark the same rows on all of them, or click one row. Under "
+    "each map is the share of every row's ten nearest neighbours that are still its nearest there."
     + ("" if column else " Each map is coloured by its own method's clusters.")
 )
 with st.container():
     show_failure(settled)
-    for method, job in (maps | scores).items():
-        if job.error:
-            st.warning(f"**{METHODS[method].title} is left out.** {safe(str(job.error))}")
+    errors = {method: job.error for found in (maps, scores) for method, job in found.items() if job.error}
+    for method, error in errors.items():
+        st.warning(f"**{METHODS[method].title} is left out.** {safe(str(error))}")
     selection_panel(ws, analysis)
 
 if methods:

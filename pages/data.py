@@ -11,9 +11,7 @@ from mai_core.ui.text import code, safe
 
 PREVIEW_ROWS = 200
 
-ws = enter(
-    "Data", "Find the groups in a table that mixes categories and numbers, and learn whether to trust them."
-)
+ws = enter("Data", "Find the groups in a table that mixes categories and numbers, and learn whether to trust them.")
 upload_box(ws)
 if ws.shared_model:
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -33,7 +31,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with st.container(gap=None):
         st.header(code(dataset.name), anchor=False)
         st.caption(
-            f"{count(len(dataset), 'row')} · {len(features.continuous)} continuous · {len(features.categorical)} categorical · {label}"
+            f"{count(len(dataset), 'row')} · {len(features.continuous)} continuous · {len(features.categorical)} "
+            f"categorical · {label}"
         )
     if ws.run and not ws.stale:
         go_button("See the clusters", "clusters", primary=True)
@@ -61,6 +60,7 @@ if dataset.table.notes or ws.loaded.upload:
 show_rows(dataset, np.arange(min(len(dataset), PREVIEW_ROWS)), height=213)
 st.header("Column roles", anchor=False)
 st.caption(
-    "Continuous and categorical columns are clustered. A label is optional: known classes, used only to score the result."
+    "Continuous and categorical columns are clustered. A label is optional: known classes, used only to score the "
+    "result."
 )
 role_editor(ws, dataset, ws.loaded.facts)

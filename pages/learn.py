@@ -12,12 +12,7 @@ dataset = need_table(ws)
 titles = list(STEPS)
 with st.container(horizontal=True):
     step = st.segmented_control(
-        "Step",
-        titles,
-        required=True,
-        label_visibility="collapsed",
-        width="stretch",
-        **choice(ws, "lesson", titles[0]),
+        "Step", titles, required=True, label_visibility="collapsed", width="stretch", **choice(ws, "lesson", titles[0])
     )
     share_link(ws, "learn")
 with st.container(key=f"lesson {titles.index(step or titles[0])}"):
@@ -25,10 +20,7 @@ with st.container(key=f"lesson {titles.index(step or titles[0])}"):
 
 if later := titles[titles.index(step or titles[0]) + 1 :]:
     st.button(
-        f"Next: {later[0].split(' · ')[1]}",
-        type="primary",
-        on_click=ws.choices.update,
-        args=({"lesson": later[0]},),
+        f"Next: {later[0].split(' · ')[1]}", type="primary", on_click=ws.choices.update, args=({"lesson": later[0]},)
     )
 else:
     go_button("See whether your clusters are real", "clusters", primary=True)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import streamlit as st
 
 from mai_core.errors import count
@@ -6,12 +8,10 @@ from mai_core.representations.coupling import one_kind_note
 from mai_core.ui import controls
 from mai_core.ui.charts import colouring, linked_maps, sample_caption, selection_panel
 from mai_core.ui.shell import enter, go_button
-from mai_core.ui.training import live_charts, progress_line
+from mai_core.ui.training import live_view
 from mai_core.ui.waiting import mark_stale, need_table, ready, show_failure, watch
 
-ws = enter(
-    "Train", "Two instructors, each with its own view of a row, teach each other which rows are alike."
-)
+ws = enter("Train", "Two instructors, each with its own view of a row, teach each other which rows are alike.")
 dataset = need_table(ws)
 run, training = ws.run, ws.is_training
 
@@ -63,10 +63,9 @@ mark_stale(ws, with_button=False)
 
 analysis = ws.analysis()
 if training and ws.training:
-    watch([ws.training], lambda: (progress_line(ws, run), live_charts(run, run.watched_k)))
+    watch([ws.training], partial(live_view, ws, run, run.watched_k))
     st.stop()
-progress_line(ws, run)
-live_charts(run, analysis.k or run.watched_k)
+live_view(ws, run, analysis.k or run.watched_k)
 
 if ready(analysis.settled_k()) and analysis.k:
     analysis = analysis.of_mai(analysis.k)
@@ -83,11 +82,7 @@ if ready(analysis.settled_k()) and analysis.k:
         ]
         if shown.label:
             panels.append(
-                Panel(
-                    f"The same map by {shown.label}",
-                    drawn.result.positions,
-                    colouring(shown, shown.label, None, {}),
-                )
+                Panel(f"The same map by {shown.label}", drawn.result.positions, colouring(shown, shown.label, None, {}))
             )
         linked_maps(ws, shown, panels, "train map", height=400)
         st.caption(

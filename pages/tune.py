@@ -5,9 +5,7 @@ from mai_core.ui.shell import enter
 from mai_core.ui.tuning import history_section, sweep_section
 from mai_core.ui.waiting import has_run, need_table, ready
 
-ws = enter(
-    "Tune", "See what τ, λ and the embedding size do on this table, and whether it is more than noise."
-)
+ws = enter("Tune", "See what τ, λ and the embedding size do on this table, and whether it is more than noise.")
 dataset = need_table(ws)
 if note := one_kind_note(dataset.features.categorical, dataset.features.continuous):
     st.info(note)

@@ -29,13 +29,9 @@ def test_cluster_writes_the_original_rows_and_a_report(mai, mixed, tmp_path):
 @pytest.mark.parametrize("flags", ["", "--without-rows"])
 @pytest.mark.parametrize("method", METHODS)
 def test_a_saved_project_gives_training_rows_their_clusters_back(mai, method, flags):
-    assert (
-        mai(f"cluster table.csv -k 2 --steps 10 --method {method} --out first.csv --save it.mai {flags}") == 0
-    )
+    assert mai(f"cluster table.csv -k 2 --steps 10 --method {method} --out first.csv --save it.mai {flags}") == 0
     assert mai("assign it.mai table.csv --out again.parquet") == 0
-    assert (
-        pd.read_csv("first.csv")["cluster"].tolist() == pd.read_parquet("again.parquet")["cluster"].tolist()
-    )
+    assert pd.read_csv("first.csv")["cluster"].tolist() == pd.read_parquet("again.parquet")["cluster"].tolist()
 
 
 def test_rows_beyond_the_sample_are_assigned(mixed, monkeypatch):
@@ -46,9 +42,7 @@ def test_rows_beyond_the_sample_are_assigned(mixed, monkeypatch):
 
 def test_new_rows_are_cleaned_alike_matched_by_name_and_flagged(mai, tmp_path, capsys):
     mai("cluster table.csv -k 2 --method plain --save it.mai --out first.csv")
-    (tmp_path / "new.csv").write_text(
-        "City;extra;PLAN;Spend;Age\nleeds;x;FAMILY;500,5;61\nOslo;y;basic;99;5\n"
-    )
+    (tmp_path / "new.csv").write_text("City;extra;PLAN;Spend;Age\nleeds;x;FAMILY;500,5;61\nOslo;y;basic;99;5\n")
     assert mai("assign it.mai new.csv --out out.csv") == 0
     out = pd.read_csv("out.csv", keep_default_na=False)
     assert out["cluster"].tolist() == pd.read_csv("first.csv")["cluster"][[1, 0]].tolist()
@@ -90,14 +84,7 @@ EDGES = {
 
 @pytest.mark.parametrize(
     "flags",
-    [
-        "",
-        "-k 1",
-        "--algorithm dbscan",
-        "--algorithm hdbscan",
-        "--method category-distance",
-        "--method coupledmc",
-    ],
+    ["", "-k 1", "--algorithm dbscan", "--algorithm hdbscan", "--method category-distance", "--method coupledmc"],
 )
 @pytest.mark.parametrize("edge", EDGES)
 def test_edge_tables_give_a_result_that_is_not_called_clear(mai, tmp_path, edge, flags):

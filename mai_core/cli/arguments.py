@@ -25,9 +25,7 @@ def _add_file(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sheet", help="the workbook's sheet")
     group.add_argument("--encoding", help="such as utf-8 or cp1252")
     group.add_argument(
-        "--separator",
-        type=lambda text: {"tab": "\t", "\\t": "\t"}.get(text, text),
-        help="a character, or tab",
+        "--separator", type=lambda text: {"tab": "\t", "\\t": "\t"}.get(text, text), help="a character, or tab"
     )
     group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 for no header")
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
@@ -60,17 +58,13 @@ def _add_cluster(parser: argparse.ArgumentParser) -> None:
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
-    parser = _Parser(
-        prog="mai", description="Find groups in mixed tables. With no command, open the dashboard."
-    )
+    parser = _Parser(prog="mai", description="Find groups in mixed tables. With no command, open the dashboard.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     subparsers.add_parser("app", help="open the dashboard; further flags go to Streamlit")
     # Abbreviated flags would become a promise that any new flag could break.
     columns = subparsers.add_parser("columns", help="show how a file is read", allow_abbrev=False)
     cluster = subparsers.add_parser("cluster", help="cluster a file's rows", allow_abbrev=False)
-    assign = subparsers.add_parser(
-        "assign", help="give new rows the clusters of a saved project", allow_abbrev=False
-    )
+    assign = subparsers.add_parser("assign", help="give new rows the clusters of a saved project", allow_abbrev=False)
     assign.add_argument("project", help="a .mai file")
     for command, run in ((columns, commands.columns), (cluster, commands.cluster), (assign, commands.assign)):
         _add_file(command)
@@ -78,9 +72,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     for command in (columns, cluster):
         _add_roles(command)
     for command in (cluster, assign):
-        command.add_argument(
-            "--out", metavar="OUT.csv", help="the rows with their clusters: .csv, .xlsx or .parquet"
-        )
+        command.add_argument("--out", metavar="OUT.csv", help="the rows with their clusters: .csv, .xlsx or .parquet")
     columns.add_argument("--json", action="store_true")
     _add_cluster(cluster)
     return parser.parse_args(arguments)

@@ -87,15 +87,11 @@ def cluster(options: Namespace) -> None:
         dataset.check()
         features, method = dataset.features, asked.method
         embedding = asked.embed(features, part(progress, 0.15, 0.4))
-        advice = (
-            {method: asked.advise(features, embedding, part(progress, 0.4, 0.5))} if asked.needs_k else {}
-        )
+        advice = {method: asked.advise(features, embedding, part(progress, 0.4, 0.5))} if asked.needs_k else {}
         pipeline = asked.with_k(advice[method].k) if advice else asked
         partition = pipeline.partition(features, embedding)
         labels = label_rows(features, embedding, partition, part(progress, 0.5, 0.65))
-        project = Project(
-            dataset.name, dataset.table.formats, dataset.roles, asked, {method: embedding}, partition
-        )
+        project = Project(dataset.name, dataset.table.formats, dataset.roles, asked, {method: embedding}, partition)
         project.table, project.labels, project.advice = dataset.table, labels, advice
         if advice or options.report:
             project.verdict = judge(pipeline, features, partition.labels, part(progress, 0.65, 0.9))
@@ -115,9 +111,7 @@ def cluster(options: Namespace) -> None:
 
 
 def _print_report(report: dict[str, Any], label: str | None) -> None:
-    print(
-        f"{count(report['rows'], 'row')} in {count(report['k'], 'cluster')}, by {METHODS[report['method']].title}."
-    )
+    print(f"{count(report['rows'], 'row')} in {count(report['k'], 'cluster')}, by {METHODS[report['method']].title}.")
     for found in report["clusters"]:
         print(f"  {found['cluster']}: {count(found['size'], 'row')}. {found['sentence']}")
     if report["noise_rows"]:
@@ -135,9 +129,7 @@ def assign(options: Namespace) -> None:
         with Path(options.project).open("rb") as file:
             project = read_project(file)
     except OSError as error:
-        raise InputError(
-            f"Cannot open {quote(options.project, 200)}: {error.strerror}. Check the path."
-        ) from None
+        raise InputError(f"Cannot open {quote(options.project, 200)}: {error.strerror}. Check the path.") from None
     with _progress_bar() as progress:
         assigned = assign_rows(
             options.file,

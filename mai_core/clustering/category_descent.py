@@ -56,22 +56,15 @@ class Tally:
         mean_pair = (pull * self.counts).sum(axis=1) / self.members
         same = cells.marks @ np.broadcast_to(self.measure.same, pull.shape).T
         offsets = (
-            (cells.numbers**2).sum(axis=1)[:, None]
-            - 2 * cells.numbers @ self.means.T
-            + (self.means**2).sum(axis=1)
+            (cells.numbers**2).sum(axis=1)[:, None] - 2 * cells.numbers @ self.means.T + (self.means**2).sum(axis=1)
         )
         # A category that no cluster has seen is at the largest distance from every row.
-        linear = (
-            2 * (cells.marks @ pull.T + self.members * (offsets + cells.unseen.sum(axis=1)[:, None]))
-            - mean_pair
-        )
+        linear = 2 * (cells.marks @ pull.T + self.members * (offsets + cells.unseen.sum(axis=1)[:, None])) - mean_pair
         costs = (linear + same) / (self.members + 1)
         if labels is not None:
             own = (np.arange(len(labels)), labels)
             alone = self.members[labels] == 1
-            costs[own] = np.where(
-                alone, -np.inf, (linear[own] - same[own]) / np.maximum(self.members[labels] - 1, 1)
-            )
+            costs[own] = np.where(alone, -np.inf, (linear[own] - same[own]) / np.maximum(self.members[labels] - 1, 1))
         return costs
 
 

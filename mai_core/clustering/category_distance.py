@@ -11,14 +11,7 @@ from mai_core.clustering.category_measures import FIXED, LEARNED, FixedMeasure, 
 from mai_core.clustering.kmeans import check_k, kmeans
 from mai_core.errors import InputError
 from mai_core.sampling import chunks
-from mai_core.tables.estimator import (
-    Names,
-    TableEstimator,
-    check_choice,
-    check_number,
-    check_whole,
-    make_generator,
-)
+from mai_core.tables.estimator import Names, TableEstimator, check_choice, check_number, check_whole, make_generator
 from mai_core.tables.roles import find_column
 from mai_core.tables.scaling import Symmetriser
 from mai_core.tables.schema import Rows, one_hot, starts
@@ -32,8 +25,8 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
     `measure` is "per-cluster" or "per-column" for learned weights, or one of the fixed measures "overlap",
     "occurrence-frequency" and "lin", which `column_weights` can weight. Continuous columns add their
     squared standardised differences. Of the `n_init` restarts, `combine="lowest"` keeps the one with the
-    lowest objective; "consensus" descends once more from the partition on which the better half agree. After `fit`, see `labels_`, `objective_history_`, `weights_` and
-    `distance_matrix`.
+    lowest objective; "consensus" descends once more from the partition on which the better half agree.
+    After `fit`, see `labels_`, `objective_history_`, `weights_` and `distance_matrix`.
     """
 
     def __init__(
@@ -120,26 +113,20 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
     def _learner(self, cells: Cells) -> Learn:
         if self.measure in LEARNED:
             if self.column_weights:
-                raise InputError(
-                    "column_weights needs a fixed measure. Pass measure='overlap', or leave it out."
-                )
+                raise InputError("column_weights needs a fixed measure. Pass measure='overlap', or leave it out.")
             return partial(LEARNED[self.measure], sizes=self._sizes, beta=self.beta)
         weights = np.ones(len(self._sizes))
         for name, weight in (self.column_weights or {}).items():
             check_number("A column weight", weight, 0)
             weights[self.schema_.categorical.index(find_column(name, self.schema_.categorical))] = weight
         shares = np.split(cells.marks.mean(axis=0), starts(self._sizes)[1:])
-        fixed = FixedMeasure(
-            [weight * FIXED[self.measure](part) for weight, part in zip(weights, shares, strict=True)]
-        )
+        fixed = FixedMeasure([weight * FIXED[self.measure](part) for weight, part in zip(weights, shares, strict=True)])
         return lambda counts, members: fixed
 
     def _restart(self, cells: Cells, learn: Learn) -> Run:
         k, rng = self.n_clusters, make_generator(self.random_state)
         rows = len(cells.numbers)
-        runs = [
-            descend(cells, rng.permutation(rows) % k, k, learn, self.max_iter) for _ in range(self.n_init)
-        ]
+        runs = [descend(cells, rng.permutation(rows) % k, k, learn, self.max_iter) for _ in range(self.n_init)]
         runs = sorted(runs, key=lambda run: run[2][-1])[: (len(runs) + 1) // 2]
         if self.combine == "lowest" or len(runs) == 1:
             return runs[0]

@@ -90,9 +90,7 @@ def occurrence_frequency(frequencies: np.ndarray) -> np.ndarray:
 def lin(frequencies: np.ndarray) -> np.ndarray:
     logs = np.log(frequencies)
     together = np.log(np.minimum(np.add.outer(frequencies, frequencies), 1))
-    return np.clip(1 - 2 * together / np.minimum(np.add.outer(logs, logs), -1e-12), 0, 1) * overlap(
-        frequencies
-    )
+    return np.clip(1 - 2 * together / np.minimum(np.add.outer(logs, logs), -1e-12), 0, 1) * overlap(frequencies)
 
 
 LEARNED = {"per-cluster": per_cluster, "per-column": per_column}

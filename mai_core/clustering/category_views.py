@@ -23,11 +23,7 @@ def _entries(model: CategoryDistanceClustering) -> pd.MultiIndex:
 def defining_categories(model: CategoryDistanceClustering, most: int = 5) -> pd.DataFrame:
     """For each cluster, the categories that are most over-represented in it."""
     counts, members = model.tally_.counts, model.tally_.members
-    shares, overall, weights = (
-        counts / members[:, None],
-        counts.sum(axis=0) / members.sum(),
-        _cluster_weights(model),
-    )
+    shares, overall, weights = (counts / members[:, None], counts.sum(axis=0) / members.sum(), _cluster_weights(model))
     entries = _entries(model)
     return pd.DataFrame(
         [

@@ -38,9 +38,7 @@ def advise_k(
     features: Features, points: np.ndarray, cluster: Callable[[int], np.ndarray], progress: Progress
 ) -> KAdvice:
     """The silhouette alone favours coarse splits, so it is scaled by what the split explains in the table."""
-    most = min(
-        MOST_K, max(len(points) // ROWS_PER_CLUSTER, 3), len(distinct_rows(points)[0]), len(points) - 1
-    )
+    most = min(MOST_K, max(len(points) // ROWS_PER_CLUSTER, 3), len(distinct_rows(points)[0]), len(points) - 1)
     if most < 2:
         return KAdvice([1], [0], [0], [1])
     information, distances = TableInformation(features), pairwise_distances(points)

@@ -34,15 +34,11 @@ class Amounts:
         ranks = rankdata(self.values, nan_policy="omit")
         filled = ranks[~np.isnan(ranks)]
         self.standing = (
-            np.nan_to_num((ranks - filled.mean()) / (filled.std() or 1))
-            if len(filled)
-            else np.zeros(len(ranks))
+            np.nan_to_num((ranks - filled.mean()) / (filled.std() or 1)) if len(filled) else np.zeros(len(ranks))
         )
 
     def show(self, value: float) -> str:
-        return cell_text(
-            pd.Timestamp(0) + pd.Timedelta(seconds=round(value * 86400)) if self.is_date else float(value)
-        )
+        return cell_text(pd.Timestamp(0) + pd.Timedelta(seconds=round(value * 86400)) if self.is_date else float(value))
 
     def median(self, members: np.ndarray) -> float:
         inside = self.values[members & ~np.isnan(self.values)]
@@ -54,11 +50,7 @@ class Amounts:
         if np.isnan(inside):
             return Contrast(self.name, None, 0, f"{quote(self.name)} is empty")
         if inside == overall:
-            word, inside, overall = (
-                "mean",
-                float(np.nanmean(self.values[members])),
-                float(np.nanmean(self.values)),
-            )
+            word, inside, overall = ("mean", float(np.nanmean(self.values[members])), float(np.nanmean(self.values)))
         direction = (("lower", "higher"), ("earlier", "later"))[self.is_date][inside > overall]
         phrase = f"{direction} {quote(self.name)}, {word} {self.show(inside)} against {self.show(overall)}"
         return Contrast(self.name, None, effect, phrase)
@@ -82,9 +74,7 @@ class Kinds:
     def contrast(self, members: np.ndarray) -> Contrast:
         inside, overall = self.shares(members), self.shares(np.ones_like(members))
         at = int((inside - overall).argmax())
-        phrase = (
-            f"{inside[at]:.0%} with {quote(self.name)} = {quote(self.levels[at])}, against {overall[at]:.0%}"
-        )
+        phrase = f"{inside[at]:.0%} with {quote(self.name)} = {quote(self.levels[at])}, against {overall[at]:.0%}"
         return Contrast(self.name, self.levels[at], float(self.effects(members)[at]), phrase)
 
 
@@ -93,12 +83,9 @@ Column = Amounts | Kinds
 
 def sampled_columns(features: Features) -> list[Column]:
     frame = features.sampled
-    amounts = [
-        Amounts(name, to_numbers(frame[name]), frame[name].dtype.kind == "M") for name in features.continuous
-    ]
+    amounts = [Amounts(name, to_numbers(frame[name]), frame[name].dtype.kind == "M") for name in features.continuous]
     kinds = [
-        Kinds(column.name, column.encode(frame[column.name]), column.levels)
-        for column in features.schema.categories
+        Kinds(column.name, column.encode(frame[column.name]), column.levels) for column in features.schema.categories
     ]
     return [*amounts, *kinds]
 

@@ -53,9 +53,7 @@ class TableInformation:
 
     def separation(self, labels: np.ndarray) -> float:
         """The same, but with the continuous columns taken jointly, as in `continuous_separation`."""
-        return self.continuous_separation(labels) + float(
-            self.by_column(labels)[self.scores.shape[1] :].sum()
-        )
+        return self.continuous_separation(labels) + float(self.by_column(labels)[self.scores.shape[1] :].sum())
 
     def continuous_separation(self, labels: np.ndarray) -> float:
         """The gain of one Gaussian a cluster over one for all. Slices of a blob score below zero."""

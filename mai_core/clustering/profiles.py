@@ -60,19 +60,13 @@ def describe(features: Features, labels: np.ndarray, points: np.ndarray) -> Prof
         inside = np.flatnonzero(members)[distinct_rows(points[members])[0]]
         nearest = np.argsort(((points[inside] - points[members].mean(axis=0)) ** 2).sum(axis=1))
         typical = features.sample[inside[nearest[:TYPICAL_ROWS]]]
-        profiles.append(
-            Profile(cluster, int((labels == cluster).sum()), sentence(found), rule, found, typical)
-        )
+        profiles.append(Profile(cluster, int((labels == cluster).sum()), sentence(found), rule, found, typical))
     return Profiles(profiles, int((labels < 0).sum()), columns, *_grid(profiles, columns, sampled))
 
 
-def _grid(
-    profiles: list[Profile], columns: dict[str, Column], labels: np.ndarray
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _grid(profiles: list[Profile], columns: dict[str, Column], labels: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The traits that set some cluster apart most, taking each cluster's in turn."""
-    in_turn = [
-        found for tier in zip(*(profile.contrasts for profile in profiles), strict=True) for found in tier
-    ]
+    in_turn = [found for tier in zip(*(profile.contrasts for profile in profiles), strict=True) for found in tier]
     traits: dict[tuple[str, str | None], Contrast] = {}
     for found in in_turn:
         column = columns[found.column]

@@ -13,9 +13,7 @@ from mai_core.tables.schema import one_hot
 def shuffled(features: Features, rng: np.random.Generator) -> Features:
     """Each column shuffled by itself: the same values, with no link between columns."""
     frame = features.frame
-    return features.like(
-        pd.DataFrame({name: frame[name].array[rng.permutation(len(frame))] for name in frame})
-    )
+    return features.like(pd.DataFrame({name: frame[name].array[rng.permutation(len(frame))] for name in frame}))
 
 
 def blob(features: Features, rng: np.random.Generator) -> Features:
@@ -41,12 +39,8 @@ def blob(features: Features, rng: np.random.Generator) -> Features:
     np.fill_diagonal(correlation, 1)
     variances, axes = np.linalg.eigh(np.clip(correlation, -1, 1))
     mixing = axes * np.sqrt(np.maximum(variances, 1e-6))
-    cloud = (
-        rng.standard_normal((len(rows), len(latent))) @ (mixing / np.linalg.norm(mixing, axis=1)[:, None]).T
-    )
+    cloud = rng.standard_normal((len(rows), len(latent))) @ (mixing / np.linalg.norm(mixing, axis=1)[:, None]).T
     columns = dict(zip(schema.continuous, symmetriser.invert(cloud[:, : scores.shape[1]]).T, strict=True))
-    for name, values, (order, bounds) in zip(
-        schema.categorical, cloud.T[scores.shape[1] :], cuts, strict=True
-    ):
+    for name, values, (order, bounds) in zip(schema.categorical, cloud.T[scores.shape[1] :], cuts, strict=True):
         columns[name] = order[np.searchsorted(bounds, ndtr(values))]
     return features.like(pd.DataFrame(columns))

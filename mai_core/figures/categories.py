@@ -11,24 +11,15 @@ from mai_core.figures.style import SEQUENTIAL, framed, heat_map, literal, ticks
 def distance_grid(matrix: pd.DataFrame, column: str) -> go.Figure:
     texts = matrix.map("{:.2f}".format).to_numpy() if len(matrix) <= 12 else None
     return heat_map(
-        matrix.to_numpy(),
-        matrix.index,
-        matrix.columns,
-        texts,
-        height=380,
-        title=f"Distances ψ in {literal(column)}",
+        matrix.to_numpy(), matrix.index, matrix.columns, texts, height=380, title=f"Distances ψ in {literal(column)}"
     )
 
 
 def sequence_grid(weights: dict[str, pd.DataFrame]) -> go.Figure:
     """One strip a cluster, each a table of bases (down) by positions (across)."""
-    figure = make_subplots(
-        len(weights), 1, shared_xaxes=True, subplot_titles=[literal(title) for title in weights]
-    )
+    figure = make_subplots(len(weights), 1, shared_xaxes=True, subplot_titles=[literal(title) for title in weights])
     for number, strip in enumerate(weights.values(), start=1):
-        hover = [
-            [f"{literal(position)}: {literal(base)}" for position in strip.columns] for base in strip.index
-        ]
+        hover = [[f"{literal(position)}: {literal(base)}" for position in strip.columns] for base in strip.index]
         cells = go.Heatmap(
             z=strip.to_numpy(),
             coloraxis="coloraxis",
@@ -41,8 +32,7 @@ def sequence_grid(weights: dict[str, pd.DataFrame]) -> go.Figure:
         figure.update_yaxes(**ticks(strip.index), autorange="reversed", row=number, col=1)
     every = max(1, len(strip.columns) // 30)
     figure.update_xaxes(
-        tickvals=np.arange(len(strip.columns))[::every],
-        ticktext=[literal(name, 10) for name in strip.columns[::every]],
+        tickvals=np.arange(len(strip.columns))[::every], ticktext=[literal(name, 10) for name in strip.columns[::every]]
     )
     scale = {
         "colorscale": [SEQUENTIAL[0], [0.5, SEQUENTIAL[1][1]], [1, "#08306B"]],

@@ -22,18 +22,13 @@ def trait_grid(profiles: Profiles, names: dict[int, str]) -> go.Figure:
 
 def k_chart(advice: KAdvice) -> go.Figure:
     shades = [colour(0) if k == advice.k else colour(4) if k in advice.near_ties else GREY for k in advice.ks]
-    bars = go.Bar(
-        x=advice.ks, y=advice.score, marker_color=shades, hovertemplate="k = %{x}: %{y:.3f}<extra></extra>"
-    )
+    bars = go.Bar(x=advice.ks, y=advice.score, marker_color=shades, hovertemplate="k = %{x}: %{y:.3f}<extra></extra>")
     return framed(go.Figure(bars), 320, "Score of each k").update_xaxes(title="k", dtick=1)
 
 
 def distribution_chart(column: Column, members: np.ndarray, name: str, shade: str) -> go.Figure:
     """A group's shares beside the whole table's."""
-    figure, groups = (
-        go.Figure(),
-        (("Whole table", np.ones_like(members), GREY), (literal(name, 24), members, shade)),
-    )
+    figure, groups = (go.Figure(), (("Whole table", np.ones_like(members), GREY), (literal(name, 24), members, shade)))
     if isinstance(column, Amounts):
         filled = ~np.isnan(column.values)
         low, high = np.quantile(column.values[filled], [0.005, 0.995]) if filled.any() else (0, 1)
@@ -42,9 +37,7 @@ def distribution_chart(column: Column, members: np.ndarray, name: str, shade: st
         x = pd.to_datetime(middles, unit="D") if column.is_date else middles
         for title, rows, tint in groups:
             counts = np.histogram(np.clip(column.values[rows & filled], edges[0], edges[-1]), edges)[0]
-            figure.add_bar(
-                x=x, y=counts / max(counts.sum(), 1), name=title, marker={"color": tint, "opacity": 0.7}
-            )
+            figure.add_bar(x=x, y=counts / max(counts.sum(), 1), name=title, marker={"color": tint, "opacity": 0.7})
         figure.update_layout(barmode="overlay", bargap=0.05)
     else:
         shown = np.sort(np.argsort(-np.maximum(*(column.shares(rows) for _, rows, _ in groups)))[:MOST_BARS])
@@ -59,11 +52,6 @@ def cross_grid(table: pd.DataFrame, names: dict[int, str]) -> go.Figure:
     shares = table.div(table.sum(axis=1).clip(lower=1), axis=0).to_numpy()
     titles = [cluster_title(cluster, names) for cluster in table.index]
     figure = heat_map(
-        shares,
-        titles,
-        table.columns,
-        table.map("{:,}".format).to_numpy(),
-        span=(0, 1),
-        height=90 + 40 * len(table),
+        shares, titles, table.columns, table.map("{:,}".format).to_numpy(), span=(0, 1), height=90 + 40 * len(table)
     )
     return figure.update_xaxes(side="top")

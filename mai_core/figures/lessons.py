@@ -16,9 +16,7 @@ def plain_bars(vector: pd.Series, continuous: int) -> go.Figure:
     for number, (name, part) in enumerate(
         (("Continuous, scaled", slice(continuous)), ("Categories, one-hot", slice(continuous, None)))
     ):
-        figure.add_bar(
-            x=np.arange(len(shown))[part], y=shown.iloc[part], name=name, marker_color=colour(number)
-        )
+        figure.add_bar(x=np.arange(len(shown))[part], y=shown.iloc[part], name=name, marker_color=colour(number))
     title = (
         f"The first {MOST_ENTRIES} of {len(vector):,} entries"
         if len(vector) > len(shown)
@@ -37,11 +35,7 @@ def density_curves(densities: pd.DataFrame, tau: float, value: float, continuous
         )
     ends = densities.index[[0, -1]]
     figure.add_scatter(
-        x=ends,
-        y=[tau, tau],
-        name=f"τ = {tau:g}",
-        mode="lines",
-        line={"color": "#D55E00", "dash": "dash", "width": 3},
+        x=ends, y=[tau, tau], name=f"τ = {tau:g}", mode="lines", line={"color": "#D55E00", "dash": "dash", "width": 3}
     )
     figure.add_vline(value, line={"color": GREY, "dash": "dot"}, annotation_text="this row")
     framed(figure, 400, "Density p(a, v) for each category", showlegend=True)
@@ -53,17 +47,9 @@ def density_curves(densities: pd.DataFrame, tau: float, value: float, continuous
 def coupled_matrix(matrix: pd.DataFrame, gates: np.ndarray) -> go.Figure:
     part = (slice(MOST_MATRIX_ROWS), slice(MOST_ENTRIES // 2))
     shown = matrix.iloc[part]
-    title = "The row's coupled matrix; ● marks an open gate" + (
-        " (first part)" if shown.size < matrix.size else ""
-    )
+    title = "The row's coupled matrix; ● marks an open gate" + (" (first part)" if shown.size < matrix.size else "")
     figure = heat_map(
-        shown.to_numpy(),
-        shown.index,
-        shown.columns,
-        np.where(gates[part], "●", ""),
-        reach=1.2,
-        height=400,
-        title=title,
+        shown.to_numpy(), shown.index, shown.columns, np.where(gates[part], "●", ""), reach=1.2, height=400, title=title
     )
     return figure.update_traces(showscale=True).update_xaxes(**ticks(shown.columns, 20))
 

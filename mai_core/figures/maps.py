@@ -37,8 +37,7 @@ class Panel:
 def cluster_colouring(labels: np.ndarray, names: dict[int, str]) -> Colouring:
     codes = np.where(labels >= MOST_GROUPS, -2, labels)
     return Colouring(
-        codes,
-        {code: cluster_title(code, names) for code in range(-1, MOST_GROUPS)} | {-2: "Smaller clusters"},
+        codes, {code: cluster_title(code, names) for code in range(-1, MOST_GROUPS)} | {-2: "Smaller clusters"}
     )
 
 
@@ -59,17 +58,9 @@ def hover_texts(frame: pd.DataFrame, rows: np.ndarray, what: str = "Row") -> np.
     texts = np.array([f"<b>{what} {row + 1:,}</b>" for row in rows], dtype=object)
     for name in frame.columns[:HOVER_COLUMNS]:
         cells = frame[name].iloc[rows].tolist()
-        shown = {
-            cell: f"<br>{literal(name, 28)}: {literal(_exact(cell), 32)}"
-            for cell in set(cells)
-            if cell == cell
-        }
-        texts += np.array(
-            [shown.get(cell, f"<br>{literal(name, 28)}: (gap)") for cell in cells], dtype=object
-        )
-    return texts + (
-        f"<br>and {frame.shape[1] - HOVER_COLUMNS} more columns" if frame.shape[1] > HOVER_COLUMNS else ""
-    )
+        shown = {cell: f"<br>{literal(name, 28)}: {literal(_exact(cell), 32)}" for cell in set(cells) if cell == cell}
+        texts += np.array([shown.get(cell, f"<br>{literal(name, 28)}: (gap)") for cell in cells], dtype=object)
+    return texts + (f"<br>and {frame.shape[1] - HOVER_COLUMNS} more columns" if frame.shape[1] > HOVER_COLUMNS else "")
 
 
 def _exact(cell: object) -> str:
@@ -81,12 +72,7 @@ def _traces(positions: np.ndarray, colouring: Colouring, size: float) -> list[tu
     found = []
     for code in sorted(np.unique(colouring.codes).tolist(), key=lambda code: (code < 0, abs(code))):
         rows = np.flatnonzero(colouring.codes == code)
-        marker = {
-            "size": size,
-            "color": colour(code),
-            "opacity": 0.85,
-            "symbol": SYMBOLS[max(code, 0) // len(PALETTE)],
-        }
+        marker = {"size": size, "color": colour(code), "opacity": 0.85, "symbol": SYMBOLS[max(code, 0) // len(PALETTE)]}
         if colouring.values is not None and code == 0:
             low, high = np.quantile(colouring.values[rows], [0.01, 0.99])
             bar = {"title": {"text": literal(colouring.title, 24), "side": "right"}, "thickness": 12}
@@ -99,12 +85,7 @@ def _traces(positions: np.ndarray, colouring: Colouring, size: float) -> list[tu
             }
         name = literal(colouring.names.get(code, ""))
         x, y = positions[rows].T
-        found.append(
-            (
-                rows,
-                {"x": x, "y": y, "mode": "markers", "marker": marker, "name": name, "legendgroup": name},
-            )
-        )
+        found.append((rows, {"x": x, "y": y, "mode": "markers", "marker": marker, "name": name, "legendgroup": name}))
     return found
 
 
@@ -152,14 +133,8 @@ def map_grid(
         words = on_paper | {"x": x[0], "xanchor": "left", "showarrow": False}
         layout["annotations"] += [
             words
-            | {
-                "text": f"<b>{literal(panel.title, 60)}</b>",
-                "y": y[1],
-                "yanchor": "bottom",
-                "font": {"size": 16},
-            },
-            words
-            | {"text": literal(panel.note, 70) or " ", "y": y[0], "yanchor": "top", "font": {"size": 13}},
+            | {"text": f"<b>{literal(panel.title, 60)}</b>", "y": y[1], "yanchor": "bottom", "font": {"size": 16}},
+            words | {"text": literal(panel.note, 70) or " ", "y": y[0], "yanchor": "top", "font": {"size": 13}},
         ]
         axes = {"type": "scattergl", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
         if panel.positions is None:
@@ -181,9 +156,7 @@ def map_grid(
     return figure.update_layout(dragmode="lasso", legend_itemsizing="constant", hoverlabel_align="left")
 
 
-def add_new_rows(
-    figure: go.Figure, positions: np.ndarray, labels: np.ndarray, hover: np.ndarray
-) -> go.Figure:
+def add_new_rows(figure: go.Figure, positions: np.ndarray, labels: np.ndarray, hover: np.ndarray) -> go.Figure:
     marker = {
         "symbol": "star",
         "size": 13,
@@ -199,9 +172,7 @@ def add_new_rows(
 
 def replay(frames: list[np.ndarray], steps: list[int], colouring: Colouring) -> go.Figure:
     def traces(positions: np.ndarray) -> list[go.Scatter]:
-        return [
-            go.Scatter(**properties, hoverinfo="skip") for _, properties in _traces(positions, colouring, 8)
-        ]
+        return [go.Scatter(**properties, hoverinfo="skip") for _, properties in _traces(positions, colouring, 8)]
 
     def moving(duration: int) -> dict:
         timing = {
@@ -212,9 +183,7 @@ def replay(frames: list[np.ndarray], steps: list[int], colouring: Colouring) -> 
 
     figure = go.Figure(
         traces(frames[0]),
-        frames=[
-            go.Frame(data=traces(frame), name=str(step)) for frame, step in zip(frames, steps, strict=True)
-        ],
+        frames=[go.Frame(data=traces(frame), name=str(step)) for frame, step in zip(frames, steps, strict=True)],
     )
     buttons = [
         {"label": "Play", "method": "animate", "args": [None, moving(600)]},

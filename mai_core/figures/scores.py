@@ -12,9 +12,7 @@ from mai_core.representations.registry import METHODS
 
 def method_bars(figures: Mapping[str, float], title: str, layout: str = ".3f") -> go.Figure:
     """Best first, with MAI in colour."""
-    ranked = sorted(
-        (method for method in figures if np.isfinite(figures[method])), key=lambda method: -figures[method]
-    )
+    ranked = sorted((method for method in figures if np.isfinite(figures[method])), key=lambda method: -figures[method])
     bars = go.Bar(
         x=[figures[method] for method in ranked],
         y=list(range(len(ranked))),

@@ -8,18 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 # Okabe and Ito's colour-blind-safe set, then three from Paul Tol's; all show on light and dark pages.
-PALETTE = [
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#CC79A7",
-    "#56B4E9",
-    "#D55E00",
-    "#D4C430",
-    "#8A6FD1",
-    "#999933",
-    "#A8416B",
-]
+PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#D4C430", "#8A6FD1", "#999933", "#A8416B"]
 SYMBOLS = ["circle", "diamond", "square", "triangle-up"]
 GREY = "#8C96A3"
 INK = "#1C2430"  # for text on heat maps, whose cells stay light in both themes
@@ -48,14 +37,7 @@ def frame_layout(height: int, title: str = "") -> dict[str, Any]:
         "title": {"text": title, "font": {"size": 16}, "x": 0, "xref": "container", "pad": {"l": 4}},
         "margin": {"l": 2, "r": 2, "t": 44 if title else 8, "b": 8, "pad": 0},
         "font": {"size": 14},
-        "legend": {
-            "orientation": "h",
-            "yref": "container",
-            "y": 0,
-            "yanchor": "bottom",
-            "x": 0,
-            "font": {"size": 14},
-        },
+        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0, "font": {"size": 14}},
     }
 
 
@@ -91,10 +73,7 @@ def heat_map(
     rows, columns = list(rows), list(columns)
     low, high = (-reach, reach) if reach else span or (None, None)
     hover = [
-        [
-            f"{literal(row)}<br>{literal(column)}<br>{value:.3g}"
-            for column, value in zip(columns, line, strict=True)
-        ]
+        [f"{literal(row)}<br>{literal(column)}<br>{value:.3g}" for column, value in zip(columns, line, strict=True)]
         for row, line in zip(rows, values, strict=True)
     ]
     cells = go.Heatmap(

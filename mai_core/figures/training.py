@@ -20,16 +20,12 @@ def curves(
     figure = go.Figure()
     for number, (name, (steps, values)) in enumerate(lines.items()):
         line = {"color": colour(number), "width": 3}
-        figure.add_scatter(
-            x=list(steps), y=list(values), name=name, mode="lines+markers", line=line, marker_size=6
-        )
+        figure.add_scatter(x=list(steps), y=list(values), name=name, mode="lines+markers", line=line, marker_size=6)
     if reference and np.isfinite(reference[1]):
         line = {"color": GREY, "width": 2, "dash": "dash"}
         figure.add_scatter(x=[0, until], y=[reference[1]] * 2, name=reference[0], mode="lines", line=line)
     framed(figure, 290, title, showlegend=True, hovermode="x unified")
-    figure.update_xaxes(
-        title={"text": "Step", "standoff": 10}, range=[-0.02 * until, 1.02 * until], fixedrange=True
-    )
+    figure.update_xaxes(title={"text": "Step", "standoff": 10}, range=[-0.02 * until, 1.02 * until], fixedrange=True)
     return figure.update_yaxes(
         tickformat=".0%" if percent else None, hoverformat=".1%" if percent else ".3f", fixedrange=True
     )
@@ -41,9 +37,7 @@ def sweep_grid(
     """Clicks land on invisible markers, whose `customdata` is the cell's row and column."""
     texts = [
         [
-            ""
-            if np.isnan(mean)
-            else f"<b>{mean:.3f}</b>" + ("" if np.isnan(spread) else f"<br>±{spread:.3f}")
+            "" if np.isnan(mean) else f"<b>{mean:.3f}</b>" + ("" if np.isnan(spread) else f"<br>±{spread:.3f}")
             for mean, spread in zip(*line, strict=True)
         ]
         for line in zip(means, spreads, strict=True)

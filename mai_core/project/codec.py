@@ -35,40 +35,13 @@ from mai_core.verdict import Standing, Verdict
 CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
-        *(
-            Project,
-            Pipeline,
-            Settings,
-            Grouping,
-            Table,
-            Dialect,
-            ColumnFormat,
-            Schema,
-            Categories,
-            Symmetriser,
-        ),
-        *(
-            Views,
-            ProductCoupling,
-            SimilarityCoupling,
-            Check,
-            Embedding,
-            Map,
-            Partition,
-            KAdvice,
-            Standing,
-            Verdict,
-        ),
+        *(Project, Pipeline, Settings, Grouping, Table, Dialect, ColumnFormat, Schema, Categories, Symmetriser),
+        *(Views, ProductCoupling, SimilarityCoupling, Check, Embedding, Map, Partition, KAdvice, Standing, Verdict),
         *(CategoryDistanceClustering, Tally, WeightedMeasure, FixedMeasure),
         *(method.representation for method in METHODS.values()),
     )
 }
-NULLABLE = {
-    "boolean",
-    "Float32",
-    "Float64",
-    *(f"{kind}{bits}" for kind in ("Int", "UInt") for bits in (8, 16, 32, 64)),
-}
+NULLABLE = {"boolean", "Float32", "Float64", *(f"{kind}{bits}" for kind in ("Int", "UInt") for bits in (8, 16, 32, 64))}
 
 
 def encode(value: Any, store: Callable[[np.ndarray], str]) -> Any:
@@ -101,12 +74,7 @@ def _encode_column(column: pd.Series, store: Callable[[np.ndarray], str]) -> dic
     else:
         codes, levels = pd.factorize(as_text(column).mask(column.isna()))
     dtype = str(column.dtype) if str(column.dtype) in {"category", *NULLABLE} else "str"
-    return {
-        "name": column.name,
-        "dtype": dtype,
-        "codes": store(codes.astype(np.int32)),
-        "levels": levels.tolist(),
-    }
+    return {"name": column.name, "dtype": dtype, "codes": store(codes.astype(np.int32)), "levels": levels.tolist()}
 
 
 def decode(value: Any, fetch: Callable[[str], np.ndarray]) -> Any:
@@ -122,17 +90,13 @@ def decode(value: Any, fetch: Callable[[str], np.ndarray]) -> Any:
         case "array":
             return fetch(value["file"])
         case "frame":
-            return pd.DataFrame(
-                {column["name"]: _decode_column(column, fetch) for column in value["columns"]}
-            )
+            return pd.DataFrame({column["name"]: _decode_column(column, fetch) for column in value["columns"]})
     kind = CLASSES[value["type"]]
     fields = {name: decode(part, fetch) for name, part in value["fields"].items()}
     if dataclasses.is_dataclass(kind) and isinstance(kind, type):
         return kind(**fields)
     estimator = kind(**{name: part for name, part in fields.items() if not name.endswith("_")})
-    vars(estimator).update(
-        {name: part for name, part in fields.items() if name.endswith("_") and name[0] != "_"}
-    )
+    vars(estimator).update({name: part for name, part in fields.items() if name.endswith("_") and name[0] != "_"})
     return estimator
 
 

@@ -48,12 +48,5 @@ class Project:
         partition = replace(self.partition, labels=no_labels, clusterer=clusterer)
         embeddings = {self.pipeline.method: embedding}
         return Project(
-            self.name,
-            self.formats,
-            self.roles,
-            self.pipeline,
-            embeddings,
-            partition,
-            self.names,
-            verdict=self.verdict,
+            self.name, self.formats, self.roles, self.pipeline, embeddings, partition, self.names, verdict=self.verdict
         )

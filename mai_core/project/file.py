@@ -18,9 +18,7 @@ from mai_core.tables.dataset import Dataset
 FORMAT, VERSION = "mai-explorer-project", 1
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_JSON_BYTES = 600 * 2**20
-DAMAGED = (
-    "The project file is damaged, or is not a MAI Explorer project. Ask for a new copy, or save it again."
-)
+DAMAGED = "The project file is damaged, or is not a MAI Explorer project. Ask for a new copy, or save it again."
 
 
 def write_project(file: IO[bytes], project: Project) -> None:

@@ -46,14 +46,10 @@ def html_report(dataset: Dataset, project: Project, profiles: Profiles) -> bytes
         how += f" and {ALGORITHMS[project.partition.grouping.algorithm]}"
     parts = [
         f"<h1>Clusters in {escape(project.name)}</h1>",
-        _paragraphs(
-            [f"{count(len(dataset), 'row')} in {count(project.partition.count, 'cluster')}, by {how}."]
-        ),
+        _paragraphs([f"{count(len(dataset), 'row')} in {count(project.partition.count, 'cluster')}, by {how}."]),
         f"<h2>{verdict.headline if verdict else 'Not yet checked'}</h2>",
         _paragraphs(
-            [*verdict.reasons, verdict.warning or ""]
-            if verdict
-            else ["The report was made before the verdict was in."]
+            [*verdict.reasons, verdict.warning or ""] if verdict else ["The report was made before the verdict was in."]
         ),
         _chart(trait_grid(profiles, names), with_library=True),
     ]
@@ -67,19 +63,14 @@ def html_report(dataset: Dataset, project: Project, profiles: Profiles) -> bytes
         parts.append(_chart(map_grid([panel], hover_texts(dataset.table.frame, rows), height=520)))
     for profile in profiles.clusters:
         rule = profile.rule
-        facts = [
-            profile.sentence,
-            f"Rule: {rule.text} (precision {rule.precision:.0%}, coverage {rule.coverage:.0%}).",
-        ]
-        facts += (
-            [f"Stability {figure:.2f}." for figure in verdict.cluster_stability[profile.cluster :][:1]]
-            if verdict
-            else []
-        )
+        facts = [profile.sentence, f"Rule: {rule.text} (precision {rule.precision:.0%}, coverage {rule.coverage:.0%})."]
+        if verdict and profile.cluster < len(verdict.cluster_stability):
+            facts.append(f"Stability {verdict.cluster_stability[profile.cluster]:.2f}.")
+        typical = _table(dataset.table.cells.iloc[profile.typical], False)
         parts.append(
             f'<section style="border-color:{colour(profile.cluster)}">'
             f"<h3>{escape(cluster_title(profile.cluster, names))}: {count(profile.size, 'row')}</h3>"
-            f"{_paragraphs([*facts, 'Typical rows:'])}{_table(dataset.table.cells.iloc[profile.typical], False)}</section>"
+            f"{_paragraphs([*facts, 'Typical rows:'])}{typical}</section>"
         )
     if profiles.noise:
         parts.append(_paragraphs([f"{count(profiles.noise, 'row')} are noise and belong to no cluster."]))
@@ -92,5 +83,6 @@ def html_report(dataset: Dataset, project: Project, profiles: Profiles) -> bytes
         parts += ["<h2>How many clusters</h2>", _chart(k_chart(project.advice[method]))]
     parts += ["<h2>How this was made</h2>", _paragraphs(dataset.table.notes + dataset.warnings)]
     parts.append(f"<pre>{escape(python_snippet(project, project.name))}</pre>")
-    head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(project.name)}</title><style>{STYLE}</style>'
+    head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(project.name)}</title>'
+    head += f"<style>{STYLE}</style>"
     return (head + "".join(parts) + "</html>").encode()

@@ -42,12 +42,7 @@ class Autoencoder(Representation):
         plain -= self.mean_
         variance = max(float(plain.var(axis=0).mean()), 1e-12)
         shape = (plain.shape[1], self.embedding_size)
-        start = [
-            rng.normal(0, 0.1, shape),
-            np.zeros(shape[1]),
-            rng.normal(0, 0.1, shape[::-1]),
-            np.zeros(shape[0]),
-        ]
+        start = [rng.normal(0, 0.1, shape), np.zeros(shape[1]), rng.normal(0, 0.1, shape[::-1]), np.zeros(shape[0])]
         self.errors_: list[float] = []
         with memory_guard(device):
             data, generator = torch.as_tensor(plain, device=device), seeded_generator(rng, device)

@@ -60,9 +60,7 @@ def vector_chunks(model: Representation, frame: pd.DataFrame) -> Iterator[tuple[
 
 def vector_width(model: Representation) -> int:
     schema = model.schema_
-    no_rows = Rows(
-        np.empty((0, len(schema.continuous))), np.empty((0, len(schema.categories)), dtype=np.int16)
-    )
+    no_rows = Rows(np.empty((0, len(schema.continuous))), np.empty((0, len(schema.categories)), dtype=np.int16))
     return model._transform(no_rows).shape[1]
 
 

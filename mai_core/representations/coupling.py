@@ -73,9 +73,7 @@ class ProductCoupling:
     dense: np.ndarray | None
 
     @classmethod
-    def fit(
-        cls, schema: Schema, values: np.ndarray, codes: np.ndarray, gate: str, tau: float, lam: float
-    ) -> Self:
+    def fit(cls, schema: Schema, values: np.ndarray, codes: np.ndarray, gate: str, tau: float, lam: float) -> Self:
         columns = values.shape[1]
         stand_ins = 0 if schema.sizes else min(len(schema.continuous), BINNED_COLUMNS)
         binned = np.linspace(0, len(schema.continuous) - 1, stand_ins).round().astype(int).tolist()
@@ -142,9 +140,7 @@ class SimilarityCoupling:
 Coupling = ProductCoupling | SimilarityCoupling
 
 
-def fit_coupling(
-    schema: Schema, values: np.ndarray, codes: np.ndarray, gate: str, tau: float, lam: float
-) -> Coupling:
+def fit_coupling(schema: Schema, values: np.ndarray, codes: np.ndarray, gate: str, tau: float, lam: float) -> Coupling:
     if schema.continuous:
         return ProductCoupling.fit(schema, values, codes, gate, tau, lam)
     return SimilarityCoupling.fit(codes, schema.sizes)
@@ -157,7 +153,5 @@ def one_kind_note(categorical: list[str], continuous: list[str]) -> str | None:
             "instead of a coupled matrix, and τ and λ have no effect. Category distance is made for such tables."
         )
     if not categorical:
-        return (
-            "There is no categorical column, so MAI couples the continuous columns with their own quartiles."
-        )
+        return "There is no categorical column, so MAI couples the continuous columns with their own quartiles."
     return None

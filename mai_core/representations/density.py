@@ -14,14 +14,10 @@ def bandwidth(values: np.ndarray) -> float:
     return max(1.06 * float(values.std()) * len(values) ** -0.2, 1e-3)
 
 
-def joint_density(
-    values: np.ndarray, codes: np.ndarray, sizes: list[int], lam: float
-) -> tuple[np.ndarray, np.ndarray]:
+def joint_density(values: np.ndarray, codes: np.ndarray, sizes: list[int], lam: float) -> tuple[np.ndarray, np.ndarray]:
     """The grid for one continuous column, and p(a, v) at each grid point a for every category v."""
     width = bandwidth(values)
-    grid = np.linspace(
-        float(values.min()) - MARGIN * width, float(values.max()) + MARGIN * width, GRID_POINTS
-    )
+    grid = np.linspace(float(values.min()) - MARGIN * width, float(values.max()) + MARGIN * width, GRID_POINTS)
     step = grid[1] - grid[0]
     place = (values - grid[0]) / step
     below = place.astype(int)

@@ -48,9 +48,7 @@ class Adam:
     """torch's fused Adam, without the `Optimizer` class, whose first use imports the compiler for seconds."""
 
     def __init__(self, start: Sequence[np.ndarray], device: torch.device, decay: float = 0) -> None:
-        self.weights = [
-            torch.tensor(array, dtype=torch.float32, device=device, requires_grad=True) for array in start
-        ]
+        self.weights = [torch.tensor(array, dtype=torch.float32, device=device, requires_grad=True) for array in start]
         self.decay = decay
         self._means = [torch.zeros_like(weight) for weight in self.weights]
         self._squares = [torch.zeros_like(weight) for weight in self.weights]

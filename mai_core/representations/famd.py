@@ -14,9 +14,7 @@ class FAMD(Representation):
     By default it keeps the components that explain more than one column's worth, from 2 to 10 of them.
     """
 
-    def __init__(
-        self, categorical: Names = None, continuous: Names = None, n_components: int | None = None
-    ) -> None:
+    def __init__(self, categorical: Names = None, continuous: Names = None, n_components: int | None = None) -> None:
         super().__init__(categorical, continuous)
         self.n_components = n_components
 

@@ -37,9 +37,7 @@ class TextColumn:
             return "." if np.nansum(self.plain_values % 1) > 0 else None
         return self.numbers.evident_decimal if self.numbers else None
 
-    def typed(
-        self, asked: Dialect, usual_decimal: str | None, notes: list[str]
-    ) -> tuple[pd.Series, ColumnFormat]:
+    def typed(self, asked: Dialect, usual_decimal: str | None, notes: list[str]) -> tuple[pd.Series, ColumnFormat]:
         if self.plain_values is not None:
             return pd.Series(self.plain_values[self.codes]), ColumnFormat("number", self.evident_decimal)
         if self.numbers:
@@ -52,7 +50,7 @@ class TextColumn:
         """Judge by an even spread of cells, which spares wide text columns a full parse."""
         spread = self.codes[self.filled[self.codes]]
         spread = spread[:: max(1, len(spread) // 300)]
-        return len(spread) > 0 and np.mean([bool(test(self.texts[code])) for code in spread]) >= share
+        return len(spread) > 0 and sum(bool(test(self.texts[code])) for code in spread) >= share * len(spread)
 
     def _as_numbers(self) -> NumberColumn | None:
         if self.like:
@@ -73,9 +71,7 @@ class TextColumn:
         self, numbers: NumberColumn, asked: Dialect, usual_decimal: str | None, notes: list[str]
     ) -> tuple[pd.Series, ColumnFormat]:
         name = quote(self.name)
-        decimal = (
-            asked.decimal or numbers.evident_decimal or usual_decimal or (self.like and self.like.decimal)
-        )
+        decimal = asked.decimal or numbers.evident_decimal or usual_decimal or (self.like and self.like.decimal)
         if not decimal:
             decimal = "," if asked.separator == ";" else "."
             if numbers.ambiguous.any():
@@ -95,7 +91,7 @@ class TextColumn:
         return pd.Series(numbers.values(decimal)[self.codes]), ColumnFormat("number", decimal, numbers.unit)
 
     def _typed_dates(self, asked: Dialect, notes: list[str]) -> tuple[pd.Series, ColumnFormat]:
-        opinions = (asked.day_first, dates.evident_day_first(self.texts), self.like and self.like.day_first)
+        opinions = (asked.day_first, dates.evident_day_first(self.texts), self.like.day_first if self.like else None)
         day_first = next((opinion for opinion in opinions if opinion is not None), None)
         if day_first is None and (example := dates.first_ambiguous(self.texts)):
             notes.append(
@@ -130,9 +126,7 @@ class TextColumn:
         if merged := [group for group in groups if len(group) > 1]:
             examples = "; ".join(self._describe_merge(group) for group in merged[:5])
             more = f"; and {len(merged) - 5:,} more" if len(merged) > 5 else ""
-            notes.append(
-                f"{quote(self.name)}: merged spellings that differ only in case or spaces: {examples}{more}."
-            )
+            notes.append(f"{quote(self.name)}: merged spellings that differ only in case or spaces: {examples}{more}.")
         if markers - {""}:
             notes.append(f"{quote(self.name)}: read {quote_some(sorted(markers - {''}))} as a gap.")
         levels = pd.Index([self.texts[group[0]] for group in groups], dtype="str")

@@ -105,9 +105,7 @@ class Dataset:
                 f"(the limit is {MOST_CLASSES}). Choose another label, or none."
             )
         if not self.features.frame.shape[1] and (self.table.frame.nunique() > 1).any():
-            raise InputError(
-                "Every column is ignored or is the label. Mark at least one categorical or continuous."
-            )
+            raise InputError("Every column is ignored or is the label. Mark at least one categorical or continuous.")
         _ = self.features.schema
 
     @cached_property

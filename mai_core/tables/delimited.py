@@ -26,9 +26,7 @@ def read_delimited(data: bytes, asked: Dialect, notes: list[str], progress: Prog
     if asked.encoding:
         check_encoding(data, asked.encoding)
     if asked.separator is not None and (len(asked.separator) != 1 or asked.separator in '"\r\n'):
-        raise InputError(
-            f"{quote(asked.separator)} cannot be a separator. Give one character, such as ; or ,"
-        )
+        raise InputError(f"{quote(asked.separator)} cannot be a separator. Give one character, such as ; or ,")
     encoding = asked.encoding or detect_encoding(data, notes)
     buffer = io.BytesIO(data)
     stream = io.TextIOWrapper(buffer, encoding=encoding, newline="")
@@ -51,9 +49,7 @@ def read_delimited(data: bytes, asked: Dialect, notes: list[str], progress: Prog
 
 def _refuse_non_table(head: str) -> None:
     if len(re.findall(r"[\x00-\x08\x0e-\x19]", head)) > 1 + len(head) / 100:
-        raise InputError(
-            "The file is not text, an .xlsx workbook or Parquet. Save the table as one of those."
-        )
+        raise InputError("The file is not text, an .xlsx workbook or Parquet. Save the table as one of those.")
     if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*<(\?xml|!doctype|html|table)', head, re.IGNORECASE):
         raise InputError("The file is JSON, XML or HTML, not a table. Save it as CSV, .xlsx or Parquet.")
 

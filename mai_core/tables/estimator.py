@@ -36,9 +36,7 @@ class TableEstimator(BaseEstimator):
             roles = with_roles(guesses, asked)
             asked = {role: [name for name in roles if roles[name] == role] for role in asked}
         if both := set(asked["categorical"]) & set(asked["continuous"]):
-            raise InputError(
-                f"{quote_some(sorted(both))} cannot be both categorical and continuous. Choose one."
-            )
+            raise InputError(f"{quote_some(sorted(both))} cannot be both categorical and continuous. Choose one.")
         frame, self.formats_ = _cleaned(frame, asked["categorical"] + asked["continuous"], {})
         self.schema_ = Schema.fit(frame, asked["categorical"], asked["continuous"], gap_is_level)
         return frame
@@ -55,15 +53,11 @@ def as_names(names: Names) -> list[str]:
 
 def _as_frame(X: Any) -> pd.DataFrame:
     if not isinstance(X, pd.DataFrame) and np.ndim(X) != 2:
-        raise InputError(
-            f"Expected a DataFrame, got a {type(X).__name__}. For a file, pass read_table(path).frame."
-        )
+        raise InputError(f"Expected a DataFrame, got a {type(X).__name__}. For a file, pass read_table(path).frame.")
     frame = pd.DataFrame(X).rename(columns=str)
     if frame.columns.has_duplicates:
         repeated = quote_some(frame.columns[frame.columns.duplicated()])
-        raise InputError(
-            f"The column name {repeated} repeats. Rename it, or pass the table through read_table."
-        )
+        raise InputError(f"The column name {repeated} repeats. Rename it, or pass the table through read_table.")
     return frame
 
 
@@ -74,9 +68,7 @@ def _cleaned(
     raw = [
         name
         for name in used
-        if name in frame
-        and frame[name].dtype.kind == "O"
-        and not isinstance(frame[name].dtype, pd.CategoricalDtype)
+        if name in frame and frame[name].dtype.kind == "O" and not isinstance(frame[name].dtype, pd.CategoricalDtype)
     ]
     if not raw or frame.empty:
         return frame, {}

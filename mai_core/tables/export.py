@@ -35,9 +35,7 @@ def with_results(cells: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFram
         while free in cells.columns:
             free += " (original)"
         cells = cells.rename(columns={name: free})
-    return cells.reset_index(drop=True).assign(
-        **{name: pd.Series(values) for name, values in results.items()}
-    )
+    return cells.reset_index(drop=True).assign(**{name: pd.Series(values) for name, values in results.items()})
 
 
 def write_rows(
@@ -73,9 +71,7 @@ def write_csv(file: IO[bytes], frame: pd.DataFrame, progress: Progress = silent)
     header = _defused(pd.Series(frame.columns, dtype="str")).tolist()
     for part in chunks(max(len(frame), 1), 4 * frame.shape[1]):
         progress(part.start / max(len(frame), 1), "Writing the rows")
-        block = pd.DataFrame(
-            {name: _defused(frame[name].iloc[part].reset_index(drop=True)) for name in frame}
-        )
+        block = pd.DataFrame({name: _defused(frame[name].iloc[part].reset_index(drop=True)) for name in frame})
         text = block.to_csv(index=False, header=header if part.start == 0 else False, lineterminator="\r\n")
         file.write(text.encode())
 
@@ -151,9 +147,7 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        raise InputError(
-            f"Cannot write {quote(path, 200)}: {error.strerror}. Choose another place."
-        ) from None
+        raise InputError(f"Cannot write {quote(path, 200)}: {error.strerror}. Choose another place.") from None
     finally:
         if draft.exists():
             draft.unlink()

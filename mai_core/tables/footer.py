@@ -13,9 +13,7 @@ TOTAL = (
     r"\s*(?:(?:grand |sub-?|sub )?(?:totals?|totale|totaal|totalt|sum|summe|suma|summa|gesamt|итого|合計|合计)"
     r"(?:[ :(].{0,30})?|.{1,30} total|average:?|mean:?)\s*"
 )
-FOOTNOTE = re.compile(
-    r"(?:source|notes?|generated|exported|printed|end of)\b|[*#©]|\(\d+ rows?", re.IGNORECASE
-)
+FOOTNOTE = re.compile(r"(?:source|notes?|generated|exported|printed|end of)\b|[*#©]|\(\d+ rows?", re.IGNORECASE)
 LAST_ROWS = 6
 
 

@@ -5,22 +5,7 @@ import unicodedata
 from collections.abc import Collection
 
 ALWAYS = {
-    *(
-        "",
-        "?",
-        "??",
-        "n/a",
-        "n.a.",
-        "n.a",
-        "#n/a",
-        "#na",
-        "<na>",
-        "null",
-        "(null)",
-        "\\n",
-        "missing",
-        "(blank)",
-    ),
+    *("", "?", "??", "n/a", "n.a.", "n.a", "#n/a", "#na", "<na>", "null", "(null)", "\\n", "missing", "(blank)"),
     *("--", "---", "–", "—", ".", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 }
 EXACT = {"NaN", "nan", "NAN", "NaT"}  # "Nan" and "Nat" are names

@@ -71,9 +71,7 @@ def _is_numbering(cells: list[str], width: int) -> bool:
         return False
     numbers = [int(cell) for cell in cells]
     consecutive = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-    return consecutive and (
-        1900 <= numbers[0] <= 2100 or (numbers[0] <= 1 and len(cells) >= max(3, width - 1))
-    )
+    return consecutive and (1900 <= numbers[0] <= 2100 or (numbers[0] <= 1 and len(cells) >= max(3, width - 1)))
 
 
 def _name_quality(row: list[str]) -> int:
@@ -106,9 +104,7 @@ def find_start(rows: list[list[str]], known_names: Collection[str] = ()) -> Star
 def _is_units(row: list[str], body: _Body) -> bool:
     """A row under the header with words, never numbers, above the number columns."""
     words = [
-        cell
-        for cell, numeric in zip(row, body.numeric, strict=True)
-        if numeric and not is_gap_among_numbers(cell)
+        cell for cell, numeric in zip(row, body.numeric, strict=True) if numeric and not is_gap_among_numbers(cell)
     ]
     return (
         bool(words)

@@ -21,17 +21,10 @@ def cut_table(
 ) -> tuple[pd.DataFrame, Dialect]:
     cells = _without_empty(grid.cells, notes)
     head = [[tidy(cell) for cell in row] for row in cells.iloc[:HEAD_ROWS].to_numpy().tolist()]
-    start = (
-        find_start(head, known_names)
-        if dialect.header_row is None
-        else _asked_start(cells, dialect.header_row)
-    )
+    start = find_start(head, known_names) if dialect.header_row is None else _asked_start(cells, dialect.header_row)
     body = cells.iloc[start.data :]
     _note_rows(
-        cells,
-        list(cells.index[: start.data if start.header is None else start.header]),
-        "above the table",
-        notes,
+        cells, list(cells.index[: start.data if start.header is None else start.header]), "above the table", notes
     )
     if start.header is None:
         header, header_row = [""] * cells.shape[1], 0
@@ -39,9 +32,7 @@ def cut_table(
     else:
         header_row = int(cells.index[start.header])
         header = [tidy(cell) for cell in cells.iloc[start.header]]
-        _note_rows(
-            cells, list(cells.index[start.header + 1 : start.data]), "of units under the header", notes
-        )
+        _note_rows(cells, list(cells.index[start.header + 1 : start.data]), "of units under the header", notes)
         body = _set_aside(body, repeated_headers(body, header), "repeating the header", notes)
     if not dialect.keep_totals:
         body = _set_aside(body, summary_rows(body), "of totals or footnotes", notes)
@@ -74,9 +65,7 @@ def _asked_start(cells: pd.DataFrame, header_row: int) -> Start:
     if header_row == 0:
         return Start(None, 0)
     if header_row not in cells.index:
-        raise InputError(
-            f"Row {header_row} is empty or past the end, so it cannot be the header. Choose another."
-        )
+        raise InputError(f"Row {header_row} is empty or past the end, so it cannot be the header. Choose another.")
     position = int(cells.index.get_loc(header_row))
     return Start(position, position + 1)
 
@@ -89,9 +78,7 @@ def _set_aside(body: pd.DataFrame, rows: list[int], what: str, notes: list[str])
 def _note_rows(cells: pd.DataFrame, rows: list[int], what: str, notes: list[str]) -> None:
     if rows:
         shown = [f"row {row} {quote(' '.join(cells.loc[row]), 40)}" for row in rows[:4]]
-        notes.append(
-            f"Set aside {count(len(rows), 'row')} {what}: {', '.join(shown)}{' and more' * (len(rows) > 4)}."
-        )
+        notes.append(f"Set aside {count(len(rows), 'row')} {what}: {', '.join(shown)}{' and more' * (len(rows) > 4)}.")
 
 
 def _check_lengths(

@@ -11,7 +11,7 @@ CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|JPY|
 WRITTEN = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY})? ?(?P<inner>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d{1,3})?(?:[.,]-)?(?P<after>[-)]?)"
-    rf" ?(?P<unit>{CURRENCY}|[%‰]|°[CF]?|[^\W\d_]{{1,8}}(?:[23]|/[^\W\d_]{{1,4}}[23]?|\.)?)?",
+    rf" ?(?P<unit>{CURRENCY}|[%‰]|°[CF]?|[^\W\d_]{{1,8}}(?:[23]|/[^\W\d_]{{1,4}}[23]?|\.)?)?"
 )
 WITH_POINT = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?")
 WITH_COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?")
@@ -50,9 +50,7 @@ def parse_number(text: str) -> Written | None:
         number = float(plain + (match["exponent"] or ""))
         return (-number if negative else number) if np.isfinite(number) else np.nan
 
-    written = Written(
-        value(WITH_POINT, "."), value(WITH_COMMA, ","), (match["currency"] or "") + (match["unit"] or "")
-    )
+    written = Written(value(WITH_POINT, "."), value(WITH_COMMA, ","), (match["currency"] or "") + (match["unit"] or ""))
     return None if np.isnan(written.with_point) and np.isnan(written.with_comma) else written
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 
 import pandas as pd
 
@@ -21,7 +21,7 @@ from mai_core.tables.parquet import read_parquet
 from mai_core.tables.table import ColumnFormat, Dialect, Table
 from mai_core.tables.workbook import read_workbook
 
-Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | IO[str] | pd.DataFrame
 
 OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
@@ -52,9 +52,7 @@ def read_table(
     >>> table.frame["price"].tolist(), table.frame["city"].nunique()
     ([1234.5, 7.25, 8.0], 1)
     """
-    return read_source(
-        source, Dialect(sheet, encoding, separator, header_row, decimal, day_first, keep_totals)
-    )
+    return read_source(source, Dialect(sheet, encoding, separator, header_row, decimal, day_first, keep_totals))
 
 
 def read_source(
@@ -97,9 +95,7 @@ def _bytes_of(source: Source) -> bytes:
         except OSError as error:
             raise InputError(f"Cannot open {quote(source, 200)}: {error.strerror}. Check the path.") from None
     if not isinstance(source, bytes) and not hasattr(source, "read"):
-        raise InputError(
-            f"Cannot read a table from a {type(source).__name__}. Pass a path, bytes or a DataFrame."
-        )
+        raise InputError(f"Cannot read a table from a {type(source).__name__}. Pass a path, bytes or a DataFrame.")
     content = source if isinstance(source, bytes) else source.read(limits.MAX_BYTES + 2**20)
     data = content.encode() if isinstance(content, str) else content
     limits.check_bytes(len(data))
@@ -116,11 +112,7 @@ def _named(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def _typed(
-    cells: pd.DataFrame,
-    dialect: Dialect,
-    like: Mapping[str, ColumnFormat],
-    notes: list[str],
-    progress: Progress,
+    cells: pd.DataFrame, dialect: Dialect, like: Mapping[str, ColumnFormat], notes: list[str], progress: Progress
 ) -> Table:
     earlier = {spelling_key(name): known for name, known in like.items()}
     done: dict[str, tuple[pd.Series, ColumnFormat]] = {}

@@ -30,9 +30,7 @@ class Symmetriser:
 
     def invert(self, scores: np.ndarray) -> np.ndarray:
         values = scores * self.spread + self.mean
-        return np.where(
-            self.side == 0, values, self.edge + self.side * (np.exp(self.side * values) - self.offset)
-        )
+        return np.where(self.side == 0, values, self.edge + self.side * (np.exp(self.side * values) - self.offset))
 
 
 def _skew(values: np.ndarray) -> float:

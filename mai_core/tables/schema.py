@@ -117,11 +117,7 @@ class Schema:
 
     @classmethod
     def fit(
-        cls,
-        frame: pd.DataFrame,
-        categorical: Sequence[str],
-        continuous: Sequence[str],
-        gap_is_level: bool = False,
+        cls, frame: pd.DataFrame, categorical: Sequence[str], continuous: Sequence[str], gap_is_level: bool = False
     ) -> "Schema":
         _check_present(frame, [*categorical, *continuous])
         summary = np.zeros((3, len(continuous)))

@@ -13,9 +13,7 @@ from mai_core.tables.table import Table
 BARS = 16
 
 
-def describe_columns(
-    table: Table, guesses: Mapping[str, Guess], roles: Mapping[str, str]
-) -> list[dict[str, Any]]:
+def describe_columns(table: Table, guesses: Mapping[str, Guess], roles: Mapping[str, str]) -> list[dict[str, Any]]:
     described = []
     for name, column in table.frame.items():
         role, guess = roles[name], guesses[name]
@@ -60,5 +58,5 @@ def cell_text(value: Any) -> str:
     if isinstance(value, pd.Timestamp):
         return value.date().isoformat()
     if isinstance(value, float | np.floating):
-        return f"{value:,.0f}" if 9999.5 <= abs(value) < 1e15 else f"{value:.4g}"
+        return f"{value:,.0f}" if 9999.5 <= abs(float(value)) < 1e15 else f"{value:.4g}"
     return str(value)

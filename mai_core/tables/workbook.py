@@ -22,16 +22,13 @@ from mai_core.tables.table import Dialect
 warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
 
 
-def read_workbook(
-    data: bytes, asked: Dialect, notes: list[str], progress: Progress
-) -> tuple[Grid, Dialect, list[str]]:
+def read_workbook(data: bytes, asked: Dialect, notes: list[str], progress: Progress) -> tuple[Grid, Dialect, list[str]]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             limits.check_unpacked(sum(entry.file_size for entry in archive.infolist()))
             if not any(re.fullmatch(r"xl/workbook\d*\.xml", name) for name in archive.namelist()):
                 raise InputError(
-                    "The file is a zip archive but not an .xlsx workbook. "
-                    "Unpack it, or save the table as .xlsx or CSV."
+                    "The file is a zip archive but not an .xlsx workbook. Unpack it, or save the table as .xlsx or CSV."
                 )
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         sheets = {sheet.title: sheet for sheet in book.worksheets}
@@ -61,9 +58,7 @@ def _choose_sheet(sheets: dict[str, Any], asked: str | None, notes: list[str]) -
     }
     name = next(name for name, cells in filled.items() if cells >= max(filled.values()) / 2)
     others = quote_some(other for other in sheets if other != name)
-    notes.append(
-        f"Read the sheet {quote(name)}, the first with a full table. The workbook also has {others}."
-    )
+    notes.append(f"Read the sheet {quote(name)}, the first with a full table. The workbook also has {others}.")
     return name
 
 

@@ -33,12 +33,8 @@ def chart(figure: go.Figure, key: str, toolbar: bool = False, **arguments: Any) 
 def show_rows(dataset: Dataset, rows: np.ndarray, height: Any = "auto", **first: Any) -> None:
     """Rows as they were written, after any columns given in `first`."""
     cells = dataset.table.cells.iloc[rows, :MOST_PREVIEW_COLUMNS].reset_index(drop=True)
-    shown = with_results(
-        pd.DataFrame({name: as_text(cells[name]) for name in cells}), {"Row": rows + 1} | first
-    )
-    st.dataframe(
-        shown, hide_index=True, height=height, column_order=["Row", *first, *shown.columns[: cells.shape[1]]]
-    )
+    shown = with_results(pd.DataFrame({name: as_text(cells[name]) for name in cells}), {"Row": rows + 1} | first)
+    st.dataframe(shown, hide_index=True, height=height, column_order=["Row", *first, *shown.columns[: cells.shape[1]]])
 
 
 def colour_box(ws: Workspace, dataset: Dataset, key: str, label_first: bool = True) -> str | None:
@@ -50,13 +46,7 @@ def colour_box(ws: Workspace, dataset: Dataset, key: str, label_first: bool = Tr
         return "Cluster" if not name else f"Label: {name}" if name == dataset.label else f"Column: {name}"
 
     return (
-        pick(
-            ws,
-            "Colour by",
-            key,
-            [*label, "", *others] if label_first else ["", *label, *others],
-            format_func=title,
-        )
+        pick(ws, "Colour by", key, [*label, "", *others] if label_first else ["", *label, *others], format_func=title)
         or None
     )
 
@@ -72,9 +62,7 @@ def colouring(
     if column is None:
         return None if labels is None else cluster_colouring(labels, names)
     values = dataset.table.frame[column].iloc[dataset.map_rows if rows is None else rows]
-    return column_colouring(
-        values, dataset.roles[column] not in ("categorical", "label") and values.dtype.kind in "fM"
-    )
+    return column_colouring(values, dataset.roles[column] not in ("categorical", "label") and values.dtype.kind in "fM")
 
 
 def sample_caption(dataset: Dataset) -> str:
@@ -92,12 +80,7 @@ def linked_maps(ws: Workspace, dataset: Dataset, panels: list[Panel], key: str, 
 
     if ws.choices.get("hover", (None,))[0] != dataset.table_id:
         ws.choices["hover"] = dataset.table_id, hover_texts(dataset.table.frame, dataset.map_rows)
-    chart(
-        map_grid(panels, ws.choices["hover"][1], ws.selection, **layout),
-        key,
-        toolbar=True,
-        on_select=keep_selection,
-    )
+    chart(map_grid(panels, ws.choices["hover"][1], ws.selection, **layout), key, toolbar=True, on_select=keep_selection)
 
 
 def selection_panel(ws: Workspace, analysis: Analysis) -> None:
@@ -117,20 +100,10 @@ def selection_panel(ws: Workspace, analysis: Analysis) -> None:
                 st.rerun()
         if len(rows) > 1:
             members = np.isin(features.sample, rows)
-            st.markdown(
-                "**What sets them apart:** "
-                + safe(sentence(contrasts(sampled_columns(features), members), 4))
-            )
+            st.markdown("**What sets them apart:** " + safe(sentence(contrasts(sampled_columns(features), members), 4)))
             show_rows(dataset, rows, height=min(220, 38 + 35 * len(rows)))
             title = lambda row: "Pick a row" if row < 0 else f"Row {row + 1}"  # noqa: E731
-            row = pick(
-                ws,
-                "Show the rows nearest to",
-                "nearest to",
-                [-1, *rows.tolist()],
-                format_func=title,
-                width=260,
-            )
+            row = pick(ws, "Show the rows nearest to", "nearest to", [-1, *rows.tolist()], format_func=title, width=260)
         else:
             row = int(rows[0])
         if row >= 0:
@@ -148,9 +121,7 @@ def _nearest(ws: Workspace, analysis: Analysis, row: int) -> None:
     job = ws.results.get(("nearest", analysis.vectors_key(method), row), search)
     if ready(job):
         measure = (
-            "MAI's learned distance"
-            if method == "mai-d"
-            else f"distance in the {METHODS[method].title} representation"
+            "MAI's learned distance" if method == "mai-d" else f"distance in the {METHODS[method].title} representation"
         )
         st.caption(f"Row {row + 1:,} and its nearest rows in the whole table, by {measure}.")
         show_rows(analysis.dataset, job.result[0], Distance=job.result[1].round(4))

@@ -39,28 +39,22 @@ def score_section(analysis: Analysis, methods: list[str]) -> None:
     table = scores[list(headings)].rename(columns=headings, index=lambda method: METHODS[method].title)
     layouts = {"AMI": "%.3f", "ARI": "%.3f", "CH": "%.1f", "Clusters": "%d", "Noise": "percent"}
     columns[-1].dataframe(
-        table,
-        column_config={
-            name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()
-        },
+        table, column_config={name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()}
     )
     notes = ["CH (Calinski-Harabasz) is the spread between groups over the spread within them."]
     if not dataset.label:
         notes.append(
-            "**On found clusters, CH alone cannot rank representations:** a method can draw tight clumps from pure noise. Use the ranking below."
+            "**On found clusters, CH alone cannot rank representations:** a method can draw tight clumps from pure "
+            "noise. Use the ranking below."
         )
     if len(analysis.features.sample) < len(dataset):
-        notes.append(
-            f"Clusters are fitted and scored on the same random {len(analysis.features.sample):,} rows."
-        )
+        notes.append(f"Clusters are fitted and scored on the same random {len(analysis.features.sample):,} rows.")
     if by_density and len(dataset) > density.ROWS:
         notes.append(
             f"Dense regions are found among {density.ROWS:,} rows; the others join the nearest one within reach."
         )
     if not by_density:
-        notes.append(
-            "Category distance makes no vectors, so it has no map, and its CH is that of the plain encoding."
-        )
+        notes.append("Category distance makes no vectors, so it has no map, and its CH is that of the plain encoding.")
     st.caption(" ".join(notes))
 
 
@@ -69,7 +63,8 @@ def ranking_section(analysis: Analysis, methods: list[str], may_start: bool) -> 
     st.caption(
         "Each method is refitted on resamples and on the table with its columns shuffled. **Stability** is how well "
         "its clusters come back (ARI). **Gain** is how much more they tell about the columns than the shuffled "
-        f"table's do, in nats a row. The merit is their product, on {len(analysis.features.mapped):,} rows. It is a rough guide."
+        f"table's do, in nats a row. The merit is their product, on {len(analysis.features.mapped):,} rows. It is a "
+        "rough guide."
     )
     if not may_start:
         st.caption("It starts once the maps are drawn.")
@@ -80,17 +75,10 @@ def ranking_section(analysis: Analysis, methods: list[str], may_start: bool) -> 
     if standings and not any(job.pending for job in jobs.values()):
         _say_who_leads({method: found.merit for method, found in standings.items()}, "label-free merit")
     left, right = st.columns([4, 6], gap="medium")
-    rows = {
-        METHODS[method].title: (found.merit, found.stability, found.gain)
-        for method, found in standings.items()
-    }
+    rows = {METHODS[method].title: (found.merit, found.stability, found.gain) for method, found in standings.items()}
     if rows:
         table = pd.DataFrame(rows, ["Merit", "Stability", "Gain"]).T.sort_values("Merit", ascending=False)
-        left.dataframe(
-            table, column_config=dict.fromkeys(table, st.column_config.NumberColumn(format="%.2f"))
-        )
-    if labels := {
-        method: job.result.labels for method in methods if (job := analysis.partition(method)).done
-    }:
+        left.dataframe(table, column_config=dict.fromkeys(table, st.column_config.NumberColumn(format="%.2f")))
+    if labels := {method: job.result.labels for method in methods if (job := analysis.partition(method)).done}:
         with right:
             chart(agreement_grid(agreement_table(labels)), "method agreement")

@@ -48,10 +48,7 @@ def lam_slider(ws: Workspace) -> None:
 def size_slider(ws: Workspace) -> None:
     hint = "Hidden units in each instructor. MAI-F joins both, so a row becomes twice this many numbers."
     st.select_slider(
-        "Embedding size",
-        sorted({*SIZES, ws.settings.embedding_size}),
-        help=hint,
-        **_setting(ws, "embedding_size"),
+        "Embedding size", sorted({*SIZES, ws.settings.embedding_size}), help=hint, **_setting(ws, "embedding_size")
     )
 
 
@@ -83,9 +80,7 @@ def algorithm_box(ws: Workspace) -> None:
         help="k-means puts every row in one of k clusters. DBSCAN and HDBSCAN find dense regions, however many "
         "there are, and leave other rows as noise.",
         **bound(
-            "algorithm",
-            ws.grouping.algorithm,
-            lambda name: ws.set_grouping(algorithm=name, eps=None, min_rows=None),
+            "algorithm", ws.grouping.algorithm, lambda name: ws.set_grouping(algorithm=name, eps=None, min_rows=None)
         ),
     )
 
@@ -120,7 +115,10 @@ def clustering_controls(ws: Workspace, analysis: Analysis) -> None:
 def advanced(ws: Workspace) -> None:
     recipe = RECIPES[ws.settings.recipe]
     columns = st.columns(6)
-    hint = "**default** is ours. **paper** follows the printed equations, which do not work well. **authors** follows their released code."
+    hint = (
+        "**default** is ours. **paper** follows the printed equations, which do not work well. **authors** follows "
+        "their released code."
+    )
     columns[0].selectbox("Recipe", list(RECIPES), help=hint, **_setting(ws, "recipe"))
     numbers = (
         ("metric_size", "Metric size", "Dimensions of each learned metric, which MAI-D joins."),
@@ -165,9 +163,7 @@ def gate_caption(ws: Workspace) -> None:
 def share_link(ws: Workspace, route: str) -> None:
     with st.popover("Share", icon=":material/link:"):
         if ws.loaded and ws.loaded.sample:
-            st.caption(
-                "This link opens the sample with its usual column roles and your settings, and trains it."
-            )
+            st.caption("This link opens the sample with its usual column roles and your settings, and trains it.")
             query = link_query(ws.loaded.sample, ws.settings, ws.grouping.k)
             st.code(urljoin(str(st.context.url or ""), f"{route}?{query}"), language=None, wrap_lines=True)
         else:

@@ -28,11 +28,9 @@ def verdict_banner(analysis: Analysis) -> Verdict | None:
     if not ready(job):
         return None
     verdict = job.result
-    show, icon = {
-        "clear": (st.success, "verified"),
-        "weak": (st.warning, "help"),
-        "none": (st.error, "block"),
-    }[verdict.word]
+    show, icon = {"clear": (st.success, "verified"), "weak": (st.warning, "help"), "none": (st.error, "block")}[
+        verdict.word
+    ]
     show(f"**{verdict.headline}.** {' '.join(verdict.reasons)}", icon=f":material/{icon}:")
     if verdict.warning:
         st.warning(safe(verdict.warning), icon=":material/view_column:")
@@ -51,7 +49,8 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
                 _card(profile, len(analysis.dataset), names, verdict)
     if profiles.noise:
         st.caption(
-            f"{count(profiles.noise, 'row')} ({profiles.noise / len(analysis.dataset):.0%}) are noise and belong to no cluster."
+            f"{count(profiles.noise, 'row')} ({profiles.noise / len(analysis.dataset):.0%}) are noise and belong to "
+            "no cluster."
         )
 
 
@@ -81,12 +80,7 @@ def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles) -> None:
     with st.container(horizontal=True):
         profile = by_number[
             pick(
-                ws,
-                "Cluster",
-                "look at",
-                by_number,
-                format_func=lambda number: cluster_title(number, names),
-                width=280,
+                ws, "Cluster", "look at", by_number, format_func=lambda number: cluster_title(number, names), width=280
             )
         ]
         strongest = [contrast.column for contrast in profile.contrasts]
@@ -95,10 +89,7 @@ def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles) -> None:
     for slot, name in zip(st.columns(3), dict.fromkeys([*strongest[:2], extra]), strict=False):
         with slot:
             figure = distribution_chart(
-                profiles.columns[name],
-                members,
-                cluster_title(profile.cluster, names),
-                colour(profile.cluster),
+                profiles.columns[name], members, cluster_title(profile.cluster, names), colour(profile.cluster)
             )
             chart(figure, f"distribution {strongest.index(name)}")
     st.markdown("**Typical rows**, the nearest to the cluster's centre")
@@ -123,15 +114,11 @@ def how_many(ws: Workspace, analysis: Analysis) -> None:
                 st.button(f"Use k = {k}", on_click=partial(ws.set_grouping, algorithm="k-means", k=k))
         st.caption(
             "The score is the silhouette (how crisp the clusters are in the representation), scaled by the separation "
-            "(how much they tell about the table's own columns). A best k always exists, even when no clusters do: see the verdict."
+            "(how much they tell about the table's own columns). A best k always exists, even when no clusters do: "
+            "see the verdict."
         )
         table = pd.DataFrame(
-            {
-                "k": advice.ks,
-                "Score": advice.score,
-                "Silhouette": advice.silhouette,
-                "Separation": advice.separation,
-            }
+            {"k": advice.ks, "Score": advice.score, "Silhouette": advice.silhouette, "Separation": advice.separation}
         )
         st.dataframe(table.round(2), hide_index=True, height=180)
 
@@ -143,16 +130,16 @@ def evidence(verdict: Verdict | None) -> None:
     linked, apart, stable = st.columns(3, border=True)
     linked.metric("Information shared with the columns", f"{verdict.shared:.2f}")
     linked.caption(
-        f"Against **{verdict.shuffled_shared:.2f}** with each column shuffled by itself, which leaves no groups. In nats a row."
+        f"Against **{verdict.shuffled_shared:.2f}** with each column shuffled by itself, which leaves no groups. In "
+        "nats a row."
     )
     apart.metric("Separation", f"{verdict.separation:.2f}")
     apart.caption(
-        f"Against **{verdict.blob_separation:.2f}** for one cloud with the same correlations. Distinct peaks in the continuous columns also pass this test."
+        f"Against **{verdict.blob_separation:.2f}** for one cloud with the same correlations. Distinct peaks in the "
+        "continuous columns also pass this test."
     )
     stable.metric("Stability", f"{verdict.stability:.2f}")
-    stable.caption(
-        f"ARI with refits on 80% of the rows, each with a new seed. Clear clusters need **{STABLE}**."
-    )
+    stable.caption(f"ARI with refits on 80% of the rows, each with a new seed. Clear clusters need **{STABLE}**.")
     st.caption(
         f"Every reference goes through the same method and settings, on {verdict.rows:,} rows. No label is used."
     )
@@ -163,7 +150,8 @@ def against_label(analysis: Analysis, names: dict[int, str]) -> None:
     chart(cross_grid(cross_table(analysis.labels().result, analysis.dataset.classes), names), "cross table")
     if ready(scores := analysis.scores(analysis.lead)):
         st.caption(
-            f"Rows in each cluster and class. AMI {scores.result['ami']:.3f}, ARI {scores.result['ari']:.3f}: 0 is chance and 1 a perfect match."
+            f"Rows in each cluster and class. AMI {scores.result['ami']:.3f}, ARI {scores.result['ari']:.3f}: 0 is "
+            "chance and 1 a perfect match."
         )
 
 
@@ -188,15 +176,12 @@ def learned_distances(ws: Workspace, partition: Partition, names: dict[int, str]
             table.round(2),
             hide_index=True,
             height=450,
-            column_config={
-                name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()
-            },
+            column_config={name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()},
         )
     if strips := sequence_weights(model):
         st.markdown(
             "**Each cluster's weights, by position and base.** Dark cells spell the motif that its sequences share."
         )
         chart(
-            sequence_grid({cluster_title(number, names): strip for number, strip in enumerate(strips[:8])}),
-            "sequences",
+            sequence_grid({cluster_title(number, names): strip for number, strip in enumerate(strips[:8])}), "sequences"
         )

@@ -29,27 +29,27 @@ def _row_box(ws: Workspace, dataset: Dataset) -> int:
 def plain_step(ws: Workspace, dataset: Dataset) -> None:
     st.markdown(
         "A network needs numbers. Each continuous value is scaled to run from −1 to 1, and each category gets an entry "
-        "that is 1 for the row's own and 0 for the rest. The **plain instructor** sees this, with every column on its own."
+        "that is 1 for the row's own and 0 for the rest. The **plain instructor** sees this, with every column on "
+        "its own."
     )
     st.latex(r"\mathbf f^{p} = [\,a_1, \dots, a_n,\ \mathrm{onehot}(v_1), \dots, \mathrm{onehot}(v_c)\,]")
     row = _row_box(ws, dataset)
     show_rows(dataset, np.array([row]))
     chart(plain_bars(*plain_row(dataset.features, row)), "plain row")
-    st.caption(
-        "The default recipe scales by standard deviations instead, after a logarithm for skewed columns."
-    )
+    st.caption("The default recipe scales by standard deviations instead, after a logarithm for skewed columns.")
 
 
 def gate_step(ws: Workspace, dataset: Dataset) -> None:
     st.markdown(
-        "The **coupled instructor** sees each continuous value once for every category, through a gate. Where value and "
-        "category often occur together, the density clears τ and the gate can open; behind a closed gate only the share λ "
-        "gets through. Move τ and λ: nothing is trained."
+        "The **coupled instructor** sees each continuous value once for every category, through a gate. Where value "
+        "and category often occur together, the density clears τ and the gate can open; behind a closed gate only "
+        "the share λ gets through. Move τ and λ: nothing is trained."
     )
     gate = RECIPES[ws.settings.recipe].gate
     if gate == "own":
         st.latex(
-            r"r(a_i, v) = a_i \cdot \begin{cases} 1 - \lambda/(m-1) & v \text{ is the row's own of } m \text{ categories} \\ \lambda/(m-1) & \text{otherwise} \end{cases}"
+            r"r(a_i, v) = a_i \cdot \begin{cases} 1 - \lambda/(m-1) & v \text{ is the row's own of } m \text{ "
+            r"categories} \\ \lambda/(m-1) & \text{otherwise} \end{cases}"
         )
     else:
         own = r"\text{ and } v \text{ is the row's own category}" if gate == "both" else ""
@@ -69,18 +69,13 @@ def gate_step(ws: Workspace, dataset: Dataset) -> None:
         controls.tau_slider(ws)
         controls.lam_slider(ws)
         st.metric(
-            "Gates open",
-            f"{gates.open_share:.0%}",
-            width=110,
-            help="Over the table, of the gates that can open.",
+            "Gates open", f"{gates.open_share:.0%}", width=110, help="Over the table, of the gates that can open."
         )
     values, matrix, is_open = gates.row(dataset.features.frame.iloc[[row]])
     left, right = st.columns(2)
     with left:
         chart(
-            density_curves(
-                gates.densities(continuous, categorical), ws.settings.tau, values[continuous], continuous
-            ),
+            density_curves(gates.densities(continuous, categorical), ws.settings.tau, values[continuous], continuous),
             "densities",
         )
     with right:
@@ -89,8 +84,9 @@ def gate_step(ws: Workspace, dataset: Dataset) -> None:
 
 def triplet_step(ws: Workspace, dataset: Dataset) -> None:
     st.markdown(
-        "With no labels, each instructor teaches the other. Given a reference row and two more, it says which is nearer "
-        "in its own hidden layer, and its peer pays a loss for disagreeing. Step the training and watch the orders come to agree."
+        "With no labels, each instructor teaches the other. Given a reference row and two more, it says which is "
+        "nearer in its own hidden layer, and its peer pays a loss for disagreeing. Step the training and watch the "
+        "orders come to agree."
     )
     st.latex(
         r"L = \log\left(1 + e^{\,D(\text{reference},\ \text{nearer}) \,-\, D(\text{reference},\ \text{farther})}\right)"
@@ -98,9 +94,7 @@ def triplet_step(ws: Workspace, dataset: Dataset) -> None:
     settings, start_again = ws.settings, ws.choices.get("classroom number", 0)
     key = "classroom", dataset.key, settings, start_again
     ws.results.drop(lambda other, _: other[0] == "classroom" and other != key)
-    job = ws.results.get(
-        key, Job("Preparing an untrained model", lambda _: Classroom(dataset.features, settings))
-    )
+    job = ws.results.get(key, Job("Preparing an untrained model", lambda _: Classroom(dataset.features, settings)))
     if not ready(job):
         return
     classroom = job.result
@@ -111,31 +105,25 @@ def triplet_step(ws: Workspace, dataset: Dataset) -> None:
                 with st.spinner("Training"):
                     classroom.step(steps)
         st.button(
-            "Start again",
-            type="tertiary",
-            on_click=ws.choices.update,
-            args=({"classroom number": start_again + 1},),
+            "Start again", type="tertiary", on_click=ws.choices.update, args=({"classroom number": start_again + 1},)
         )
         checks = classroom.model.history_
-        agreeing = (
-            f" The instructors agree on **{checks[-1].agreement:.0%}** of all triplets." if checks else ""
-        )
+        agreeing = f" The instructors agree on **{checks[-1].agreement:.0%}** of all triplets." if checks else ""
         st.markdown(f"Step **{classroom.model.n_steps_}**.{agreeing}")
     rows = draw_triplet(len(dataset), ws.choices["draw"])
     show_rows(dataset, rows, Part=["Reference", "A", "B"])
     view = classroom.triplet(dataset.features.frame.iloc[rows])
     for at, (slot, name) in enumerate(zip(st.columns(2, border=True), ("Plain", "Coupled"), strict=True)):
         with slot:
-            chart(
-                triplet_bars(view.hidden[at], f"{name} instructor: distance from the reference"),
-                f"triplet {name}",
-            )
+            chart(triplet_bars(view.hidden[at], f"{name} instructor: distance from the reference"), f"triplet {name}")
             st.markdown(
-                f"It tells its peer that **{'AB'[view.nearer[at]]} is nearer**, and is told **{'AB'[view.nearer[1 - at]]}**. Its learned "
-                f"metric gives D = {view.learned[at, 0]:.2f} to A and {view.learned[at, 1]:.2f} to B, so its loss is **{view.loss[at]:.3f}**."
+                f"It tells its peer that **{'AB'[view.nearer[at]]} is nearer**, and is told "
+                f"**{'AB'[view.nearer[1 - at]]}**. Its learned metric gives D = {view.learned[at, 0]:.2f} to A and "
+                f"{view.learned[at, 1]:.2f} to B, so its loss is **{view.loss[at]:.3f}**."
             )
     st.caption(
-        "The default recipe softens each order and blends it with a guide: a fixed distance made from how the columns depend on one another."
+        "The default recipe softens each order and blends it with a guide: a fixed distance made from how the "
+        "columns depend on one another."
     )
 
 
@@ -153,9 +141,7 @@ def replay_step(ws: Workspace, dataset: Dataset) -> None:
         st.button("Train and record it", on_click=ws.continue_training, type="primary")
         return
     recorded = list(run.snapshots)
-    steps = [
-        recorded[at] for at in np.unique(np.linspace(0, len(recorded) - 1, MOST_FRAMES).round().astype(int))
-    ]
+    steps = [recorded[at] for at in np.unique(np.linspace(0, len(recorded) - 1, MOST_FRAMES).round().astype(int))]
     job = ws.results.get(
         ("replay", run.key), Job("Mapping", partial(replay_frames, [run.snapshots[step] for step in steps]))
     )
@@ -163,9 +149,7 @@ def replay_step(ws: Workspace, dataset: Dataset) -> None:
         return
     with st.container(width=300):
         column = colour_box(ws, run.dataset, "replay colour")
-    shades = colouring(
-        run.dataset, column, labels.result[run.watched], ws.cluster_names(analysis), run.watched
-    )
+    shades = colouring(run.dataset, column, labels.result[run.watched], ws.cluster_names(analysis), run.watched)
     assert shades
     chart(replay(job.result, steps, shades), "replay")
     if len(run.watched) < len(run.dataset):
@@ -175,8 +159,9 @@ def replay_step(ws: Workspace, dataset: Dataset) -> None:
 def recipes_step(ws: Workspace, dataset: Dataset) -> None:
     st.markdown(
         "The **paper**'s gate never looks at the row's own category, and under its gradient the instructors drift. The "
-        "**authors**' code differs in both, and pushes rows apart; our **default** adds a guide. The last map is the default "
-        "on columns shuffled one by one, where no groups are left: any clumps there are the method's own doing."
+        "**authors**' code differs in both, and pushes rows apart; our **default** adds a guide. The last map is the "
+        "default on columns shuffled one by one, where no groups are left: any clumps there are the method's own "
+        "doing."
     )
     st.latex(
         r"\text{paper: } p(a_i, v) \ge \tau \qquad \text{authors: } v = v_{\text{own}} \qquad \text{default: both}"
@@ -205,14 +190,12 @@ def recipes_step(ws: Workspace, dataset: Dataset) -> None:
             panels.append(Panel(title, None, None, "failed" if job.error else "training…"))
             continue
         found = job.result
-        note = f"silhouette {found.silhouette:.2f}" + (
-            f" · AMI {found.ami:.2f}" if np.isfinite(found.ami) else ""
-        )
+        note = f"silhouette {found.silhouette:.2f}" + (f" · AMI {found.ami:.2f}" if np.isfinite(found.ami) else "")
         panels.append(Panel(title, found.map.positions, colouring(dataset, None, found.labels, {}), note))
     chart(map_grid(panels, None, height=360), "recipes")
     st.caption(
-        f"{sample_caption(dataset)}Each is coloured by its own {k} k-means clusters. A clean map or a high silhouette does not "
-        "show that groups exist; the verdict on the Clusters page tests that."
+        f"{sample_caption(dataset)}Each is coloured by its own {k} k-means clusters. A clean map or a high silhouette "
+        "does not show that groups exist; the verdict on the Clusters page tests that."
     )
 
 

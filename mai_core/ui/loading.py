@@ -14,19 +14,7 @@ from mai_core.workspace.loading import Upload
 from mai_core.workspace.state import Workspace
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", ONE_COLUMN: "none"}
-ENCODINGS = [
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "mac_roman",
-    "cp850",
-    "cp932",
-    "gb18030",
-    "big5",
-    "cp949",
-]
+ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "cp850", "cp932", "gb18030", "big5", "cp949"]
 MARKS = {".": "point", ",": "comma"}
 ORDERS = {True: "day first", False: "month first"}
 
@@ -96,9 +84,7 @@ def reading_form(ws: Workspace, upload: Upload, table: Table | None) -> None:
                 )
             changes["decimal"] = box("Decimal mark", "decimal", MARKS)
             changes["day_first"] = box("Dates", "day_first", ORDERS)
-        changes["keep_totals"] = st.checkbox(
-            "Keep rows that look like totals or footnotes", asked.keep_totals
-        )
+        changes["keep_totals"] = st.checkbox("Keep rows that look like totals or footnotes", asked.keep_totals)
         if st.form_submit_button("Read again"):
             ws.open_upload(replace(upload, dialect=replace(asked, **changes)))  # type: ignore[arg-type]
             st.rerun()
@@ -109,9 +95,7 @@ def sample_cards(ws: Workspace) -> None:
     for start in range(0, len(samples), 4):
         for column, (name, entry) in zip(st.columns(4), samples[start : start + 4], strict=False):
             with column.container(border=True, height="stretch", gap="xsmall"):
-                st.markdown(
-                    f"**{entry['title']}** &nbsp; :gray[{entry['rows']:,} rows]", help=entry["credit"]
-                )
+                st.markdown(f"**{entry['title']}** &nbsp; :gray[{entry['rows']:,} rows]", help=entry["credit"])
                 st.caption(entry["about"])
                 st.space("stretch")
                 with st.container(horizontal=True):

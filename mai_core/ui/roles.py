@@ -52,7 +52,10 @@ def _set_role(ws: Workspace, name: str, role: str) -> None:
 
 def _about(name: str, facts: ColumnFacts, role: str) -> str:
     reason = facts.guess.reason if role == facts.guess.role else f"set to {role}; guessed {facts.guess.role}"
-    return f'<div class="mai-cut" title="{escape(name)}"><b>{escape(name)}</b></div><div class="mai-quiet mai-cut">{reason}</div>'
+    return (
+        f'<div class="mai-cut" title="{escape(name)}"><b>{escape(name)}</b></div><div class="mai-quiet '
+        f'mai-cut">{reason}</div>'
+    )
 
 
 def _spread(facts: ColumnFacts, rows: int) -> str:

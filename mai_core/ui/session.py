@@ -24,9 +24,7 @@ def workspace() -> Workspace:
 
 def remember_visitor() -> None:
     """A cookie survives a refresh, and unlike the address it is not copied to other people."""
-    script = (
-        f"<script>document.cookie = '{COOKIE}={st.session_state['token']}; path=/; SameSite=Strict'</script>"
-    )
+    script = f"<script>document.cookie = '{COOKIE}={st.session_state['token']}; path=/; SameSite=Strict'</script>"
     with st.container(key="unseen"):
         st.html(script, unsafe_allow_javascript=True)
 

@@ -28,9 +28,7 @@ _inside_shell = ContextVar("inside_shell", default=False)
 def page(name: str) -> st.Page:
     title, icon = PAGES[name]
     script, first = APP_FOLDER / "pages" / f"{name}.py", name == "data"
-    return st.Page(
-        script, title=title, icon=f":material/{icon}:", default=first, url_path="start" if first else name
-    )
+    return st.Page(script, title=title, icon=f":material/{icon}:", default=first, url_path="start" if first else name)
 
 
 def go_button(label: str, name: str, primary: bool = False, key: str | None = None) -> None:
@@ -62,9 +60,7 @@ def run_app() -> None:
         st.error(safe(str(error)))
     except Exception:
         logging.getLogger(__name__).exception("The page failed")
-        st.error(
-            "This page failed unexpectedly; the server's log has the details. Your table and runs are safe."
-        )
+        st.error("This page failed unexpectedly; the server's log has the details. Your table and runs are safe.")
     finally:
         _inside_shell.reset(inside)
 
@@ -85,9 +81,7 @@ def _follow_link(ws: Workspace) -> None:
         return
     query = st.query_params.to_dict()
     if ws.loaded and not ws.loaded.sample:
-        st.info(
-            f"This link opens a sample in place of your table, {code(ws.dataset.name if ws.dataset else '')}."
-        )
+        st.info(f"This link opens a sample in place of your table, {code(ws.dataset.name if ws.dataset else '')}.")
         with st.container(horizontal=True):
             replace, keep = st.button("Open the sample", type="primary"), st.button("Keep my table")
         if keep:

@@ -67,9 +67,7 @@ def downloads(ws: Workspace, dataset: Dataset, project: Project, profiles: Profi
         st.markdown("**Your rows**, with cluster, name and map position")
         with st.container(horizontal=True):
             for form, title in FORMATS.items():
-                download(
-                    ws, title, f"{stem}-clusters.{form}", partial(rows_file, dataset, project, form), slow
-                )
+                download(ws, title, f"{stem}-clusters.{form}", partial(rows_file, dataset, project, form), slow)
         if len(dataset.map_rows) < len(dataset):
             st.caption("Rows that are not on the map are placed beside their nearest mapped rows.")
     with others:
@@ -77,13 +75,7 @@ def downloads(ws: Workspace, dataset: Dataset, project: Project, profiles: Profi
         form = "csv" if len(dataset) <= 5_000 else "parquet"
         with st.container(horizontal=True):
             download(ws, "Report", f"{stem}-report.html", lambda _: html_report(dataset, project, profiles))
-            download(
-                ws,
-                "Embedding",
-                f"{stem}-embedding.{form}",
-                partial(embedding_file, dataset, project, form),
-                slow,
-            )
+            download(ws, "Embedding", f"{stem}-embedding.{form}", partial(embedding_file, dataset, project, form), slow)
         if not vectors_fit(dataset, project):
             st.caption("The whole embedding is too large, so the file holds its leading principal axes.")
     with saving:
@@ -112,13 +104,8 @@ def new_rows(ws: Workspace, project: Project, dataset: Dataset | None) -> None:
     if not (upload := ws.choices.get("new file")):
         return
     if ws.choices.get("assigned", (None,))[0] != (upload, project.partition):
-        work = partial(
-            assign_rows, upload.data, project.formats, project.embedding, project.partition, upload.dialect
-        )
-        ws.choices["assigned"] = (
-            (upload, project.partition),
-            ws.results.start(Job("Assigning the new rows", work)),
-        )
+        work = partial(assign_rows, upload.data, project.formats, project.embedding, project.partition, upload.dialect)
+        ws.choices["assigned"] = ((upload, project.partition), ws.results.start(Job("Assigning the new rows", work)))
     if not ready(job := ws.choices["assigned"][1]):
         return
     assigned: Assigned = job.result
@@ -151,10 +138,7 @@ def new_rows(ws: Workspace, project: Project, dataset: Dataset | None) -> None:
         positions = place(assigned.points, project.embedding.points[mapped], found.positions)
         chart(
             add_new_rows(
-                figure,
-                positions,
-                assigned.labels[shown_rows],
-                hover_texts(table.frame, shown_rows, "New row"),
+                figure, positions, assigned.labels[shown_rows], hover_texts(table.frame, shown_rows, "New row")
             ),
             "new map",
         )
@@ -166,23 +150,16 @@ def shared_model(ws: Workspace, project: Project) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(
             f"This is the model of {code(project.name)}, saved without its rows. It can assign new rows to its "
-            f"{count(project.partition.count, 'cluster')}. It cannot draw maps, describe clusters, compare methods or train further."
-            + (
-                f" Verdict when it was saved: **{project.verdict.headline.lower()}**."
-                if project.verdict
-                else ""
-            )
+            f"{count(project.partition.count, 'cluster')}. It cannot draw maps, describe clusters, compare methods or "
+            "train further."
+            + (f" Verdict when it was saved: **{project.verdict.headline.lower()}**." if project.verdict else "")
         )
         st.button("Close the model", on_click=setattr, args=(ws, "shared_model", None))
     schema = project.embedding.model.schema_
     clusters, needed = st.columns(2)
     clusters.dataframe(
-        pd.DataFrame(
-            {"Clusters": [cluster_title(number, project.names) for number in range(project.partition.count)]}
-        ),
+        pd.DataFrame({"Clusters": [cluster_title(number, project.names) for number in range(project.partition.count)]}),
         hide_index=True,
     )
-    needed.dataframe(
-        pd.DataFrame({"Columns needed": schema.continuous + schema.categorical}), hide_index=True
-    )
+    needed.dataframe(pd.DataFrame({"Columns needed": schema.continuous + schema.categorical}), hide_index=True)
     new_rows(ws, project, None)

@@ -9,7 +9,7 @@ from mai_core.workspace.run import Run
 from mai_core.workspace.state import Workspace
 
 
-def progress_line(ws: Workspace, run: Run) -> None:
+def _progress_line(ws: Workspace, run: Run) -> None:
     device = f" on the {run.device.upper()}" if run.device else ""
     text = f"Step {run.step:,} of {run.until:,}{device}"
     if ws.training and ws.is_training:
@@ -30,7 +30,8 @@ def _duration(seconds: float) -> str:
     return f"{max(seconds, 1):.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
 
 
-def live_charts(run: Run, k: int) -> None:
+def live_view(ws: Workspace, run: Run, k: int) -> None:
+    _progress_line(ws, run)
     checks, curve = run.checks, run.curve(k)
     steps = [check.step for check in checks]
     losses = {
@@ -47,19 +48,14 @@ def live_charts(run: Run, k: int) -> None:
         if run.dataset.label:
             reference = "Plain encoding", run.plain_ami(k)
             figure = curves(
-                {"MAI-F": (curve["step"], curve["ami"])},
-                f"AMI with the label, k = {k}",
-                run.until,
-                reference=reference,
+                {"MAI-F": (curve["step"], curve["ami"])}, f"AMI with the label, k = {k}", run.until, reference=reference
             )
         else:
             change = {"Since the last check (1 − ARI)": (curve["step"], curve["change"])}
             figure = curves(change, f"Change in the clusters, k = {k}", run.until, percent=True)
         chart(figure.update_yaxes(rangemode="tozero"), "quality")
     watched = (
-        f" The third chart follows a random {len(run.watched):,} rows."
-        if len(run.watched) < len(run.dataset)
-        else ""
+        f" The third chart follows a random {len(run.watched):,} rows." if len(run.watched) < len(run.dataset) else ""
     )
     meaning = (
         "AMI is 0 for chance and 1 for a perfect match; the label never steers training."

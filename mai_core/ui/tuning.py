@@ -7,7 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from mai_core.figures.maps import Panel, map_grid
-from mai_core.figures.training import curves, sweep_grid
+from mai_core.figures.training import Curve, curves, sweep_grid
+from mai_core.jobs import Job
 from mai_core.tables.dataset import Dataset
 from mai_core.ui.charts import chart, colour_box, colouring, sample_caption
 from mai_core.ui.controls import TITLES, k_box
@@ -22,9 +23,7 @@ def sweep_section(ws: Workspace, dataset: Dataset, k: int) -> None:
     running = bool(ws.sweep and ws.sweep.running)
     with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
         across = pick(ws, "Across", "across", AXES, format_func=TITLES.__getitem__)
-        down = pick(
-            ws, "Down", "down", [name for name in AXES if name != across], format_func=TITLES.__getitem__
-        )
+        down = pick(ws, "Down", "down", [name for name in AXES if name != across], format_func=TITLES.__getitem__)
         seeds = pick(ws, "Seeds a cell", "seeds", [3, 2, 1, 5])
         k_box(ws)
         if running and ws.sweep:
@@ -35,7 +34,8 @@ def sweep_section(ws: Workspace, dataset: Dataset, k: int) -> None:
     sweep = ws.sweep
     if sweep is None:
         st.caption(
-            f"A sweep trains {len(AXES[across]) * len(AXES[down]) * seeds} models in the background, with the other settings as on the Train page."
+            f"A sweep trains {len(AXES[across]) * len(AXES[down]) * seeds} models in the background, with the other "
+            "settings as on the Train page."
         )
         return
     if running:
@@ -62,17 +62,13 @@ def _sweep_result(ws: Workspace, dataset: Dataset, sweep: Sweep, k: int) -> None
 
     swept = {name: getattr(sweep.base, name) for name in (sweep.across, sweep.down)}
     if sweep.dataset_key != dataset.key or sweep.k != k or replace(ws.settings, **swept) != sweep.base:
-        st.warning(
-            "Stale: the data, k or other settings changed after this sweep.", icon=":material/history:"
-        )
+        st.warning("Stale: the data, k or other settings changed after this sweep.", icon=":material/history:")
     means, spreads = sweep.cells()
     measure = "AMI with the label" if sweep.truth is not None else "Information shared with the columns"
     left, right = st.columns([7, 3], gap="medium")
     with left:
         axes = [(TITLES[name], [f"{value:g}" for value in AXES[name]]) for name in (sweep.down, sweep.across)]
-        figure = sweep_grid(
-            means, spreads, axes[0], axes[1], f"{measure}, k = {sweep.k}: mean ± spread across seeds"
-        )
+        figure = sweep_grid(means, spreads, axes[0], axes[1], f"{measure}, k = {sweep.k}: mean ± spread across seeds")
         chart(figure, "sweep", on_select=adopt_clicked, selection_mode="points")
     with right:
         st.markdown(sweep.reading())
@@ -82,21 +78,23 @@ def _sweep_result(ws: Workspace, dataset: Dataset, sweep: Sweep, k: int) -> None
             + "."
         )
         if not np.isnan(means).all():
-            st.button(
-                "Adopt the best cell", on_click=adopt, args=np.unravel_index(np.nanargmax(means), means.shape)
-            )
+            st.button("Adopt the best cell", on_click=adopt, args=np.unravel_index(np.nanargmax(means), means.shape))
         st.caption(
-            f"Click any cell to adopt its settings and train with them. Each model is trained on {len(sweep.features):,} rows."
+            "Click any cell to adopt its settings and train with them. Each model is trained on "
+            f"{len(sweep.features):,} rows."
         )
         if sweep.truth is not None:
             st.caption(
-                "Settings picked by the label flatter the score: expect less on new data, where there is no label to pick by."
+                "Settings picked by the label flatter the score: expect less on new data, where there is no label to "
+                "pick by."
             )
 
 
 def _title(run: Run) -> str:
     settings = run.settings
-    return f"Run {run.number}: τ {settings.tau:g}, λ {settings.lam:g}, size {settings.embedding_size}, {settings.recipe}"
+    return (
+        f"Run {run.number}: τ {settings.tau:g}, λ {settings.lam:g}, size {settings.embedding_size}, {settings.recipe}"
+    )
 
 
 def history_section(ws: Workspace, k: int) -> None:
@@ -115,7 +113,8 @@ def history_section(ws: Workspace, k: int) -> None:
     )
     st.dataframe(table.dropna(axis=1, how="all").iloc[::-1], hide_index=True)
     st.caption(
-        f"Scores are for k-means with k = {k}. Information is what the clusters share with the columns, and needs no label."
+        f"Scores are for k-means with k = {k}. Information is what the clusters share with the columns, and needs no "
+        "label."
     )
     ws.choices["overlay"] = [number for number in ws.choices.get("overlay", []) if number in runs]
     overlaid = st.multiselect(
@@ -139,7 +138,9 @@ def history_section(ws: Workspace, k: int) -> None:
 
 def _overlay(runs: list[Run], k: int) -> None:
     until, labelled = max(run.step for run in runs), all(run.dataset.label for run in runs)
-    losses, agreements, qualities = {}, {}, {}
+    losses: dict[str, Curve] = {}
+    agreements: dict[str, Curve] = {}
+    qualities: dict[str, Curve] = {}
     for run in runs:
         name, steps, curve = f"Run {run.number}", [check.step for check in run.checks], run.curve(k)
         losses[name] = steps, [(check.plain_loss + check.coupled_loss) / 2 for check in run.checks]
@@ -156,22 +157,18 @@ def _overlay(runs: list[Run], k: int) -> None:
 
 
 def _two_maps(ws: Workspace, runs: list[Run], column: str | None, k: int) -> None:
-    panels, jobs = [], []
+    panels = []
+    jobs: list[Job] = []
     for run in runs:
         analysis = ws.analysis(run).of_mai(k)
         drawn, partition = analysis.map("mai-f"), analysis.partition("mai-f")
         labels = partition.result.labels[analysis.features.mapped] if partition.done else None
         panels.append(
             Panel(
-                _title(run),
-                drawn.result.positions if drawn.done else None,
-                colouring(run.dataset, column, labels, {}),
+                _title(run), drawn.result.positions if drawn.done else None, colouring(run.dataset, column, labels, {})
             )
         )
         jobs += [drawn, partition]
     watch(jobs)
     chart(map_grid(panels, None, height=400), "two maps")
-    st.caption(
-        sample_caption(runs[0].dataset)
-        + "A map's orientation means nothing; compare which rows sit together."
-    )
+    st.caption(sample_caption(runs[0].dataset) + "A map's orientation means nothing; compare which rows sit together.")

@@ -54,9 +54,7 @@ def watch(jobs: list[Job[Any]], draw: Callable[[], object] | None = None) -> Non
 def show_failure(job: Job[Any], key: str = "") -> None:
     if job.error:
         st.error(safe(str(job.error)), icon=":material/error:")
-    if isinstance(job.error, DeviceMemoryError) and st.button(
-        "Train on the CPU instead", key=f"cpu {key} {job.title}"
-    ):
+    if isinstance(job.error, DeviceMemoryError) and st.button("Train on the CPU instead", key=f"cpu {key} {job.title}"):
         ws = workspace()
         ws.settings = replace(ws.settings, device="cpu")
         ws.train()
@@ -97,7 +95,8 @@ def mark_stale(ws: Workspace, with_button: bool = True) -> None:
     if ws.stale and ws.run:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(
-                f"Stale: the {ws.stale} changed after this run on {code(ws.run.dataset.name)}. Train again to update it.",
+                f"Stale: the {ws.stale} changed after this run on {code(ws.run.dataset.name)}. Train again to update "
+                "it.",
                 icon=":material/history:",
             )
             if with_button:

@@ -58,9 +58,7 @@ class Analysis:
             return replace(pipeline, grouping=Grouping(k=self.k))
         # An eps belongs to one representation's scale, so the others get their own suggestion.
         own = method == self.lead
-        return replace(
-            pipeline, grouping=replace(self.grouping, k=None) if own else Grouping(self.grouping.algorithm)
-        )
+        return replace(pipeline, grouping=replace(self.grouping, k=None) if own else Grouping(self.grouping.algorithm))
 
     def settled(self) -> Job[Any]:
         return self.settled_k() if self.pipeline(self.lead).takes_k else Job.holding(None)
@@ -79,10 +77,7 @@ class Analysis:
         def work(progress: Progress, partition: Partition) -> dict[str, float]:
             truth, labels = self.dataset.truth, partition.labels
             shared = TableInformation(self.features).shared(labels)
-            return {
-                "AMI": round(np.nan if truth is None else ami(truth, labels), 3),
-                "Information": round(shared, 3),
-            }
+            return {"AMI": round(np.nan if truth is None else ami(truth, labels), 3), "Information": round(shared, 3)}
 
         return analysis._clusters_job("summary", "mai-f", Job("Scoring", work, analysis.partition("mai-f")))
 
@@ -93,9 +88,7 @@ class Analysis:
                 return Embedding.of(model, self.features, progress)
             return Pipeline(method, self.run.settings).embed(self.features, progress)
 
-        return self.results.get(
-            ("embedding", self.vectors_key(method)), Job(f"Fitting {METHODS[method].title}", work)
-        )
+        return self.results.get(("embedding", self.vectors_key(method)), Job(f"Fitting {METHODS[method].title}", work))
 
     def map(self, method: str) -> Job[Map]:
         def work(progress: Progress, embedding: Embedding) -> Map:
@@ -108,9 +101,7 @@ class Analysis:
         def work(progress: Progress, embedding: Embedding) -> KAdvice:
             return Pipeline(self.lead, self.run.settings).advise(self.features, embedding, progress)
 
-        return self.results.get(
-            self._advice_key(self.lead), Job("Choosing k", work, self.embedding(self.lead))
-        )
+        return self.results.get(self._advice_key(self.lead), Job("Choosing k", work, self.embedding(self.lead)))
 
     def _clusters_job(self, kind: str, method: str, job: Job[Any]) -> Job[Any]:
         return self.results.get((kind, self.clusters_key(method)), job)
@@ -118,18 +109,13 @@ class Analysis:
     def partition(self, method: str) -> Job[Partition]:
         pipeline = self.pipeline(method)
         job = Job(
-            "Clustering",
-            lambda _, embedding: pipeline.partition(self.features, embedding),
-            self.embedding(method),
+            "Clustering", lambda _, embedding: pipeline.partition(self.features, embedding), self.embedding(method)
         )
         return self._clusters_job("partition", method, job)
 
     def scores(self, method: str) -> Job[dict[str, float]]:
         job = Job(
-            "Scoring",
-            lambda _, *parts: score(self.dataset, *parts),
-            self.embedding(method),
-            self.partition(method),
+            "Scoring", lambda _, *parts: score(self.dataset, *parts), self.embedding(method), self.partition(method)
         )
         return self._clusters_job("scores", method, job)
 
@@ -167,11 +153,7 @@ class Analysis:
         """All that is finished so far. Call it once `labels()` is done."""
 
         def finished(keys: dict[str, Hashable]) -> dict[str, Any]:
-            return {
-                method: found
-                for method, key in keys.items()
-                if (found := self.results.finished(key)) is not None
-            }
+            return {method: found for method, key in keys.items() if (found := self.results.finished(key)) is not None}
 
         dataset, settings = self.dataset, self.run.settings
         if self._model and self._model.n_steps_ != settings.planned_steps:
@@ -191,26 +173,18 @@ class Analysis:
             finished({method: self._advice_key(method) for method in METHODS}),
             finished({method: ("standing", self.clusters_key(method)) for method in METHODS}),
             self.results.finished(("verdict", self.clusters_key(self.lead))),
-            finished(
-                {
-                    method: ("partition", self.clusters_key(method))
-                    for method in METHODS
-                    if method != self.lead
-                }
-            ),
+            finished({method: ("partition", self.clusters_key(method)) for method in METHODS if method != self.lead}),
         )
 
     def restore(self, project: Project) -> None:
         """Take a project's results as already computed."""
-        saved: dict[Hashable, object] = {
-            self._advice_key(method): found for method, found in project.advice.items()
-        }
+        saved: dict[Hashable, object] = {self._advice_key(method): found for method, found in project.advice.items()}
         for kind, by_method in (("embedding", project.embeddings), ("map", project.maps)):
             saved |= {(kind, self.vectors_key(method)): found for method, found in by_method.items()}
         self._hold(saved)  # first, since the other keys need the recommended k
         lead = self.clusters_key(self.lead)
-        for kind, by_method in (("standing", project.standings), ("partition", project.compared)):
-            self._hold({(kind, self.clusters_key(method)): found for method, found in by_method.items()})
+        for kind, compared in (("standing", project.standings), ("partition", project.compared)):
+            self._hold({(kind, self.clusters_key(method)): found for method, found in compared.items()})
         self._hold(
             {
                 ("partition", lead): project.partition,

@@ -58,9 +58,7 @@ def load_upload(upload: Upload, progress: Progress) -> Loaded:
         project = read_project(io.BytesIO(upload.data))
         if project.table is None:
             return Loaded(None, {}, project=project)
-        return Loaded(
-            Dataset(project.name, project.table, project.roles), column_facts(project.table), project=project
-        )
+        return Loaded(Dataset(project.name, project.table, project.roles), column_facts(project.table), project=project)
     table = read_source(upload.data, upload.dialect, progress=part(progress, 0, 0.85))
     progress(0.85, "Guessing the columns' roles")
     facts = column_facts(table)

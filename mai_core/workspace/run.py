@@ -42,9 +42,7 @@ class Run:
         self.checks: list[Check] = []
         self.snapshots: dict[int, np.ndarray] = {}
         self.until = settings.planned_steps
-        self.watched_k = (
-            3  # for the live scores, until a k is chosen or recommended; it never affects the model
-        )
+        self.watched_k = 3  # for the live scores, until a k is chosen or recommended; it never affects the model
         self.device = ""
         self.seconds_left: float | None = None
         self.stop_asked = False
@@ -84,9 +82,7 @@ class Run:
             self.checks = model.history_
             self.curve(self.watched_k)
             if check.step > first_step:
-                self.seconds_left = (
-                    (time.monotonic() - began) / (check.step - first_step) * (self.until - check.step)
-                )
+                self.seconds_left = (time.monotonic() - began) / (check.step - first_step) * (self.until - check.step)
             progress(check.step / max(self.until, 1), "Training")
             return self.stop_asked
 

@@ -74,15 +74,11 @@ class Workspace:
 
     def _restore(self, dataset: Dataset, project: Project) -> None:
         self.method, self.grouping = project.pipeline.method, project.pipeline.grouping
-        self.settings = replace(
-            project.pipeline.settings, device="auto"
-        )  # this machine may lack the saved one
+        self.settings = replace(project.pipeline.settings, device="auto")  # this machine may lack the saved one
         run = self._new_run(dataset)
         for embedding in project.embeddings.values():
             if isinstance(embedding.model, MAI):
-                run.restore(
-                    embedding.model._with_output("features").set_params(device="auto"), project.snapshots
-                )
+                run.restore(embedding.model._with_output("features").set_params(device="auto"), project.snapshots)
         analysis = self.analysis()
         analysis.restore(project)
         self.cluster_names(analysis).update(project.names)
@@ -91,9 +87,7 @@ class Workspace:
         assert self.dataset
         if role == "continuous":
             to_numbers(self.dataset.table.frame[column])
-        roles = {
-            name: "ignore" if held == role == "label" else held for name, held in self.dataset.roles.items()
-        }
+        roles = {name: "ignore" if held == role == "label" else held for name, held in self.dataset.roles.items()}
         self.dataset = replace(self.dataset, roles=roles | {column: role})
 
     def set_grouping(self, method: str | None = None, **changes: Any) -> None:
@@ -130,9 +124,7 @@ class Workspace:
     def _earlier_run(self) -> Run | None:
         assert self.dataset
         wanted = self.dataset.key, self.settings
-        return next(
-            (run for run in self.runs if run.model and (run.dataset.key, run.settings) == wanted), None
-        )
+        return next((run for run in self.runs if run.model and (run.dataset.key, run.settings) == wanted), None)
 
     def train(self) -> None:
         """Train with the present settings, unless a run already has."""
@@ -162,10 +154,7 @@ class Workspace:
             self.runs.pop(0)
         for run in self.runs:
             run.trainer = None
-        self.run, self.training = (
-            Run(dataset, self.settings, self.runs[-1].number + 1 if self.runs else 1),
-            None,
-        )
+        self.run, self.training = (Run(dataset, self.settings, self.runs[-1].number + 1 if self.runs else 1), None)
         self.runs.append(self.run)
         return self.run
 
@@ -198,9 +187,7 @@ class Workspace:
     @property
     def table_bytes(self) -> int:
         tables = {
-            id(dataset.table): dataset.table
-            for dataset in (self.dataset, self.run and self.run.dataset)
-            if dataset
+            id(dataset.table): dataset.table for dataset in (self.dataset, self.run and self.run.dataset) if dataset
         }
         uploaded = len(self.loaded.upload.data) if self.loaded and self.loaded.upload else 0
         return uploaded + sum(24 * table.frame.size for table in tables.values())

@@ -33,9 +33,7 @@ class Sweep:
         self.shape = (seeds, len(AXES[down]), len(AXES[across]))
         # One job a fit, so that other visitors get their turns; one seed fills the grid before the next starts.
         self.jobs: list[Job[float]] = [
-            results.start(
-                Job("Sweeping", partial(self._score, self.settings_at(row, column), seed), patient=True)
-            )
+            results.start(Job("Sweeping", partial(self._score, self.settings_at(row, column), seed), patient=True))
             for seed, row, column in product(*map(range, self.shape))
         ]
 
@@ -43,13 +41,9 @@ class Sweep:
         return replace(self.base, **{self.down: AXES[self.down][row], self.across: AXES[self.across][column]})
 
     def _score(self, settings: Settings, seed: int, progress: Progress) -> float:
-        pipeline = Pipeline("mai-f", settings, Grouping(k=self.k)).with_seed(
-            (settings.random_state + seed) % 2**32
-        )
+        pipeline = Pipeline("mai-f", settings, Grouping(k=self.k)).with_seed((settings.random_state + seed) % 2**32)
         labels = pipeline.partition(self.features, pipeline.embed(self.features, progress)).labels
-        return (
-            TableInformation(self.features).shared(labels) if self.truth is None else ami(self.truth, labels)
-        )
+        return TableInformation(self.features).shared(labels) if self.truth is None else ami(self.truth, labels)
 
     def stop(self) -> None:
         for job in self.jobs:
@@ -61,9 +55,7 @@ class Sweep:
 
     def cells(self) -> tuple[np.ndarray, np.ndarray]:
         """Each cell's mean and its standard deviation over seeds; NaN where there are too few so far."""
-        scores = np.ma.masked_invalid([job.result if job.done else np.nan for job in self.jobs]).reshape(
-            self.shape
-        )
+        scores = np.ma.masked_invalid([job.result if job.done else np.nan for job in self.jobs]).reshape(self.shape)
         spread = np.where(scores.count(axis=0) > 1, scores.std(axis=0, ddof=1).filled(np.nan), np.nan)
         return scores.mean(axis=0).filled(np.nan), spread
 
@@ -73,9 +65,7 @@ class Sweep:
         if np.isnan(spreads).all():
             return "One seed cannot tell an effect from noise; the spread shows once a cell has two."
         gap, noise = float(np.nanmax(means) - np.nanmin(means)), float(np.sqrt(np.nanmean(spreads**2)))
-        figures = (
-            f"The best and worst cells differ by {gap:.3f}; seeds in one cell differ by about ±{noise:.3f}."
-        )
+        figures = f"The best and worst cells differ by {gap:.3f}; seeds in one cell differ by about ±{noise:.3f}."
         # The range of this many noisy means is about four standard errors even with no effect.
         real = gap > max(5 * noise / self.shape[0] ** 0.5, 0.01)
         return f"{figures} {'These settings matter here.' if real else 'That is too little to choose by.'}"

@@ -7,7 +7,9 @@ from playwright.sync_api import expect
 from benchmarks.browser import go_to, press
 
 REPLAY = "JSON.stringify(document.querySelector('.st-key-replay .js-plotly-plot')?._fullData?.[0].x[0])"
-OPEN_GATES = "document.querySelector('.st-key-coupled-matrix .js-plotly-plot')?.data?.[0].text.flat().filter(Boolean).length"
+OPEN_GATES = (
+    "document.querySelector('.st-key-coupled-matrix .js-plotly-plot')?.data?.[0].text.flat().filter(Boolean).length"
+)
 
 
 def test_a_shared_link_on_a_fresh_server(visit):
@@ -15,9 +17,7 @@ def test_a_shared_link_on_a_fresh_server(visit):
     expect(page.get_by_text("MAI-F map: 4 clusters")).to_be_visible()
     expect(page.get_by_test_id("stTopNavLink")).to_have_count(6)
     press(page, "Share")
-    expect(
-        page.get_by_text(re.compile(r"http://.*/train\?sample=penguins&tau=0.3&size=16&k=4$"))
-    ).to_be_visible()
+    expect(page.get_by_text(re.compile(r"http://.*/train\?sample=penguins&tau=0.3&size=16&k=4$"))).to_be_visible()
     expect(visit("/data").get_by_text("Or start with a sample")).to_be_visible()
 
 

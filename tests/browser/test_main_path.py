@@ -82,7 +82,10 @@ def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
 
     go_to(page, "Compare")
     expect(page.get_by_text("of neighbours kept")).to_have_count(7)
-    marked = "document.querySelector('.st-key-compare-maps .js-plotly-plot').data.flatMap(t => t.selectedpoints ?? []).length"
+    marked = (
+        "document.querySelector('.st-key-compare-maps .js-plotly-plot').data.flatMap(t => t.selectedpoints ?? "
+        "[]).length"
+    )
     page.wait_for_function(f"{marked} == {7 * selected}")
 
     colleague = visit()

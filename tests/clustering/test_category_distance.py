@@ -26,9 +26,9 @@ def pairwise_objective(frame, labels, model):
     total = 0
     for cluster, rows in frame.groupby(labels):
         for name in model.schema_.categorical:
-            total += (
-                model.distance_matrix(name, cluster).loc[rows[name], rows[name]].to_numpy() ** 2
-            ).sum() / len(rows)
+            total += (model.distance_matrix(name, cluster).loc[rows[name], rows[name]].to_numpy() ** 2).sum() / len(
+                rows
+            )
     return total
 
 
@@ -45,9 +45,7 @@ def test_learned_distances_meet_the_three_conditions(case):
 @given(fitted())
 def test_the_objective_is_the_sum_over_pairs_never_rises_and_leaves_no_cluster_empty(case):
     frame, model = case
-    assert model.objective_history_[-1] == pytest.approx(
-        pairwise_objective(frame, model.labels_, model), abs=1e-6
-    )
+    assert model.objective_history_[-1] == pytest.approx(pairwise_objective(frame, model.labels_, model), abs=1e-6)
     assert (np.diff(model.objective_history_) <= 0).all()
     assert set(model.labels_) == set(range(model.n_clusters))
 
@@ -57,8 +55,7 @@ def test_a_new_row_goes_where_it_raises_the_objective_least(case):
     frame, model = case
     longer = pd.concat([frame, frame[:1]], ignore_index=True)
     objectives = [
-        pairwise_objective(longer, np.append(model.labels_, cluster), model)
-        for cluster in range(model.n_clusters)
+        pairwise_objective(longer, np.append(model.labels_, cluster), model) for cluster in range(model.n_clusters)
     ]
     assert objectives[model.predict(frame[:1])[0]] == pytest.approx(min(objectives), abs=1e-6)
 
@@ -88,13 +85,7 @@ def test_too_few_distinct_rows(mixed):
 
 def test_splice_clusters_show_the_splice_sites(sample):
     splice = sample("splice")
-    model = CategoryDistanceClustering(3, splice.features.categorical, [], n_init=5).fit(
-        splice.features.frame
-    )
+    model = CategoryDistanceClustering(3, splice.features.categorical, [], n_init=5).fit(splice.features.frame)
     assert ami(splice.truth, model.labels_) > 0.6
-    assert any(
-        strip.loc["G", "POS31"] > 0.9 and strip.loc["T", "POS32"] > 0.9 for strip in sequence_weights(model)
-    )
-    assert ("POS29", "A") in set(
-        defining_categories(model)[["Column", "Category"]].itertuples(index=False, name=None)
-    )
+    assert any(strip.loc["G", "POS31"] > 0.9 and strip.loc["T", "POS32"] > 0.9 for strip in sequence_weights(model))
+    assert ("POS29", "A") in set(defining_categories(model)[["Column", "Category"]].itertuples(index=False, name=None))

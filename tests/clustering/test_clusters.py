@@ -46,17 +46,10 @@ def test_all_noise():
 
 def test_profiles_speak_in_the_tables_units(mixed):
     labels = np.arange(120) % 2
-    older = describe(Features(mixed, ["plan", "city"], ["age"]), labels, mixed[["age"]].to_numpy()).clusters[
-        1
-    ]
+    older = describe(Features(mixed, ["plan", "city"], ["age"]), labels, mixed[["age"]].to_numpy()).clusters[1]
     medians = f"median {mixed['age'][labels == 1].median():.4g} against {mixed['age'].median():.4g}"
     assert older.sentence == f"100% with “plan” = “family”, against 50%; higher “age”, {medians}."
-    assert (older.size, older.rule.text, older.rule.precision, older.rule.coverage) == (
-        60,
-        "“plan” = “family”",
-        1,
-        1,
-    )
+    assert (older.size, older.rule.text, older.rule.precision, older.rule.coverage) == (60, "“plan” = “family”", 1, 1)
     assert (labels[older.typical] == 1).all()
 
 

@@ -47,10 +47,9 @@ class Visitor:
                 break
             assert all(job.wait(120) for job in busy)
         assert not self.app.exception
-        assert (
-            len(found := [box.value for box in self.app.error if "No real clusters" not in box.value])
-            == errors
-        ), found
+        assert len(found := [box.value for box in self.app.error if "No real clusters" not in box.value]) == errors, (
+            found
+        )
         return self.app
 
     def waiting(self):
@@ -86,7 +85,10 @@ def test_an_empty_page_says_what_to_do(visitor, page):
 
 
 def test_the_first_page_does_not_import_torch():
-    script = "import sys; from streamlit.testing.v1 import AppTest as T; app = T.from_file(sys.argv[1]).run(timeout=120); print(app.title[0].value, 'torch' in sys.modules)"
+    script = (
+        "import sys; from streamlit.testing.v1 import AppTest as T; app = T.from_file(sys.argv[1]).run(timeout=120); "
+        "print(app.title[0].value, 'torch' in sys.modules)"
+    )
     assert (
         subprocess.check_output([sys.executable, "-c", script, ROOT / "app.py"], cwd=ROOT, text=True).strip()
         == "Data False"
@@ -109,9 +111,7 @@ def test_example_files_go_through_training_and_every_comparison(visitor, inputs,
     assert visitor.ws.training.wait(60) and visitor.ws.training.done
     visitor.ws.set_grouping(k=3)
     analysis = visitor.ws.analysis()
-    assert all(
-        job.wait(60) and job.done for job in [*map(analysis.map, MAPPED), *map(analysis.scores, METHODS)]
-    )
+    assert all(job.wait(60) and job.done for job in [*map(analysis.map, MAPPED), *map(analysis.scores, METHODS)])
 
 
 def test_looking_around_retrains_and_remaps_nothing(penguins, monkeypatch):

@@ -84,10 +84,7 @@ def test_a_reopened_run_can_continue():
 def test_typed_cells_survive():
     project = read_project(io.BytesIO(WHOLE.read_bytes()))
     cells = project.table.cells
-    cells["age"], cells["member"] = (
-        pd.array([None, *range(59)], "Int64"),
-        pd.array([None, *[True] * 59], "boolean"),
-    )
+    cells["age"], cells["member"] = (pd.array([None, *range(59)], "Int64"), pd.array([None, *[True] * 59], "boolean"))
     pd.testing.assert_frame_equal(read_project(io.BytesIO(project_bytes(project))).table.cells, cells)
 
 
@@ -97,9 +94,7 @@ def test_the_model_alone_holds_no_rows():
     ) as archive:
         assert b"1571.85" not in archive.read("project.json")
         assert not any(
-            np.load(archive.open(name)).shape[:1] == (60,)
-            for name in archive.namelist()
-            if name.endswith("npy")
+            np.load(archive.open(name)).shape[:1] == (60,) for name in archive.namelist() if name.endswith("npy")
         )
 
 
@@ -118,9 +113,7 @@ def pickled():
         (lambda: edited(b'"norms_"', b'"other_"'), "damaged"),
         (lambda: rewritten(lambda members: {"arrays/0.npy": pickled()}), "damaged"),
         (
-            lambda: rewritten(
-                lambda members: {name: members["arrays/0.npy"] for name in members if "npy" in name}
-            ),
+            lambda: rewritten(lambda members: {name: members["arrays/0.npy"] for name in members if "npy" in name}),
             "damaged",
         ),
     ],

@@ -26,9 +26,7 @@ def test_one_row_is_the_same_as_in_a_batch(model, mixed):
 
 
 def test_the_same_seed_gives_the_same_result_whatever_y(model, mixed):
-    np.testing.assert_array_equal(
-        model.fit_transform(mixed), clone(model).fit_transform(mixed, np.arange(120))
-    )
+    np.testing.assert_array_equal(model.fit_transform(mixed), clone(model).fit_transform(mixed, np.arange(120)))
 
 
 @pytest.mark.parametrize("columns", [["age", "spend"], ["plan", "city"], ["age"], ["plan"]])
@@ -39,9 +37,7 @@ def test_one_kind_of_column_works(model, mixed, columns):
 
 
 def test_gaps_unseen_categories_and_far_values_give_finite_vectors(model, mixed):
-    odd = pd.DataFrame(
-        {"age": [None, 1e12], "spend": [-1e300, None], "plan": ["new", None], "city": [None, "?"]}
-    )
+    odd = pd.DataFrame({"age": [None, 1e12], "spend": [-1e300, None], "plan": ["new", None], "city": [None, "?"]})
     assert np.isfinite(model.fit(mixed).transform(odd)).all()
 
 
@@ -56,9 +52,7 @@ def test_plain_groups_are_found(kind, mixed):
 
 
 def test_raw_text_gives_what_the_read_table_gives(mixed):
-    raw = mixed.assign(
-        spend=mixed["spend"].map("${:,.2f}".format), plan=mixed["plan"].mask(mixed.index < 3, "?")
-    )
+    raw = mixed.assign(spend=mixed["spend"].map("${:,.2f}".format), plan=mixed["plan"].mask(mixed.index < 3, "?"))
     np.testing.assert_array_equal(
         PlainEncoding().fit_transform(raw), PlainEncoding().fit_transform(read_table(raw).frame)
     )

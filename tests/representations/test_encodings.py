@@ -42,9 +42,7 @@ def test_coupled_encoding_is_eq_4(mixed):
     )
     clear = np.abs(density - 0.2) > 0.005
     assert 0.2 < (density >= 0.2).mean() < 0.8
-    np.testing.assert_allclose(
-        found[clear], (age[:, None] * np.where(density >= 0.2, 1, 0.1))[clear], rtol=1e-5
-    )
+    np.testing.assert_allclose(found[clear], (age[:, None] * np.where(density >= 0.2, 1, 0.1))[clear], rtol=1e-5)
 
 
 @pytest.mark.parametrize(

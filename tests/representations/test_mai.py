@@ -39,12 +39,7 @@ def test_paper_gradients_are_eq_16_to_19(seed):
 
 
 def test_the_authors_reverse_only_the_nearer_rows_gradient():
-    hidden = (
-        torch.tensor([[0.1, 0.2], [0.9, 0.7], [0.2, 0.4]])
-        .expand(2, 3, 2)[:, :, None]
-        .clone()
-        .requires_grad_()
-    )
+    hidden = torch.tensor([[0.1, 0.2], [0.9, 0.7], [0.2, 0.4]]).expand(2, 3, 2)[:, :, None].clone().requires_grad_()
     printed, spread = (
         torch.autograd.grad(paper_loss(hidden, torch.eye(2).expand(2, 2, 2), flag)[0][0], hidden)[0][0]
         for flag in (False, True)
@@ -55,18 +50,14 @@ def test_the_authors_reverse_only_the_nearer_rows_gradient():
 
 @pytest.mark.parametrize("change", [{"tau": 0.5}, {"lam": 0.6}, {"random_state": 1}])
 def test_settings_take_effect_in_the_default_recipe(mixed, change):
-    assert (
-        np.abs(MAI(steps=10).fit_transform(mixed) - MAI(steps=10, **change).fit_transform(mixed)).max() > 0.01
-    )
+    assert np.abs(MAI(steps=10).fit_transform(mixed) - MAI(steps=10, **change).fit_transform(mixed)).max() > 0.01
 
 
 def test_outputs_and_the_learned_distance(mixed):
     model = MAI(steps=10, embedding_size=8, metric_size=3).fit(mixed)
     features = model.transform(mixed)
     offsets = (features[0] - features[1]).reshape(2, 8)
-    by_eq_7_and_9 = np.mean(
-        [offset @ m @ m.T @ offset for offset, m in zip(offsets, model.weights_[-1], strict=True)]
-    )
+    by_eq_7_and_9 = np.mean([offset @ m @ m.T @ offset for offset, m in zip(offsets, model.weights_[-1], strict=True)])
     assert model.distance(mixed[:2])[0, 1] == pytest.approx(by_eq_7_and_9, rel=1e-3)
     assert (features.shape, model.set_params(output="metric").transform(mixed).shape) == ((120, 16), (120, 6))
 
@@ -75,10 +66,7 @@ def test_training_lowers_the_loss_and_finds_the_penguin_species(sample):
     penguins, scores = sample("penguins"), []
     frame = penguins.features.frame
     model = MAI().fit(
-        frame,
-        callback=lambda model, _: scores.append(
-            ami(penguins.truth, kmeans(model.transform(frame), 3).labels_)
-        ),
+        frame, callback=lambda model, _: scores.append(ami(penguins.truth, kmeans(model.transform(frame), 3).labels_))
     )
     first, *_, last = model.history_
     assert last.plain_loss < first.plain_loss and last.coupled_loss < first.coupled_loss
@@ -107,14 +95,7 @@ def test_a_step_never_reads_from_the_device(mixed, recipe):
 
 @pytest.mark.parametrize(
     "bad",
-    [
-        {"tau": -1},
-        {"lam": 2},
-        {"embedding_size": 0},
-        {"recipe": "x"},
-        {"device": "cuda:99"},
-        {"random_state": -1},
-    ],
+    [{"tau": -1}, {"lam": 2}, {"embedding_size": 0}, {"recipe": "x"}, {"device": "cuda:99"}, {"random_state": -1}],
 )
 def test_bad_settings_are_quoted(mixed, bad):
     with pytest.raises(InputError, match=f"“{next(iter(bad.values()))}”"):
@@ -146,7 +127,4 @@ def test_gpu_training_is_repeatable(gpu, mixed, recipe):
 
 @pytest.mark.parametrize("kind", [MAI, Autoencoder])
 def test_gpu_finds_the_cpus_clusters(gpu, mixed, kind):
-    assert (
-        agreement(*(kmeans(kind(device=device).fit_transform(mixed), 2).labels_ for device in (gpu, "cpu")))
-        > 0.9
-    )
+    assert agreement(*(kmeans(kind(device=device).fit_transform(mixed), 2).labels_ for device in (gpu, "cpu"))) > 0.9

@@ -156,20 +156,15 @@ def test_an_ambiguous_date_is_named_and_can_be_overridden():
         "x,city,kind\n" + BODY.replace("4.5", "x,city,kind\n4.5"),
         "x,city,kind,\n" + BODY.replace("\n", ",\n"),
         "x city kind\n" + BODY.replace(",", "   "),
-        "| x | city | kind |\n|---|---|---|\n"
-        + "".join(f"| {line.replace(',', ' | ')} |\n" for line in BODY.split()),
+        "| x | city | kind |\n|---|---|---|\n" + "".join(f"| {line.replace(',', ' | ')} |\n" for line in BODY.split()),
     ],
 )
 def test_the_table_is_found_among_other_rows(text):
-    pd.testing.assert_frame_equal(
-        read_table(text.encode()).frame, read_table(b"x,city,kind\n" + BODY.encode()).frame
-    )
+    pd.testing.assert_frame_equal(read_table(text.encode()).frame, read_table(b"x,city,kind\n" + BODY.encode()).frame)
 
 
 def test_rows_that_only_resemble_extras_are_kept():
-    assert (
-        len(read_table(("x,city,kind\nunknown,York,a\n" + BODY + "9,Total,a\n7.5,,\n").encode()).frame) == 9
-    )
+    assert len(read_table(("x,city,kind\nunknown,York,a\n" + BODY + "9,Total,a\n7.5,,\n").encode()).frame) == 9
     assert len(read_table(("x,city,kind\n" + BODY + "24,Total,\n").encode(), keep_totals=True).frame) == 7
 
 
@@ -183,12 +178,7 @@ def test_row_names_without_a_header_cell_do_not_shift_the_columns():
 
 @pytest.mark.parametrize(
     ("word", "encoding"),
-    [
-        ("Málaga", "cp1252"),
-        ("Zürich", "mac_roman"),
-        ("Москва и область", "cp1251"),
-        ("東京都の天気", "cp932"),
-    ],
+    [("Málaga", "cp1252"), ("Zürich", "mac_roman"), ("Москва и область", "cp1251"), ("東京都の天気", "cp932")],
 )
 def test_legacy_encodings(word, encoding):
     assert read_table(("x,city\n" + f"1,{word}\n2,other\n" * 20).encode(encoding)).frame["city"][0] == word
@@ -215,9 +205,7 @@ def test_refusals_name_the_cause(data, cause):
 def test_size_limits(monkeypatch):
     data = saved(workbook(one=[["a"], [1]]))
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        monkeypatch.setattr(
-            limits, "MAX_UNPACKED_BYTES", sum(entry.file_size for entry in archive.infolist()) - 1
-        )
+        monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", sum(entry.file_size for entry in archive.infolist()) - 1)
     with pytest.raises(InputError, match="unpacks"):
         read_table(data)
     monkeypatch.setattr(limits, "MAX_ROWS", 5)
@@ -247,9 +235,7 @@ def test_dataframes_and_parquet_of_usual_dtypes():
             "nullable": pd.array([1, None, 3], dtype="Int64"),
             "category": pd.Categorical([1, 2, None]),
             "boolean": pd.array([True, None, False], dtype="boolean"),
-            "moment": pd.to_datetime(["2024-01-01 01:00", None, "2024-01-03 00:00"]).tz_localize(
-                "Europe/Paris"
-            ),
+            "moment": pd.to_datetime(["2024-01-01 01:00", None, "2024-01-03 00:00"]).tz_localize("Europe/Paris"),
             7: [1.0, np.inf, 2.0],
         }
     )

@@ -39,9 +39,7 @@ def test_the_label_is_never_a_feature(mixed):
 
 
 def test_rare_levels_are_pooled_and_extremes_named():
-    frame = pd.DataFrame(
-        {"shop": [f"s{row % 300}" for row in range(900)], "age": [*np.arange(899) % 60, 9999]}
-    )
+    frame = pd.DataFrame({"shop": [f"s{row % 300}" for row in range(900)], "age": [*np.arange(899) % 60, 9999]})
     data = dataset(frame)
     assert PlainEncoding(["shop"], []).fit_transform(frame).shape == (900, 50)
     assert "251 rarest" in data.warnings[0]

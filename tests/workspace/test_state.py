@@ -30,9 +30,7 @@ def test_stopping_and_continuing_equals_one_run(sample):
     assert 0 < run.step < 30
     run.stop_asked = False
     frame = run.dataset.features.frame
-    whole = MAI(run.dataset.features.categorical, run.dataset.features.continuous, steps=30).fit_transform(
-        frame
-    )
+    whole = MAI(run.dataset.features.categorical, run.dataset.features.continuous, steps=30).fit_transform(frame)
     np.testing.assert_array_equal(run.train(silent).transform(frame), whole)
 
 

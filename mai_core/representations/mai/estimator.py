@@ -1,3 +1,4 @@
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -89,9 +90,7 @@ class MAI(Representation):
 
     def _with_output(self, output: str) -> Self:
         """The same trained model, giving its other output."""
-        twin = type(self)()
-        vars(twin).update(vars(self), output=output)
-        return twin
+        return copy.copy(self).set_params(output=output)
 
     def _check_settings(self) -> None:
         check_choice("recipe", self.recipe, RECIPES)
@@ -115,11 +114,7 @@ class MAI(Representation):
         from mai_core.representations.mai.training import Lesson, Trainer
 
         self._check_settings()
-        device, rng, recipe = (
-            pick_device(self.device),
-            make_generator(self.random_state),
-            RECIPES[self.recipe],
-        )
+        device, rng, recipe = (pick_device(self.device), make_generator(self.random_state), RECIPES[self.recipe])
         rows = self._training_rows(X, recipe.rows)
         self.views_ = Views.fit(self.schema_, rows, recipe, self.tau, self.lam)
         batches = self.views_.batches(self.schema_, rows)
@@ -137,9 +132,7 @@ class MAI(Representation):
         self.notes_ = list(filter(None, [one_kind_note(self.schema_.categorical, self.schema_.continuous)]))
         batch_size, rate = self.batch_size or recipe.batch_size, self.learning_rate or recipe.learning_rate
         with memory_guard(device):
-            return Trainer(
-                Lesson(recipe, batches, self.norms_, guide, batch_size, rate), self.weights_, device, rng
-            )
+            return Trainer(Lesson(recipe, batches, self.norms_, guide, batch_size, rate), self.weights_, device, rng)
 
     def _first_weights(self, rng: np.random.Generator) -> list[np.ndarray]:
         recipe, size = RECIPES[self.recipe], self.embedding_size
@@ -147,10 +140,7 @@ class MAI(Representation):
         spreads = [recipe.first_weights] * 2 + [0.1, 0.1]
         if recipe.guided:  # so that the learned metric starts on the scale of the hidden layer's own distance
             spreads[3] = (60 / size / self.metric_size) ** 0.5
-        return [
-            spread * rng.standard_normal(shape, np.float32)
-            for shape, spread in zip(shapes, spreads, strict=True)
-        ]
+        return [spread * rng.standard_normal(shape, np.float32) for shape, spread in zip(shapes, spreads, strict=True)]
 
     def _train(self, trainer: "Trainer", until: int, callback: Callback | None) -> None:
         from mai_core.representations.devices import memory_guard

@@ -33,9 +33,9 @@ def differences(distances: Tensor) -> Tensor:
 def taught_orders(distances: Tensor, guide: Tensor) -> Tensor:
     """The soft orders that each instructor is taught, from its peer's distances blended with the guide's."""
     peer = distances.flip(0)
-    blend = peer * (PEER_SHARE / (peer.mean((1, 2), keepdim=True) + 1e-12)) + (
-        1 - PEER_SHARE
-    ) * squared_distances(guide)
+    blend = peer * (PEER_SHARE / (peer.mean((1, 2), keepdim=True) + 1e-12)) + (1 - PEER_SHARE) * squared_distances(
+        guide
+    )
     return torch.sigmoid(SHARPNESS * differences(blend))
 
 
@@ -53,7 +53,5 @@ def guided_loss(hidden: Tensor, metric: Tensor, guide: Tensor) -> tuple[Tensor, 
     learned = differences(squared_distances(hidden[:, few].detach() @ metric))
     own_loss = binary_cross_entropy_with_logits(margins, taught, reduction="none").mean((1, 2))
     # The first column wraps around, to another row in the smaller batch than in the whole one.
-    metric_loss = binary_cross_entropy_with_logits(
-        learned[..., 1:], taught[:, few, few][..., 1:], reduction="none"
-    )
+    metric_loss = binary_cross_entropy_with_logits(learned[..., 1:], taught[:, few, few][..., 1:], reduction="none")
     return (own_loss + metric_loss.mean((1, 2))) / 2, margins.detach() > 0

@@ -26,9 +26,7 @@ class Lesson:
 class Trainer:
     """`start` holds the plain weights, the coupled weights, both biases and both metrics."""
 
-    def __init__(
-        self, lesson: Lesson, start: list[np.ndarray], device: torch.device, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, lesson: Lesson, start: list[np.ndarray], device: torch.device, rng: np.random.Generator) -> None:
         def moved(array: np.ndarray) -> torch.Tensor:
             return torch.tensor(array, device=device)
 
@@ -49,9 +47,7 @@ class Trainer:
         *weights, biases, metrics = self.optimiser.weights
         logits = [
             torch.addmm(bias, view - centre, weight, alpha=1 / scale)
-            for view, (centre, scale), weight, bias in zip(
-                self.batches[rows], self.norms, weights, biases, strict=True
-            )
+            for view, (centre, scale), weight, bias in zip(self.batches[rows], self.norms, weights, biases, strict=True)
         ]
         hidden = torch.sigmoid(torch.stack(logits))
         if self.guide is not None:

@@ -54,9 +54,7 @@ class Views:
         for view in batches[rows]:
             offsets = view - view.mean(axis=0)
             length = np.sqrt((offsets**2).sum(axis=1).mean())
-            found.append(
-                (view.mean(axis=0), float(max(length, np.abs(offsets).sum(axis=1).mean() / 8, 1e-3)))
-            )
+            found.append((view.mean(axis=0), float(max(length, np.abs(offsets).sum(axis=1).mean() / 8, 1e-3))))
         return found
 
 
