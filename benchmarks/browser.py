@@ -52,7 +52,7 @@ def go_to(page: Page, name: str) -> None:
 
 
 def press(page: Page, name: str) -> None:
-    page.get_by_role("button", name=name).locator("visible=true").first.click()
+    page.get_by_role("button", name=name, exact=True).locator("visible=true").first.click()
 
 
 def upload(page: Page, name: str, data: bytes) -> None:

@@ -68,7 +68,7 @@ class Job(Generic[Result]):
         self.fraction, self.message = min(max(fraction, 0), 1), message
 
     def run(self) -> None:
-        state = "failed"
+        self.state, state = "running", "failed"
         try:
             if self.discarded or self.work is None:
                 raise Cancelled

@@ -94,6 +94,7 @@ class Classroom:
         model = METHODS["mai-f"].build(features, settings)
         assert isinstance(model, MAI)
         self.model, self._trainer = model, model._start(features.checked.frame)
+        self.step(0)
 
     def step(self, steps: int) -> None:
         self.model._train(self._trainer, self.model.n_steps_ + steps, None)

@@ -28,11 +28,16 @@ def make_map(points: np.ndarray, progress: Progress = silent, start: np.ndarray 
     first, place = distinct_rows(points)
     distinct = points[first].astype(float)
     distinct -= distinct.mean(axis=0)
-    flat = np.zeros((len(first), 2))
-    flat[:, : min(2, *distinct.shape)] = distinct @ principal_axes(distinct, 2)[0]
+    flat = _flattened(distinct)
     if len(first) >= FEWEST_FOR_TSNE:
         flat = _tsne(distinct / distinct.std(), flat if start is None else start[first], start is None, progress)
     return Map(flat[place].astype(np.float32), _fidelity(distinct, flat))
+
+
+def _flattened(centred: np.ndarray) -> np.ndarray:
+    flat = np.zeros((len(centred), 2))
+    flat[:, : min(2, *centred.shape)] = centred @ principal_axes(centred, 2)[0]
+    return flat
 
 
 def _tsne(points: np.ndarray, start: np.ndarray, anew: bool, progress: Progress) -> np.ndarray:
@@ -69,13 +74,16 @@ def place(points: np.ndarray, mapped_points: np.ndarray, positions: np.ndarray) 
     return np.where(same_row, positions[nearest[:, 0]], np.median(positions[nearest], axis=1))
 
 
-def replay_frames(snapshots: list[np.ndarray], progress: Progress = silent) -> list[np.ndarray]:
-    """A map of each snapshot of training. Each starts from the one before and is turned to match it."""
+def replay_frames(snapshots: list[np.ndarray], progress: Progress = silent, tsne: bool = False) -> list[np.ndarray]:
+    """A map of each snapshot of training, turned to match the one before.
+
+    Training mostly moves whole groups, which the two principal axes show and t-SNE hides.
+    """
     frames: list[np.ndarray] = []
     positions = None
     for number, points in enumerate(snapshots):
         progress(number / len(snapshots), "Mapping each stage of training")
-        positions = make_map(points, start=positions).positions
+        positions = make_map(points, start=positions).positions if tsne else _flattened(points - points.mean(axis=0))
         frame = positions - positions.mean(axis=0)
         frame /= frame.std() or 1
         frames.append(frame @ orthogonal_procrustes(frame, frames[-1])[0] if frames else frame)

@@ -74,7 +74,9 @@ def _grid(profiles: list[Profile], columns: dict[str, Column], labels: np.ndarra
         traits.setdefault((found.column, None if mirrored else found.level), found)
     effects, values = {}, {}
     groups = [labels == profile.cluster for profile in profiles]
-    for found in list(traits.values())[:GRID_TRAITS]:
+    shown = list(traits.values())[:GRID_TRAITS]
+    names = [found.column for found in shown]
+    for found in sorted(shown, key=lambda found: names.index(found.column)):  # a column's categories stay together
         column = columns[found.column]
         if isinstance(column, Amounts):
             medians = [column.median(members) for members in groups]

@@ -199,12 +199,12 @@ def replay(frames: list[np.ndarray], steps: list[int], colouring: Colouring) -> 
         "y": -0.06,
         "yanchor": "top",
     }
-    reach = 1.05 * float(np.abs(frames).max()) or 1
+    reach = 1.05 * np.abs(frames).max(axis=(0, 1)) + 1e-6
     framed(
         figure,
-        560,
+        500,
         updatemenus=[menu | {"showactive": False, "bordercolor": GREY}],
         sliders=[{"steps": stops, "x": 0.2, "len": 0.8, "y": -0.01, "currentvalue": {"prefix": "Step "}}],
         legend={"yref": "paper", "y": 1.01},
     )
-    return figure.update_layout(xaxis=_axis(range=[-reach, reach]), yaxis=_axis(range=[-reach, reach]))
+    return figure.update_layout(xaxis=_axis(range=[-reach[0], reach[0]]), yaxis=_axis(range=[-reach[1], reach[1]]))

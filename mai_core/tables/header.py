@@ -102,7 +102,9 @@ def find_start(rows: list[list[str]], known_names: Collection[str] = ()) -> Star
 
 
 def _is_units(row: list[str], body: _Body) -> bool:
-    """A row under the header with words, never numbers, above the number columns."""
+    """A row under the header with words, never numbers, above the number columns; or with dashes for "no unit"."""
+    if len(row) > 1 and set(row) <= {"", "-", "–"}:
+        return True
     words = [
         cell for cell, numeric in zip(row, body.numeric, strict=True) if numeric and not is_gap_among_numbers(cell)
     ]

@@ -14,6 +14,7 @@ from mai_core.tables.header import Start, find_start, unique_names
 from mai_core.tables.table import Dialect
 
 NO_ROWS = "The file has no rows of data. Choose a file or sheet with at least two rows under its header."
+NOTHING = r"[\s\xa0]*(?::?[-=_]{3,}[-=_+: ]*|```\w*)?"  # blanks, ruled lines and Markdown's fences
 
 
 def cut_table(
@@ -50,7 +51,7 @@ def _without_empty(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     filled = np.zeros(len(cells), dtype=bool)
     used = []
     for column in cells:
-        has_text = ~cells[column].str.fullmatch(r"[\s\xa0]*(?::?[-=_]{3,}[-=_+: ]*)?").to_numpy(bool)
+        has_text = ~cells[column].str.fullmatch(NOTHING).to_numpy(bool)
         filled |= has_text
         used.append(has_text.any())
     if not filled.any():

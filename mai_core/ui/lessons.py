@@ -80,6 +80,8 @@ def gate_step(ws: Workspace, dataset: Dataset) -> None:
         )
     with right:
         chart(coupled_matrix(matrix, is_open), "coupled matrix")
+        if gate == "both":
+            st.caption("The default recipe couples a constant too, since a value near 0 would hide its category.")
 
 
 def triplet_step(ws: Workspace, dataset: Dataset) -> None:
@@ -107,9 +109,8 @@ def triplet_step(ws: Workspace, dataset: Dataset) -> None:
         st.button(
             "Start again", type="tertiary", on_click=ws.choices.update, args=({"classroom number": start_again + 1},)
         )
-        checks = classroom.model.history_
-        agreeing = f" The instructors agree on **{checks[-1].agreement:.0%}** of all triplets." if checks else ""
-        st.markdown(f"Step **{classroom.model.n_steps_}**.{agreeing}")
+        check = classroom.model.history_[-1]
+        st.markdown(f"Step **{check.step}**. The instructors agree on **{check.agreement:.0%}** of all triplets.")
     rows = draw_triplet(len(dataset), ws.choices["draw"])
     show_rows(dataset, rows, Part=["Reference", "A", "B"])
     view = classroom.triplet(dataset.features.frame.iloc[rows])
@@ -130,7 +131,7 @@ def triplet_step(ws: Workspace, dataset: Dataset) -> None:
 def replay_step(ws: Workspace, dataset: Dataset) -> None:
     st.markdown(
         "Thousands of triplets pull like rows together and push unlike rows apart. This is the map of your run at each "
-        "check, from random weights to the end. Each frame starts from the one before, so points move rather than jump."
+        "check, from random weights to the end. Press Play, or drag the slider."
     )
     st.latex(r"\text{MAI-F} = [\,\sigma(\mathbf f^{p} W_1),\ \sigma(\mathbf f^{c} W_2)\,]")
     if not has_run(ws) or not ws.run:
@@ -142,13 +143,14 @@ def replay_step(ws: Workspace, dataset: Dataset) -> None:
         return
     recorded = list(run.snapshots)
     steps = [recorded[at] for at in np.unique(np.linspace(0, len(recorded) - 1, MOST_FRAMES).round().astype(int))]
-    job = ws.results.get(
-        ("replay", run.key), Job("Mapping", partial(replay_frames, [run.snapshots[step] for step in steps]))
-    )
+    with st.container(horizontal=True, width=600):
+        column = colour_box(ws, run.dataset, "replay colour")
+        hint = "The principal axes show whole groups moving apart. t-SNE shows close neighbours, which change less."
+        tsne = pick(ws, "Map", "replay map", ["Two principal axes", "t-SNE"], help=hint) == "t-SNE"
+    frames = partial(replay_frames, [run.snapshots[step] for step in steps], tsne=tsne)
+    job = ws.results.get(("replay", run.key, tsne), Job("Mapping", frames))
     if not (ready(job) and ready(analysis.settled()) and ready(labels := analysis.labels())):
         return
-    with st.container(width=300):
-        column = colour_box(ws, run.dataset, "replay colour")
     shades = colouring(run.dataset, column, labels.result[run.watched], ws.cluster_names(analysis), run.watched)
     assert shades
     chart(replay(job.result, steps, shades), "replay")

@@ -43,7 +43,8 @@ def go_button(label: str, name: str, primary: bool = False, key: str | None = No
 
 
 def run_app() -> None:
-    st.set_page_config("MAI Explorer", ":material/bubble_chart:", layout="wide")
+    # Our own file: a Material icon in the browser's tab is fetched from Google.
+    st.set_page_config("MAI Explorer", HERE / "icon.svg", layout="wide")
     # The default page lives at the root, so its own name needs a second, hidden entry.
     alias = st.Page(lambda: st.switch_page(page("data")), title="Data", url_path="data", visibility="hidden")
     current = st.navigation([*map(page, PAGES), alias], position="top")

@@ -60,6 +60,6 @@ def live_view(ws: Workspace, run: Run, k: int) -> None:
     meaning = (
         "AMI is 0 for chance and 1 for a perfect match; the label never steers training."
         if run.dataset.label
-        else "Near 0%, the clusters have settled."
+        else "The clusters have settled when their change is near 0%."
     )
     st.caption(f"Each instructor learns which of two rows is nearer to a third. {meaning}{watched}")

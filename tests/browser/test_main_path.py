@@ -32,7 +32,7 @@ def test_from_crx_to_live_training_and_compared_maps(visit):
     page.get_by_role("spinbutton", name="Steps").fill("100000")
     page.keyboard.press("Enter")
     page.wait_for_timeout(700)
-    press(page, "play_arrow Train")
+    press(page, "Train")
     seen = page.wait_for_function(LOSS_POINTS).json_value()
     page.wait_for_function(f"{LOSS_POINTS} > {seen}")
     page.reload()
@@ -77,7 +77,7 @@ def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
     page.keyboard.press("Enter")
     expect(page.locator(".st-key-clusters-map").get_by_text("0 · *Regulars*")).to_be_visible()
     page.get_by_role("tab", name="Download and save").click()
-    rows = pd.read_csv(io.BytesIO(downloaded(page, "download CSV")))
+    rows = pd.read_csv(io.BytesIO(downloaded(page, "CSV")))
     project = downloaded(page, "Project")
 
     go_to(page, "Compare")

@@ -84,6 +84,7 @@ def test_degenerate_points_get_a_finite_map(points):
     assert np.isfinite(make_map(points).positions).all()
 
 
-def test_replay_frames_move_rather_than_jump():
-    first, second = replay_frames([BLOBS, -BLOBS[:, ::-1]])
+@pytest.mark.parametrize("tsne", [False, True])
+def test_replay_frames_move_rather_than_jump(tsne):
+    first, second = replay_frames([BLOBS, -BLOBS[:, ::-1]], tsne=tsne)
     assert np.linalg.norm(first - second, axis=1).mean() < 0.25

@@ -172,6 +172,18 @@ def test_years_can_be_column_names():
     assert list(read_table(b"name,2021,2022\na,5,7\nb,3,9\nc,4,1\n").frame) == ["name", "2021", "2022"]
 
 
+@pytest.mark.parametrize("units", ["(kg),,", "kg,,", "-,,", "[kg],-,-"])
+def test_a_row_of_units_is_set_aside_and_listed(units):
+    table = read_table(f"weight,city,kind\n{units}\n{BODY}".encode())
+    assert table.frame["weight"].tolist() == [1.5, 2.5, 3.5, 4.5, 5.5, 6.5]
+    assert "1 row of units" in table.notes[0]
+
+
+def test_a_table_pasted_with_its_markdown_fence():
+    table = read_table(f"```csv\nweight,city,kind\n{BODY}```\n".encode())
+    assert table.frame.shape == (6, 3)
+
+
 def test_row_names_without_a_header_cell_do_not_shift_the_columns():
     assert read_table(b"x,y\nr1,1.5,2\nr2,2.5,3\nr3,3.5,4\n").frame["x"].tolist() == [1.5, 2.5, 3.5]
 

@@ -25,6 +25,13 @@ def test_visitors_take_turns_and_see_their_place():
     assert "".join(order) == "abaa"
 
 
+def test_a_job_knows_whether_it_is_waiting_or_running():
+    job = Job("", lambda _: job.state)
+    assert job.state == "queued"
+    assert Scheduler(1).submit(job, "a").wait(30)
+    assert (job.result, job.state) == ("running", "done")
+
+
 def test_long_checks_leave_a_thread_free():
     scheduler = Scheduler(2)
     release = blocked(scheduler, "a", patient=True)
