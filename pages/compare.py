@@ -60,5 +60,5 @@ with st.container():
     selection_panel(ws, analysis)
 
 if methods:
-    score_section(analysis, methods)
+    score_section(ws, analysis, methods)
     ranking_section(analysis, methods, all_drawn)

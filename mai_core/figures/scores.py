@@ -31,12 +31,6 @@ def method_bars(figures: Mapping[str, float], title: str, layout: str = ".3f") -
 
 def agreement_grid(table: pd.DataFrame) -> go.Figure:
     texts = table.map("{:.2f}".format).to_numpy()
-    return heat_map(
-        table.to_numpy(),
-        table.index,
-        table.columns,
-        texts,
-        span=(0, 1),
-        height=360,
-        title="Agreement between methods (ARI)",
-    )
+    title = "Agreement between methods (ARI)"
+    figure = heat_map(table.to_numpy(), table.index, table.columns, texts, span=(0, 1), height=380, title=title)
+    return figure.update_xaxes(tickangle=-25)  # level, Plotly drops the names that do not fit

@@ -1,5 +1,7 @@
 """The Compare page's scores and ranking."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -7,9 +9,14 @@ from mai_core.clustering import density
 from mai_core.figures.scores import agreement_grid, method_bars
 from mai_core.ranking import agreement_table, who_leads
 from mai_core.representations.registry import METHODS
+from mai_core.settings import BOUNDS
 from mai_core.ui.charts import chart
 from mai_core.ui.waiting import watch
 from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.state import Workspace
+
+# A table keeps the widths of its first drawing, when only the short names are in.
+NAMES = {"_index": st.column_config.Column("Method", width=130)}
 
 
 def _say_who_leads(figures: dict[str, float], measure: str) -> None:
@@ -17,7 +24,16 @@ def _say_who_leads(figures: dict[str, float], measure: str) -> None:
     (st.success if mai_leads else st.warning)(sentence, icon=":material/leaderboard:")
 
 
-def score_section(analysis: Analysis, methods: list[str]) -> None:
+def _offer_the_labels_k(ws: Workspace, analysis: Analysis) -> None:
+    """Only on the user's click: a label never makes an automatic choice."""
+    classes = len(analysis.dataset.classes[1]) if analysis.dataset.classes else 0
+    if analysis.grouping.algorithm == "k-means" and classes != analysis.k and 2 <= classes <= BOUNDS["k"][1]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"These scores are for k = {analysis.k}, but the label has {classes} classes.", width="content")
+            st.button(f"Use k = {classes}", on_click=partial(ws.set_grouping, k=classes))
+
+
+def score_section(ws: Workspace, analysis: Analysis, methods: list[str]) -> None:
     st.header("Scores", anchor=False)
     jobs = {method: analysis.scores(method) for method in methods}
     finished = not any(job.pending for job in jobs.values())
@@ -27,6 +43,7 @@ def score_section(analysis: Analysis, methods: list[str]) -> None:
     dataset, by_density = analysis.dataset, analysis.grouping.algorithm != "k-means"
     if dataset.label and finished:
         _say_who_leads(scores["ami"].to_dict(), "AMI")
+    _offer_the_labels_k(ws, analysis)
     columns = st.columns([3, 3, 4] if dataset.label else [5, 5])
     if dataset.label:
         with columns[0]:
@@ -39,7 +56,8 @@ def score_section(analysis: Analysis, methods: list[str]) -> None:
     table = scores[list(headings)].rename(columns=headings, index=lambda method: METHODS[method].title)
     layouts = {"AMI": "%.3f", "ARI": "%.3f", "CH": "%.1f", "Clusters": "%d", "Noise": "percent"}
     columns[-1].dataframe(
-        table, column_config={name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()}
+        table,
+        column_config=NAMES | {name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()},
     )
     notes = ["CH (Calinski-Harabasz) is the spread between groups over the spread within them."]
     if not dataset.label:
@@ -78,7 +96,7 @@ def ranking_section(analysis: Analysis, methods: list[str], may_start: bool) -> 
     rows = {METHODS[method].title: (found.merit, found.stability, found.gain) for method, found in standings.items()}
     if rows:
         table = pd.DataFrame(rows, ["Merit", "Stability", "Gain"]).T.sort_values("Merit", ascending=False)
-        left.dataframe(table, column_config=dict.fromkeys(table, st.column_config.NumberColumn(format="%.2f")))
+        left.dataframe(table, column_config=NAMES | dict.fromkeys(table, st.column_config.NumberColumn(format="%.2f")))
     if labels := {method: job.result.labels for method in methods if (job := analysis.partition(method)).done}:
         with right:
             chart(agreement_grid(agreement_table(labels)), "method agreement")

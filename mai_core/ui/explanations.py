@@ -161,15 +161,15 @@ def learned_distances(ws: Workspace, partition: Partition, names: dict[int, str]
         st.caption("The table has no categorical column, so there are no categories to compare.")
         return
     left, right = st.columns(2, gap="medium")
+    table = defining_categories(model)
     with left:
-        column = pick(ws, "Column", "distance column", model.schema_.categorical)
+        column = pick(ws, "Column", "distance column", dict.fromkeys([*table["Column"], *model.schema_.categorical]))
         chart(distance_grid(model.distance_matrix(column), column), "distances")
         st.caption(
             "Even equal categories have a distance: the smaller it is, the more sharing that category binds two rows."
         )
     with right:
         st.markdown("**The categories that define each cluster**")
-        table = defining_categories(model)
         table["Cluster"] = [cluster_title(cluster, names) for cluster in table["Cluster"]]
         layouts = {"Weight": "%.2f", "In cluster": "percent", "Overall": "percent"}
         st.dataframe(
