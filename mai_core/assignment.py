@@ -13,8 +13,9 @@ from mai_core.embedding import Embedding
 from mai_core.errors import InputError, count, quote, quote_some
 from mai_core.progress import Progress, part, silent
 from mai_core.sampling import sample_rows
+from mai_core.tables.columns import as_text
 from mai_core.tables.dataset import MAP_ROWS
-from mai_core.tables.gaps import spelling_key
+from mai_core.tables.gaps import is_gap_among_numbers, spelling_key
 from mai_core.tables.reading import Source, read_source
 from mai_core.tables.schema import Schema, to_numbers
 from mai_core.tables.table import ColumnFormat, Dialect, Table
@@ -45,7 +46,7 @@ def assign_rows(
     used = {name: formats[name] for name in schema.categorical + schema.continuous}
     table = read_source(source, dialect, used, part(progress, 0, 0.4))
     frame = _matched(table.frame, list(used))
-    flags, notes = _flags(schema, frame)
+    flags, notes = _flags(schema, frame, _matched(table.cells, list(used)))
     labels = partition.assign(embedding, frame, part(progress, 0.4, 1))
     shown = sample_rows(len(frame), MAP_ROWS)
     return Assigned(table, labels, flags, table.notes + notes, shown, embedding.project(frame.iloc[shown]))
@@ -62,11 +63,19 @@ def _matched(frame: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
     return pd.DataFrame({name: frame[match] for name, match in found.items()})
 
 
-def _flags(schema: Schema, frame: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
+def _unreadable(typed: pd.Series, cells: pd.Series) -> np.ndarray:
+    """Words among numbers or dates, which became gaps."""
+    lost = typed.isna().to_numpy(copy=True) & (typed.dtype.kind in "fM")
+    lost[lost] = [not is_gap_among_numbers(text) for text in as_text(cells[lost])]
+    return lost
+
+
+def _flags(schema: Schema, frame: pd.DataFrame, cells: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
     unusual = {(column.name, "unseen category"): column.unseen(frame[column.name]) for column in schema.categories}
     for name, low, high in zip(schema.continuous, schema.low, schema.high, strict=True):
         values = to_numbers(frame[name])
         unusual[name, "out-of-range value"] = (values < low) | (values > high)
+    unusual |= {(name, "unreadable value"): _unreadable(frame[name], cells[name]) for name in frame}
     flags, notes = np.full(len(frame), "", dtype=object), []
     for (name, what), rows in unusual.items():
         if rows.any():

@@ -26,7 +26,7 @@ class Embedding:
     @classmethod
     def of(cls, model: Representation, features: Features, progress: Progress = silent) -> Self:
         rows = sample_rows(len(features.sample), min(AXIS_ROWS, AXIS_CELLS // vector_width(model)))
-        vectors = model.transform(features.sampled.iloc[rows])
+        vectors = model._vectors(model._encode(features.sampled.iloc[rows]))
         mean = vectors.mean(axis=0)
         vectors -= mean
         axes = principal_axes(vectors, DIMENSIONS)[0] if vectors.shape[1] > DIMENSIONS else None

@@ -1,6 +1,6 @@
 """From features to clusters. The pages, the command line and the benchmarks all go through here."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ class Pipeline:
     def __post_init__(self) -> None:
         check_choice("The method", self.method, METHODS)
         check_choice("The algorithm", self.grouping.algorithm, ALGORITHMS)
+        MAI(**asdict(self.settings))._check_settings()
         check_whole("The seed", self.settings.random_state, 0, 2**32 - 1)
         if self.grouping.k is not None:
             check_whole("k", self.grouping.k, 1, MOST_CLUSTERS)

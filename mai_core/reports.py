@@ -1,11 +1,12 @@
 """A finished clustering as data for programs, and as the Python that repeats it."""
 
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from mai_core.clustering.profiles import Profiles, cluster_name
 from mai_core.project.contents import Project
+from mai_core.representations.mai.estimator import MAI
 from mai_core.representations.registry import METHODS
 from mai_core.tables.table import Dialect
 
@@ -45,12 +46,15 @@ def report_data(project: Project, profiles: Profiles, scores: dict[str, float], 
 
 def python_snippet(project: Project, file_name: str) -> str:
     assert project.table is not None
-    pipeline, schema = project.pipeline, project.embedding.model.schema_
-    taken = {*METHODS[pipeline.method].arguments(pipeline.settings), "random_state"}
+    pipeline, model = project.pipeline, project.embedding.model
+    settings, schema = pipeline.settings, model.schema_
+    if isinstance(model, MAI) and model.n_steps_ != settings.planned_steps:  # stopped or continued
+        settings = replace(settings, steps=model.n_steps_)
+    taken = {*METHODS[pipeline.method].arguments(settings), "random_state"}
     arguments = {
         "method": pipeline.method,
         **{name: value for name, value in asdict(project.partition.grouping).items() if value not in (None, "k-means")},
-        **{name: value for name, value in pipeline.settings.changed().items() if name in taken},
+        **{name: value for name, value in settings.changed().items() if name in taken},
         "categorical": schema.categorical,
         "continuous": schema.continuous,
     }

@@ -129,7 +129,9 @@ def standing(
 def judge(pipeline: Pipeline, features: Features, sampled_labels: np.ndarray, progress: Progress = silent) -> Verdict:
     few, labels = features.checked, sampled_labels[features.mapped]
     if len(np.unique(labels[labels >= 0])) < 2:
-        reason = "Fewer than two clusters were found." if labels.max() >= 0 else "Every row was left as noise."
+        reason = {-1: "Every row was left as noise.", 0: "Only one cluster was found."}.get(
+            int(sampled_labels.max()), "All but one of the clusters are a few stray rows, too few to test."
+        )
         return Verdict("none", [reason], 0, [], 0, 0, 0, 0, None, len(few))
     rng, table = np.random.default_rng(pipeline.settings.random_state), TableInformation(few)
     stability, per_cluster = _stability(pipeline, few, labels, 3, rng, part(progress, 0, 3 / 7))

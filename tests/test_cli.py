@@ -34,6 +34,39 @@ def test_a_saved_project_gives_training_rows_their_clusters_back(mai, method, fl
     assert pd.read_csv("first.csv")["cluster"].tolist() == pd.read_parquet("again.parquet")["cluster"].tolist()
 
 
+@pytest.mark.parametrize(
+    ("cells", "flags"),
+    [(["red", "blue", "-"], ""), (["+", "-", "o"], ""), (["1,335", "2,250", "3,125"], "--decimal ,")],
+)
+def test_new_rows_are_read_as_the_training_rows_were(mai, mixed, cells, flags):
+    mixed.assign(extra=cells * 40).to_csv("table.csv", index=False)
+    assert mai(f"cluster table.csv -k 5 --method plain --out first.csv --save it.mai {flags}") == 0
+    assert mai("assign it.mai table.csv --out again.csv") == 0
+    again = pd.read_csv("again.csv")
+    assert again["cluster"].tolist() == pd.read_csv("first.csv")["cluster"].tolist()
+    assert again["flags"].isna().all()
+
+
+def test_a_word_among_new_codes_is_flagged(mai, mixed):
+    mixed.assign(rooms=[1, 2, 3] * 40).to_csv("table.csv", index=False)
+    mixed[:3].assign(rooms=["2", "4+", "n/a"]).to_csv("new.csv", index=False)
+    mai("cluster table.csv -k 2 --method plain --save it.mai")
+    mai("assign it.mai new.csv --out out.tsv")
+    assert pd.read_csv("out.tsv", sep="\t")["flags"].fillna("").tolist() == ["", "unreadable value in rooms", ""]
+
+
+def test_dates_far_in_the_past_and_future_can_be_continuous(mai, mixed, capsys):
+    mixed.assign(end=["1600-01-02", "9999-12-31"] * 60).to_csv("table.csv", index=False)
+    assert mai("cluster table.csv -k 2 --method plain --continuous end --ignore age,spend") == 0
+    assert "median 9999-12-31" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("bad", [{"recipe": "x"}, {"steps": "x"}, {"tau": np.inf}, {"tau": np.nan, "method": "plain"}])
+def test_bad_settings_are_refused_before_any_work(bad):
+    with pytest.raises(InputError, match=f"{next(iter(bad))} must be"):
+        find_clusters("absent.csv", 2, **bad)
+
+
 def test_rows_beyond_the_sample_are_assigned(mixed, monkeypatch):
     monkeypatch.setattr(dataset, "SAMPLE_ROWS", 40)
     labels = find_clusters(mixed, 2, method="famd")

@@ -72,7 +72,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     for command in (columns, cluster):
         _add_roles(command)
     for command in (cluster, assign):
-        command.add_argument("--out", metavar="OUT.csv", help="the rows with their clusters: .csv, .xlsx or .parquet")
+        command.add_argument("--out", metavar="OUT.csv", help="rows and clusters: .csv, .tsv, .xlsx or .parquet")
     columns.add_argument("--json", action="store_true")
     _add_cluster(cluster)
     return parser.parse_args(arguments)

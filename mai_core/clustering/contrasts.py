@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 
 from mai_core.errors import quote
 from mai_core.tables.dataset import Features
-from mai_core.tables.schema import to_numbers
+from mai_core.tables.schema import to_dates, to_numbers
 from mai_core.tables.summary import cell_text
 
 NOTABLE = 0.25  # in standard deviations
@@ -38,7 +38,7 @@ class Amounts:
         )
 
     def show(self, value: float) -> str:
-        return cell_text(pd.Timestamp(0) + pd.Timedelta(seconds=round(value * 86400)) if self.is_date else float(value))
+        return cell_text(pd.Timestamp(to_dates(value)) if self.is_date else float(value))
 
     def median(self, members: np.ndarray) -> float:
         inside = self.values[members & ~np.isnan(self.values)]

@@ -8,6 +8,7 @@ from mai_core.clustering.choose_k import KAdvice
 from mai_core.clustering.contrasts import Amounts, Column
 from mai_core.clustering.profiles import Profiles, cluster_title
 from mai_core.figures.style import GREY, colour, framed, heat_map, literal, ticks
+from mai_core.tables.schema import to_dates
 
 MOST_CLUSTERS = 12
 MOST_BARS = 10
@@ -34,7 +35,7 @@ def distribution_chart(column: Column, members: np.ndarray, name: str, shade: st
         low, high = np.quantile(column.values[filled], [0.005, 0.995]) if filled.any() else (0, 1)
         edges = np.linspace(low, max(high, low + 1e-6 * (abs(low) or 1)), 19)
         middles = (edges[1:] + edges[:-1]) / 2
-        x = pd.to_datetime(middles, unit="D") if column.is_date else middles
+        x = to_dates(middles) if column.is_date else middles
         for title, rows, tint in groups:
             counts = np.histogram(np.clip(column.values[rows & filled], edges[0], edges[-1]), edges)[0]
             figure.add_bar(x=x, y=counts / max(counts.sum(), 1), name=title, marker={"color": tint, "opacity": 0.7})

@@ -32,7 +32,7 @@ class Autoencoder(Representation):
     def _fit(self, rows: Rows) -> None:
         import torch
 
-        from mai_core.representations.devices import Adam, memory_guard, pick_device, seeded_generator
+        from mai_core.representations.devices import Adam, pick_device, seeded_generator, using
 
         check_whole("embedding_size", self.embedding_size, 1, 4096)
         check_whole("max_steps", self.max_steps)
@@ -44,7 +44,7 @@ class Autoencoder(Representation):
         shape = (plain.shape[1], self.embedding_size)
         start = [rng.normal(0, 0.1, shape), np.zeros(shape[1]), rng.normal(0, 0.1, shape[::-1]), np.zeros(shape[0])]
         self.errors_: list[float] = []
-        with memory_guard(device):
+        with using(device):
             data, generator = torch.as_tensor(plain, device=device), seeded_generator(rng, device)
             optimiser = Adam(start, device)
             encoder, bias, decoder, offset = optimiser.weights

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from mai_core.sampling import chunks, sample_rows
 from mai_core.tables.estimator import TableEstimator
@@ -26,6 +27,11 @@ class Representation(TransformerMixin, TableEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """One vector for each row, from fitted state alone."""
         return self._vectors(self._encode(X))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Numbered names, as scikit-learn's PCA gives: "mai0", "mai1" and so on."""
+        check_is_fitted(self, "schema_")
+        return np.array([f"{type(self).__name__.lower()}{at}" for at in range(vector_width(self))], dtype=object)
 
     def _vectors(self, rows: Rows) -> np.ndarray:
         vectors = np.empty((len(rows), vector_width(self)), dtype=np.float32)

@@ -1,13 +1,16 @@
 """Choosing where to train, and the optimiser that both networks use there."""
 
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 import torch
 from torch.optim.adam import adam
 
 from mai_core.errors import DeviceMemoryError, InputError, quote
+
+_MPS_TURN = threading.RLock()  # all threads share one Metal command queue, which takes one at a time
 
 
 def available_devices() -> list[str]:
@@ -28,9 +31,11 @@ def pick_device(asked: str) -> torch.device:
 
 
 @contextmanager
-def memory_guard(device: torch.device) -> Iterator[None]:
+def using(device: torch.device) -> Iterator[None]:
+    """Around all work on a device, so that running out of memory gets a clear message."""
     try:
-        yield
+        with _MPS_TURN if device.type == "mps" else nullcontext():
+            yield
     except RuntimeError as error:
         if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):
             raise

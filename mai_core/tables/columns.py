@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 from mai_core.errors import count, quote, quote_some
@@ -15,6 +16,7 @@ from mai_core.tables.table import ColumnFormat, Dialect
 
 STRAY_SHARE = 0.2
 FEW_VALUES = 10
+LARGEST_EXACT = 2**53  # of the whole numbers that a float holds
 PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?"
 CODE = re.compile(r"0\d+|\d{16,}")  # padded, or too long for a float to hold
 
@@ -71,7 +73,9 @@ class TextColumn:
         self, numbers: NumberColumn, asked: Dialect, usual_decimal: str | None, notes: list[str]
     ) -> tuple[pd.Series, ColumnFormat]:
         name = quote(self.name)
-        decimal = asked.decimal or numbers.evident_decimal or usual_decimal or (self.like and self.like.decimal)
+        earlier = self.like.decimal if self.like else None
+        likely = earlier if self.like and self.like.own_decimal else usual_decimal or earlier
+        decimal = asked.decimal or numbers.evident_decimal or likely
         if not decimal:
             decimal = "," if asked.separator == ";" else "."
             if numbers.ambiguous.any():
@@ -88,7 +92,8 @@ class TextColumn:
         elif numbers.unit:
             notes.append(f"{name}: read as numbers, without the {quote(numbers.unit)}.")
         self._note_strays(numbers.readable, "numbers", notes)
-        return pd.Series(numbers.values(decimal)[self.codes]), ColumnFormat("number", decimal, numbers.unit)
+        written = ColumnFormat("number", decimal, numbers.unit, own_decimal=usual_decimal not in (None, decimal))
+        return pd.Series(numbers.values(decimal)[self.codes]), written
 
     def _typed_dates(self, asked: Dialect, notes: list[str]) -> tuple[pd.Series, ColumnFormat]:
         opinions = (asked.day_first, dates.evident_day_first(self.texts), self.like.day_first if self.like else None)
@@ -111,7 +116,7 @@ class TextColumn:
 
     def _typed_words(self, notes: list[str]) -> tuple[pd.Series, ColumnFormat]:
         keep_na = self.like.na_is_answer if self.like else gaps.na_is_answer(self.texts)
-        keep_dash = "+" in self.texts or self.like is not None
+        keep_dash = self.like.dash_is_answer if self.like else "+" in self.texts
         spellings: dict[str, list[int]] = defaultdict(list)
         markers = set()
         for at in np.argsort(-self.counts, kind="stable").tolist():
@@ -131,7 +136,7 @@ class TextColumn:
             notes.append(f"{quote(self.name)}: read {quote_some(sorted(markers - {''}))} as a gap.")
         levels = pd.Index([self.texts[group[0]] for group in groups], dtype="str")
         column = pd.Series(pd.Categorical.from_codes(level_of[self.codes], levels))
-        return column, ColumnFormat("text", na_is_answer=keep_na)
+        return column, ColumnFormat("text", na_is_answer=keep_na, dash_is_answer=keep_dash)
 
     def _describe_merge(self, group: list[int]) -> str:
         kept, *others = dict.fromkeys(self.texts[at] for at in group)
@@ -181,5 +186,10 @@ def already_typed(column: pd.Series) -> tuple[pd.Series, ColumnFormat] | None:
         return pd.Series(column.dt.total_seconds().to_numpy(float)), ColumnFormat("number", unit="s")
     if types.is_any_real_numeric_dtype(column):
         values = column.to_numpy(float, na_value=np.nan)
+        if types.is_integer_dtype(column) and (np.abs(values) > LARGEST_EXACT).any():
+            return None  # long codes, which a float would merge
+        if types.is_float_dtype(column) and getattr(column.dtype, "itemsize", 8) == 4:
+            # By way of its digits, so that 1.1 stays 1.1 and does not become 1.100000024.
+            values = pa.array(values.astype(np.float32)).cast(pa.string()).cast(pa.float64()).to_numpy()
         return pd.Series(np.where(np.isfinite(values), values, np.nan)), ColumnFormat("number")
     return None

@@ -44,7 +44,8 @@ def read_delimited(data: bytes, asked: Dialect, notes: list[str], progress: Prog
                 line = "\n" if declared else line.lstrip("\ufeff")
             yield line.replace("\x00", "").rstrip("\x1a")
 
-    return gather(_rows(lines(), separator)), replace(asked, encoding=encoding, separator=separator)
+    grid = gather(_rows(lines(), separator, _is_spaced(head, separator)))
+    return grid, replace(asked, encoding=encoding, separator=separator)
 
 
 def _refuse_non_table(head: str) -> None:
@@ -77,7 +78,13 @@ def _detect_separator(head: str) -> str:
     return " " if has_numbers and regularity(" ") > 0.95 else ONE_COLUMN
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def _is_spaced(head: str, separator: str) -> bool:
+    """Whether spaces after a separator belong to it, rather than to the next cell."""
+    before_quotes = re.search(rf'(^|{re.escape(separator)}) +"', head, re.MULTILINE)
+    return separator == " " or bool(before_quotes) or head.count(separator + " ") > head.count(separator) / 4
+
+
+def _rows(lines: Iterable[str], separator: str, spaced: bool) -> Iterator[list[str]]:
     latest = ""
 
     def remembered() -> Iterator[str]:
@@ -87,7 +94,7 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
             yield latest
 
     # Strict, because a lenient reader lets one unclosed quote swallow the rows after it.
-    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=spaced, strict=True)
     while True:
         start = reader.line_num + 1
         try:
@@ -100,4 +107,4 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
                     f"Line {start:,} opens a quotation mark that is never properly closed. "
                     "Close it or remove it, then load the file again."
                 ) from None
-            yield next(csv.reader([latest.rstrip("\r\n")], delimiter=separator, skipinitialspace=True))
+            yield next(csv.reader([latest.rstrip("\r\n")], delimiter=separator, skipinitialspace=spaced))

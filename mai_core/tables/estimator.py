@@ -48,13 +48,14 @@ class TableEstimator(BaseEstimator):
 
 
 def as_names(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else [str(name) for name in ([] if names is None else names)]
+    return [names] if isinstance(names, str) else list(dict.fromkeys(map(str, [] if names is None else names)))
 
 
 def _as_frame(X: Any) -> pd.DataFrame:
     if not isinstance(X, pd.DataFrame) and np.ndim(X) != 2:
         raise InputError(f"Expected a DataFrame, got a {type(X).__name__}. For a file, pass read_table(path).frame.")
-    frame = pd.DataFrame(X).rename(columns=str)
+    frame = pd.DataFrame(X)
+    frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
     if frame.columns.has_duplicates:
         repeated = quote_some(frame.columns[frame.columns.duplicated()])
         raise InputError(f"The column name {repeated} repeats. Rename it, or pass the table through read_table.")
@@ -84,7 +85,7 @@ def check_whole(name: str, value: object, least: int = 1, most: int = 10**9) -> 
 
 
 def check_number(name: str, value: object, least: float, most: float = math.inf) -> None:
-    if not isinstance(value, Real) or not least <= float(value) <= most:
+    if not isinstance(value, Real) or not least <= float(value) <= most or math.isinf(value):
         bounds = f"of at least {least:g}" if math.isinf(most) else f"from {least:g} to {most:g}"
         raise InputError(f"{name} must be a number {bounds}, not {quote(value)}.")
 

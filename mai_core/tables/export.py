@@ -6,6 +6,7 @@ import re
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from numbers import Integral
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,12 +19,13 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from mai_core.errors import InputError, quote
 from mai_core.progress import Progress, silent
 from mai_core.sampling import chunks
-from mai_core.tables.columns import as_text
+from mai_core.tables.columns import LARGEST_EXACT, as_text
 from mai_core.tables.numbers import parse_number
 from mai_core.tables.table import Table
 
-FORMATS = ("csv", "xlsx", "parquet")
-EXCEL_ROWS, EXCEL_CHARACTERS = 1_048_575, 32_767
+SEPARATORS = {"csv": ",", "tsv": "\t"}
+FORMATS = (*SEPARATORS, "xlsx", "parquet")
+EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_575, 32_767, 15
 FORMULA_START = r"[\t\r]|\s*[=+\-@＝＋－＠]"
 BARE_NUMBER = r"\s*[-+]?[0-9.,' ]*[0-9](?:[eE][-+]?[0-9]+)?\s*"
 
@@ -48,8 +50,8 @@ def write_rows(
 ) -> None:
     """Write the table's rows (all, or those in `rows`) with one result value for each row written."""
     cells, typed = (part if rows is None else part.iloc[rows] for part in (table.cells, table.frame))
-    if form == "csv":
-        write_csv(file, with_results(cells, results), progress)
+    if form in SEPARATORS:
+        write_csv(file, with_results(cells, results), progress, SEPARATORS[form])
         return
     native = pd.DataFrame({name: _native(cells[name], typed[name], form == "xlsx") for name in cells})
     if form == "parquet":
@@ -66,14 +68,14 @@ def rows_as_bytes(
     return buffer.getvalue()
 
 
-def write_csv(file: IO[bytes], frame: pd.DataFrame, progress: Progress = silent) -> None:
+def write_csv(file: IO[bytes], frame: pd.DataFrame, progress: Progress = silent, separator: str = ",") -> None:
     file.write(b"\xef\xbb\xbf")  # without this mark, Excel does not take the file for UTF-8
     header = _defused(pd.Series(frame.columns, dtype="str")).tolist()
     for part in chunks(max(len(frame), 1), 4 * frame.shape[1]):
         progress(part.start / max(len(frame), 1), "Writing the rows")
         block = pd.DataFrame({name: _defused(frame[name].iloc[part].reset_index(drop=True)) for name in frame})
-        text = block.to_csv(index=False, header=header if part.start == 0 else False, lineterminator="\r\n")
-        file.write(text.encode())
+        names = header if part.start == 0 else False
+        file.write(block.to_csv(sep=separator, index=False, header=names, lineterminator="\r\n").encode())
 
 
 def _defused(column: pd.Series) -> pd.Series:
@@ -95,14 +97,14 @@ def _is_amount(text: str) -> bool:
 def _native(cells: pd.Series, typed: pd.Series, may_mix: bool) -> pd.Series:
     """Bare numbers and ISO dates as such, since these formats have types; every other cell as its text."""
     if cells.dtype.kind in "fiubMm":
-        return typed if may_mix and cells.dtype.kind == "M" else cells
+        return cells.dt.tz_localize(None) if may_mix and cells.dtype.kind == "M" else cells  # Excel has no zones
     texts = as_text(cells).set_axis(cells.index)
     patterns = {"f": BARE_NUMBER, "M": r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?"}
     if typed.dtype.kind not in patterns:
         return texts.mask(cells.isna())
     exact = (texts.str.fullmatch(patterns[typed.dtype.kind]) & typed.notna()) | (texts == "")
     if exact.all():
-        whole = typed.dtype.kind == "f" and ((typed.dropna() % 1 == 0) & (typed.dropna().abs() < 2**53)).all()
+        whole = typed.dtype.kind == "f" and ((typed.dropna() % 1 == 0) & (typed.dropna().abs() < LARGEST_EXACT)).all()
         return typed.astype("Int64") if whole else typed
     return typed.astype(object).where(exact, texts) if may_mix else texts
 
@@ -117,6 +119,8 @@ def _write_workbook(file: IO[bytes], frame: pd.DataFrame, progress: Progress) ->
     sheet.freeze_panes = "A2"
 
     def cell(value: Any) -> Any:
+        if isinstance(value, Integral) and abs(int(value)) >= 10**EXCEL_DIGITS:
+            value = str(value)
         if not isinstance(value, str):
             return None if pd.isna(value) else value
         text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value)[:EXCEL_CHARACTERS])

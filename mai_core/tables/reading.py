@@ -126,7 +126,7 @@ def _typed(
         else:
             known = like.get(name) or earlier.get(spelling_key(name))
             if known is None and isinstance(cells[name].dtype, pd.CategoricalDtype):
-                known = ColumnFormat("text", na_is_answer=True)
+                known = ColumnFormat("text", na_is_answer=True, dash_is_answer=True)
             texts[name] = TextColumn(name, as_text(cells[name]), known)
     # A column such as 1,234 cannot tell its own decimal mark, but its neighbours may.
     marks = Counter(mark for column in texts.values() if (mark := column.evident_decimal))

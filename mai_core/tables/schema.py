@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from mai_core.tables.numbers import parse_number
 from mai_core.tables.table import ColumnFormat, Dialect
 
 GAP, POOLED = "(gap)", "(other)"
+EPOCH = np.datetime64(0, "s")  # in nanoseconds, as pandas has it, dates would end in 2262
 LARGEST = 1e150  # squares of anything larger overflow
 
 
@@ -24,8 +26,13 @@ def to_numbers(column: pd.Series) -> np.ndarray:
         return column.to_numpy(float, na_value=np.nan)
     values = typed[0] if typed else _parse_text(column)
     if values.dtype.kind == "M":
-        return ((values - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(float)
+        return (values.to_numpy("datetime64[us]") - EPOCH) / np.timedelta64(1, "D")
     return np.clip(values.to_numpy(float), -LARGEST, LARGEST)
+
+
+def to_dates(days: np.ndarray | float) -> Any:
+    """The inverse of `to_numbers`, to the second."""
+    return EPOCH + np.rint(np.multiply(days, 86400)).astype("timedelta64[s]")
 
 
 def _parse_text(column: pd.Series) -> pd.Series:

@@ -27,6 +27,8 @@ class ColumnFormat:
     unit: str = ""
     day_first: bool | None = None
     na_is_answer: bool = False
+    dash_is_answer: bool = False
+    own_decimal: bool = False  # its mark was not that of the other columns, so they are no guide to it
 
 
 @dataclass(eq=False)

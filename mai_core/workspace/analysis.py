@@ -155,14 +155,12 @@ class Analysis:
         def finished(keys: dict[str, Hashable]) -> dict[str, Any]:
             return {method: found for method, key in keys.items() if (found := self.results.finished(key)) is not None}
 
-        dataset, settings = self.dataset, self.run.settings
-        if self._model and self._model.n_steps_ != settings.planned_steps:
-            settings = replace(settings, steps=self._model.n_steps_)
+        dataset = self.dataset
         return Project(
             dataset.name,
             dataset.table.formats,
             dataset.roles,
-            Pipeline(self.lead, settings, self.grouping),
+            Pipeline(self.lead, self.run.settings, self.grouping),
             finished({method: ("embedding", self.vectors_key(method)) for method in METHODS}),
             self.partition(self.lead).result,
             dict(names),

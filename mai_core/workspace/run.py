@@ -2,6 +2,7 @@
 
 import copy
 import secrets
+import threading
 import time
 from typing import Any
 
@@ -49,6 +50,7 @@ class Run:
         self.trainer: Any = None  # kept for Continue, so that it picks up exactly where it stopped
         features = dataset.features
         self.watched = dataset.map_rows[sample_rows(len(features.mapped), WATCHED_ROWS)]
+        self._training = threading.Lock()
         self._id = secrets.token_hex(8)
         self._scores: dict[tuple[int, int], tuple[np.ndarray, float, float]] = {}
         self._plain_ami: dict[int, float] = {}
@@ -63,9 +65,21 @@ class Run:
 
     def restore(self, model: MAI, snapshots: dict[int, np.ndarray]) -> None:
         self.model, self.checks, self.snapshots, self.device = model, model.history_, snapshots, model.device_
+        self.until = max(self.until, model.n_steps_)
 
     def train(self, progress: Progress) -> MAI:
-        """Up to `until` steps."""
+        """Up to `until` steps. A failed or cancelled stretch leaves the run as it was."""
+        with self._training:  # a cancelled stretch may still be on its way to its next check
+            before = self.checks, self.snapshots, dict(self._scores)
+            try:
+                self.model = self._train(progress)
+            except BaseException:
+                self.trainer = None  # its weights have moved on from the model that is kept
+                self.checks, self.snapshots, self._scores = before
+                raise
+            return self.model
+
+    def _train(self, progress: Progress) -> MAI:
         progress(0, "Preparing the two views of each row")
         features = self.dataset.features
         model = copy.copy(self.model) if self.model else METHODS["mai-f"].build(features, self.settings)
@@ -86,12 +100,7 @@ class Run:
             progress(check.step / max(self.until, 1), "Training")
             return self.stop_asked
 
-        try:
-            model._train(trainer, self.until, watch)
-        except BaseException:
-            self.trainer = None  # its weights have moved on from the model that is kept
-            raise
-        self.model = model
+        model._train(trainer, self.until, watch)
         return model
 
     def curve(self, k: int) -> dict[str, list[float]]:

@@ -51,7 +51,9 @@ class Workspace:
         )
 
     def open_sample(self, name: str) -> None:
-        if not self.loaded or self.loaded.sample != name:
+        if self.loaded and self.loaded.sample == name:  # the same table, so that its runs stay
+            self._adopt(self.loaded)
+        else:
             dataset = load_sample(name)
             self._adopt(Loaded(dataset, column_facts(dataset.table), sample=name))
 
@@ -67,6 +69,9 @@ class Workspace:
         self.shared_model = None if loaded.dataset else loaded.project
         if loaded.dataset is None:
             return
+        if self.sweep and loaded is not self.loaded:
+            self.sweep.stop()
+            self.sweep = None
         self.loaded, self.dataset = loaded, loaded.dataset
         self.grouping, self.method, self.choices = Grouping(), "mai-f", {}
         if loaded.project:

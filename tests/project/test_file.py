@@ -110,6 +110,7 @@ def pickled():
         (lambda: io.BytesIO(WHOLE.read_bytes()[:-500]), "damaged"),
         (lambda: edited(b'"version": 1', b'"version": 2'), "newer"),
         (lambda: edited(b'"type": "MAI"', b'"type": "Popen"'), "damaged"),
+        (lambda: edited(b'"recipe": "default"', b'"recipe": "other"'), "damaged"),
         (lambda: edited(b'"norms_"', b'"other_"'), "damaged"),
         (lambda: rewritten(lambda members: {"arrays/0.npy": pickled()}), "damaged"),
         (

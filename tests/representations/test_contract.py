@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 
 from mai_core import FAMD, MAI, Autoencoder, CoupledEncoding, CoupledMC, InputError, PlainEncoding, read_table
 from mai_core.clustering.kmeans import kmeans
@@ -52,10 +53,25 @@ def test_plain_groups_are_found(kind, mixed):
 
 
 def test_raw_text_gives_what_the_read_table_gives(mixed):
-    raw = mixed.assign(spend=mixed["spend"].map("${:,.2f}".format), plan=mixed["plan"].mask(mixed.index < 3, "?"))
+    raw = mixed.assign(spend=mixed["spend"].map("${:,.2f}".format), plan=mixed["plan"].mask(mixed.index < 3, "-"))
     np.testing.assert_array_equal(
         PlainEncoding().fit_transform(raw), PlainEncoding().fit_transform(read_table(raw).frame)
     )
+
+
+def test_a_pipeline_can_ask_for_a_dataframe(model, mixed):
+    vectors = make_pipeline(model).set_output(transform="pandas").fit_transform(mixed)
+    assert vectors.columns[0] == f"{type(model).__name__.lower()}0"
+    assert len(vectors) == len(mixed)
+
+
+def test_two_levels_of_column_names_work(mixed):
+    nested = pd.concat({"first": mixed}, axis=1)
+    np.testing.assert_array_equal(PlainEncoding().fit_transform(nested), PlainEncoding().fit_transform(mixed))
+
+
+def test_a_column_listed_twice_counts_once(mixed):
+    assert PlainEncoding(["city", "city"], ["age"]).fit_transform(mixed).shape == (120, 3)
 
 
 def test_other_columns_are_left_out_when_both_lists_are_given(mixed):

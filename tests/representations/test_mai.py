@@ -106,7 +106,7 @@ def test_running_out_of_device_memory_suggests_the_cpu(mixed, monkeypatch):
     def full(*_):
         raise torch.OutOfMemoryError("CUDA out of memory")
 
-    monkeypatch.setattr(Trainer, "step", full)
+    monkeypatch.setattr(Trainer, "_losses", full)
     with pytest.raises(DeviceMemoryError, match="Train on the CPU"):
         MAI().fit(mixed)
 

@@ -184,6 +184,12 @@ def test_a_table_pasted_with_its_markdown_fence():
     assert table.frame.shape == (6, 3)
 
 
+def test_typed_codes_keep_their_digits():
+    frame = read_table(pd.DataFrame({"long": [10**17 + 1, 10**17 + 2], "short": np.float32([1.1, np.nan])})).frame
+    assert frame.iloc[0].tolist() == ["100000000000000001", 1.1]
+    assert frame["short"].isna().tolist() == [False, True]
+
+
 def test_row_names_without_a_header_cell_do_not_shift_the_columns():
     assert read_table(b"x,y\nr1,1.5,2\nr2,2.5,3\nr3,3.5,4\n").frame["x"].tolist() == [1.5, 2.5, 3.5]
 

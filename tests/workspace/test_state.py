@@ -5,13 +5,15 @@ import numpy as np
 import pytest
 
 from mai_core import MAI, InputError
-from mai_core.jobs import Scheduler
+from mai_core.jobs import Cancelled, Scheduler
 from mai_core.progress import silent
+from mai_core.reports import python_snippet
 from mai_core.settings import Settings
 from mai_core.workspace.links import link_query, read_link
 from mai_core.workspace.loading import Upload
 from mai_core.workspace.run import Run
 from mai_core.workspace.state import Workspace
+from mai_core.workspace.sweep import Sweep
 
 
 @pytest.fixture
@@ -32,6 +34,41 @@ def test_stopping_and_continuing_equals_one_run(sample):
     frame = run.dataset.features.frame
     whole = MAI(run.dataset.features.categorical, run.dataset.features.continuous, steps=30).fit_transform(frame)
     np.testing.assert_array_equal(run.train(silent).transform(frame), whole)
+
+
+def test_a_cancelled_continuation_leaves_the_run_as_it_was(ws):
+    def cancel_midway(fraction, _):
+        if fraction > 0.7:
+            raise Cancelled
+
+    ws.run.until = 40
+    with pytest.raises(Cancelled):
+        ws.run.train(cancel_midway)
+    assert ws.run.step == ws.run.model.n_steps_ == max(ws.run.snapshots) == 20
+
+
+def test_a_saved_run_keeps_its_planned_steps_and_the_snippet_its_real_ones(ws):
+    ws.continue_training()
+    assert ws.training.wait(60)
+    ws.set_grouping(k=3)
+    assert ws.analysis().labels().wait(60)
+    project = ws.analysis().project({})
+    assert project.pipeline.settings.steps == 20
+    assert "steps=40" in python_snippet(project, "it.csv")
+
+
+def test_opening_the_same_sample_again_restores_its_roles_and_keeps_its_runs(ws):
+    run = ws.run
+    ws.set_role("sex", "ignore")
+    ws.open_sample("penguins")
+    assert (ws.dataset.roles["sex"], ws.run, ws.stale) == ("categorical", run, None)
+
+
+def test_another_table_ends_the_sweep(ws):
+    ws.sweep = sweep = Sweep(ws.results, ws.dataset, Settings(steps=100_000), 3, "tau", "lam", 1)
+    ws.open_sample("echo")
+    assert ws.sweep is None
+    assert all(job.wait(60) and job.state == "cancelled" for job in sweep.jobs)
 
 
 def test_changes_mark_the_run_stale_and_going_back_does_not_retrain(ws):

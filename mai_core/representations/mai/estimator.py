@@ -110,7 +110,7 @@ class MAI(Representation):
 
     def _start(self, X: Any, resume: bool = False) -> "Trainer":
         """Prepare to train on `X`: from new weights, or with `resume` from the fitted ones."""
-        from mai_core.representations.devices import memory_guard, pick_device
+        from mai_core.representations.devices import pick_device, using
         from mai_core.representations.mai.training import Lesson, Trainer
 
         self._check_settings()
@@ -131,7 +131,7 @@ class MAI(Representation):
         self.device_ = device.type
         self.notes_ = list(filter(None, [one_kind_note(self.schema_.categorical, self.schema_.continuous)]))
         batch_size, rate = self.batch_size or recipe.batch_size, self.learning_rate or recipe.learning_rate
-        with memory_guard(device):
+        with using(device):
             return Trainer(Lesson(recipe, batches, self.norms_, guide, batch_size, rate), self.weights_, device, rng)
 
     def _first_weights(self, rng: np.random.Generator) -> list[np.ndarray]:
@@ -143,22 +143,19 @@ class MAI(Representation):
         return [spread * rng.standard_normal(shape, np.float32) for shape, spread in zip(shapes, spreads, strict=True)]
 
     def _train(self, trainer: "Trainer", until: int, callback: Callback | None) -> None:
-        from mai_core.representations.devices import memory_guard
-
         every = int(np.clip(self._planned_steps() // CHECKS, 1, MOST_STEPS_PER_CHECK))
-        with memory_guard(trainer.device):
-            stop = not self.history_ and self._check(trainer, callback)
-            while self.n_steps_ < until and not stop:
-                trainer.step(self.n_steps_)
-                self.n_steps_ += 1
-                if self.n_steps_ % every == 0 or self.n_steps_ in (*EARLY_CHECKS, until):
-                    stop = self._check(trainer, callback)
+        stop = not self.history_ and self._check(trainer, callback)
+        while self.n_steps_ < until and not stop:
+            trainer.step(self.n_steps_)
+            self.n_steps_ += 1
+            if self.n_steps_ % every == 0 or self.n_steps_ in (*EARLY_CHECKS, until):
+                stop = self._check(trainer, callback)
 
     def _check(self, trainer: "Trainer", callback: Callback | None) -> bool:
         check = Check(self.n_steps_, *trainer.measure())
         if not np.isfinite(check.plain_loss + check.coupled_loss):
             raise InputError(f"Training diverged by step {check.step}. Lower the learning rate.")
-        self.weights_ = trainer.optimiser.arrays()
+        self.weights_ = trainer.weights()
         self.history_ = [*self.history_, check]
         return bool(callback and callback(self, check))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from mai_core.representations.devices import Adam, seeded_generator
+from mai_core.representations.devices import Adam, seeded_generator, using
 from mai_core.representations.mai.losses import guided_loss, paper_loss
 from mai_core.representations.mai.recipes import Recipe
 from mai_core.representations.mai.views import ViewBatches
@@ -55,12 +55,17 @@ class Trainer:
         return paper_loss(hidden.unflatten(1, (3, -1)), metrics, self.recipe.spread)
 
     def step(self, number: int) -> None:
-        losses, _ = self._losses(self._draw())
-        self.optimiser.step(losses.sum(), self.recipe.rate_at(number, self.learning_rate))
+        with using(self.device):
+            losses, _ = self._losses(self._draw())
+            self.optimiser.step(losses.sum(), self.recipe.rate_at(number, self.learning_rate))
+
+    def weights(self) -> list[np.ndarray]:
+        with using(self.device):
+            return self.optimiser.arrays()
 
     def measure(self) -> tuple[float, float, float]:
         """Both losses and the share of triplets that the instructors order alike, always on the same rows."""
-        with torch.no_grad():
+        with using(self.device), torch.no_grad():
             losses, orders = self._losses(self.checked_rows)
             plain, coupled = losses.tolist()
             return plain, coupled, float((orders[0] == orders[1]).float().mean())
