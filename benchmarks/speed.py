@@ -20,14 +20,15 @@ from openTSNE import TSNE
 
 from benchmarks import common, peers
 from benchmarks.categories import category_distance
-from mai_core import MAI
+from mai_core.figures.training import live_curves
 from mai_core.jobs import Job, Scheduler
 from mai_core.pipeline import Pipeline, label_rows
 from mai_core.progress import silent
-from mai_core.representations.registry import MAPPED
+from mai_core.representations.registry import MAPPED, METHODS
 from mai_core.samples import load_sample
 from mai_core.settings import Grouping, Settings
 from mai_core.tables.dataset import Dataset
+from mai_core.ui.waiting import TICK
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.results import Results
 from mai_core.workspace.run import Run
@@ -70,17 +71,24 @@ def against_peers(settings: Settings) -> list[Line]:
 
 
 def live_charts(settings: Settings) -> list[Line]:
-    """The server's side of it: every check's snapshot, clusters and scores. Drawing is the browser's work."""
-    lines = []
+    """Both as dashboard jobs: one scored at each check and charted on each tick of the page, and a bare fit."""
+    lines, results = [], Results(Scheduler())
+
+    def watched(dataset: Dataset) -> None:
+        run = Run(dataset, settings)
+        job = results.start(Job("Training", run.train))
+        while not job.wait(TICK):
+            for figure in live_curves(run, run.watched_k).values():
+                figure.to_json()
+
+    def bare(dataset: Dataset) -> None:
+        model = METHODS["mai-f"].build(dataset.features, settings)
+        results.start(Job("Training", lambda _: model.fit(dataset.features.frame))).wait(600)
+
     for dataset in map(load_sample, ("crx", "income")):
-        features = dataset.features
-        model = MAI(features.categorical, features.continuous, device=settings.device)
-        pairs = [
-            (seconds(partial(Run(dataset, settings).train, silent)), seconds(partial(model.fit, features.frame)))
-            for _ in range(7)
-        ]
-        watched, bare = np.median(pairs, axis=0)
-        lines.append(ratio(f"{dataset.name}: training with the live scores ÷ without", watched, bare, "≤ 1.2×"))
+        pairs = [[seconds(partial(train, dataset)) for train in (watched, bare)] for _ in range(15)]
+        first, second = np.median(pairs, axis=0)
+        lines.append(ratio(f"{dataset.name}: training with the live charts ÷ without", first, second, "≤ 1.2×"))
     return lines
 
 
@@ -182,8 +190,8 @@ def large_tables(settings: Settings) -> list[Line]:
     ]
 
 
-# The command runs first: the scheduler in `compare_page` limits the threads of whatever starts after it.
-PARTS = {part.__name__: part for part in (large_tables, against_peers, live_charts, categories, compare_page)}
+# The last two come last because a scheduler limits the threads of whatever starts after it.
+PARTS = {part.__name__: part for part in (large_tables, against_peers, categories, live_charts, compare_page)}
 
 
 def main() -> None:

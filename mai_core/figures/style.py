@@ -12,6 +12,7 @@ PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#D
 SYMBOLS = ["circle", "diamond", "square", "triangle-up"]
 GREY = "#8C96A3"
 INK = "#1C2430"  # for text on heat maps, whose cells stay light in both themes
+AXIS = {"automargin": True, "tickfont": {"size": 13}}
 DIVERGING = [[0, "#56A0D3"], [0.5, "#F2F3F5"], [1, "#EB9A3C"]]
 SEQUENTIAL = [[0, "#F2F6FA"], [1, "#4D9FD6"]]
 
@@ -42,8 +43,7 @@ def frame_layout(height: int, title: str = "") -> dict[str, Any]:
 
 
 def framed(figure: go.Figure, height: int, title: str = "", **layout: Any) -> go.Figure:
-    axis = {"automargin": True, "tickfont": {"size": 13}}
-    return figure.update_layout(frame_layout(height, title), xaxis=axis, yaxis=axis).update_layout(**layout)
+    return figure.update_layout(frame_layout(height, title), xaxis=AXIS, yaxis=AXIS).update_layout(**layout)
 
 
 def ticks(names: Iterable[object], longest: int = 36) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from mai_core.figures.style import GREY, colour, framed, heat_map
+from mai_core.figures.style import AXIS, GREY, colour, frame_layout, heat_map
+from mai_core.workspace.run import Run
 
 Curve = tuple[Sequence[float], Sequence[float]]
 
@@ -15,20 +16,48 @@ def curves(
     title: str,
     until: int,
     percent: bool = False,
+    from_zero: bool = False,
     reference: tuple[str, float] | None = None,
 ) -> go.Figure:
-    figure = go.Figure()
-    for number, (name, (steps, values)) in enumerate(lines.items()):
-        line = {"color": colour(number), "width": 3}
-        figure.add_scatter(x=list(steps), y=list(values), name=name, mode="lines+markers", line=line, marker_size=6)
+    """Built in one call: it is redrawn while training runs, and each of Plotly's updates takes milliseconds."""
+    traces = [
+        {"x": list(steps), "y": list(values), "name": name, "mode": "lines+markers"}
+        | {"line": {"color": colour(number), "width": 3}}
+        for number, (name, (steps, values)) in enumerate(lines.items())
+    ]
     if reference and np.isfinite(reference[1]):
         line = {"color": GREY, "width": 2, "dash": "dash"}
-        figure.add_scatter(x=[0, until], y=[reference[1]] * 2, name=reference[0], mode="lines", line=line)
-    framed(figure, 290, title, showlegend=True, hovermode="x unified")
-    figure.update_xaxes(title={"text": "Step", "standoff": 10}, range=[-0.02 * until, 1.02 * until], fixedrange=True)
-    return figure.update_yaxes(
-        tickformat=".0%" if percent else None, hoverformat=".1%" if percent else ".3f", fixedrange=True
-    )
+        traces.append({"x": [0, until], "y": [reference[1]] * 2, "name": reference[0], "mode": "lines", "line": line})
+    axis = AXIS | {"fixedrange": True}
+    formats = {"tickformat": ".0%", "hoverformat": ".1%"} if percent else {"hoverformat": ".3f"}
+    layout = {
+        "showlegend": True,
+        "hovermode": "x unified",
+        "xaxis": axis | {"title": {"text": "Step", "standoff": 10}, "range": [-0.02 * until, 1.02 * until]},
+        "yaxis": axis | formats | {"rangemode": "tozero" if from_zero else "normal"},
+    }
+    return go.Figure(traces, frame_layout(290, title) | layout)
+
+
+def live_curves(run: Run, k: int) -> dict[str, go.Figure]:
+    checks, until = run.checks, run.until
+    steps = [check.step for check in checks]
+    losses = {
+        "Plain instructor": (steps, [check.plain_loss for check in checks]),
+        "Coupled instructor": (steps, [check.coupled_loss for check in checks]),
+    }
+    agreement = {"Triplets that both order alike": (steps, [check.agreement for check in checks])}
+    if run.dataset.label:
+        reference, title = ("Plain encoding", run.plain_ami(k)), f"AMI with the label, k = {k}"
+        quality = curves({"MAI-F": run.curve(k, "ami")}, title, until, from_zero=True, reference=reference)
+    else:
+        change = {"Since the last check (1 − ARI)": run.curve(k, "change")}
+        quality = curves(change, f"Change in the clusters, k = {k}", until, percent=True, from_zero=True)
+    return {
+        "loss": curves(losses, "Triplet loss", until),
+        "agreement": curves(agreement, "Agreement", until, percent=True),
+        "quality": quality,
+    }
 
 
 def sweep_grid(

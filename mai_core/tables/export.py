@@ -20,14 +20,15 @@ from mai_core.errors import InputError, quote
 from mai_core.progress import Progress, silent
 from mai_core.sampling import chunks
 from mai_core.tables.columns import LARGEST_EXACT, as_text
+from mai_core.tables.gaps import SPACE
 from mai_core.tables.numbers import parse_number
 from mai_core.tables.table import Table
 
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 FORMATS = (*SEPARATORS, "xlsx", "parquet")
 EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_575, 32_767, 15
-FORMULA_START = r"[\t\r]|\s*[=+\-@＝＋－＠]"
-BARE_NUMBER = r"\s*[-+]?[0-9.,' ]*[0-9](?:[eE][-+]?[0-9]+)?\s*"
+FORMULA_START = f"(?:[\t\r]|{SPACE}*[-=+@＝＋－＠])"
+BARE_NUMBER = f"{SPACE}*[-+]?[0-9.,' ]*[0-9](?:[eE][-+]?[0-9]+)?{SPACE}*"
 
 
 def with_results(cells: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFrame:

@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from mai_core.tables.gaps import is_gap_among_numbers
+from mai_core.tables.gaps import SPACE, is_gap_among_numbers
 from mai_core.tables.header import is_value
 from mai_core.tables.numbers import parse_number
 
 TOTAL = (
-    r"\s*(?:(?:grand |sub-?|sub )?(?:totals?|totale|totaal|totalt|sum|summe|suma|summa|gesamt|итого|合計|合计)"
-    r"(?:[ :(].{0,30})?|.{1,30} total|average:?|mean:?)\s*"
+    SPACE + r"*(?:(?:grand |sub-?|sub )?(?:totals?|totale|totaal|totalt|sum|summe|suma|summa|gesamt|итого|合計|合计)"
+    r"(?:[ :(].{0,30})?|.{1,30} total|average:?|mean:?)" + SPACE + "*"
 )
 FOOTNOTE = re.compile(r"(?:source|notes?|generated|exported|printed|end of)\b|[*#©]|\(\d+ rows?", re.IGNORECASE)
 LAST_ROWS = 6

@@ -8,6 +8,8 @@ ALWAYS = {
     *("", "?", "??", "n/a", "n.a.", "n.a", "#n/a", "#na", "<na>", "null", "(null)", "\\n", "missing", "(blank)"),
     *("--", "---", "–", "—", ".", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 }
+# Spelled out, since pandas matches a pattern with \s or \d in Python, many times more slowly than in Arrow.
+SPACE = "[ \t-\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 EXACT = {"NaN", "nan", "NAN", "NaT"}  # "Nan" and "Nat" are names
 AMONG_NUMBERS = {"na", "nan", "none", "nil", "-"}
 

@@ -8,13 +8,13 @@ import pandas as pd
 
 from mai_core.errors import InputError, count, quote
 from mai_core.tables.footer import repeated_headers, summary_rows
-from mai_core.tables.gaps import tidy
+from mai_core.tables.gaps import SPACE, tidy
 from mai_core.tables.grid import HEAD_ROWS, Grid
 from mai_core.tables.header import Start, find_start, unique_names
 from mai_core.tables.table import Dialect
 
 NO_ROWS = "The file has no rows of data. Choose a file or sheet with at least two rows under its header."
-NOTHING = r"[\s\xa0]*(?::?[-=_]{3,}[-=_+: ]*|```\w*)?"  # blanks, ruled lines and Markdown's fences
+NOTHING = SPACE + "*(?::?[-=_]{3,}[-=_+: ]*|```[a-z]*)?"  # blanks, ruled lines and Markdown's fences
 
 
 def cut_table(

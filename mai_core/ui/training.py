@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mai_core.figures.training import curves
+from mai_core.figures.training import live_curves
 from mai_core.ui.charts import chart
 from mai_core.ui.waiting import status
 from mai_core.workspace.run import Run
@@ -32,28 +32,9 @@ def _duration(seconds: float) -> str:
 
 def live_view(ws: Workspace, run: Run, k: int) -> None:
     _progress_line(ws, run)
-    checks, curve = run.checks, run.curve(k)
-    steps = [check.step for check in checks]
-    losses = {
-        "Plain instructor": (steps, [check.plain_loss for check in checks]),
-        "Coupled instructor": (steps, [check.coupled_loss for check in checks]),
-    }
-    left, middle, right = st.columns(3)
-    with left:
-        chart(curves(losses, "Triplet loss", run.until), "loss")
-    with middle:
-        agreement = {"Triplets that both order alike": (steps, [check.agreement for check in checks])}
-        chart(curves(agreement, "Agreement", run.until, percent=True), "agreement")
-    with right:
-        if run.dataset.label:
-            reference = "Plain encoding", run.plain_ami(k)
-            figure = curves(
-                {"MAI-F": (curve["step"], curve["ami"])}, f"AMI with the label, k = {k}", run.until, reference=reference
-            )
-        else:
-            change = {"Since the last check (1 − ARI)": (curve["step"], curve["change"])}
-            figure = curves(change, f"Change in the clusters, k = {k}", run.until, percent=True)
-        chart(figure.update_yaxes(rangemode="tozero"), "quality")
+    for slot, (key, figure) in zip(st.columns(3), live_curves(run, k).items(), strict=True):
+        with slot:
+            chart(figure, key)
     watched = (
         f" The third chart follows a random {len(run.watched):,} rows." if len(run.watched) < len(run.dataset) else ""
     )

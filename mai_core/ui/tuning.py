@@ -142,10 +142,10 @@ def _overlay(runs: list[Run], k: int) -> None:
     agreements: dict[str, Curve] = {}
     qualities: dict[str, Curve] = {}
     for run in runs:
-        name, steps, curve = f"Run {run.number}", [check.step for check in run.checks], run.curve(k)
+        name, steps = f"Run {run.number}", [check.step for check in run.checks]
         losses[name] = steps, [(check.plain_loss + check.coupled_loss) / 2 for check in run.checks]
         agreements[name] = steps, [check.agreement for check in run.checks]
-        qualities[name] = curve["step"], curve["ami" if labelled else "change"]
+        qualities[name] = run.curve(k, "ami" if labelled else "change")
     charts = {
         "Mean triplet loss": losses,
         "Agreement": agreements,

@@ -16,7 +16,7 @@ from mai_core.ui.text import code, safe
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
 
-TICK = 0.4
+TICK = 0.5
 # A tick that is on its way when its job ends is harmless, but Streamlit logs a warning for it.
 logging.getLogger("streamlit.runtime.app_session").addFilter(
     lambda record: "does not exist anymore" not in record.getMessage()

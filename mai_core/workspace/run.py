@@ -10,6 +10,7 @@ import numpy as np
 
 from mai_core.clustering.kmeans import distinct_rows, kmeans
 from mai_core.clustering.scores import agreement, ami
+from mai_core.errors import InputError
 from mai_core.progress import Progress
 from mai_core.representations.mai.estimator import MAI, Check
 from mai_core.representations.plain import PlainEncoding
@@ -32,8 +33,11 @@ def _snapshot(vectors: np.ndarray) -> np.ndarray:
     return centred @ np.linalg.qr(centred.T @ (centred @ probe))[0]
 
 
-def _quick_clusters(points: np.ndarray, k: int) -> np.ndarray:
-    return kmeans(points, min(k, len(distinct_rows(points)[0])), starts=3).labels_
+def _quick_clusters(points: np.ndarray, k: int, starts: int = 3) -> np.ndarray:
+    try:
+        return kmeans(points, k, starts=starts).labels_
+    except InputError:  # fewer distinct rows than k
+        return distinct_rows(points)[1]
 
 
 class Run:
@@ -52,7 +56,8 @@ class Run:
         self.watched = dataset.map_rows[sample_rows(len(features.mapped), WATCHED_ROWS)]
         self._training = threading.Lock()
         self._id = secrets.token_hex(8)
-        self._scores: dict[tuple[int, int], tuple[np.ndarray, float, float]] = {}
+        self._labels: dict[tuple[int, int], np.ndarray] = {}
+        self._scores: dict[tuple[int, int, str], float] = {}
         self._plain_ami: dict[int, float] = {}
 
     @property
@@ -70,12 +75,13 @@ class Run:
     def train(self, progress: Progress) -> MAI:
         """Up to `until` steps. A failed or cancelled stretch leaves the run as it was."""
         with self._training:  # a cancelled stretch may still be on its way to its next check
-            before = self.checks, self.snapshots, dict(self._scores)
+            before = self.checks, self.snapshots
             try:
                 self.model = self._train(progress)
             except BaseException:
                 self.trainer = None  # its weights have moved on from the model that is kept
-                self.checks, self.snapshots, self._scores = before
+                self.checks, self.snapshots = before
+                self._labels, self._scores = {}, {}
                 raise
             return self.model
 
@@ -94,7 +100,7 @@ class Run:
                 self.snapshots = dict(list(self.snapshots.items())[::2])
             self.snapshots = self.snapshots | {check.step: _snapshot(model._vectors(rows))}
             self.checks = model.history_
-            self.curve(self.watched_k)
+            self.curve(self.watched_k, "ami" if self.dataset.label else "change")
             if check.step > first_step:
                 self.seconds_left = (time.monotonic() - began) / (check.step - first_step) * (self.until - check.step)
             progress(check.step / max(self.until, 1), "Training")
@@ -103,20 +109,21 @@ class Run:
         model._train(trainer, self.until, watch)
         return model
 
-    def curve(self, k: int) -> dict[str, list[float]]:
-        """At each check: AMI, and how much k-means clusters changed since the check before (1 − ARI)."""
-        truth = self.dataset.classes[0][self.watched] if self.dataset.classes else None
-        curve: dict[str, list[float]] = {"step": [], "ami": [], "change": []}
-        previous = None
-        for step, points in self.snapshots.items():
-            if (step, k) not in self._scores:
-                labels = _quick_clusters(points, k)
-                change = np.nan if previous is None else max(1 - agreement(previous, labels), 0)
-                self._scores[step, k] = labels, np.nan if truth is None else ami(truth, labels), change
-            previous, score, change = self._scores[step, k]
-            for name, value in zip(curve, (step, score, change), strict=True):
-                curve[name].append(value)
-        return curve
+    def curve(self, k: int, measure: str) -> tuple[list[int], list[float]]:
+        """Steps and values: the "ami" of k-means clusters, or their "change" since the check before (1 − ARI)."""
+        snapshots, found, scores, previous = self.snapshots, self._labels, self._scores, None
+        for step, points in snapshots.items():
+            if (step, k) not in found:
+                found[step, k] = _quick_clusters(points, k)
+            if (step, k, measure) not in scores:
+                scores[step, k, measure] = self._score(measure, found[step, k], previous)
+            previous = found[step, k]
+        return list(snapshots), [scores[step, k, measure] for step in snapshots]
+
+    def _score(self, measure: str, labels: np.ndarray, previous: np.ndarray | None) -> float:
+        if measure == "ami" and self.dataset.classes:
+            return ami(self.dataset.classes[0][self.watched], labels)
+        return np.nan if previous is None else max(1 - agreement(previous, labels), 0)
 
     def plain_ami(self, k: int) -> float:
         """The reference line: plain encoding on the same watched rows."""
@@ -124,6 +131,6 @@ class Run:
             features = self.dataset.features
             encoding = PlainEncoding(features.categorical, features.continuous).fit(features.sampled)
             points = encoding.transform(features.frame.iloc[self.watched])
-            labels = kmeans(points, min(k, len(distinct_rows(points)[0]))).labels_
+            labels = _quick_clusters(points, k, starts=10)
             self._plain_ami[k] = ami(self.dataset.classes[0][self.watched], labels)
         return self._plain_ami.get(k, np.nan)

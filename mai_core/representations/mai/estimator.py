@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from mai_core.representations.mai.training import Trainer
 
 CHECKS = 6
-EARLY_CHECKS = (3, 6, 12, 24)  # the model changes fastest at first
+EARLY_CHECKS = (5, 15)  # the model changes fastest at first
 MOST_STEPS_PER_CHECK = 100
 
 
