@@ -7,11 +7,18 @@ import numpy as np
 CELLS_PER_CHUNK = 4_000_000
 
 
-def sample_rows(total: int, most: int, seed: int = 0) -> np.ndarray:
-    """Row positions: all of them in order if they fit, or else a random `most` of them in order."""
+def sample_rows(total: int, most: int) -> np.ndarray:
+    """Row positions: all of them in order if they fit, or else a random `most` of them in order.
+
+    A saved project's points and maps belong to these rows, so they must never change. Of numpy's generators,
+    only `RandomState` promises the same numbers in every version.
+
+    >>> sample_rows(1_000, 3).tolist()
+    [298, 859, 993]
+    """
     if total <= most:
         return np.arange(total)
-    return np.sort(np.random.default_rng(seed).choice(total, most, replace=False))
+    return np.sort(np.random.RandomState(0).choice(total, most, replace=False))
 
 
 def chunks(total: int, width: int) -> Iterator[slice]:
