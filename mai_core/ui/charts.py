@@ -102,8 +102,8 @@ def selection_panel(ws: Workspace, analysis: Analysis) -> None:
             members = np.isin(features.sample, rows)
             st.markdown("**What sets them apart:** " + safe(sentence(contrasts(sampled_columns(features), members), 4)))
             show_rows(dataset, rows, height=min(220, 38 + 35 * len(rows)))
-            title = lambda row: "Pick a row" if row < 0 else f"Row {row + 1}"  # noqa: E731
-            row = pick(ws, "Show the rows nearest to", "nearest to", [-1, *rows.tolist()], format_func=title, width=260)
+            titles = {-1: "Pick a row"} | {row: f"Row {row + 1}" for row in rows.tolist()}
+            row = pick(ws, "Show the rows nearest to", "nearest to", titles, format_func=titles.get, width=260)
         else:
             row = int(rows[0])
         if row >= 0:

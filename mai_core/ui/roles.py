@@ -24,8 +24,8 @@ def role_editor(ws: Workspace, dataset: Dataset, facts: dict[str, ColumnFacts]) 
             wanted = spelling_key(st.text_input("Find a column", width=300, **choice(ws, "find column", "")))
             names = [name for name in names if wanted in spelling_key(name)]
             starts = range(0, max(len(names), 1), COLUMNS_A_PAGE)
-            title = lambda start: f"{start + 1} to {min(start + COLUMNS_A_PAGE, len(names))} of {len(names)}"  # noqa: E731
-            first = pick(ws, "Columns", "first column", starts, format_func=title, width=220)
+            titles = {at: f"{at + 1} to {min(at + COLUMNS_A_PAGE, len(names))} of {len(names)}" for at in starts}
+            first = pick(ws, "Columns", "first column", titles, format_func=titles.get, width=220)
         names = names[first : first + COLUMNS_A_PAGE]
     refusal = st.session_state.pop("role refused", None)
     positions = {name: position for position, name in enumerate(facts)}

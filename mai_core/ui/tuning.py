@@ -101,7 +101,7 @@ def history_section(ws: Workspace, k: int) -> None:
     runs = {run.number: run for run in ws.runs if run.model}
     if not runs:
         return
-    title = lambda number: _title(runs[number])  # noqa: E731
+    title = {number: _title(run) for number, run in runs.items()}.__getitem__
     scores = {number: ws.analysis(run).summary(k) for number, run in runs.items()}
     watch(list(scores.values()))
     table = pd.DataFrame(
