@@ -81,8 +81,8 @@ def ranking_section(analysis: Analysis, methods: list[str], may_start: bool) -> 
     st.caption(
         "Each method is refitted on resamples and on the table with its columns shuffled. **Stability** is how well "
         "its clusters come back (ARI). **Gain** is how much more they tell about the columns than the shuffled "
-        f"table's do, in nats a row. The merit is their product, on {len(analysis.features.mapped):,} rows. It is a "
-        "rough guide."
+        f"table's do, in nats a row. The merit is their product, on {len(analysis.features.mapped):,} rows. It shows "
+        "whose clusters are steady and informative. It is a poor guide to which would match a label."
     )
     if not may_start:
         st.caption("It starts once the maps are drawn.")
