@@ -58,7 +58,7 @@ def _matched(frame: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
     if missing := [name for name, match in found.items() if match is None]:
         raise InputError(
             f"The new rows lack {count(len(missing), 'column')} that the model needs: {quote_some(missing, 12)}. "
-            f"Add or rename; the file has {quote_some(frame.columns, 12)}."
+            f"Add each one or rename it; the file has {quote_some(frame.columns, 12)}."
         )
     return pd.DataFrame({name: frame[match] for name, match in found.items()})
 

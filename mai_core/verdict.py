@@ -57,7 +57,7 @@ class Verdict:
             return None
         return (
             f"These clusters are in effect one column, {quote(self.only_column)}: it gives nearly the same groups "
-            "by itself. Ignore it on the Data page to see what else is there."
+            "by itself. To learn whether the other columns find them too, ignore it on the Data page and train again."
         )
 
 
@@ -153,8 +153,10 @@ def judge(pipeline: Pipeline, features: Features, sampled_labels: np.ndarray, pr
 def _in_words(linked: bool, apart: bool, stability: float, rows: int) -> tuple[str, list[str]]:
     if not linked:
         return "none", [
-            "They explain the columns hardly better than clusters of the same table with its columns shuffled. "
-            "However crisp the map looks, treat them as arbitrary."
+            "They explain the columns hardly better than clusters of the same table with its columns shuffled.",
+            f"{rows} rows may simply be too few to tell groups from chance."
+            if rows < FEWEST_ROWS
+            else "However crisp the map looks, treat them as arbitrary.",
         ]
     reasons = [
         "They explain the columns better than clusters of the shuffled table do.",

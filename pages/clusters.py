@@ -5,7 +5,7 @@ from mai_core.figures.clusters import trait_grid
 from mai_core.figures.maps import Panel
 from mai_core.representations.registry import METHODS
 from mai_core.ui import controls, explanations, takeaway
-from mai_core.ui.charts import chart, colour_box, colouring, linked_maps, sample_caption, selection_panel
+from mai_core.ui.charts import chart, colour_box, colouring, linked_maps, selection_panel
 from mai_core.ui.shell import enter
 from mai_core.ui.waiting import need_analysis, ready
 
@@ -41,9 +41,8 @@ left, right = st.columns(2, gap="medium")
 with left:
     if ready(drawn):
         shades = colouring(dataset, column, partition.labels[analysis.features.mapped], names)
-        linked_maps(ws, dataset, [Panel("", drawn.result.positions, shades)], "clusters map", height=420)
-        plain = "This is the plain encoding's map. " if METHODS[method].clusterer else ""
-        st.caption(f"{plain}{sample_caption(dataset)}Drag a lasso or click a row to look closer.")
+        caption = "This is the plain encoding's map." if METHODS[method].clusterer else ""
+        linked_maps(ws, dataset, [Panel("", drawn.result.positions, shades)], "clusters map", caption, height=420)
 with right:
     if profiles.clusters:
         chart(trait_grid(profiles, names), "traits")

@@ -3,7 +3,7 @@ import streamlit as st
 from mai_core.figures.maps import Panel
 from mai_core.representations.registry import MAPPED, METHODS
 from mai_core.ui import controls
-from mai_core.ui.charts import colour_box, colouring, linked_maps, sample_caption, selection_panel
+from mai_core.ui.charts import colour_box, colouring, linked_maps, selection_panel
 from mai_core.ui.comparison import ranking_section, score_section
 from mai_core.ui.shell import enter, go_button
 from mai_core.ui.text import safe
@@ -18,6 +18,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.algorithm_box(ws)
     if by_k:
         controls.k_box(ws)
+    with st.popover("The methods", icon=":material/help:"):
+        st.markdown("\n".join(f"- **{method.title}**: {method.about}" for method in METHODS.values()))
     go_button("Explain the clusters", "clusters", primary=True)
 
 maps = {MAPPED[0]: analysis.map(MAPPED[0])}
@@ -46,12 +48,11 @@ for method, job in maps.items():
         )
     else:
         panels.append(Panel(title, None, None, "failed" if job.error else "on its way…"))
-linked_maps(ws, dataset, panels, "compare maps", height=290)
-st.caption(
-    f"{sample_caption(dataset)}Drag a lasso on any map to mark the same rows on all of them, or click one row. Under "
-    "each map is the share of every row's ten nearest neighbours that are still its nearest there."
-    + ("" if column else " Each map is coloured by its own method's clusters.")
+caption = (
+    "Rows marked on one map are marked on all. Under each is the share of every row's nearest neighbours that are "
+    "still its nearest there." + ("" if column else " Each map is coloured by its own method's clusters.")
 )
+linked_maps(ws, dataset, panels, "compare maps", caption, height=290)
 with st.container():
     show_failure(settled)
     errors = {method: job.error for found in (maps, scores) for method, job in found.items() if job.error}

@@ -6,7 +6,7 @@ from mai_core.errors import count
 from mai_core.figures.maps import Panel
 from mai_core.representations.coupling import one_kind_note
 from mai_core.ui import controls
-from mai_core.ui.charts import colouring, linked_maps, sample_caption, selection_panel
+from mai_core.ui.charts import colouring, linked_maps, selection_panel
 from mai_core.ui.shell import enter, go_button
 from mai_core.ui.training import live_view
 from mai_core.ui.waiting import mark_stale, need_table, ready, show_failure, watch
@@ -84,8 +84,6 @@ if ready(analysis.settled_k()) and analysis.k:
             panels.append(
                 Panel(f"The same map by {shown.label}", drawn.result.positions, colouring(shown, shown.label, None, {}))
             )
-        linked_maps(ws, shown, panels, "train map", height=400)
-        st.caption(
-            f"{sample_caption(shown)}A crisp map does not prove that the groups are real; the Clusters page tests that."
-        )
+        caption = "A crisp map does not prove that the groups are real; the Clusters page tests that."
+        linked_maps(ws, shown, panels, "train map", caption, height=400)
         selection_panel(ws, analysis)

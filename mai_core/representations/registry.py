@@ -18,6 +18,7 @@ from mai_core.tables.dataset import Features
 @dataclass(frozen=True)
 class Method:
     title: str
+    about: str
     representation: type[Representation]
     fixed: dict[str, Any] = field(default_factory=dict)
     # A method with its own clusterer uses the representation only for maps and distances.
@@ -37,13 +38,18 @@ class Method:
 
 
 METHODS = {
-    "mai-f": Method("MAI-F", MAI),
-    "mai-d": Method("MAI-D", MAI, {"output": "metric"}),
-    "plain": Method("Plain", PlainEncoding),
-    "coupled": Method("Coupled", CoupledEncoding),
-    "coupledmc": Method("CoupledMC", CoupledMC),
-    "autoencoder": Method("Autoencoder", Autoencoder, {"embedding_size": 200}),
-    "famd": Method("FAMD", FAMD),
-    "category-distance": Method("Category distance", PlainEncoding, clusterer=CategoryDistanceClustering),
+    "mai-f": Method("MAI-F", "the hidden layers of MAI's two instructors", MAI),
+    "mai-d": Method("MAI-D", "those layers under MAI's learned metrics", MAI, {"output": "metric"}),
+    "plain": Method("Plain", "scaled numbers beside a 0 or 1 for each category", PlainEncoding),
+    "coupled": Method("Coupled", "each number gated by each category, with no training", CoupledEncoding),
+    "coupledmc": Method("CoupledMC", "binned numbers and categories, by how often values occur together", CoupledMC),
+    "autoencoder": Method("Autoencoder", "a network that rebuilds plain rows", Autoencoder, {"embedding_size": 200}),
+    "famd": Method("FAMD", "principal components for mixed columns", FAMD),
+    "category-distance": Method(
+        "Category distance",
+        "clusters made together with learned distances between categories",
+        PlainEncoding,
+        clusterer=CategoryDistanceClustering,
+    ),
 }
 MAPPED = [name for name, method in METHODS.items() if method.clusterer is None]

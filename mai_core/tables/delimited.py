@@ -50,7 +50,7 @@ def read_delimited(data: bytes, asked: Dialect, notes: list[str], progress: Prog
 
 def _refuse_non_table(head: str) -> None:
     if len(re.findall(r"[\x00-\x08\x0e-\x19]", head)) > 1 + len(head) / 100:
-        raise InputError("The file is not text, an .xlsx workbook or Parquet. Save the table as one of those.")
+        raise InputError("The file is damaged, or is not text, .xlsx or Parquet. Save the table as one of those.")
     if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*<(\?xml|!doctype|html|table)', head, re.IGNORECASE):
         raise InputError("The file is JSON, XML or HTML, not a table. Save it as CSV, .xlsx or Parquet.")
 

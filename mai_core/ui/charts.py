@@ -16,18 +16,20 @@ from mai_core.representations.registry import METHODS
 from mai_core.tables.columns import as_text
 from mai_core.tables.dataset import Dataset
 from mai_core.tables.export import rows_as_bytes, with_results
-from mai_core.ui.session import pick
+from mai_core.ui.session import choice, pick
 from mai_core.ui.text import safe
 from mai_core.ui.waiting import ready
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
 
 MOST_PREVIEW_COLUMNS = 100
+TOOLS = {"Lasso": "lasso", "Box": "select", "Pick a row": "pan"}
 
 
 def chart(figure: go.Figure, key: str, toolbar: bool = False, **arguments: Any) -> None:
     config = {"displaylogo": False, "displayModeBar": "hover" if toolbar else False, "showSendToCloud": False}
-    st.plotly_chart(figure, key=key, config=config, **arguments)
+    spare = {"modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d", "select2d", "lasso2d"]}
+    st.plotly_chart(figure, key=key, config=config | spare, **arguments)
 
 
 def show_rows(dataset: Dataset, rows: np.ndarray, height: Any = "auto", **first: Any) -> None:
@@ -71,7 +73,7 @@ def sample_caption(dataset: Dataset) -> str:
     return f"Every map shows the same random {len(dataset.map_rows):,} of the {len(dataset):,} rows. "
 
 
-def linked_maps(ws: Workspace, dataset: Dataset, panels: list[Panel], key: str, **layout: int) -> None:
+def linked_maps(ws: Workspace, dataset: Dataset, panels: list[Panel], key: str, caption: str, **layout: int) -> None:
     def keep_selection() -> None:
         points = st.session_state[key].selection.points
         chosen = [np.ravel(point["customdata"])[0] for point in points if "customdata" in point]
@@ -80,7 +82,12 @@ def linked_maps(ws: Workspace, dataset: Dataset, panels: list[Panel], key: str, 
 
     if ws.choices.get("hover", (None,))[0] != dataset.table_id:
         ws.choices["hover"] = dataset.table_id, hover_texts(dataset.table.frame, dataset.map_rows)
-    chart(map_grid(panels, ws.choices["hover"][1], ws.selection, **layout), key, toolbar=True, on_select=keep_selection)
+    figure = map_grid(panels, ws.choices["hover"][1], ws.selection, **layout)
+    # Streamlit ignores clicks on points while the lasso or the box is the tool, so picking is a tool of its own.
+    chart(figure.update_layout(dragmode=TOOLS[ws.choices.get("tool", "Lasso")]), key, True, on_select=keep_selection)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.segmented_control("Tool", TOOLS, required=True, label_visibility="collapsed", **choice(ws, "tool", "Lasso"))
+        st.caption(sample_caption(dataset) + caption)
 
 
 def selection_panel(ws: Workspace, analysis: Analysis) -> None:

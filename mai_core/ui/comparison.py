@@ -60,7 +60,9 @@ def score_section(ws: Workspace, analysis: Analysis, methods: list[str]) -> None
         column_config=NAMES | {name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()},
     )
     notes = ["CH (Calinski-Harabasz) is the spread between groups over the spread within them."]
-    if not dataset.label:
+    if dataset.label:
+        notes.append("Go by AMI, which is how well the clusters match the label.")
+    else:
         notes.append(
             "**On found clusters, CH alone cannot rank representations:** a method can draw tight clumps from pure "
             "noise. Use the ranking below."

@@ -1,5 +1,6 @@
 """Controls for the settings, which are the same wherever they appear."""
 
+import math
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urljoin
@@ -63,8 +64,9 @@ def device_box(ws: Workspace) -> None:
 
 
 def k_box(ws: Workspace) -> None:
+    recommended = ws.analysis().k if ws.run and not ws.stale and not ws.grouping.k else None
     st.selectbox(
-        "Clusters, k",
+        f"Clusters, k = {recommended}" if recommended else "Clusters, k",
         sorted({0, *range(2, BOUNDS["k"][1] + 1), ws.grouping.k or 0}),
         format_func=lambda k: str(k) if k else "Recommended",
         help="How many clusters k-means makes. The recommendation uses no label. Changing k needs no new training.",
@@ -101,14 +103,14 @@ def clustering_controls(ws: Workspace, analysis: Analysis) -> None:
     used = job.result.grouping if job.done else asked
     if asked.algorithm == "dbscan":
         st.number_input(
-            "eps", 1e-9, value=None, format="%g", placeholder=f"Suggested: {used.eps:.3g}" if used.eps else "Suggested",
-            help="How near a neighbour must be. Left empty, it is taken from the knee of the neighbour distances.",
-            **bound("eps", asked.eps, lambda eps: ws.set_grouping(eps=eps)),
+            "Neighbour distance, eps", 1e-9, value=None, format="%.3g", placeholder="Suggested",
+            step=10.0 ** (math.floor(math.log10(used.eps or 1)) - 1),
+            help="How near a neighbour must be. Empty it for the suggestion, the knee of the neighbour distances.",
+            **bound("eps", used.eps, lambda eps: ws.set_grouping(eps=eps)),
         )  # fmt: skip
     st.number_input(
         "Rows for a dense region" if asked.algorithm == "dbscan" else "Rows in the smallest cluster", 2, 1000, None,
-        placeholder=f"Suggested: {used.min_rows}" if used.min_rows else "Suggested",
-        **bound("min_rows", asked.min_rows, lambda rows: ws.set_grouping(min_rows=rows)),
+        placeholder="Suggested", **bound("min_rows", used.min_rows, lambda rows: ws.set_grouping(min_rows=rows)),
     )  # fmt: skip
 
 

@@ -47,6 +47,8 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
         for column, profile in zip(st.columns(across), shown[start : start + across], strict=False):
             with column.container(border=True, height="stretch"):
                 _card(profile, len(analysis.dataset), names, verdict)
+    if shown:
+        st.caption("In each sentence, “against” gives the figure for the whole table.")
     if profiles.noise:
         st.caption(
             f"{count(profiles.noise, 'row')} ({profiles.noise / len(analysis.dataset):.0%}) are noise and belong to "

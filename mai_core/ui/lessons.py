@@ -43,7 +43,7 @@ def gate_step(ws: Workspace, dataset: Dataset) -> None:
     st.markdown(
         "The **coupled instructor** sees each continuous value once for every category, through a gate. Where value "
         "and category often occur together, the density clears τ and the gate can open; behind a closed gate only "
-        "the share λ gets through. Move τ and λ: nothing is trained."
+        "the share λ gets through. Raise τ until its line cuts the curves, and watch gates close."
     )
     gate = RECIPES[ws.settings.recipe].gate
     if gate == "own":
@@ -81,7 +81,10 @@ def gate_step(ws: Workspace, dataset: Dataset) -> None:
     with right:
         chart(coupled_matrix(matrix, is_open), "coupled matrix")
         if gate == "both":
-            st.caption("The default recipe couples a constant too, since a value near 0 would hide its category.")
+            st.caption(
+                "Only gates at a row's own categories can open, and the share above counts those, over all rows. The "
+                "constant is coupled too, since a value near 0 would hide its category."
+            )
 
 
 def triplet_step(ws: Workspace, dataset: Dataset) -> None:
@@ -116,11 +119,12 @@ def triplet_step(ws: Workspace, dataset: Dataset) -> None:
     view = classroom.triplet(dataset.features.frame.iloc[rows])
     for at, (slot, name) in enumerate(zip(st.columns(2, border=True), ("Plain", "Coupled"), strict=True)):
         with slot:
-            chart(triplet_bars(view.hidden[at], f"{name} instructor: distance from the reference"), f"triplet {name}")
+            chart(triplet_bars(view.hidden[at], f"{name} instructor: distance in its hidden layer"), f"triplet {name}")
             st.markdown(
-                f"It tells its peer that **{'AB'[view.nearer[at]]} is nearer**, and is told "
-                f"**{'AB'[view.nearer[1 - at]]}**. Its learned metric gives D = {view.learned[at, 0]:.2f} to A and "
-                f"{view.learned[at, 1]:.2f} to B, so its loss is **{view.loss[at]:.3f}**."
+                f"**As teacher**, it reads these bars and says that {'AB'[view.nearer[at]]} is nearer.\n\n"
+                f"**As pupil**, it hears that {'AB'[view.nearer[1 - at]]} is nearer, and is marked on a second "
+                f"distance, its learned metric D: {view.learned[at, 0]:.2f} to A and {view.learned[at, 1]:.2f} to B. "
+                f"Its loss is **{view.loss[at]:.3f}**."
             )
     st.caption(
         "The default recipe softens each order and blends it with a guide: a fixed distance made from how the "
@@ -160,10 +164,10 @@ def replay_step(ws: Workspace, dataset: Dataset) -> None:
 
 def recipes_step(ws: Workspace, dataset: Dataset) -> None:
     st.markdown(
-        "The **paper**'s gate never looks at the row's own category, and under its gradient the instructors drift. The "
-        "**authors**' code differs in both, and pushes rows apart; our **default** adds a guide. The last map is the "
-        "default on columns shuffled one by one, where no groups are left: any clumps there are the method's own "
-        "doing."
+        "In the **paper**, a gate ignores the row's own category, and the two instructors can come to agree on almost "
+        "anything. The **authors**' code mends the gate and pushes rows apart; our **default** also holds both to a "
+        "fixed guide, worked out from the table. The last map is the default on columns shuffled one by one: no groups "
+        "are left, so any clumps there are the method's own doing."
     )
     st.latex(
         r"\text{paper: } p(a_i, v) \ge \tau \qquad \text{authors: } v = v_{\text{own}} \qquad \text{default: both}"

@@ -122,6 +122,7 @@ def new_rows(ws: Workspace, project: Project, dataset: Dataset | None) -> None:
         hide_index=True,
         height=min(280, 38 + 35 * len(shown)),
         column_order=[*results, *shown.columns[: -len(results)]],
+        column_config={"flags": st.column_config.Column(width="large" if assigned.flags[:500].any() else None)},
     )
     with st.container(horizontal=True):
         slow = (id(assigned), tuple(project.names.items())) if table.frame.size > QUICK_CELLS else None

@@ -24,7 +24,7 @@ def sweep_section(ws: Workspace, dataset: Dataset, k: int) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
         across = pick(ws, "Across", "across", AXES, format_func=TITLES.__getitem__)
         down = pick(ws, "Down", "down", [name for name in AXES if name != across], format_func=TITLES.__getitem__)
-        seeds = pick(ws, "Seeds a cell", "seeds", [3, 2, 1, 5])
+        seeds = st.selectbox("Seeds a cell", [1, 2, 3, 5], **choice(ws, "seeds", 3))
         k_box(ws)
         if running and ws.sweep:
             st.button("Stop the sweep", on_click=ws.sweep.stop, icon=":material/stop:")
@@ -42,7 +42,7 @@ def sweep_section(ws: Workspace, dataset: Dataset, k: int) -> None:
         watch(sweep.jobs, lambda: _sweep_progress(ws, sweep))
     if failed := next((job for job in sweep.jobs if job.error), None):
         show_failure(failed)
-    _sweep_result(ws, dataset, sweep, k)
+    _sweep_result(ws, dataset, sweep)
 
 
 def _sweep_progress(ws: Workspace, sweep: Sweep) -> None:
@@ -51,7 +51,7 @@ def _sweep_progress(ws: Workspace, sweep: Sweep) -> None:
     st.progress(done / len(sweep.jobs), f"{done} of {len(sweep.jobs)} models. {status(ws, job)}…")
 
 
-def _sweep_result(ws: Workspace, dataset: Dataset, sweep: Sweep, k: int) -> None:
+def _sweep_result(ws: Workspace, dataset: Dataset, sweep: Sweep) -> None:
     def adopt(row: int, column: int) -> None:
         ws.settings = sweep.settings_at(row, column)
         ws.train()
@@ -61,7 +61,11 @@ def _sweep_result(ws: Workspace, dataset: Dataset, sweep: Sweep, k: int) -> None
             adopt(round(point["y"]), round(point["x"]))
 
     swept = {name: getattr(sweep.base, name) for name in (sweep.across, sweep.down)}
-    if sweep.dataset_key != dataset.key or sweep.k != k or replace(ws.settings, **swept) != sweep.base:
+    if (
+        sweep.dataset_key != dataset.key
+        or ws.grouping.k not in (None, sweep.k)
+        or replace(ws.settings, **swept) != sweep.base
+    ):
         st.warning("Stale: the data, k or other settings changed after this sweep.", icon=":material/history:")
     means, spreads = sweep.cells()
     measure = "AMI with the label" if sweep.truth is not None else "Information shared with the columns"
@@ -71,6 +75,8 @@ def _sweep_result(ws: Workspace, dataset: Dataset, sweep: Sweep, k: int) -> None
         figure = sweep_grid(means, spreads, axes[0], axes[1], f"{measure}, k = {sweep.k}: mean ± spread across seeds")
         chart(figure, "sweep", on_select=adopt_clicked, selection_mode="points")
     with right:
+        if not sweep.running and (done := sum(job.done for job in sweep.jobs)) < len(sweep.jobs):
+            st.markdown(f"Stopped after {done} of {len(sweep.jobs)} models.")
         st.markdown(sweep.reading())
         st.markdown(
             "Now using "

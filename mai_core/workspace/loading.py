@@ -44,6 +44,9 @@ class Loaded:
     sample: str | None = None
     project: Project | None = None
 
+    def is_same_file(self, other: "Loaded") -> bool:
+        return bool(self.upload and other.upload and self.upload.data is other.upload.data)
+
 
 def column_facts(table: Table) -> dict[str, ColumnFacts]:
     return {

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -72,10 +73,18 @@ class Workspace:
         if self.sweep and loaded is not self.loaded:
             self.sweep.stop()
             self.sweep = None
+        chosen = self._chosen_roles() if self.loaded and loaded.is_same_file(self.loaded) else {}
         self.loaded, self.dataset = loaded, loaded.dataset
+        for column in chosen.keys() & self.dataset.roles.keys():
+            with suppress(InputError):  # read another way, it may no longer hold numbers
+                self.set_role(column, chosen[column])
         self.grouping, self.method, self.choices = Grouping(), "mai-f", {}
         if loaded.project:
             self._restore(loaded.dataset, loaded.project)
+
+    def _chosen_roles(self) -> dict[str, str]:
+        assert self.dataset and self.loaded
+        return {name: role for name, role in self.dataset.roles.items() if role != self.loaded.facts[name].guess.role}
 
     def _restore(self, dataset: Dataset, project: Project) -> None:
         self.method, self.grouping = project.pipeline.method, project.pipeline.grouping

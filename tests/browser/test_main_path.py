@@ -9,6 +9,11 @@ from benchmarks.browser import go_to, press, upload
 
 ROOT = Path(__file__).parents[2]
 LOSS_POINTS = "document.querySelector('.st-key-loss .js-plotly-plot')?._fullData?.[0].x.length"
+MAPS = "document.querySelector('.st-key-compare-maps .js-plotly-plot')"
+FIRST_POINT = f"""() => {{
+    const {{xaxis, yaxis}} = {MAPS}._fullLayout, {{x, y}} = {MAPS}._fullData[0], box = {MAPS}.getBoundingClientRect();
+    return [box.x + xaxis._offset + xaxis.l2p(x[0]), box.y + yaxis._offset + yaxis.l2p(y[0])];
+}}"""
 
 
 def downloaded(page, label):
@@ -82,11 +87,17 @@ def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
 
     go_to(page, "Compare")
     expect(page.get_by_text("of neighbours kept")).to_have_count(7)
-    marked = (
-        "document.querySelector('.st-key-compare-maps .js-plotly-plot').data.flatMap(t => t.selectedpoints ?? "
-        "[]).length"
-    )
-    page.wait_for_function(f"{marked} == {7 * selected}")
+    page.wait_for_function(f"{MAPS}.data.flatMap(t => t.selectedpoints ?? []).length == {7 * selected}")
+
+    expect(page.get_by_text("by label-free merit")).to_be_visible()
+    page.get_by_role("radio", name="Pick a row").click()
+    page.wait_for_function(f"{MAPS}._fullLayout?.dragmode == 'pan'")
+    page.locator(".st-key-compare-maps").first.scroll_into_view_if_needed()
+    page.wait_for_timeout(1000)
+    page.mouse.move(*page.evaluate(FIRST_POINT), steps=5)
+    page.locator(".hovertext").wait_for()
+    page.mouse.click(*page.evaluate(FIRST_POINT))
+    expect(page.get_by_text("and its nearest rows in the whole table")).to_be_visible()
 
     colleague = visit()
     upload(colleague, "customers.mai", project)

@@ -68,7 +68,7 @@ def test_the_cross_table_skips_unlabelled_rows():
 def test_a_loss_is_said_plainly():
     assert who_leads({"mai-f": 0.2, "famd": 0.3}, "AMI") == (
         False,
-        "MAI is not the best here by AMI: MAI-F 0.200, FAMD 0.300.",
+        "MAI is not the best here by AMI: MAI-F scores 0.200, against 0.300 for FAMD.",
     )
 
 

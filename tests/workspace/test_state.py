@@ -64,6 +64,18 @@ def test_opening_the_same_sample_again_restores_its_roles_and_keeps_its_runs(ws)
     assert (ws.dataset.roles["sex"], ws.run, ws.stale) == ("categorical", run, None)
 
 
+def test_reading_a_file_another_way_keeps_the_chosen_roles(ws, inputs):
+    def read(upload):
+        ws.open_upload(upload)
+        assert ws.attempt[1].wait(60)
+        ws.catch_up()
+
+    read(upload := Upload("it.csv", (inputs / "clean.csv").read_bytes()))
+    ws.set_role("plan", "label")
+    read(replace(upload, dialect=replace(upload.dialect, keep_totals=True)))
+    assert ws.dataset.table.overrides.keep_totals and ws.dataset.label == "plan"
+
+
 def test_another_table_ends_the_sweep(ws):
     ws.sweep = sweep = Sweep(ws.results, ws.dataset, Settings(steps=100_000), 3, "tau", "lam", 1)
     ws.open_sample("echo")
