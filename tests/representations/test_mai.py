@@ -73,9 +73,16 @@ def test_training_lowers_the_loss_and_finds_the_penguin_species(sample):
     assert scores[0] < 0.7 and scores[-1] > 0.85
 
 
+def test_copies_of_a_column_do_not_take_over(sample):
+    penguins = sample("penguins")
+    frame = penguins.features.frame
+    vectors = MAI().fit_transform(frame.assign(again=frame["sex"], once_more=frame["sex"]))
+    assert ami(penguins.truth, kmeans(vectors, 3).labels_) > 0.85
+
+
 def test_a_callback_stops_training_and_keeps_the_model(mixed):
-    stopped = MAI().fit(mixed, callback=lambda _, check: check.step >= 6)
-    np.testing.assert_array_equal(stopped.transform(mixed), MAI(steps=6).fit_transform(mixed))
+    stopped = MAI().fit(mixed, callback=lambda _, check: check.step >= 5)
+    np.testing.assert_array_equal(stopped.transform(mixed), MAI(steps=5).fit_transform(mixed))
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
