@@ -18,7 +18,7 @@ PATIENCE = 300_000  # ms
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--visitors", type=int, default=10)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=8)
     options = parser.parse_args()
     cells, lines = load_sample("crx").table.cells, {}
     with (

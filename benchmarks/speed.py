@@ -58,7 +58,7 @@ def against_peers(settings: Settings) -> list[Line]:
         embedding = pipeline.embed(features)
         label_rows(features, embedding, pipeline.partition(features, embedding))
 
-    own = seconds(ours, 3)
+    own = seconds(ours, 7)
     return [
         ratio(
             "Income: one k-prototypes start ÷ MAI fit, transform and k-means",

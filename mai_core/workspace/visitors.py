@@ -1,5 +1,6 @@
 """The workspaces of everyone on the server, each behind an unguessable token."""
 
+import gc
 import secrets
 import threading
 import time
@@ -48,3 +49,4 @@ class Visitors:
         while True:
             time.sleep(60)
             self.tidy(time.monotonic())
+            gc.collect()  # pages leave figures in reference cycles, and Streamlit's own collection is turned off
