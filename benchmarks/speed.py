@@ -80,10 +80,11 @@ def live_charts(settings: Settings) -> list[Line]:
         while not job.wait(TICK):
             for figure in live_curves(run, run.watched_k).values():
                 figure.to_json()
+        _finish(job)
 
     def bare(dataset: Dataset) -> None:
         model = METHODS["mai-f"].build(dataset.features, settings)
-        results.start(Job("Training", lambda _: model.fit(dataset.features.frame))).wait(600)
+        _finish(results.start(Job("Training", lambda _: model.fit(dataset.features.frame))))
 
     for dataset in map(load_sample, ("crx", "income")):
         pairs = [[seconds(partial(train, dataset)) for train in (watched, bare)] for _ in range(15)]
@@ -114,8 +115,12 @@ def compare_page(settings: Settings) -> list[Line]:
 
 def _wait(start: Callable[[str], Job], methods: list[str]) -> None:
     for job in [start(method) for method in methods]:
-        if not (job.wait(600) and job.done):
-            raise RuntimeError(f"{job.title} did not finish: {job.error}")
+        _finish(job)
+
+
+def _finish(job: Job) -> None:
+    if not (job.wait(600) and job.done):
+        raise RuntimeError(f"{job.title} did not finish: {job.error}")
 
 
 def categories(settings: Settings) -> list[Line]:

@@ -26,6 +26,7 @@ class Embedding:
     @classmethod
     def of(cls, model: Representation, features: Features, progress: Progress = silent) -> Self:
         rows = sample_rows(len(features.sample), min(AXIS_ROWS, AXIS_CELLS // vector_width(model)))
+        # Not `transform`, which gives a DataFrame if the caller has set scikit-learn's output to pandas.
         vectors = model._vectors(model._encode(features.sampled.iloc[rows]))
         mean = vectors.mean(axis=0)
         vectors -= mean

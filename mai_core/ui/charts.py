@@ -27,9 +27,13 @@ TOOLS = {"Lasso": "lasso", "Box": "select", "Pick a row": "pan"}
 
 
 def chart(figure: go.Figure, key: str, toolbar: bool = False, **arguments: Any) -> None:
-    config = {"displaylogo": False, "displayModeBar": "hover" if toolbar else False, "showSendToCloud": False}
-    spare = {"modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d", "select2d", "lasso2d"]}
-    st.plotly_chart(figure, key=key, config=config | spare, **arguments)
+    config = {
+        "displaylogo": False,
+        "displayModeBar": "hover" if toolbar else False,
+        "showSendToCloud": False,
+        "modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d", "select2d", "lasso2d"],
+    }
+    st.plotly_chart(figure, key=key, config=config, **arguments)
 
 
 def show_rows(dataset: Dataset, rows: np.ndarray, height: Any = "auto", **first: Any) -> None:
