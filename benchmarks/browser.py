@@ -1,16 +1,17 @@
 """A dashboard on a free loopback port and a Chromium to drive it, for the browser tests and the class benchmark."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Error, Page, Route, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -44,6 +45,30 @@ def dashboard(log: Path) -> Iterator[tuple[str, int]]:
             yield f"http://127.0.0.1:{port}", server.pid
         finally:
             server.kill()
+
+
+def slow_down(page: Page, late: float = 1.5, throttle: int = 4) -> None:
+    """A slow laptop on a slow network: the widgets' scripts come `late` seconds late."""
+
+    def hold_back(route: Route) -> None:
+        with suppress(Error):  # the page may close meanwhile
+            page.wait_for_timeout(1000 * late)
+            route.continue_()
+
+    page.route(re.compile(r"/static/js/(Slider|ButtonGroup|Selectbox|NumberInput|TextInput)\."), hold_back)
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": throttle})
+
+
+def choose(page: Page, label: str, option: str) -> None:
+    # By attributes, since a search by role takes seconds on a slowed browser.
+    page.locator(f'input[role="combobox"][aria-label*="{label}"]').click()
+    page.locator('[role="option"]').get_by_text(option, exact=True).click()
+
+
+def downloaded(page: Page, label: str) -> bytes:
+    with page.expect_download() as download:
+        press(page, label)
+    return download.value.path().read_bytes()
 
 
 def go_to(page: Page, name: str) -> None:

@@ -21,7 +21,7 @@ from openTSNE import TSNE
 from benchmarks import common, peers
 from benchmarks.categories import category_distance
 from mai_core.figures.training import live_curves
-from mai_core.jobs import Job, Scheduler
+from mai_core.jobs import Job
 from mai_core.pipeline import Pipeline, label_rows
 from mai_core.progress import silent
 from mai_core.representations.registry import MAPPED, METHODS
@@ -32,6 +32,7 @@ from mai_core.ui.waiting import TICK
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.results import Results
 from mai_core.workspace.run import Run
+from mai_core.workspace.scheduler import Scheduler
 
 Line = tuple[str, str, str, str]  # the work, its figures, the ratio, the target
 
@@ -80,11 +81,11 @@ def live_charts(settings: Settings) -> list[Line]:
         while not job.wait(TICK):
             for figure in live_curves(run, run.watched_k).values():
                 figure.to_json()
-        _finish(job)
+        finish(job)
 
     def bare(dataset: Dataset) -> None:
         model = METHODS["mai-f"].build(dataset.features, settings)
-        _finish(results.start(Job("Training", lambda _: model.fit(dataset.features.frame))))
+        finish(results.start(Job("Training", lambda _: model.fit(dataset.features.frame))))
 
     for dataset in map(load_sample, ("crx", "income")):
         pairs = [[seconds(partial(train, dataset)) for train in (watched, bare)] for _ in range(15)]
@@ -115,10 +116,10 @@ def compare_page(settings: Settings) -> list[Line]:
 
 def _wait(start: Callable[[str], Job], methods: list[str]) -> None:
     for job in [start(method) for method in methods]:
-        _finish(job)
+        finish(job)
 
 
-def _finish(job: Job) -> None:
+def finish(job: Job) -> None:
     if not (job.wait(600) and job.done):
         raise RuntimeError(f"{job.title} did not finish: {job.error}")
 

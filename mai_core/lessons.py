@@ -18,6 +18,7 @@ from mai_core.representations.mai.estimator import MAI
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.representations.mai.views import Views
 from mai_core.representations.registry import METHODS
+from mai_core.representations.similarity import value_similarities
 from mai_core.sampling import CELLS_PER_CHUNK, sample_rows
 from mai_core.settings import Grouping, Settings
 from mai_core.tables.dataset import Dataset, Features
@@ -37,6 +38,16 @@ def plain_row(features: Features, row: int) -> tuple[pd.Series, int]:
     schema = _schema(features)
     vector = plain_vectors(schema, schema.encode(features.frame.iloc[[row]]))[0]
     return pd.Series(vector, schema.continuous + _level_names(schema)), len(schema.continuous)
+
+
+def category_similarities(features: Features) -> dict[str, pd.DataFrame]:
+    """The coupled view of a table with no continuous column: how alike each column's categories are."""
+    schema = _schema(features)
+    matrices = value_similarities(schema.encode(features.checked.frame).codes, schema.sizes)
+    return {
+        column.name: pd.DataFrame(matrix, column.levels, column.levels)
+        for column, matrix in zip(schema.categories, matrices, strict=True)
+    }
 
 
 class Gates:

@@ -30,7 +30,7 @@ def who_leads(figures: Mapping[str, float], measure: str) -> tuple[bool, str]:
             ours
         ), f"{METHODS[max(known, key=known.__getitem__)].title} leads the methods that ran, by {measure}."
     mai, rival = max(ours, key=ours.__getitem__), max(others, key=others.__getitem__)
-    both = f"{METHODS[mai].title} scores {known[mai]:.3f}, against {known[rival]:.3f} for {METHODS[rival].title}"
+    both = f"{METHODS[mai].title} scores {known[mai]:z.3f}, against {known[rival]:z.3f} for {METHODS[rival].title}"
     if abs(known[mai] - known[rival]) <= LEVEL * max(known.values()):
         return True, f"MAI is level with the best other method by {measure}: {both}."
     if known[mai] > known[rival]:

@@ -42,6 +42,14 @@ class Grouping:
     eps: float | None = None
     min_rows: int | None = None
 
+    @property
+    def words(self) -> str:
+        """Once every choice is filled in."""
+        if self.k:
+            return f"k = {self.k}"
+        eps = f"eps = {self.eps:.3g} and " if self.eps else ""
+        return f"{ALGORITHMS[self.algorithm]} at {eps}{self.min_rows} rows"
+
 
 # What the dashboard's controls and links accept; the Python interface allows more.
 BOUNDS: dict[str, tuple[Any, Any]] = {

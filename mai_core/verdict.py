@@ -61,13 +61,24 @@ class Verdict:
         )
 
 
+def stability_text(stability: float) -> str:
+    """A figure under the threshold never reads as if it had reached it.
+
+    >>> stability_text(0.797), stability_text(0.8)
+    ('0.79 (low)', '0.80')
+    """
+    if stability >= STABLE:
+        return f"{stability:.2f}"
+    return f"{min(stability, STABLE - 0.01):z.2f} (low)"
+
+
 def _refit(
-    pipeline: Pipeline, features: Features, rng: np.random.Generator, rows: Features | None = None
+    pipeline: Pipeline, features: Features, rng: np.random.Generator, progress: Progress, rows: Features | None = None
 ) -> np.ndarray:
     """Clusters from a new seed, for `rows` or else for the rows fitted on."""
     pipeline = pipeline.with_seed(int(rng.integers(2**31)))
     try:
-        embedding = pipeline.embed(features)
+        embedding = pipeline.embed(features, progress)
         partition = pipeline.partition(features, embedding)
     except InputError as error:
         if type(error) is not InputError:
@@ -82,9 +93,9 @@ def _stability(
     """Mean ARI with refits on part of the rows, and each cluster's mean Jaccard overlap with its best match."""
     agreements, overlaps = [], []
     for run in range(runs):
-        progress(run / runs, "Refitting on resamples")
+        this_run = part(progress, run / runs, (run + 1) / runs, "Refitting on resamples")
         kept = np.sort(rng.permutation(len(features))[: max(2, round(RESAMPLED_SHARE * len(features)))])
-        again = _refit(pipeline, features.like(features.frame.iloc[kept]), rng, features)
+        again = _refit(pipeline, features.like(features.frame.iloc[kept]), rng, this_run, features)
         agreements.append(agreement(labels, again))
         first, second = (np.equal.outer(np.arange(found.max() + 1), found).astype(float) for found in (labels, again))
         both = first @ second.T
@@ -103,9 +114,9 @@ def _references(
 ) -> list[tuple[TableInformation, np.ndarray]]:
     found = []
     for run in range(runs):
-        progress(run / runs, "Clustering tables that have no clusters")
+        this_run = part(progress, run / runs, (run + 1) / runs, "Clustering tables that have no clusters")
         reference = make(features, rng)
-        found.append((TableInformation(reference), _refit(pipeline, reference, rng)))
+        found.append((TableInformation(reference), _refit(pipeline, reference, rng, this_run)))
     return found
 
 

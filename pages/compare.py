@@ -5,19 +5,22 @@ from mai_core.representations.registry import MAPPED, METHODS
 from mai_core.ui import controls
 from mai_core.ui.charts import colour_box, colouring, linked_maps, selection_panel
 from mai_core.ui.comparison import ranking_section, score_section
-from mai_core.ui.shell import enter, go_button
+from mai_core.ui.navigation import go_button
+from mai_core.ui.shell import enter
 from mai_core.ui.text import safe
-from mai_core.ui.waiting import need_analysis, show_failure, watch
+from mai_core.ui.waiting import need_run, need_table, show_failure, watch
 
-ws = enter("Compare", "The same rows under every representation.")
-analysis = need_analysis(ws)
-dataset, by_k = analysis.dataset, ws.grouping.algorithm == "k-means"
+ws = need_table(enter("Compare", "The same rows under every representation."))
+need_run(ws)
+algorithm = ws.view.compare_algorithm
+analysis = ws.of_mai(algorithm=algorithm.value)
+dataset, by_k = analysis.dataset, algorithm.value == "k-means"
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    column = colour_box(ws, dataset, "compare colour")
-    controls.algorithm_box(ws)
+    column = colour_box(ws.view.compare_colour, dataset)
+    controls.algorithm_box(algorithm.value, algorithm.set)
     if by_k:
-        controls.k_box(ws)
+        controls.k_box(ws, analysis.k)
     with st.popover("The methods", icon=":material/help:"):
         st.markdown("\n".join(f"- **{method.title}**: {method.about}" for method in METHODS.values()))
     go_button("Explain the clusters", "clusters", primary=True)

@@ -4,25 +4,28 @@ import streamlit as st
 from mai_core.errors import count
 from mai_core.representations.coupling import one_kind_note
 from mai_core.ui.charts import show_rows
-from mai_core.ui.loading import reading_form, sample_cards, upload_box
+from mai_core.ui.loading import other_tables, reading_form, sample_cards, train_and_watch, upload_box
+from mai_core.ui.navigation import go_button
 from mai_core.ui.roles import role_editor
-from mai_core.ui.shell import enter, go_button, page
+from mai_core.ui.shell import enter
 from mai_core.ui.text import code, safe
 
 PREVIEW_ROWS = 200
 
-ws = enter("Data", "Find the groups in a table that mixes categories and numbers, and learn whether to trust them.")
-upload_box(ws)
-if ws.shared_model:
+tab = enter("Data", "Find the groups in a table that mixes categories and numbers, and learn whether to trust them.")
+upload_box(tab)
+if tab.model:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.success(f"The model of {code(ws.shared_model.name)} is open. It was saved without its rows.")
+        st.success(f"The model of {code(tab.model.name)} is open. It was saved without its rows.")
         go_button("Assign new rows", "clusters", primary=True)
-if not ws.dataset or not ws.loaded:
+other_tables(tab)
+ws = tab.workspace
+if ws is None:
     st.header("Or start with a sample", anchor=False)
-    sample_cards(ws)
+    sample_cards(tab)
     st.stop()
-with st.expander("Samples", key=f"samples {ws.dataset.table_id}"):
-    sample_cards(ws)
+with st.expander("Samples", key=f"samples {ws.id}"):
+    sample_cards(tab)
 
 dataset, problem = ws.dataset, ws.problem
 features = dataset.features
@@ -36,9 +39,15 @@ with st.container(horizontal=True, vertical_alignment="center"):
         )
     if ws.run and not ws.stale:
         go_button("See the clusters", "clusters", primary=True)
-    elif st.button("Train MAI", type="primary", icon=":material/play_arrow:", disabled=bool(problem)):
-        ws.train()
-        st.switch_page(page("train"))
+    else:
+        st.button(
+            "Train MAI",
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=bool(problem),
+            on_click=train_and_watch,
+            args=(ws,),
+        )
 
 if problem:
     st.error(safe(problem), icon=":material/error:")
@@ -55,7 +64,7 @@ if dataset.table.notes or ws.loaded.upload:
     ):
         st.markdown("\n".join(f"- {safe(note)}" for note in notes))
         if ws.loaded.upload:
-            reading_form(ws, ws.loaded.upload, dataset.table)
+            reading_form(ws.loaded.upload, dataset.table, tab.open_upload)
 
 show_rows(dataset, np.arange(min(len(dataset), PREVIEW_ROWS)), height=213)
 st.header("Column roles", anchor=False)

@@ -7,25 +7,28 @@ from mai_core.figures.maps import Panel
 from mai_core.representations.coupling import one_kind_note
 from mai_core.ui import controls
 from mai_core.ui.charts import colouring, linked_maps, selection_panel
-from mai_core.ui.shell import enter, go_button
+from mai_core.ui.navigation import go_button
+from mai_core.ui.shell import enter
 from mai_core.ui.training import live_view
 from mai_core.ui.waiting import mark_stale, need_table, ready, show_failure, watch
 
-ws = enter("Train", "Two instructors, each with its own view of a row, teach each other which rows are alike.")
-dataset = need_table(ws)
-run, training = ws.run, ws.is_training
+tab = enter("Train", "Two instructors, each with its own view of a row, teach each other which rows are alike.")
+ws = need_table(tab)
+dataset, run, training = ws.dataset, ws.run, ws.history.is_training
 
 with st.container(border=True, gap="xsmall"):
-    slots = st.columns([3, 2.4, 2.4, 2, 2], gap="medium")
-    for slot, control in zip(
-        slots,
-        (controls.tau_slider, controls.lam_slider, controls.size_slider, controls.k_box, controls.device_box),
-        strict=True,
-    ):
-        with slot:
-            control(ws)
-    with slots[0]:
+    tau, lam, size, k, device = st.columns([3, 2.4, 2.4, 2, 2], gap="medium")
+    with tau:
+        controls.tau_slider(ws)
         controls.gate_caption(ws)
+    with lam:
+        controls.lam_slider(ws)
+    with size:
+        controls.size_slider(ws)
+    with k:
+        controls.k_box(ws, ws.of_mai().k if run and not ws.stale and not training else None)
+    with device:
+        controls.device_box(ws)
     with st.expander("Advanced", type="compact"):
         controls.advanced(ws)
 if note := one_kind_note(dataset.features.categorical, dataset.features.continuous):
@@ -37,8 +40,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.button(
         "Stop",
         icon=":material/stop:",
-        on_click=setattr,
-        args=(run, "stop_asked", True),
+        on_click=ws.history.stop,
         disabled=not training,
         help="Keeps the model so far.",
     )
@@ -54,21 +56,20 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if current and not training:
         go_button("Compare with other methods", "compare", primary=True)
         go_button("Explain the clusters", "clusters")
-if ws.training:
-    show_failure(ws.training)
+if ws.history.training:
+    show_failure(ws.history.training)
 if run is None or not (training or run.model):
     st.caption("Press Train. The defaults suit most tables, and a run takes a few seconds.")
     st.stop()
 mark_stale(ws, with_button=False)
 
-analysis = ws.analysis()
-if training and ws.training:
-    watch([ws.training], partial(live_view, ws, run, run.watched_k))
+analysis = ws.of_mai()
+if training and ws.history.training:
+    watch([ws.history.training], partial(live_view, ws, run, run.watched_k))
     st.stop()
 live_view(ws, run, analysis.k or run.watched_k)
 
 if ready(analysis.settled_k()) and analysis.k:
-    analysis = analysis.of_mai(analysis.k)
     drawn, partition = analysis.map("mai-f"), analysis.partition("mai-f")
     if ready(partition) and ready(drawn):
         shown, labels = analysis.dataset, partition.result.labels[analysis.features.mapped]
@@ -77,7 +78,7 @@ if ready(analysis.settled_k()) and analysis.k:
             Panel(
                 f"MAI-F map: {found}",
                 drawn.result.positions,
-                colouring(shown, None, labels, ws.cluster_names(analysis)),
+                colouring(shown, None, labels, ws.names.of(partition.result.labels)),
             )
         ]
         if shown.label:

@@ -7,6 +7,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mai_core.samples import load_sample
+from mai_core.workspace.loading import Upload
+from mai_core.workspace.scheduler import Scheduler
+from mai_core.workspace.tab import Tab
+from mai_core.workspace.visitor import Visitor
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -37,3 +41,21 @@ def mixed():
             "city": rng.choice(["Leeds", "Zürich"], 120),
         }
     )
+
+
+@pytest.fixture
+def tab():
+    return Tab(Visitor(Scheduler()))
+
+
+@pytest.fixture
+def open_file(tab):
+    """Upload a path or an `Upload` in the tab, and give the workspace that is then open."""
+
+    def upload(file):
+        tab.open_upload(Upload(file.name, file.read_bytes()) if isinstance(file, Path) else file)
+        assert tab.attempt[1].wait(120)
+        tab.catch_up()
+        return tab.workspace
+
+    return upload

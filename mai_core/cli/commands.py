@@ -117,7 +117,7 @@ def _print_report(report: dict[str, Any], label: str | None) -> None:
     if report["noise_rows"]:
         print(f"  -1: {count(report['noise_rows'], 'row')} of noise.")
     if report["scores"]["ami"] is not None:
-        print(f"AMI with {quote(label)}: {report['scores']['ami']:.3f}")
+        print(f"AMI with {quote(label)}: {report['scores']['ami']:z.3f}")
     if report["verdict"]:
         print(f"Verdict: {report['verdict']}. {' '.join(report['reasons'])}")
     _print_notes(report["notes"])

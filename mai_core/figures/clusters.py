@@ -17,8 +17,13 @@ MOST_BARS = 10
 def trait_grid(profiles: Profiles, names: dict[int, str]) -> go.Figure:
     effects, values = profiles.effects.iloc[:, :MOST_CLUSTERS], profiles.values.iloc[:, :MOST_CLUSTERS]
     titles = [cluster_title(cluster, names) for cluster in effects.columns]
-    figure = heat_map(effects.to_numpy(), effects.index, titles, values.to_numpy(), reach=1.5, height=470)
-    return figure.update_xaxes(side="top")
+    title = f"The largest {len(titles)} of the {len(profiles.clusters)} clusters" * (
+        len(titles) < len(profiles.clusters)
+    )
+    figure = heat_map(effects.to_numpy(), effects.index, titles, values.to_numpy(), reach=1.5, height=470, title=title)
+    return figure.update_xaxes(side="top").update_layout(
+        title={"y": 0.99, "yanchor": "top"}, margin_t=110 if title else 8
+    )
 
 
 def k_chart(advice: KAdvice) -> go.Figure:

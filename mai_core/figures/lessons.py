@@ -38,7 +38,7 @@ def density_curves(densities: pd.DataFrame, tau: float, value: float, continuous
         x=ends, y=[tau, tau], name=f"τ = {tau:g}", mode="lines", line={"color": "#D55E00", "dash": "dash", "width": 3}
     )
     figure.add_vline(value, line={"color": GREY, "dash": "dot"}, annotation_text="this row")
-    framed(figure, 400, "Density p(a, v) for each category", showlegend=True)
+    framed(figure, 320, "Density p(a, v) for each category", showlegend=True)
     return figure.update_xaxes(title={"text": f"{literal(continuous)}, scaled", "standoff": 10}).update_yaxes(
         rangemode="tozero"
     )
@@ -49,9 +49,15 @@ def coupled_matrix(matrix: pd.DataFrame, gates: np.ndarray) -> go.Figure:
     shown = matrix.iloc[part]
     title = "The row's coupled matrix; ● marks an open gate" + (" (first part)" if shown.size < matrix.size else "")
     figure = heat_map(
-        shown.to_numpy(), shown.index, shown.columns, np.where(gates[part], "●", ""), reach=1.2, height=400, title=title
+        shown.to_numpy(), shown.index, shown.columns, np.where(gates[part], "●", ""), reach=1.2, height=320, title=title
     )
     return figure.update_traces(showscale=True).update_xaxes(**ticks(shown.columns, 20))
+
+
+def similarity_grid(matrix: pd.DataFrame, column: str) -> go.Figure:
+    texts = matrix.map("{:.2f}".format).to_numpy() if len(matrix) <= 12 else None
+    title = f"How alike the categories of {literal(column)} are"
+    return heat_map(matrix.to_numpy(), matrix.index, matrix.columns, texts, span=(0, 1), height=420, title=title)
 
 
 def triplet_bars(distances: np.ndarray, title: str) -> go.Figure:
@@ -59,4 +65,4 @@ def triplet_bars(distances: np.ndarray, title: str) -> go.Figure:
         x=distances, y=["to A", "to B"], orientation="h", marker_color=[colour(0), colour(1)],
         text=[f"{distance:.3f}" for distance in distances], hoverinfo="skip",
     )  # fmt: skip
-    return framed(go.Figure(bars), 170, title).update_yaxes(autorange="reversed").update_xaxes(visible=False)
+    return framed(go.Figure(bars), 130, title).update_yaxes(autorange="reversed").update_xaxes(visible=False)

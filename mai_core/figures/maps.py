@@ -14,6 +14,7 @@ from mai_core.tables.summary import cell_text
 
 HOVER_COLUMNS = 14
 MOST_GROUPS = 20
+MOST_SVG_POINTS = 2_500  # up to here, drawing them takes less time than starting WebGL
 
 
 @dataclass
@@ -111,6 +112,8 @@ def map_grid(
     )
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
     traces, in_legend = [], set()
+    points = len(panels) * max((len(panel.positions) for panel in panels if panel.positions is not None), default=0)
+    kind = "scatter" if points <= MOST_SVG_POINTS else "scattergl"
     for number, panel in enumerate(panels):
         line, column, suffix = number // columns, number % columns, str(number + 1) if number else ""
         x = [column / columns + 0.005 * bool(column), (column + 1) / columns - 0.005 * (column + 1 < columns)]
@@ -136,7 +139,7 @@ def map_grid(
             | {"text": f"<b>{literal(panel.title, 60)}</b>", "y": y[1], "yanchor": "bottom", "font": {"size": 16}},
             words | {"text": literal(panel.note, 70) or " ", "y": y[0], "yanchor": "top", "font": {"size": 13}},
         ]
-        axes = {"type": "scattergl", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
+        axes = {"type": kind, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
         if panel.positions is None:
             traces.append(axes | {"x": [], "y": [], "showlegend": False})
             continue
@@ -165,9 +168,7 @@ def add_new_rows(figure: go.Figure, positions: np.ndarray, labels: np.ndarray, h
     }
     figure.update_traces(marker_opacity=0.25)
     x, y = positions.T
-    return figure.add_trace(
-        go.Scattergl(x=x, y=y, mode="markers", marker=marker, name="New rows", text=hover, hoverinfo="text")
-    )
+    return figure.add_scatter(x=x, y=y, mode="markers", marker=marker, name="New rows", text=hover, hoverinfo="text")
 
 
 def replay(frames: list[np.ndarray], steps: list[int], colouring: Colouring) -> go.Figure:
@@ -186,7 +187,7 @@ def replay(frames: list[np.ndarray], steps: list[int], colouring: Colouring) -> 
         frames=[go.Frame(data=traces(frame), name=str(step)) for frame, step in zip(frames, steps, strict=True)],
     )
     buttons = [
-        {"label": "Play", "method": "animate", "args": [None, moving(600)]},
+        {"label": "Play", "method": "animate", "args": [None, moving(600) | {"fromcurrent": True}]},
         {"label": "Pause", "method": "animate", "args": [[None], moving(0)]},
     ]
     stops = [{"label": str(step), "method": "animate", "args": [[str(step)], moving(300)]} for step in steps]
@@ -202,7 +203,7 @@ def replay(frames: list[np.ndarray], steps: list[int], colouring: Colouring) -> 
     reach = 1.05 * np.abs(frames).max(axis=(0, 1)) + 1e-6
     framed(
         figure,
-        500,
+        470,
         updatemenus=[menu | {"showactive": False, "bordercolor": GREY}],
         sliders=[{"steps": stops, "x": 0.2, "len": 0.8, "y": -0.01, "currentvalue": {"prefix": "Step "}}],
         legend={"yref": "paper", "y": 1.01},

@@ -10,7 +10,7 @@ from mai_core.figures.style import GREY, colour, framed, heat_map, ticks
 from mai_core.representations.registry import METHODS
 
 
-def method_bars(figures: Mapping[str, float], title: str, layout: str = ".3f") -> go.Figure:
+def method_bars(figures: Mapping[str, float], title: str, layout: str = "z.3f") -> go.Figure:
     """Best first, with MAI in colour."""
     ranked = sorted((method for method in figures if np.isfinite(figures[method])), key=lambda method: -figures[method])
     bars = go.Bar(
@@ -30,7 +30,7 @@ def method_bars(figures: Mapping[str, float], title: str, layout: str = ".3f") -
 
 
 def agreement_grid(table: pd.DataFrame) -> go.Figure:
-    texts = table.map("{:.2f}".format).to_numpy()
+    texts = table.map("{:z.2f}".format).to_numpy()
     title = "Agreement between methods (ARI)"
     figure = heat_map(table.to_numpy(), table.index, table.columns, texts, span=(0, 1), height=380, title=title)
     return figure.update_xaxes(tickangle=-25)  # level, Plotly drops the names that do not fit

@@ -17,6 +17,16 @@ DIVERGING = [[0, "#56A0D3"], [0.5, "#F2F3F5"], [1, "#EB9A3C"]]
 SEQUENTIAL = [[0, "#F2F6FA"], [1, "#4D9FD6"]]
 
 
+def chart_config(toolbar: bool) -> dict[str, Any]:
+    """For pages and the report alike. Plotly's own toolbar has a button that sends a chart's data to a cloud."""
+    return {
+        "displaylogo": False,
+        "displayModeBar": "hover" if toolbar else False,
+        "showSendToCloud": False,
+        "modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d", "select2d", "lasso2d"],
+    }
+
+
 def colour(index: int) -> str:
     return GREY if index < 0 else PALETTE[index % len(PALETTE)]
 
@@ -73,7 +83,7 @@ def heat_map(
     rows, columns = list(rows), list(columns)
     low, high = (-reach, reach) if reach else span or (None, None)
     hover = [
-        [f"{literal(row)}<br>{literal(column)}<br>{value:.3g}" for column, value in zip(columns, line, strict=True)]
+        [f"{literal(row)}<br>{literal(column)}<br>{value:z.3g}" for column, value in zip(columns, line, strict=True)]
         for row, line in zip(rows, values, strict=True)
     ]
     cells = go.Heatmap(

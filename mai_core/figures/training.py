@@ -61,12 +61,17 @@ def live_curves(run: Run, k: int) -> dict[str, go.Figure]:
 
 
 def sweep_grid(
-    means: np.ndarray, spreads: np.ndarray, down: tuple[str, list], across: tuple[str, list], title: str
+    means: np.ndarray,
+    spreads: np.ndarray,
+    down: tuple[str, list],
+    across: tuple[str, list],
+    title: str,
+    in_use: tuple[int, int] | None,
 ) -> go.Figure:
-    """Clicks land on invisible markers, whose `customdata` is the cell's row and column."""
+    """A click lands on the nearest of the invisible markers, one in the middle of each cell."""
     texts = [
         [
-            "" if np.isnan(mean) else f"<b>{mean:.3f}</b>" + ("" if np.isnan(spread) else f"<br>±{spread:.3f}")
+            "" if np.isnan(mean) else f"<b>{mean:z.3f}</b>" + ("" if np.isnan(spread) else f"<br>±{spread:.3f}")
             for mean, spread in zip(*line, strict=True)
         ]
         for line in zip(means, spreads, strict=True)
@@ -74,14 +79,19 @@ def sweep_grid(
     known = means[~np.isnan(means)]
     # At least this much range, so that trifling differences do not look large.
     span = (min(known.min(), known.max() - 0.1), known.max()) if len(known) else (0, 1)
-    figure = heat_map(means, down[1], across[1], texts, span=span, height=400, title=title).update_traces(
-        hoverinfo="skip"
-    )
-    cells = np.argwhere(~np.isnan(means))
-    marker = {"size": 60, "symbol": "square", "color": "rgba(0,0,0,0)"}
+    figure = heat_map(
+        means, down[1], across[1], texts, span=span, height=400 if len(means) > 1 else 220, title=title
+    ).update_traces(hoverinfo="skip")
+    cells = np.argwhere(np.ones_like(means))
+    marker = {"color": "rgba(0,0,0,0)"}
     figure.add_scatter(
         x=cells[:, 1], y=cells[:, 0], customdata=cells.tolist(), mode="markers", marker=marker, showlegend=False,
         hovertemplate="Click to adopt<extra></extra>",
     )  # fmt: skip
+    figure.update_layout(hovermode="closest", hoverdistance=-1)
+    if in_use:
+        row, column = in_use
+        edges = {"x0": column - 0.48, "x1": column + 0.48, "y0": row - 0.47, "y1": row + 0.47}
+        figure.add_shape(type="rect", line={"color": "#D55E00", "width": 4}, **edges)
     figure.update_xaxes(title=across[0], range=[-0.5, means.shape[1] - 0.5])
     return figure.update_yaxes(title=down[0], autorange=False, range=[means.shape[0] - 0.5, -0.5])

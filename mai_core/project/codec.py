@@ -62,7 +62,8 @@ def encode(value: Any, store: Callable[[np.ndarray], str]) -> Any:
         return {"type": "frame", "columns": [_encode_column(value[name], store) for name in value]}
     if CLASSES.get(type(value).__name__) is not type(value):
         raise TypeError(f"{type(value).__name__} has no saved form")
-    fields = {name: encode(part, store) for name, part in vars(value).items() if not name.startswith("_")}
+    names = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else vars(value)
+    fields = {name: encode(getattr(value, name), store) for name in names if not name.startswith("_")}
     return {"type": type(value).__name__, "fields": fields}
 
 

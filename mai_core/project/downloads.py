@@ -31,7 +31,7 @@ def _positions(dataset: Dataset, project: Project, progress: Progress) -> np.nda
     return positions.round(3)
 
 
-def rows_file(dataset: Dataset, project: Project, form: str, progress: Progress = silent) -> bytes:
+def rows_file(dataset: Dataset, form: str, project: Project, progress: Progress = silent) -> bytes:
     assert project.labels is not None
     results = cluster_columns(project.labels, project.names)
     if project.pipeline.method in project.maps:
@@ -43,7 +43,7 @@ def vectors_fit(dataset: Dataset, project: Project) -> bool:
     return len(dataset) * vector_width(project.embedding.model) <= MOST_VECTOR_CELLS
 
 
-def embedding_file(dataset: Dataset, project: Project, form: str, progress: Progress = silent) -> bytes:
+def embedding_file(dataset: Dataset, form: str, project: Project, progress: Progress = silent) -> bytes:
     """One line for each row, in order: the whole vector if that fits, or else its leading principal axes."""
     frame, embedding = dataset.features.frame, project.embedding
     whole = vectors_fit(dataset, project)

@@ -9,12 +9,13 @@ from mai_core.clustering.profiles import Profiles, cluster_title, cross_table
 from mai_core.errors import count
 from mai_core.figures.clusters import k_chart, trait_grid
 from mai_core.figures.maps import Panel, cluster_colouring, hover_texts, map_grid
-from mai_core.figures.style import colour
+from mai_core.figures.style import chart_config, colour
 from mai_core.project.contents import Project
 from mai_core.reports import python_snippet
 from mai_core.representations.registry import METHODS
 from mai_core.settings import ALGORITHMS
 from mai_core.tables.dataset import Dataset
+from mai_core.verdict import stability_text
 
 STYLE = """
 body{font:16px/1.5 system-ui,sans-serif;color:#1c2430;max-width:1000px;margin:2rem auto;padding:0 1rem}
@@ -30,7 +31,7 @@ def _paragraphs(texts: list[str]) -> str:
 
 def _chart(figure: go.Figure, with_library: bool = False) -> str:
     return figure.update_layout(template="plotly_white").to_html(
-        full_html=False, include_plotlyjs=with_library, config={"displaylogo": False}
+        full_html=False, include_plotlyjs=with_library, config=chart_config(toolbar=True)
     )
 
 
@@ -65,7 +66,7 @@ def html_report(dataset: Dataset, project: Project, profiles: Profiles) -> bytes
         rule = profile.rule
         facts = [profile.sentence, f"Rule: {rule.text} (precision {rule.precision:.0%}, coverage {rule.coverage:.0%})."]
         if verdict and profile.cluster < len(verdict.cluster_stability):
-            facts.append(f"Stability {verdict.cluster_stability[profile.cluster]:.2f}.")
+            facts.append(f"Stability {stability_text(verdict.cluster_stability[profile.cluster])}.")
         typical = _table(dataset.table.cells.iloc[profile.typical], False)
         parts.append(
             f'<section style="border-color:{colour(profile.cluster)}">'

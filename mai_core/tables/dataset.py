@@ -1,7 +1,6 @@
 """A table together with its column roles. `Features` is the part that methods may see: never the label."""
 
-import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -59,7 +58,6 @@ class Dataset:
     name: str
     table: Table
     roles: dict[str, str]
-    table_id: str = field(default_factory=lambda: secrets.token_hex(8))
 
     def __len__(self) -> int:
         return len(self.table.frame)
@@ -67,7 +65,7 @@ class Dataset:
     @cached_property
     def key(self) -> tuple[object, ...]:
         """Equal for datasets that give equal results."""
-        return (self.table_id, *self.roles.values())
+        return (self.table.digest, *self.roles.values())
 
     def columns(self, role: str) -> list[str]:
         return [name for name, held in self.roles.items() if held == role]

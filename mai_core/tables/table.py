@@ -1,6 +1,8 @@
 """What reading a file gives, and what can be said about how to read it."""
 
+import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
 
@@ -42,3 +44,10 @@ class Table:
     dialect: Dialect = Dialect()  # as read
     overrides: Dialect = Dialect()  # as asked for
     sheets: list[str] = field(default_factory=list)
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for tables with the same typed columns."""
+        digest = hashlib.sha256(repr(list(self.frame)).encode())
+        digest.update(pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes())
+        return digest.hexdigest()[:32]

@@ -1,5 +1,6 @@
 """Drawing figures and rows, and the selection that all maps share."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,30 +11,45 @@ import streamlit as st
 from mai_core.clustering.contrasts import contrasts, sampled_columns, sentence
 from mai_core.errors import count
 from mai_core.figures.maps import Colouring, Panel, cluster_colouring, column_colouring, hover_texts, map_grid
+from mai_core.figures.style import chart_config
 from mai_core.jobs import Job
 from mai_core.neighbours import nearest_rows
 from mai_core.representations.registry import METHODS
 from mai_core.tables.columns import as_text
 from mai_core.tables.dataset import Dataset
 from mai_core.tables.export import rows_as_bytes, with_results
-from mai_core.ui.session import choice, pick
+from mai_core.ui import widgets
+from mai_core.ui.downloads import download_button
+from mai_core.ui.session import DESKTOP, TABLET, screen_width
 from mai_core.ui.text import safe
 from mai_core.ui.waiting import ready
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
+from mai_core.workspace.view import Choice
 
 MOST_PREVIEW_COLUMNS = 100
 TOOLS = {"Lasso": "lasso", "Box": "select", "Pick a row": "pan"}
 
 
 def chart(figure: go.Figure, key: str, toolbar: bool = False, **arguments: Any) -> None:
-    config = {
-        "displaylogo": False,
-        "displayModeBar": "hover" if toolbar else False,
-        "showSendToCloud": False,
-        "modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d", "select2d", "lasso2d"],
-    }
-    st.plotly_chart(figure, key=key, config=config, **arguments)
+    st.plotly_chart(figure, key=key, config=chart_config(toolbar), **arguments)
+
+
+def maps_across(maps: int) -> int:
+    """How many maps fit side by side on this screen."""
+    if screen_width() == DESKTOP:
+        return 4
+    return 2 if screen_width() == TABLET and maps > 2 else 1
+
+
+def figures_table(table: pd.DataFrame, layouts: dict[str, str], **arguments: Any) -> None:
+    """`layouts` are printf formats, or "percent". A figure that rounds to zero shows no minus sign."""
+    digits = {name: int(layout[2]) for name, layout in layouts.items() if layout.endswith("f") and name in table}
+    table = table.assign(**{name: table[name].astype(float).round(places) + 0.0 for name, places in digits.items()})
+    columns = {name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()}
+    # A table keeps the widths of its first drawing, when only the short names may be in.
+    index = {} if arguments.get("hide_index") else {"_index": st.column_config.Column("Method", width=130)}
+    st.dataframe(table, column_config=columns | index, **arguments)
 
 
 def show_rows(dataset: Dataset, rows: np.ndarray, height: Any = "auto", **first: Any) -> None:
@@ -43,7 +59,7 @@ def show_rows(dataset: Dataset, rows: np.ndarray, height: Any = "auto", **first:
     st.dataframe(shown, hide_index=True, height=height, column_order=["Row", *first, *shown.columns[: cells.shape[1]]])
 
 
-def colour_box(ws: Workspace, dataset: Dataset, key: str, label_first: bool = True) -> str | None:
+def colour_box(choice: Choice[str | None], dataset: Dataset, label_first: bool = True) -> str | None:
     """The column to colour by; None for the clusters."""
     label = [dataset.label] if dataset.label else []
     others = [name for name in dataset.roles if name != dataset.label]
@@ -51,10 +67,8 @@ def colour_box(ws: Workspace, dataset: Dataset, key: str, label_first: bool = Tr
     def title(name: str) -> str:
         return "Cluster" if not name else f"Label: {name}" if name == dataset.label else f"Column: {name}"
 
-    return (
-        pick(ws, "Colour by", key, [*label, "", *others] if label_first else ["", *label, *others], format_func=title)
-        or None
-    )
+    options = [*label, "", *others] if label_first else ["", *label, *others]
+    return widgets.pick("Colour by", options, choice, title) or None
 
 
 def colouring(
@@ -77,44 +91,40 @@ def sample_caption(dataset: Dataset) -> str:
     return f"Every map shows the same random {len(dataset.map_rows):,} of the {len(dataset):,} rows. "
 
 
-def linked_maps(ws: Workspace, dataset: Dataset, panels: list[Panel], key: str, caption: str, **layout: int) -> None:
+def linked_maps(ws: Workspace, dataset: Dataset, panels: list[Panel], key: str, caption: str, height: int) -> None:
     def keep_selection() -> None:
         points = st.session_state[key].selection.points
         chosen = [np.ravel(point["customdata"])[0] for point in points if "customdata" in point]
         if chosen:  # a redrawn figure reports an empty selection, so only Clear empties ours
-            ws.selection = np.unique(chosen).astype(int)
+            ws.view.select(chosen)
 
-    if ws.choices.get("hover", (None,))[0] != dataset.table_id:
-        ws.choices["hover"] = dataset.table_id, hover_texts(dataset.table.frame, dataset.map_rows)
-    figure = map_grid(panels, ws.choices["hover"][1], ws.selection, **layout)
+    hover = ws.results.latest("hover", None, lambda: hover_texts(dataset.table.frame, dataset.map_rows))
+    figure = map_grid(panels, hover, ws.view.selection, maps_across(len(panels)), height)
     # Streamlit ignores clicks on points while the lasso or the box is the tool, so picking is a tool of its own.
-    chart(figure.update_layout(dragmode=TOOLS[ws.choices.get("tool", "Lasso")]), key, True, on_select=keep_selection)
+    tool = ws.view.tool.among(list(TOOLS))
+    chart(figure.update_layout(dragmode=TOOLS[tool]), key, True, on_select=keep_selection)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.segmented_control("Tool", TOOLS, required=True, label_visibility="collapsed", **choice(ws, "tool", "Lasso"))
+        widgets.segments("Tool", TOOLS, tool, ws.view.tool.set)
         st.caption(sample_caption(dataset) + caption)
 
 
 def selection_panel(ws: Workspace, analysis: Analysis) -> None:
-    if not len(ws.selection):
+    if not len(ws.view.selection):
         return
     dataset, features = analysis.dataset, analysis.features
-    rows = dataset.map_rows[ws.selection]
+    rows = dataset.map_rows[ws.view.selection]
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(f"{count(len(rows), 'row')} selected", anchor=False)
-            st.download_button(
-                "Download them", lambda: rows_as_bytes("csv", dataset.table, {"row": rows + 1}, rows), "selection.csv",
-                icon=":material/download:", on_click="ignore",
-            )  # fmt: skip
-            if st.button("Clear", icon=":material/close:"):
-                ws.selection = ws.selection[:0]
-                st.rerun()
+            write = partial(rows_as_bytes, "csv", dataset.table, {"row": rows + 1}, rows)
+            download_button("Download them", "selection.csv", lambda: write)
+            st.button("Clear", icon=":material/close:", on_click=ws.view.select, args=([],))
         if len(rows) > 1:
             members = np.isin(features.sample, rows)
             st.markdown("**What sets them apart:** " + safe(sentence(contrasts(sampled_columns(features), members), 4)))
             show_rows(dataset, rows, height=min(220, 38 + 35 * len(rows)))
             titles = {-1: "Pick a row"} | {row: f"Row {row + 1}" for row in rows.tolist()}
-            row = pick(ws, "Show the rows nearest to", "nearest to", titles, format_func=titles.get, width=260)
+            row = widgets.pick("Show the rows nearest to", titles, ws.view.nearest_to, titles.__getitem__, width=260)
         else:
             row = int(rows[0])
         if row >= 0:

@@ -10,13 +10,10 @@ from mai_core.figures.scores import agreement_grid, method_bars
 from mai_core.ranking import agreement_table, who_leads
 from mai_core.representations.registry import METHODS
 from mai_core.settings import BOUNDS
-from mai_core.ui.charts import chart
+from mai_core.ui.charts import chart, figures_table
 from mai_core.ui.waiting import watch
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
-
-# A table keeps the widths of its first drawing, when only the short names are in.
-NAMES = {"_index": st.column_config.Column("Method", width=130)}
 
 
 def _say_who_leads(figures: dict[str, float], measure: str) -> None:
@@ -29,8 +26,17 @@ def _offer_the_labels_k(ws: Workspace, analysis: Analysis) -> None:
     classes = len(analysis.dataset.classes[1]) if analysis.dataset.classes else 0
     if analysis.grouping.algorithm == "k-means" and classes != analysis.k and 2 <= classes <= BOUNDS["k"][1]:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(f"These scores are for k = {analysis.k}, but the label has {classes} classes.", width="content")
+            st.caption(f"The label has {classes} classes.", width="content")
             st.button(f"Use k = {classes}", on_click=partial(ws.set_grouping, k=classes))
+
+
+def _what_was_used(ws: Workspace, analysis: Analysis) -> str:
+    if analysis.grouping.algorithm == "k-means":
+        whose = "as you set it" if ws.grouping.k else "as recommended for MAI-F"
+        return f"Every method is scored with k = {analysis.k}, {whose}."
+    if analysis.grouping.algorithm == "dbscan":
+        return "Each method is scored with its own suggested eps, shown in the table."
+    return "Each method is scored with HDBSCAN's suggested smallest cluster."
 
 
 def score_section(ws: Workspace, analysis: Analysis, methods: list[str]) -> None:
@@ -43,6 +49,7 @@ def score_section(ws: Workspace, analysis: Analysis, methods: list[str]) -> None
     dataset, by_density = analysis.dataset, analysis.grouping.algorithm != "k-means"
     if dataset.label and finished:
         _say_who_leads(scores["ami"].to_dict(), "AMI")
+    st.caption(_what_was_used(ws, analysis))
     _offer_the_labels_k(ws, analysis)
     columns = st.columns([3, 3, 4] if dataset.label else [5, 5])
     if dataset.label:
@@ -50,15 +57,16 @@ def score_section(ws: Workspace, analysis: Analysis, methods: list[str]) -> None
             chart(method_bars(scores["ami"].to_dict(), "AMI with the label"), "ami")
     with columns[-2]:
         title = "CH on the true classes" if dataset.label else "CH on the found clusters"
-        chart(method_bars(scores["ch"].to_dict(), title, ",.1f"), "ch")
+        chart(method_bars(scores["ch"].to_dict(), title, "z,.1f"), "ch")
     headings = ({"ami": "AMI", "ari": "ARI"} if dataset.label else {}) | {"ch": "CH", "clusters": "Clusters"}
     headings |= {"noise": "Noise"} if by_density else {}
+    if analysis.grouping.algorithm == "dbscan":
+        scores["eps"] = [analysis.partition(method).result.grouping.eps for method in scores.index]
+        headings["eps"] = "eps"
     table = scores[list(headings)].rename(columns=headings, index=lambda method: METHODS[method].title)
-    layouts = {"AMI": "%.3f", "ARI": "%.3f", "CH": "%.1f", "Clusters": "%d", "Noise": "percent"}
-    columns[-1].dataframe(
-        table,
-        column_config=NAMES | {name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()},
-    )
+    layouts = {"AMI": "%.3f", "ARI": "%.3f", "CH": "%.1f", "Clusters": "%d", "Noise": "percent", "eps": "%.3g"}
+    with columns[-1]:
+        figures_table(table, layouts)
     notes = ["CH (Calinski-Harabasz) is the spread between groups over the spread within them."]
     if dataset.label:
         notes.append("Go by AMI, which is how well the clusters match the label.")
@@ -98,7 +106,8 @@ def ranking_section(analysis: Analysis, methods: list[str], may_start: bool) -> 
     rows = {METHODS[method].title: (found.merit, found.stability, found.gain) for method, found in standings.items()}
     if rows:
         table = pd.DataFrame(rows, ["Merit", "Stability", "Gain"]).T.sort_values("Merit", ascending=False)
-        left.dataframe(table, column_config=NAMES | dict.fromkeys(table, st.column_config.NumberColumn(format="%.2f")))
+        with left:
+            figures_table(table, dict.fromkeys(table, "%.2f"))
     if labels := {method: job.result.labels for method in methods if (job := analysis.partition(method)).done}:
         with right:
             chart(agreement_grid(agreement_table(labels)), "method agreement")

@@ -1,7 +1,8 @@
 """Controls for the settings, which are the same wherever they appear."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import urljoin
 
@@ -12,143 +13,137 @@ from mai_core.lessons import Gates
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.representations.registry import METHODS
 from mai_core.settings import ALGORITHMS, BOUNDS
-from mai_core.ui.session import bound
+from mai_core.ui import widgets
+from mai_core.ui.session import is_local
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.links import link_query
 from mai_core.workspace.state import Workspace
 
 TITLES = {"tau": "τ", "lam": "λ", "embedding_size": "Embedding size"}
 TAUS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1.0, 2.0, 5.0]
+LAMBDAS = [hundredths / 100 for hundredths in range(101)]
 SIZES = [2, 4, 8, 16, 32, 64, 100, 128, 200, 256, 400, 512]
 DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "NVIDIA GPU (CUDA)", "mps": "Apple GPU (MPS)"}
+NUMBERS = {
+    "metric_size": ("Metric size", "Dimensions of each learned metric, which MAI-D joins."),
+    "steps": ("Steps", "How long to train."),
+    "batch_size": ("Batch", "Rows a step in the default recipe; triplets a step in the others."),
+    "learning_rate": ("Learning rate", "Adam's rate. The default recipe lowers it as it goes."),
+    "random_state": ("Seed", "The same seed gives the same result."),
+}
 
 
-def _setting(ws: Workspace, name: str) -> dict[str, Any]:
-    def save(value: Any) -> None:
-        ws.settings = replace(ws.settings, **{name: value})
-
-    return bound(name, getattr(ws.settings, name), save)
+def _setting(ws: Workspace, name: str) -> tuple[Any, Callable[[Any], None]]:
+    """Its value, and how to save it. A recipe's own value is saved as None, so that it follows the recipe."""
+    own = getattr(RECIPES[ws.settings.recipe], name, None)
+    value = getattr(ws.settings, name)
+    return own if value is None else value, lambda new: ws.set_settings(**{name: None if new == own else new})
 
 
 def tau_slider(ws: Workspace) -> None:
-    st.select_slider(
-        "τ, the density threshold",
-        sorted({*TAUS, ws.settings.tau}),
-        format_func="{:g}".format,
-        help="A continuous value is coupled with a category only where the two occur together with at least this "
-        "density. A higher τ closes more gates, so the coupled instructor sees only the common combinations.",
-        **_setting(ws, "tau"),
+    hint = (
+        "A continuous value is coupled with a category only where the two occur together with at least this "
+        "density. A higher τ closes more gates, so the coupled instructor sees only the common combinations."
     )
+    widgets.stepped_slider("τ, the density threshold", TAUS, *_setting(ws, "tau"), help=hint)
 
 
 def lam_slider(ws: Workspace) -> None:
     hint = "The share of a value that passes a closed gate. At 1 the gates make no difference."
-    st.slider("λ, the leak", 0.0, 1.0, step=0.01, help=hint, **_setting(ws, "lam"))
+    widgets.stepped_slider("λ, the leak", LAMBDAS, *_setting(ws, "lam"), help=hint)
 
 
 def size_slider(ws: Workspace) -> None:
     hint = "Hidden units in each instructor. MAI-F joins both, so a row becomes twice this many numbers."
-    st.select_slider(
-        "Embedding size", sorted({*SIZES, ws.settings.embedding_size}), help=hint, **_setting(ws, "embedding_size")
-    )
+    widgets.stepped_slider("Embedding size", SIZES, *_setting(ws, "embedding_size"), help=hint)
 
 
 def device_box(ws: Workspace) -> None:
-    st.selectbox(
-        "Device",
-        list(DEVICES),
-        format_func=DEVICES.__getitem__,
-        help="Automatic takes a GPU if there is one.",
-        **_setting(ws, "device"),
-    )
+    hint = "Automatic takes a GPU if there is one."
+    widgets.select("Device", DEVICES, *_setting(ws, "device"), DEVICES.__getitem__, help=hint)
 
 
-def k_box(ws: Workspace) -> None:
-    recommended = ws.analysis().k if ws.run and not ws.stale and not ws.grouping.k else None
-    st.selectbox(
-        f"Clusters, k = {recommended}" if recommended else "Clusters, k",
-        sorted({0, *range(2, BOUNDS["k"][1] + 1), ws.grouping.k or 0}),
-        format_func=lambda k: str(k) if k else "Recommended",
+def k_box(ws: Workspace, recommended: int | None) -> None:
+    """A hand-set k holds on every page. The recommended one is that of the page's own method."""
+    asked = ws.grouping.k or 0
+    widgets.select(
+        f"Clusters, k = {recommended}" if recommended and not asked else "Clusters, k",
+        sorted({0, *range(2, BOUNDS["k"][1] + 1), asked}),
+        asked,
+        lambda k: ws.set_grouping(k=k or None),
+        lambda k: str(k) if k else "Recommended",
+        name="k",
         help="How many clusters k-means makes. The recommendation uses no label. Changing k needs no new training.",
-        **bound("k", ws.grouping.k or 0, lambda k: ws.set_grouping(k=k or None)),
     )
 
 
-def algorithm_box(ws: Workspace) -> None:
-    st.selectbox(
-        "Algorithm",
-        list(ALGORITHMS),
-        format_func=ALGORITHMS.__getitem__,
-        help="k-means puts every row in one of k clusters. DBSCAN and HDBSCAN find dense regions, however many "
-        "there are, and leave other rows as noise.",
-        **bound(
-            "algorithm", ws.grouping.algorithm, lambda name: ws.set_grouping(algorithm=name, eps=None, min_rows=None)
-        ),
+def algorithm_box(algorithm: str, save: Callable[[str], object]) -> None:
+    hint = (
+        "k-means puts every row in one of k clusters. DBSCAN and HDBSCAN find dense regions, however many there are, "
+        "and leave other rows as noise."
     )
+    widgets.select("Algorithm", ALGORITHMS, algorithm, save, ALGORITHMS.__getitem__, help=hint)
 
 
 def clustering_controls(ws: Workspace, analysis: Analysis) -> None:
-    st.selectbox(
-        "Method",
-        list(METHODS),
-        format_func=lambda name: METHODS[name].title,
-        **bound("method", ws.method, ws.set_grouping),
-    )
-    if not METHODS[ws.method].clusterer:
-        algorithm_box(ws)
-    if analysis.pipeline(ws.method).takes_k:
-        k_box(ws)
-        return
+    """Each control has a place of its own, so that one that comes or goes does not disturb the others."""
+    method, algorithm, amount = st.columns([1, 1, 2] if not analysis.pipeline(ws.method).takes_k else 3)
+    with method:
+        widgets.select("Method", METHODS, ws.method, ws.set_grouping, lambda name: METHODS[name].title)
+    with algorithm:
+        if not METHODS[ws.method].clusterer:
+            algorithm_box(ws.grouping.algorithm, lambda name: ws.set_grouping(algorithm=name, eps=None, min_rows=None))
+    with amount:
+        if analysis.pipeline(ws.method).takes_k:
+            k_box(ws, analysis.k)
+        else:
+            _density_controls(ws, analysis)
+
+
+def _density_controls(ws: Workspace, analysis: Analysis) -> None:
     job, asked = analysis.partition(ws.method), ws.grouping
     used = job.result.grouping if job.done else asked
-    if asked.algorithm == "dbscan":
-        st.number_input(
-            "Neighbour distance, eps", 1e-9, value=None, format="%.3g", placeholder="Suggested",
-            step=10.0 ** (math.floor(math.log10(used.eps or 1)) - 1),
-            help="How near a neighbour must be. Empty it for the suggestion, the knee of the neighbour distances.",
-            **bound("eps", used.eps, lambda eps: ws.set_grouping(eps=eps)),
-        )  # fmt: skip
-    st.number_input(
-        "Rows for a dense region" if asked.algorithm == "dbscan" else "Rows in the smallest cluster", 2, 1000, None,
-        placeholder="Suggested", **bound("min_rows", used.min_rows, lambda rows: ws.set_grouping(min_rows=rows)),
-    )  # fmt: skip
+    eps, rows = st.columns(2) if asked.algorithm == "dbscan" else (None, st.container())
+    if eps and used.eps:
+        with eps:
+            widgets.number(
+                "Neighbour distance, eps",
+                (1e-9, None),
+                used.eps,
+                lambda eps: ws.set_grouping(eps=eps),
+                format="%.3g",
+                step=10.0 ** (math.floor(math.log10(used.eps)) - 1),
+                help="How near a neighbour must be. It starts at a suggestion made from the neighbour distances.",
+            )
+    if used.min_rows:
+        with rows:
+            label = "Rows for a dense region" if asked.algorithm == "dbscan" else "Rows in the smallest cluster"
+            widgets.number(label, (2, 1000), used.min_rows, lambda rows: ws.set_grouping(min_rows=rows))
+    if asked.eps or asked.min_rows:
+        st.button("Back to the suggestion", type="tertiary", on_click=partial(ws.set_grouping, eps=None, min_rows=None))
 
 
 def advanced(ws: Workspace) -> None:
-    recipe = RECIPES[ws.settings.recipe]
-    columns = st.columns(6)
+    first, *others = st.columns(1 + len(NUMBERS))
     hint = (
         "**default** is ours. **paper** follows the printed equations, which do not work well. **authors** follows "
         "their released code."
     )
-    columns[0].selectbox("Recipe", list(RECIPES), help=hint, **_setting(ws, "recipe"))
-    numbers = (
-        ("metric_size", "Metric size", "Dimensions of each learned metric, which MAI-D joins."),
-        ("steps", "Steps", "Leave it empty for the recipe's own."),
-        ("batch_size", "Batch", "Rows a step in the default recipe; triplets a step in the others."),
-        ("learning_rate", "Learning rate", "Adam's rate. The default recipe lowers it as it goes."),
-        ("random_state", "Seed", "The same seed gives the same result."),
-    )
-    for column, (name, label, hint) in zip(columns[1:], numbers, strict=True):
-        value, (least, most) = getattr(ws.settings, name), BOUNDS[name]
-        own: dict[str, Any] = (
-            {"value": None, "placeholder": f"{getattr(recipe, name):g}"} if hasattr(recipe, name) else {}
-        )
-        if name == "learning_rate":
-            own |= {"format": "%g", "step": 0.005}
-        if value is not None:  # a saved project may hold more than the controls offer
-            least, most = min(least, value), max(most, value)
-        column.number_input(label, least, most, help=hint, **own, **_setting(ws, name))
+    with first:
+        widgets.select("Recipe", RECIPES, *_setting(ws, "recipe"), help=hint)
+    for column, (name, (label, hint)) in zip(others, NUMBERS.items(), strict=True):
+        layout: dict[str, Any] = {"format": "%g", "step": 0.005} if name == "learning_rate" else {}
+        with column:
+            widgets.number(label, BOUNDS[name], *_setting(ws, name), help=hint, **layout)
 
 
 def gates(ws: Workspace) -> Gates | None:
     """None where there is nothing to gate."""
-    if not ws.dataset or not ws.dataset.features.continuous:
+    dataset, settings = ws.dataset, ws.settings
+    if not dataset.features.continuous:
         return None
-    key = ws.dataset.key, ws.settings.recipe, ws.settings.tau, ws.settings.lam
-    if ws.choices.get("gates", (None,))[0] != key:
-        ws.choices["gates"] = key, Gates(ws.dataset.features, ws.settings)
-    return ws.choices["gates"][1]
+    version = dataset.key, settings.recipe, settings.tau, settings.lam
+    return ws.results.latest("gates", version, lambda: Gates(dataset.features, settings))
 
 
 def gate_caption(ws: Workspace) -> None:
@@ -164,11 +159,16 @@ def gate_caption(ws: Workspace) -> None:
 
 def share_link(ws: Workspace, route: str) -> None:
     with st.popover("Share", icon=":material/link:"):
-        if ws.loaded and ws.loaded.sample:
-            st.caption("This link opens the sample with its usual column roles and your settings, and trains it.")
-            query = link_query(ws.loaded.sample, ws.settings, ws.grouping.k)
-            st.code(urljoin(str(st.context.url or ""), f"{route}?{query}"), language=None, wrap_lines=True)
-        else:
+        if not ws.loaded.sample:
             st.caption(
                 "Links are for samples: your own data never goes into one. Save a project on the Clusters page instead."
+            )
+            return
+        st.caption("This link opens the sample with its usual column roles and your settings, and trains it.")
+        query = link_query(ws.loaded.sample, ws.settings, ws.grouping.k)
+        st.code(urljoin(str(st.context.url or ""), f"{route}?{query}"), language=None, wrap_lines=True)
+        if is_local():
+            st.caption(
+                "**This address works on this machine only.** For a class, start the server with an address that "
+                "others can reach (see *Serving a class* in the manual), and open it by that address."
             )

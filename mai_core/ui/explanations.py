@@ -12,11 +12,11 @@ from mai_core.errors import count
 from mai_core.figures.categories import distance_grid, sequence_grid
 from mai_core.figures.clusters import cross_grid, distribution_chart, k_chart
 from mai_core.figures.style import colour
-from mai_core.ui.charts import chart, show_rows
-from mai_core.ui.session import bound, pick
+from mai_core.ui import widgets
+from mai_core.ui.charts import chart, figures_table, show_rows
 from mai_core.ui.text import safe
 from mai_core.ui.waiting import ready
-from mai_core.verdict import STABLE, Verdict
+from mai_core.verdict import STABLE, Verdict, stability_text
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
 
@@ -38,15 +38,26 @@ def verdict_banner(analysis: Analysis) -> Verdict | None:
 
 
 def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict: Verdict | None) -> None:
-    shown, names = profiles.clusters, ws.cluster_names(analysis)
+    shown, labels = profiles.clusters, analysis.partition(analysis.lead).result.labels
+    names, clustering = ws.names.of(labels), analysis.clusters_key(analysis.lead)
     if len(shown) > CARDS_A_PAGE:
-        first = pick(ws, "Show from cluster", "first card", range(0, len(shown), CARDS_A_PAGE), width=200)
+        first = widgets.pick("Show from cluster", range(0, len(shown), CARDS_A_PAGE), ws.view.first_card, width=200)
         shown = shown[first : first + CARDS_A_PAGE]
     across = 2 if len(shown) in (1, 2, 4) else 3
     for start in range(0, len(shown), across):
         for column, profile in zip(st.columns(across), shown[start : start + across], strict=False):
             with column.container(border=True, height="stretch"):
-                _card(profile, len(analysis.dataset), names, verdict)
+                _card_heading(profile, len(analysis.dataset), verdict)
+                widgets.text(
+                    f"Name of cluster {profile.cluster}",
+                    names.get(profile.cluster, ""),
+                    partial(ws.names.give, labels, profile.cluster),
+                    about=clustering,
+                    placeholder=f"Name cluster {profile.cluster}",
+                    label_visibility="collapsed",
+                    max_chars=60,
+                )
+                _card_words(profile)
     if shown:
         st.caption("In each sentence, “against” gives the figure for the whole table.")
     if profiles.noise:
@@ -56,20 +67,19 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
         )
 
 
-def _card(profile: Profile, rows: int, names: dict[int, str], verdict: Verdict | None) -> None:
-    number, rule = profile.cluster, profile.rule
+def _card_heading(profile: Profile, rows: int, verdict: Verdict | None) -> None:
+    number = profile.cluster
     facts = f"{count(profile.size, 'row')} · {profile.size / rows:.0%}"
     if verdict and number < len(verdict.cluster_stability):
-        stability = verdict.cluster_stability[number]
-        facts += f" · stability {stability:.2f}{'' if stability >= STABLE else ' (low)'}"
+        facts += f" · stability {stability_text(verdict.cluster_stability[number])}"
     st.html(
         f'<div class="mai-line"><span class="mai-dot" style="background:{colour(number)}"></span>'
         f'<b>{number}</b><span class="mai-quiet">{facts}</span></div>'
     )
-    st.text_input(
-        f"Name of cluster {number}", placeholder=f"Name cluster {number}", label_visibility="collapsed", max_chars=60,
-        **bound(f"name {number}", names.get(number, ""), partial(names.__setitem__, number)),
-    )  # fmt: skip
+
+
+def _card_words(profile: Profile) -> None:
+    rule = profile.rule
     st.markdown(safe(profile.sentence))
     st.caption(
         f"Rule: {safe(rule.text)}. Of the rows that meet it, {rule.precision:.0%} are in this cluster (precision); "
@@ -77,16 +87,13 @@ def _card(profile: Profile, rows: int, names: dict[int, str], verdict: Verdict |
     )
 
 
-def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles) -> None:
-    names, by_number = ws.cluster_names(analysis), {profile.cluster: profile for profile in profiles.clusters}
+def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles, names: dict[int, str]) -> None:
+    by_number = {profile.cluster: profile for profile in profiles.clusters}
     with st.container(horizontal=True):
-        profile = by_number[
-            pick(
-                ws, "Cluster", "look at", by_number, format_func=lambda number: cluster_title(number, names), width=280
-            )
-        ]
+        title = partial(cluster_title, names=names)
+        profile = by_number[widgets.pick("Cluster", by_number, ws.view.examined_cluster, title, width=280)]
         strongest = [contrast.column for contrast in profile.contrasts]
-        extra = pick(ws, "And one more column", "look at column", strongest[2:] or strongest[-1:], width=280)
+        extra = widgets.pick("And one more column", strongest[2:] or strongest[-1:], ws.view.examined_column, width=280)
     members = analysis.partition(analysis.lead).result.labels == profile.cluster
     for slot, name in zip(st.columns(3), dict.fromkeys([*strongest[:2], extra]), strict=False):
         with slot:
@@ -122,7 +129,7 @@ def how_many(ws: Workspace, analysis: Analysis) -> None:
         table = pd.DataFrame(
             {"k": advice.ks, "Score": advice.score, "Silhouette": advice.silhouette, "Separation": advice.separation}
         )
-        st.dataframe(table.round(2), hide_index=True, height=180)
+        figures_table(table, dict.fromkeys(table.columns[1:], "%.2f"), hide_index=True, height=180)
 
 
 def evidence(verdict: Verdict | None) -> None:
@@ -130,17 +137,17 @@ def evidence(verdict: Verdict | None) -> None:
         st.caption("The evidence appears with the verdict, for two or more clusters.")
         return
     linked, apart, stable = st.columns(3, border=True)
-    linked.metric("Information shared with the columns", f"{verdict.shared:.2f}")
+    linked.metric("Information shared with the columns", f"{verdict.shared:z.2f}")
     linked.caption(
-        f"Against **{verdict.shuffled_shared:.2f}** with each column shuffled by itself, which leaves no groups. In "
+        f"Against **{verdict.shuffled_shared:z.2f}** with each column shuffled by itself, which leaves no groups. In "
         "nats a row."
     )
-    apart.metric("Separation", f"{verdict.separation:.2f}")
+    apart.metric("Separation", f"{verdict.separation:z.2f}")
     apart.caption(
-        f"Against **{verdict.blob_separation:.2f}** for one cloud with the same correlations. Distinct peaks in the "
+        f"Against **{verdict.blob_separation:z.2f}** for one cloud with the same correlations. Distinct peaks in the "
         "continuous columns also pass this test."
     )
-    stable.metric("Stability", f"{verdict.stability:.2f}")
+    stable.metric("Stability", stability_text(verdict.stability))
     stable.caption(f"ARI with refits on 80% of the rows, each with a new seed. Clear clusters need **{STABLE}**.")
     st.caption(
         f"Every reference goes through the same method and settings, on {verdict.rows:,} rows. No label is used."
@@ -152,7 +159,8 @@ def against_label(analysis: Analysis, names: dict[int, str]) -> None:
     chart(cross_grid(cross_table(analysis.labels().result, analysis.dataset.classes), names), "cross table")
     if ready(scores := analysis.scores(analysis.lead)):
         st.caption(
-            f"Rows in each cluster and class. AMI {scores.result['ami']:.3f}, ARI {scores.result['ari']:.3f}: 0 is "
+            f"Rows in each cluster and class, with {analysis.partition(analysis.lead).result.grouping.words}. "
+            f"AMI {scores.result['ami']:z.3f}, ARI {scores.result['ari']:z.3f}: 0 is "
             "chance and 1 a perfect match."
         )
 
@@ -165,7 +173,9 @@ def learned_distances(ws: Workspace, partition: Partition, names: dict[int, str]
     left, right = st.columns(2, gap="medium")
     table = defining_categories(model)
     with left:
-        column = pick(ws, "Column", "distance column", dict.fromkeys([*table["Column"], *model.schema_.categorical]))
+        column = widgets.pick(
+            "Column", dict.fromkeys([*table["Column"], *model.schema_.categorical]), ws.view.distance_column
+        )
         chart(distance_grid(model.distance_matrix(column), column), "distances")
         st.caption(
             "Even equal categories have a distance: the smaller it is, the more sharing that category binds two rows."
@@ -174,12 +184,7 @@ def learned_distances(ws: Workspace, partition: Partition, names: dict[int, str]
         st.markdown("**The categories that define each cluster**")
         table["Cluster"] = [cluster_title(cluster, names) for cluster in table["Cluster"]]
         layouts = {"Weight": "%.2f", "In cluster": "percent", "Overall": "percent"}
-        st.dataframe(
-            table.round(2),
-            hide_index=True,
-            height=450,
-            column_config={name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()},
-        )
+        figures_table(table.round(2), layouts, hide_index=True, height=450)
     if strips := sequence_weights(model):
         st.markdown(
             "**Each cluster's weights, by position and base.** Dark cells spell the motif that its sequences share."

@@ -1,17 +1,22 @@
 """The Data page's ways in: an upload, how it is read, and the samples."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from mai_core.errors import count
 from mai_core.samples import manifest
 from mai_core.tables.delimited import ONE_COLUMN
 from mai_core.tables.table import Dialect, Table
-from mai_core.ui.shell import page
+from mai_core.ui.navigation import go_next
 from mai_core.ui.text import code
 from mai_core.ui.waiting import ready
 from mai_core.workspace.loading import Upload
 from mai_core.workspace.state import Workspace
+from mai_core.workspace.tab import Tab
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", ONE_COLUMN: "none"}
 ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "cp850", "cp932", "gb18030", "big5", "cp949"]
@@ -19,43 +24,40 @@ MARKS = {".": "point", ",": "comma"}
 ORDERS = {True: "day first", False: "month first"}
 
 
-def take_upload(key: str) -> Upload | None:
-    """The file just given to an uploader, which is then emptied so that the server holds one copy."""
-    turn = st.session_state.setdefault(f"{key} turn", 0)
-    file = st.session_state.get(f"{key} {turn}")
-    if file is None:
-        return None
-    st.session_state[f"{key} turn"] += 1
-    return Upload(file.name, file.getvalue())
+def uploader(label: str, name: str, take: Callable[[Upload], object]) -> None:
+    """Each file is handed to `take` and then removed from Streamlit, which would keep it as long as the tab."""
+    key = f"{name} {st.session_state.setdefault(f'{name} turn', 0)}"
+
+    def arrived() -> None:
+        if file := st.session_state[key]:
+            st.session_state[f"{name} turn"] += 1
+            take(Upload(file.name, file.getvalue()))
+            context: Any = get_script_run_ctx()
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+
+    st.file_uploader(label, key=key, on_change=arrived)
 
 
-def uploader(label: str, key: str) -> None:
-    st.file_uploader(label, key=f"{key} {st.session_state[f'{key} turn']}")
-
-
-def upload_box(ws: Workspace) -> None:
-    if upload := take_upload("upload"):
-        ws.open_upload(upload)
-    uploader("Upload a table (CSV or other text, Excel .xlsx, Parquet) or a saved .mai project", "upload")
-    if not ws.attempt:
-        return
-    upload, job = ws.attempt
+def upload_box(tab: Tab) -> None:
+    label = "Upload a table (CSV or other text, Excel .xlsx, Parquet) or a saved .mai project"
+    uploader(label, "upload", tab.open_upload)
     with st.container():
+        if not tab.attempt:
+            return
+        upload, job = tab.attempt
         if ready(job):
             st.rerun()
         if job.error:
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.caption(
-                    f"{code(upload.name)} was not loaded."
-                    + (" Your table and results are as they were." if ws.dataset else "")
-                )
-                st.button("Dismiss", on_click=setattr, args=(ws, "attempt", None))
+                unharmed = " Your table and results are as they were." if tab.workspace else ""
+                st.caption(f"{code(upload.name)} was not loaded.{unharmed}")
+                st.button("Dismiss", on_click=tab.dismiss_upload)
             if not upload.is_project:
                 with st.expander("Read it another way"):
-                    reading_form(ws, upload, None)
+                    reading_form(upload, None, tab.open_upload)
 
 
-def reading_form(ws: Workspace, upload: Upload, table: Table | None) -> None:
+def reading_form(upload: Upload, table: Table | None, read: Callable[[Upload], object]) -> None:
     asked, found = upload.dialect, table.dialect if table else Dialect()
 
     def box(label: str, field: str, titles: dict) -> object:
@@ -86,11 +88,35 @@ def reading_form(ws: Workspace, upload: Upload, table: Table | None) -> None:
             changes["day_first"] = box("Dates", "day_first", ORDERS)
         changes["keep_totals"] = st.checkbox("Keep rows that look like totals or footnotes", asked.keep_totals)
         if st.form_submit_button("Read again"):
-            ws.open_upload(replace(upload, dialect=replace(asked, **changes)))  # type: ignore[arg-type]
+            read(replace(upload, dialect=replace(asked, **changes)))  # type: ignore[arg-type]
             st.rerun()
 
 
-def sample_cards(ws: Workspace) -> None:
+def train_and_watch(ws: Workspace) -> None:
+    ws.train()
+    go_next("train")
+
+
+def other_tables(tab: Tab) -> None:
+    others = [ws for ws in tab.visitor.workspaces if ws is not tab.workspace]
+    if not others:
+        return
+    with st.expander(f"Your other tables: {len(others)}", key="other tables"):
+        for ws in others:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.button("Open", key=f"open {ws.id}", on_click=tab.show, args=(ws,))
+                facts = [count(len(ws.dataset), "row"), count(len(ws.history.runs), "run")]
+                facts += [code(name) for name, _ in ws.names.groups[-3:]]
+                st.markdown(f"{code(ws.dataset.name)} &nbsp; {' · '.join(facts)}")
+
+
+def sample_cards(tab: Tab) -> None:
+    def open_columns(name: str) -> None:
+        tab.open_sample(name)
+
+    def cluster(name: str) -> None:
+        train_and_watch(tab.open_sample(name))
+
     samples = list(manifest().items())
     for start in range(0, len(samples), 4):
         for column, (name, entry) in zip(st.columns(4), samples[start : start + 4], strict=False):
@@ -99,17 +125,12 @@ def sample_cards(ws: Workspace) -> None:
                 st.caption(entry["about"])
                 st.space("stretch")
                 with st.container(horizontal=True):
-                    run = st.button(
+                    st.button(
                         "Cluster it",
                         key=f"run {name}",
                         icon=":material/play_arrow:",
                         type="primary" if name == "penguins" else "secondary",
+                        on_click=cluster,
+                        args=(name,),
                     )
-                    look = st.button("Columns", key=f"open {name}", type="tertiary")
-            if run or look:
-                ws.open_sample(name)
-            if run:
-                ws.train()
-                st.switch_page(page("train"))
-            if look:
-                st.rerun()
+                    st.button("Columns", key=f"open {name}", type="tertiary", on_click=open_columns, args=(name,))

@@ -9,7 +9,7 @@ from mai_core.errors import InputError, count
 from mai_core.tables.dataset import Dataset
 from mai_core.tables.gaps import spelling_key
 from mai_core.tables.roles import ROLES
-from mai_core.ui.session import bound, choice, pick
+from mai_core.ui import widgets
 from mai_core.ui.text import safe
 from mai_core.workspace.loading import ColumnFacts
 from mai_core.workspace.state import Workspace
@@ -21,11 +21,13 @@ def role_editor(ws: Workspace, dataset: Dataset, facts: dict[str, ColumnFacts]) 
     names = list(facts)
     if len(names) > COLUMNS_A_PAGE:
         with st.container(horizontal=True):
-            wanted = spelling_key(st.text_input("Find a column", width=300, **choice(ws, "find column", "")))
+            search = ws.view.column_search
+            widgets.text("Find a column", search.value, search.set, width=300)
+            wanted = spelling_key(search.value)
             names = [name for name in names if wanted in spelling_key(name)]
             starts = range(0, max(len(names), 1), COLUMNS_A_PAGE)
             titles = {at: f"{at + 1} to {min(at + COLUMNS_A_PAGE, len(names))} of {len(names)}" for at in starts}
-            first = pick(ws, "Columns", "first column", titles, format_func=titles.get, width=220)
+            first = widgets.pick("Columns", titles, ws.view.first_column, titles.__getitem__, width=220)
         names = names[first : first + COLUMNS_A_PAGE]
     refusal = st.session_state.pop("role refused", None)
     positions = {name: position for position, name in enumerate(facts)}
@@ -34,11 +36,9 @@ def role_editor(ws: Workspace, dataset: Dataset, facts: dict[str, ColumnFacts]) 
             about, spread, control = st.columns([3, 4, 4], vertical_alignment="center")
             about.html(_about(name, facts[name], dataset.roles[name]))
             spread.html(_spread(facts[name], len(dataset)))
-            control.segmented_control(
-                f"Role of column {positions[name] + 1}", ROLES, required=True, format_func=str.capitalize,
-                label_visibility="collapsed", width="stretch",
-                **bound(f"role {positions[name]}", dataset.roles[name], partial(_set_role, ws, name)),
-            )  # fmt: skip
+            with control:
+                label, save = f"Role of column {positions[name] + 1}", partial(_set_role, ws, name)
+                widgets.segments(label, ROLES, dataset.roles[name], save, str.capitalize, width="stretch")
             if refusal and refusal[0] == name:
                 st.error(safe(refusal[1]))
 

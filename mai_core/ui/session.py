@@ -1,14 +1,15 @@
-"""Which workspace belongs to this browser, and widgets that keep their value there."""
+"""Which visitor and tab this is, and what the browser is asked to remember and report."""
 
-from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import streamlit as st
 
-from mai_core.workspace.state import Workspace
+from mai_core.workspace.tab import Tab
 from mai_core.workspace.visitors import Visitors
 
-COOKIE = "mai_visitor"
+SCRIPT = (Path(__file__).parent / "browser.js").read_text(encoding="utf-8")
+PHONE, TABLET, DESKTOP = 0, 640, 1000  # the least width of each, in pixels
 
 
 @st.cache_resource(show_spinner=False)
@@ -16,34 +17,44 @@ def visitors() -> Visitors:
     return Visitors()
 
 
-def workspace() -> Workspace:
-    token = st.session_state.get("token") or st.context.cookies.get(COOKIE)
-    st.session_state["token"], found = visitors().workspace(token)
-    return found
+def _cookie_name(what: str) -> str:
+    """Cookies ignore ports, so two dashboards on one host need names of their own."""
+    port = st.context.headers.get("Host", "").rpartition(":")[2]
+    return f"mai_{what}_{port if port.isdecimal() else 'default'}"
 
 
-def remember_visitor() -> None:
-    """A cookie survives a refresh, and unlike the address it is not copied to other people."""
-    script = f"<script>document.cookie = '{COOKIE}={st.session_state['token']}; path=/; SameSite=Strict'</script>"
+def _cookie(what: str) -> str | None:
+    return st.context.cookies.get(_cookie_name(what))
+
+
+def current_tab() -> Tab:
+    st.session_state["token"], visitor = visitors().visitor(st.session_state.get("token") or _cookie("visitor"))
+    tab = st.session_state.get("tab")
+    if tab is None or tab.visitor is not visitor:
+        tab = st.session_state["tab"] = Tab(visitor, _cookie("table"))
+    return tab
+
+
+def screen_width() -> int:
+    reported = st.session_state.get("browser", {}).get("width")
+    return reported if reported in (PHONE, TABLET) else DESKTOP
+
+
+def is_local() -> bool:
+    return urlsplit(st.context.url or "").hostname in ("127.0.0.1", "localhost", "::1")
+
+
+def talk_to_browser(tab: Tab, files: list[str]) -> None:
+    """A cookie survives a refresh, and unlike the address it is not copied to other people.
+
+    `files` are the keys of download buttons that the browser is to press, once each.
+    """
+    data = {
+        "cookies": {_cookie_name("visitor"): st.session_state["token"], _cookie_name("table"): tab.open_id},
+        "followedLink": "sample" in st.query_params,
+        "widths": [PHONE, TABLET, DESKTOP],
+        "width": screen_width(),
+        "files": files,
+    }
     with st.container(key="unseen"):
-        st.html(script, unsafe_allow_javascript=True)
-
-
-def bound(key: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any]:
-    """Arguments for a widget that shows `value` and hands each change to `save`."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: save(st.session_state[key])}
-
-
-def choice(ws: Workspace, key: str, usual: Any, options: Any = None) -> dict[str, Any]:
-    """The same for a choice that only a page cares about. It falls back to `usual` if it is no longer an option."""
-    value = ws.choices.get(key, usual)
-    value = usual if options is not None and value not in options else value
-    return bound(key, value, lambda new: ws.choices.update({key: new}))
-
-
-def pick(ws: Workspace, label: str, key: str, options: Any, **arguments: Any) -> Any:
-    """A remembered select box that starts at its first option."""
-    listed = list(options)
-    return st.selectbox(label, listed, **choice(ws, key, listed[0], listed), **arguments)
+        st.components.v2.component("browser", js=SCRIPT)(key="browser", data=data, on_width_change=lambda: None)

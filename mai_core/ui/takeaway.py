@@ -1,19 +1,18 @@
 """Downloads, saving, and giving clusters to new rows."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
 
 import pandas as pd
 import streamlit as st
 
-from mai_core.assignment import Assigned, assign_rows
+from mai_core.assignment import Assigned
 from mai_core.clustering.profiles import Profiles, cluster_title
 from mai_core.errors import count
 from mai_core.figures.maps import Panel, add_new_rows, cluster_colouring, hover_texts, map_grid
-from mai_core.jobs import Job
 from mai_core.maps import place
-from mai_core.progress import Progress, silent
+from mai_core.progress import Progress
 from mai_core.project.contents import Project
 from mai_core.project.downloads import embedding_file, rows_file, vectors_fit
 from mai_core.project.file import project_bytes
@@ -23,90 +22,59 @@ from mai_core.tables.columns import as_text
 from mai_core.tables.dataset import Dataset
 from mai_core.tables.export import rows_as_bytes, with_results
 from mai_core.ui.charts import chart
-from mai_core.ui.loading import take_upload, uploader
+from mai_core.ui.downloads import download_button
+from mai_core.ui.loading import uploader
 from mai_core.ui.text import code, safe
 from mai_core.ui.waiting import ready
+from mai_core.workspace.downloads import Writer
 from mai_core.workspace.state import Workspace
+from mai_core.workspace.tab import Tab
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
-QUICK_CELLS = 200_000
+Write = Callable[[Project, Progress], bytes]
 
 
-def download(
-    ws: Workspace, label: str, file_name: str, make: Callable[[Progress], bytes], slow: Hashable = None
-) -> None:
-    """A small file is made on the click. A large one is prepared with progress; `slow` says what it depends on."""
-    button = partial(
-        st.download_button,
-        label,
-        file_name=file_name,
-        icon=":material/download:",
-        on_click="ignore",
-        key=f"download {label} {file_name}",
-    )
-    if slow is None:
-        button(lambda: make(silent))
-        return
-    wanted = file_name, slow
-    held, job = ws.choices.get("prepared", (None, None))
-    if held != wanted and st.button(f"Prepare {label}", key=f"prepare {file_name}"):
-        if job:
-            job.cancel()
-        ws.choices["prepared"] = wanted, ws.results.start(Job("Preparing the file", make))
-        st.rerun()
-    if held == wanted and ready(job):
-        button(lambda: job.result, type="primary")
+def downloads(ws: Workspace, dataset: Dataset, named: Callable[[], Project], profiles: Profiles) -> None:
+    """`named` gives the clusters on this page, under the names that they have when it is called."""
+    project = named()
 
+    def offer(label: str, suffix: str, write: Write) -> None:
+        download_button(label, PurePath(project.name).stem + suffix, lambda: partial(write, named()))
 
-def downloads(ws: Workspace, dataset: Dataset, project: Project, profiles: Profiles) -> None:
-    stem = PurePath(project.name).stem
-    state = id(project.partition), tuple(project.names.items()), len(project.maps), bool(project.verdict)
-    slow = state if dataset.table.frame.size > QUICK_CELLS else None
     rows, others, saving = st.columns(3, border=True)
     with rows:
         st.markdown("**Your rows**, with cluster, name and map position")
         with st.container(horizontal=True):
             for form, title in FORMATS.items():
-                download(ws, title, f"{stem}-clusters.{form}", partial(rows_file, dataset, project, form), slow)
+                offer(title, f"-clusters.{form}", partial(rows_file, dataset, form))
         if len(dataset.map_rows) < len(dataset):
             st.caption("Rows that are not on the map are placed beside their nearest mapped rows.")
     with others:
         st.markdown("**A report** that opens offline, and **the embedding**")
         form = "csv" if len(dataset) <= 5_000 else "parquet"
         with st.container(horizontal=True):
-            download(ws, "Report", f"{stem}-report.html", lambda _: html_report(dataset, project, profiles))
-            download(ws, "Embedding", f"{stem}-embedding.{form}", partial(embedding_file, dataset, project, form), slow)
+            offer("Report", "-report.html", lambda project, _: html_report(dataset, project, profiles))
+            offer("Embedding", f"-embedding.{form}", partial(embedding_file, dataset, form))
         if not vectors_fit(dataset, project):
             st.caption("The whole embedding is too large, so the file holds its leading principal axes.")
     with saving:
         st.markdown("**Save**, to reopen on the Data page without training")
         with st.container(horizontal=True):
-            download(ws, "Project", f"{stem}.mai", lambda _: project_bytes(project), slow)
-            download(ws, "Model only", f"{stem}-model.mai", lambda _: project_bytes(project.without_rows()))
+            offer("Project", ".mai", lambda project, _: project_bytes(project))
+            offer("Model only", "-model.mai", lambda project, _: project_bytes(project.without_rows()))
         st.caption(
             "The model alone assigns new rows but has no maps or profiles. It still holds column names, categories "
             "and ranges, and for DBSCAN or HDBSCAN the vectors of representative rows."
         )
     st.markdown("**Repeat this run in Python**")
-    st.code(
-        python_snippet(
-            project, f"sample_data/{ws.loaded.sample}.csv" if ws.loaded and ws.loaded.sample else project.name
-        ),
-        wrap_lines=True,
-    )
+    st.code(python_snippet(project, ws.loaded.file_name), wrap_lines=True)
 
 
-def new_rows(ws: Workspace, project: Project, dataset: Dataset | None) -> None:
+def new_rows(tab: Tab, named: Callable[[], Project], dataset: Dataset | None) -> None:
     """`dataset` is None for a model without its rows."""
-    if upload := take_upload("new rows"):
-        ws.choices["new file"] = upload
-    uploader("Upload more rows. Columns are matched by name, and nothing is retrained.", "new rows")
-    if not (upload := ws.choices.get("new file")):
-        return
-    if ws.choices.get("assigned", (None,))[0] != (upload, project.partition):
-        work = partial(assign_rows, upload.data, project.formats, project.embedding, project.partition, upload.dialect)
-        ws.choices["assigned"] = ((upload, project.partition), ws.results.start(Job("Assigning the new rows", work)))
-    if not ready(job := ws.choices["assigned"][1]):
+    uploader("Upload more rows. Columns are matched by name, and nothing is retrained.", "new rows", tab.take_new_rows)
+    project, upload = named(), tab.new_rows
+    if not upload or not ready(job := tab.assign_new_rows(project)):
         return
     assigned: Assigned = job.result
     table, results = assigned.table, assigned.results(project.names)
@@ -125,10 +93,12 @@ def new_rows(ws: Workspace, project: Project, dataset: Dataset | None) -> None:
         column_config={"flags": st.column_config.Column(width="large" if assigned.flags[:500].any() else None)},
     )
     with st.container(horizontal=True):
-        slow = (id(assigned), tuple(project.names.items())) if table.frame.size > QUICK_CELLS else None
         for form, title in FORMATS.items():
-            make = partial(rows_as_bytes, form, table, results, None)
-            download(ws, f"New rows as {title}", f"{PurePath(upload.name).stem}-assigned.{form}", make, slow)
+            download_button(
+                f"New rows as {title}",
+                f"{PurePath(upload.name).stem}-assigned.{form}",
+                partial(_assigned_writer, assigned, named, form),
+            )
     if dataset and (found := project.maps.get(project.pipeline.method)):
         mapped, shown_rows = dataset.features.mapped, assigned.shown
         figure = map_grid(
@@ -147,7 +117,11 @@ def new_rows(ws: Workspace, project: Project, dataset: Dataset | None) -> None:
             st.caption(f"The map shows a random {len(shown_rows):,} of the new rows.")
 
 
-def shared_model(ws: Workspace, project: Project) -> None:
+def _assigned_writer(assigned: Assigned, named: Callable[[], Project], form: str) -> Writer:
+    return partial(rows_as_bytes, form, assigned.table, assigned.results(named().names), None)
+
+
+def shared_model(tab: Tab, project: Project) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(
             f"This is the model of {code(project.name)}, saved without its rows. It can assign new rows to its "
@@ -155,7 +129,7 @@ def shared_model(ws: Workspace, project: Project) -> None:
             "train further."
             + (f" Verdict when it was saved: **{project.verdict.headline.lower()}**." if project.verdict else "")
         )
-        st.button("Close the model", on_click=setattr, args=(ws, "shared_model", None))
+        st.button("Close the model", on_click=tab.close_model)
     schema = project.embedding.model.schema_
     clusters, needed = st.columns(2)
     clusters.dataframe(
@@ -163,4 +137,4 @@ def shared_model(ws: Workspace, project: Project) -> None:
         hide_index=True,
     )
     needed.dataframe(pd.DataFrame({"Columns needed": schema.continuous + schema.categorical}), hide_index=True)
-    new_rows(ws, project, None)
+    new_rows(tab, lambda: project, None)

@@ -12,9 +12,9 @@ from mai_core.workspace.state import Workspace
 def _progress_line(ws: Workspace, run: Run) -> None:
     device = f" on the {run.device.upper()}" if run.device else ""
     text = f"Step {run.step:,} of {run.until:,}{device}"
-    if ws.training and ws.is_training:
-        if not run.checks or ws.training.state == "queued":
-            text = status(ws, ws.training) + "…"
+    if ws.history.training and ws.history.is_training:
+        if not run.checks or ws.history.training.state == "queued":
+            text = status(ws.history.training) + "…"
         elif run.stop_asked:
             text += ", stopping…"
         elif run.seconds_left is not None:

@@ -1,7 +1,5 @@
 """The Tune page's sweep and its history of runs."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -9,70 +7,74 @@ import streamlit as st
 from mai_core.figures.maps import Panel, map_grid
 from mai_core.figures.training import Curve, curves, sweep_grid
 from mai_core.jobs import Job
-from mai_core.tables.dataset import Dataset
-from mai_core.ui.charts import chart, colour_box, colouring, sample_caption
+from mai_core.ui import widgets
+from mai_core.ui.charts import chart, colour_box, colouring, maps_across, sample_caption
 from mai_core.ui.controls import TITLES, k_box
-from mai_core.ui.session import choice, pick
 from mai_core.ui.waiting import show_failure, status, watch
 from mai_core.workspace.run import Run
 from mai_core.workspace.state import Workspace
-from mai_core.workspace.sweep import AXES, Sweep
+from mai_core.workspace.sweep import AXES, Sweep, axes_that_act
 
 
-def sweep_section(ws: Workspace, dataset: Dataset, k: int) -> None:
-    running = bool(ws.sweep and ws.sweep.running)
+def sweep_section(ws: Workspace, k: int | None) -> None:
+    """`k` is None until it is known."""
+    sweep, view = ws.sweep, ws.view
+    running = bool(sweep and sweep.running)
+    axes = axes_that_act(ws.dataset.features, ws.settings)
     with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
-        across = pick(ws, "Across", "across", AXES, format_func=TITLES.__getitem__)
-        down = pick(ws, "Down", "down", [name for name in AXES if name != across], format_func=TITLES.__getitem__)
-        seeds = st.selectbox("Seeds a cell", [1, 2, 3, 5], **choice(ws, "seeds", 3))
-        k_box(ws)
-        if running and ws.sweep:
-            st.button("Stop the sweep", on_click=ws.sweep.stop, icon=":material/stop:")
-        elif st.button("Start the sweep", type="primary", icon=":material/play_arrow:"):
-            ws.sweep = Sweep(ws.results, dataset, ws.settings, k, across, down, seeds)
-            st.rerun()
-    sweep = ws.sweep
-    if sweep is None:
-        st.caption(
-            f"A sweep trains {len(AXES[across]) * len(AXES[down]) * seeds} models in the background, with the other "
-            "settings as on the Train page."
+        across = widgets.pick("Across", axes, view.sweep_across, TITLES.__getitem__)
+        others = [name for name in axes if name != across]
+        down = widgets.pick("Down", others, view.sweep_down, TITLES.__getitem__) if others else None
+        seeds = widgets.pick("Seeds a cell", [1, 2, 3, 5], view.sweep_seeds)
+        k_box(ws, k)
+        # Two buttons that stay in their places, so that a double click on one never lands on the other.
+        st.button(
+            "Start the sweep",
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=running or not k,
+            on_click=ws.start_sweep,
+            args=(k, across, down, seeds),
         )
-        return
-    if running:
-        watch(sweep.jobs, lambda: _sweep_progress(ws, sweep))
-    if failed := next((job for job in sweep.jobs if job.error), None):
-        show_failure(failed)
-    _sweep_result(ws, dataset, sweep)
+        st.button("Stop the sweep", icon=":material/stop:", disabled=not running, on_click=ws.stop_sweep)
+    with st.container():
+        if sweep is None:
+            models = len(AXES[across]) * (len(AXES[down]) if down else 1) * seeds
+            st.caption(
+                f"A sweep trains {models} models in the background, with the other settings as on the Train page."
+            )
+            return
+        with st.container():
+            if running:
+                watch(sweep.jobs, lambda: _sweep_progress(sweep))
+            if failed := next((job for job in sweep.jobs if job.error), None):
+                show_failure(failed)
+            if sweep.is_stale(ws.dataset, ws.settings, ws.grouping.k):
+                st.warning("Stale: the roles, k or other settings changed after this sweep.", icon=":material/history:")
+        _sweep_result(ws, sweep)
 
 
-def _sweep_progress(ws: Workspace, sweep: Sweep) -> None:
+def _sweep_progress(sweep: Sweep) -> None:
     done = sum(job.done for job in sweep.jobs)
     job = next((job for job in sweep.jobs if job.pending), sweep.jobs[-1])
-    st.progress(done / len(sweep.jobs), f"{done} of {len(sweep.jobs)} models. {status(ws, job)}…")
+    st.progress(done / len(sweep.jobs), f"{done} of {len(sweep.jobs)} models. {status(job)}…")
 
 
-def _sweep_result(ws: Workspace, dataset: Dataset, sweep: Sweep) -> None:
-    def adopt(row: int, column: int) -> None:
-        ws.settings = sweep.settings_at(row, column)
-        ws.train()
+def _axis(name: str | None) -> tuple[str, list[str]]:
+    return (TITLES[name], [f"{value:g}" for value in AXES[name]]) if name else ("", [""])
 
+
+def _sweep_result(ws: Workspace, sweep: Sweep) -> None:
     def adopt_clicked() -> None:
         for point in st.session_state["sweep"].selection.points[:1]:
-            adopt(round(point["y"]), round(point["x"]))
+            ws.adopt(sweep, round(point["y"]), round(point["x"]))
 
-    swept = {name: getattr(sweep.base, name) for name in (sweep.across, sweep.down)}
-    if (
-        sweep.dataset_key != dataset.key
-        or ws.grouping.k not in (None, sweep.k)
-        or replace(ws.settings, **swept) != sweep.base
-    ):
-        st.warning("Stale: the data, k or other settings changed after this sweep.", icon=":material/history:")
     means, spreads = sweep.cells()
     measure = "AMI with the label" if sweep.truth is not None else "Information shared with the columns"
     left, right = st.columns([7, 3], gap="medium")
     with left:
-        axes = [(TITLES[name], [f"{value:g}" for value in AXES[name]]) for name in (sweep.down, sweep.across)]
-        figure = sweep_grid(means, spreads, axes[0], axes[1], f"{measure}, k = {sweep.k}: mean ± spread across seeds")
+        title = f"{measure}, k = {sweep.k}: mean ± spread across seeds"
+        figure = sweep_grid(means, spreads, _axis(sweep.down), _axis(sweep.across), title, sweep.cell_of(ws.settings))
         chart(figure, "sweep", on_select=adopt_clicked, selection_mode="points")
     with right:
         if not sweep.running and (done := sum(job.done for job in sweep.jobs)) < len(sweep.jobs):
@@ -84,10 +86,11 @@ def _sweep_result(ws: Workspace, dataset: Dataset, sweep: Sweep) -> None:
             + "."
         )
         if not np.isnan(means).all():
-            st.button("Adopt the best cell", on_click=adopt, args=np.unravel_index(np.nanargmax(means), means.shape))
+            best = np.unravel_index(np.nanargmax(means), means.shape)
+            st.button("Adopt the best cell", on_click=ws.adopt, args=(sweep, *best))
         st.caption(
-            "Click any cell to adopt its settings and train with them. Each model is trained on "
-            f"{len(sweep.features):,} rows."
+            f"Click any cell to train with its settings and k = {sweep.k}. The framed one is in use. Each model is "
+            f"trained on {len(sweep.features):,} rows."
         )
         if sweep.truth is not None:
             st.caption(
@@ -104,11 +107,11 @@ def _title(run: Run) -> str:
 
 
 def history_section(ws: Workspace, k: int) -> None:
-    runs = {run.number: run for run in ws.runs if run.model}
+    runs = {run.number: run for run in ws.history.runs if run.model}
     if not runs:
         return
     title = {number: _title(run) for number, run in runs.items()}.__getitem__
-    scores = {number: ws.analysis(run).summary(k) for number, run in runs.items()}
+    scores = {number: ws.of_mai(run).summary(k) for number, run in runs.items()}
     watch(list(scores.values()))
     table = pd.DataFrame(
         {"Run": number, **{heading: getattr(run.settings, name) for name, heading in TITLES.items()}}
@@ -122,13 +125,8 @@ def history_section(ws: Workspace, k: int) -> None:
         f"Scores are for k-means with k = {k}. Information is what the clusters share with the columns, and needs no "
         "label."
     )
-    ws.choices["overlay"] = [number for number in ws.choices.get("overlay", []) if number in runs]
-    overlaid = st.multiselect(
-        "Overlay the curves of",
-        list(runs),
-        format_func=title,
-        placeholder="The last three runs",
-        **choice(ws, "overlay", []),
+    overlaid = widgets.pick_some(
+        "Overlay the curves of", list(runs), ws.view.overlaid_runs, title, placeholder="The last three runs"
     )
     _overlay([runs[number] for number in overlaid or list(runs)[-3:]], k)
     if len(runs) < 2:
@@ -136,9 +134,9 @@ def history_section(ws: Workspace, k: int) -> None:
         return
     latest = list(runs)[::-1]
     with st.container(horizontal=True):
-        left = runs[pick(ws, "Left map", "left map", [latest[1], latest[0], *latest[2:]], format_func=title)]
-        right = runs[pick(ws, "Right map", "right map", latest, format_func=title)]
-        column = colour_box(ws, right.dataset, "tune colour")
+        left = runs[widgets.pick("Left map", [latest[1], latest[0], *latest[2:]], ws.view.left_run, title)]
+        right = runs[widgets.pick("Right map", latest, ws.view.right_run, title)]
+        column = colour_box(ws.view.tune_colour, right.dataset)
     _two_maps(ws, [left, right], column, k)
 
 
@@ -155,18 +153,18 @@ def _overlay(runs: list[Run], k: int) -> None:
     charts = {
         "Mean triplet loss": losses,
         "Agreement": agreements,
-        "AMI with the label" if labelled else "Change in the clusters": qualities,
+        f"AMI with the label, k = {k}" if labelled else f"Change in the clusters, k = {k}": qualities,
     }
     for slot, (title, lines) in zip(st.columns(3), charts.items(), strict=True):
         with slot:
-            chart(curves(lines, title, until), f"overlay {title}")
+            chart(curves(lines, title, until), f"overlay {title[:9]}")
 
 
 def _two_maps(ws: Workspace, runs: list[Run], column: str | None, k: int) -> None:
     panels = []
     jobs: list[Job] = []
     for run in runs:
-        analysis = ws.analysis(run).of_mai(k)
+        analysis = ws.of_mai(run).of_mai(k)
         drawn, partition = analysis.map("mai-f"), analysis.partition("mai-f")
         labels = partition.result.labels[analysis.features.mapped] if partition.done else None
         panels.append(
@@ -176,5 +174,5 @@ def _two_maps(ws: Workspace, runs: list[Run], column: str | None, k: int) -> Non
         )
         jobs += [drawn, partition]
     watch(jobs)
-    chart(map_grid(panels, None, height=400), "two maps")
+    chart(map_grid(panels, None, None, maps_across(2), 400), "two maps")
     st.caption(sample_caption(runs[0].dataset) + "A map's orientation means nothing; compare which rows sit together.")

@@ -76,8 +76,9 @@ class Analysis:
 
         def work(progress: Progress, partition: Partition) -> dict[str, float]:
             truth, labels = self.dataset.truth, partition.labels
-            shared = TableInformation(self.features).shared(labels)
-            return {"AMI": round(np.nan if truth is None else ami(truth, labels), 3), "Information": round(shared, 3)}
+            scores = {"AMI": np.nan if truth is None else ami(truth, labels)}
+            scores["Information"] = TableInformation(self.features).shared(labels)
+            return {name: round(score, 3) + 0.0 for name, score in scores.items()}  # adding zero turns −0 into 0
 
         return analysis._clusters_job("summary", "mai-f", Job("Scoring", work, analysis.partition("mai-f")))
 

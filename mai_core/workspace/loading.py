@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mai_core.progress import Progress, part
 from mai_core.project.contents import Project
 from mai_core.project.file import read_project
+from mai_core.samples import load_sample
 from mai_core.tables.dataset import Dataset
 from mai_core.tables.reading import read_source
 from mai_core.tables.roles import Guess, guess_roles, with_roles
@@ -34,18 +35,33 @@ class ColumnFacts:
     values: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Loaded:
-    """`dataset` is None for a project saved without its rows."""
+    """A table as it was opened, and where it came from."""
 
-    dataset: Dataset | None
+    dataset: Dataset
     facts: dict[str, ColumnFacts]
     upload: Upload | None = None
     sample: str | None = None
     project: Project | None = None
 
+    def __post_init__(self) -> None:
+        table = self.dataset.table
+        self.bytes = sum(int(frame.memory_usage().sum()) for frame in (table.frame, table.cells))
+        self.bytes += len(self.upload.data) if self.upload else 0
+        self.digest = table.digest  # worked out here, in the background
+
+    @property
+    def file_name(self) -> str:
+        return f"sample_data/{self.sample}.csv" if self.sample else self.dataset.name
+
     def is_same_file(self, other: "Loaded") -> bool:
         return bool(self.upload and other.upload and self.upload.data is other.upload.data)
+
+    def is_same_table(self, other: "Loaded") -> bool:
+        """A project always opens as it was saved, so only uploaded tables count."""
+        same_name = self.upload and other.upload and self.upload.name == other.upload.name
+        return bool(same_name) and self.digest == other.digest
 
 
 def column_facts(table: Table) -> dict[str, ColumnFacts]:
@@ -55,12 +71,18 @@ def column_facts(table: Table) -> dict[str, ColumnFacts]:
     }
 
 
-def load_upload(upload: Upload, progress: Progress) -> Loaded:
+def loaded_sample(name: str) -> Loaded:
+    dataset = load_sample(name)
+    return Loaded(dataset, column_facts(dataset.table), sample=name)
+
+
+def load_upload(upload: Upload, progress: Progress) -> Loaded | Project:
+    """A project that was saved without its rows is given as it is."""
     if upload.is_project:
         progress(0, "Opening the project")
         project = read_project(io.BytesIO(upload.data))
         if project.table is None:
-            return Loaded(None, {}, project=project)
+            return project
         return Loaded(Dataset(project.name, project.table, project.roles), column_facts(project.table), project=project)
     table = read_source(upload.data, upload.dialect, progress=part(progress, 0, 0.85))
     progress(0.85, "Guessing the columns' roles")

@@ -5,23 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from mai_core.jobs import Job, Result, Scheduler
+from mai_core.jobs import Job, Result
+from mai_core.workspace.scheduler import Scheduler
 
 
 class Results:
-    """One visitor's jobs by key, so that nothing is computed twice. The least recently used are dropped."""
+    """One table's jobs by key, so that nothing is computed twice. The least recently used are dropped."""
 
     MOST_BYTES, MOST_JOBS, ALWAYS_KEPT = 200 * 2**20, 400, 70
 
-    def __init__(self, scheduler: Scheduler) -> None:
-        self.scheduler = scheduler
+    def __init__(self, scheduler: Scheduler, owner: Hashable = None) -> None:
+        self._scheduler, self._owner = scheduler, owner
+        self._latest: dict[str, tuple[Hashable, Any]] = {}
         self._jobs: OrderedDict[Hashable, Job[Any]] = OrderedDict()
         self._sizes: dict[Hashable, int] = {}
         self._lock = threading.RLock()
 
     def start(self, job: Job[Result]) -> Job[Result]:
         """Run a job that its caller keeps."""
-        return self.scheduler.submit(job, self)
+        return self._scheduler.submit(job, self._owner)
 
     def get(self, key: Hashable, job: Job[Result]) -> Job[Result]:
         """The job already under `key`, or else this one, started."""
@@ -36,6 +38,18 @@ class Results:
         """The result under `key`, or None. Starts nothing."""
         job = self._jobs.get(key)
         return job.result if job and job.done else None
+
+    def latest(self, what: str, version: Hashable, make: Callable[[], Result]) -> Result:
+        """For something of which only one version is ever wanted. `make` is called only for a new version."""
+        held = self._latest.get(what)
+        if held is None or held[0] != version:
+            held = self._latest[what] = version, make()
+        return held[1]
+
+    @property
+    def bytes(self) -> int:
+        with self._lock:
+            return sum(self._sizes.values())
 
     def drop(self, unwanted: Callable[[Any, Job[Any]], bool]) -> None:
         with self._lock:

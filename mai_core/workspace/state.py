@@ -1,108 +1,66 @@
-"""One visitor's table, choices and runs. It outlives page changes and refreshes."""
+"""The work on one table: its roles, settings, runs and names. It outlives page changes and refreshes."""
 
-import time
-from collections.abc import Hashable
+import secrets
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from mai_core.errors import InputError
-from mai_core.jobs import Job, Scheduler
 from mai_core.project.contents import Project
 from mai_core.representations.mai.estimator import MAI
-from mai_core.samples import load_sample
 from mai_core.settings import Grouping, Settings
-from mai_core.tables.dataset import Dataset
 from mai_core.tables.schema import to_numbers
 from mai_core.workspace.analysis import Analysis
-from mai_core.workspace.loading import Loaded, Upload, column_facts, load_upload
-from mai_core.workspace.results import Results, array_bytes
+from mai_core.workspace.history import History
+from mai_core.workspace.loading import Loaded
+from mai_core.workspace.names import Names
+from mai_core.workspace.results import Results
 from mai_core.workspace.run import Run
 from mai_core.workspace.sweep import Sweep
-
-MOST_RUNS = 12
-MOST_RUN_BYTES = 150 * 2**20
+from mai_core.workspace.view import View
 
 
 class Workspace:
-    def __init__(self, scheduler: Scheduler) -> None:
-        self.results = Results(scheduler)
-        self.last_seen = time.monotonic()
-        self.loaded: Loaded | None = None
-        self.dataset: Dataset | None = None
-        self.shared_model: Project | None = None  # a project opened without its rows
-        self.attempt: tuple[Upload, Job[Loaded]] | None = None  # an upload being read, or one that failed
+    def __init__(self, results: Results, loaded: Loaded) -> None:
+        self.id = secrets.token_hex(8)
+        self.results, self.loaded, self.dataset = results, loaded, loaded.dataset
         self.settings, self.grouping, self.method = Settings(), Grouping(), "mai-f"
-        self.runs: list[Run] = []
-        self.run: Run | None = None
-        self.training: Job[MAI] | None = None
+        self.history = History(results)
+        self.names = Names()
+        self.view = View()
         self.sweep: Sweep | None = None
-        self.names: dict[Hashable, dict[int, str]] = {}
-        self.selection = np.empty(0, dtype=int)  # positions among the mapped rows
-        self.choices: dict[str, Any] = {}  # what pages remember about the current table
-
-    def open_upload(self, upload: Upload) -> None:
-        if self.attempt:
-            self.attempt[1].cancel()
-        self.attempt = (
-            upload,
-            self.results.start(Job("Reading the file", lambda progress: load_upload(upload, progress))),
-        )
-
-    def open_sample(self, name: str) -> None:
-        if self.loaded and self.loaded.sample == name:  # the same table, so that its runs stay
-            self._adopt(self.loaded)
-        else:
-            dataset = load_sample(name)
-            self._adopt(Loaded(dataset, column_facts(dataset.table), sample=name))
-
-    def catch_up(self) -> None:
-        """Take in what finished in the background, and go back to an earlier run if the settings are its."""
-        if self.attempt and self.attempt[1].done:
-            self._adopt(self.attempt[1].result)
-        if self.stale and not self.is_training and (earlier := self._earlier_run()):
-            self.run, self.training = earlier, None
-
-    def _adopt(self, loaded: Loaded) -> None:
-        self.attempt = None
-        self.shared_model = None if loaded.dataset else loaded.project
-        if loaded.dataset is None:
-            return
-        if self.sweep and loaded is not self.loaded:
-            self.sweep.stop()
-            self.sweep = None
-        chosen = self._chosen_roles() if self.loaded and loaded.is_same_file(self.loaded) else {}
-        self.loaded, self.dataset = loaded, loaded.dataset
-        for column in chosen.keys() & self.dataset.roles.keys():
-            with suppress(InputError):  # read another way, it may no longer hold numbers
-                self.set_role(column, chosen[column])
-        self.grouping, self.method, self.choices = Grouping(), "mai-f", {}
         if loaded.project:
-            self._restore(loaded.dataset, loaded.project)
+            self._restore(loaded.project)
 
-    def _chosen_roles(self) -> dict[str, str]:
-        assert self.dataset and self.loaded
-        return {name: role for name, role in self.dataset.roles.items() if role != self.loaded.facts[name].guess.role}
-
-    def _restore(self, dataset: Dataset, project: Project) -> None:
+    def _restore(self, project: Project) -> None:
         self.method, self.grouping = project.pipeline.method, project.pipeline.grouping
         self.settings = replace(project.pipeline.settings, device="auto")  # this machine may lack the saved one
-        run = self._new_run(dataset)
+        run = self.history.add(self.dataset, self.settings)
         for embedding in project.embeddings.values():
             if isinstance(embedding.model, MAI):
                 run.restore(embedding.model._with_output("features").set_params(device="auto"), project.snapshots)
-        analysis = self.analysis()
-        analysis.restore(project)
-        self.cluster_names(analysis).update(project.names)
+        self.analysis().restore(project)
+        for cluster, name in project.names.items():
+            self.names.give(project.partition.labels, cluster, name)
+
+    def inherit(self, earlier: "Workspace") -> None:
+        """Take over the choices made on the same file when it was read another way."""
+        self.settings, self.grouping, self.method = earlier.settings, earlier.grouping, earlier.method
+        for column, role in earlier.dataset.roles.items():
+            if column in self.dataset.roles and role != earlier.loaded.dataset.roles[column]:
+                with suppress(InputError):  # it may no longer hold numbers
+                    self.set_role(column, role)
+        if len(earlier.dataset) == len(self.dataset):
+            self.names.groups = list(earlier.names.groups)
 
     def set_role(self, column: str, role: str) -> None:
-        assert self.dataset
         if role == "continuous":
             to_numbers(self.dataset.table.frame[column])
         roles = {name: "ignore" if held == role == "label" else held for name, held in self.dataset.roles.items()}
         self.dataset = replace(self.dataset, roles=roles | {column: role})
+
+    def set_settings(self, **changes: Any) -> None:
+        self.settings = replace(self.settings, **changes)
 
     def set_grouping(self, method: str | None = None, **changes: Any) -> None:
         if method:
@@ -110,98 +68,95 @@ class Workspace:
         self.grouping = replace(self.grouping, **changes)
         self.results.drop(lambda _, job: job.pending and job.patient)
 
+    def reset_view(self) -> None:
+        """The way back from a page that fails. The table, its roles, the runs and the names stay."""
+        self.view = View()
+        self.method, self.grouping = "mai-f", Grouping()
+        self.results.drop(lambda _, job: not job.done)
+
+    @property
+    def run(self) -> Run | None:
+        return self.history.current
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether opening the file again would give all that is here."""
+        return not self.history.runs and not self.names and self.dataset.roles == self.loaded.dataset.roles
+
+    @property
+    def bytes(self) -> int:
+        return self.loaded.bytes + self.history.bytes + self.results.bytes
+
     @property
     def problem(self) -> str | None:
         """Why the table cannot be clustered with its present roles."""
         try:
-            if self.dataset:
-                self.dataset.check()
+            self.dataset.check()
         except InputError as error:
             return str(error)
         return None
 
     @property
-    def is_training(self) -> bool:
-        return bool(self.training and self.training.pending)
-
-    @property
     def stale(self) -> str | None:
         """What has changed since the run on show."""
-        if not self.run or not self.dataset:
+        if not self.run:
             return None
-        if self.run.dataset.table_id != self.dataset.table_id:
-            return "table"
         if self.run.dataset.key != self.dataset.key:
             return "column roles"
         return "settings" if self.run.settings != self.settings else None
 
-    def _earlier_run(self) -> Run | None:
-        assert self.dataset
-        wanted = self.dataset.key, self.settings
-        return next((run for run in self.runs if run.model and (run.dataset.key, run.settings) == wanted), None)
+    def catch_up(self) -> None:
+        """Go back to an earlier run if the settings are its."""
+        if self.stale and not self.history.is_training and (earlier := self.history.find(self.dataset, self.settings)):
+            self.history.show(earlier)
 
     def train(self) -> None:
         """Train with the present settings, unless a run already has."""
-        if not self.dataset or self.problem or (self.is_training and not self.stale):
+        if self.problem or (self.history.is_training and not self.stale):
             return
-        if earlier := self._earlier_run():
-            self._cancel_work()
-            self.run, self.training = earlier, None
-        else:
-            self._start(self._new_run(self.dataset))
+        if not (earlier := self.history.find(self.dataset, self.settings)):
+            self.history.train(self.history.add(self.dataset, self.settings), self.grouping.k)
+        elif earlier is not self.run:
+            self.history.show(earlier)
 
     def continue_training(self) -> None:
         """Finish a stopped run, or train a finished one for as long again."""
-        if self.run and not self.is_training:
+        if self.run and not self.history.is_training:
             if self.run.step >= self.run.until:
                 self.run.until = self.run.step + max(self.run.settings.planned_steps, 1)
-            self._cancel_work()
-            self._start(self.run)
+            self.history.train(self.run, self.of_mai().k)
 
-    def _new_run(self, dataset: Dataset) -> Run:
-        self._cancel_work()
-        if self.run and self.run.dataset.table_id != dataset.table_id:
-            self.results.drop(lambda *_: True)
-            self.runs, self.names, self.selection = [], {}, self.selection[:0]
-        self.runs = [run for run in self.runs if run.model][1 - MOST_RUNS :]
-        while sum(array_bytes(run.model) for run in self.runs) > MOST_RUN_BYTES:
-            self.runs.pop(0)
-        for run in self.runs:
-            run.trainer = None
-        self.run, self.training = (Run(dataset, self.settings, self.runs[-1].number + 1 if self.runs else 1), None)
-        self.runs.append(self.run)
-        return self.run
+    def start_sweep(self, k: int, across: str, down: str | None, seeds: int) -> None:
+        if not (self.sweep and self.sweep.running):
+            self.sweep = Sweep(self.results, self.dataset, self.settings, k, across, down, seeds, self.sweep)
 
-    def _start(self, run: Run) -> None:
-        run.watched_k = self.analysis().k or run.watched_k
-        run.stop_asked, run.seconds_left = False, None
-        self.training = self.results.start(Job("Training", run.train))
-
-    def _cancel_work(self) -> None:
-        if self.training:
-            self.training.cancel()
-        self.results.drop(lambda _, job: job.pending)
-
-    def rest(self) -> None:
-        """Stop spending time on a visitor who has gone. A run keeps its model so far."""
-        if self.run and self.is_training:
-            self.run.stop_asked = True
+    def stop_sweep(self) -> None:
         if self.sweep:
             self.sweep.stop()
+
+    def adopt(self, sweep: Sweep, row: int, column: int) -> None:
+        """Take a cell's own settings and the k that it was scored with, and nothing else."""
+        self.set_settings(**sweep.cell(row, column))
+        self.set_grouping(k=sweep.k)
+        self.train()
+
+    def leave_lessons(self) -> None:
+        """Their slow recipes would hold up whatever the next page asks for."""
+        self.results.drop(lambda key, job: job.pending and key[0] == "recipe")
+
+    def rest(self) -> None:
+        """Stop spending time on a table that nobody is looking at."""
+        self.history.stop()
+        self.stop_sweep()
         self.results.drop(lambda _, job: job.pending)
 
-    def analysis(self, run: Run | None = None) -> Analysis:
+    def analysis(self) -> Analysis:
+        """The method and grouping chosen on the Clusters page."""
+        assert self.run
+        return Analysis(self.results, self.run, self.method, self.grouping)
+
+    def of_mai(self, run: Run | None = None, algorithm: str = "k-means") -> Analysis:
+        """What the other pages show: led by MAI-F, and sharing only a hand-set k with the Clusters page."""
         run = run or self.run
         assert run
-        return Analysis(self.results, run, self.method, self.grouping)
-
-    def cluster_names(self, analysis: Analysis) -> dict[int, str]:
-        return self.names.setdefault(analysis.clusters_key(analysis.lead), {})
-
-    @property
-    def table_bytes(self) -> int:
-        tables = {
-            id(dataset.table): dataset.table for dataset in (self.dataset, self.run and self.run.dataset) if dataset
-        }
-        uploaded = len(self.loaded.upload.data) if self.loaded and self.loaded.upload else 0
-        return uploaded + sum(24 * table.frame.size for table in tables.values())
+        return Analysis(self.results, run, "mai-f", Grouping(algorithm, self.grouping.k))

@@ -12,8 +12,9 @@ from mai_core.clustering.scores import ami
 from mai_core.jobs import Job
 from mai_core.pipeline import Pipeline
 from mai_core.progress import Progress
+from mai_core.representations.mai.recipes import RECIPES
 from mai_core.settings import Grouping, Settings
-from mai_core.tables.dataset import Dataset
+from mai_core.tables.dataset import Dataset, Features
 from mai_core.workspace.results import Results
 
 AXES: dict[str, list[Any]] = {
@@ -23,22 +24,54 @@ AXES: dict[str, list[Any]] = {
 }
 
 
+def axes_that_act(features: Features, settings: Settings) -> list[str]:
+    """The settings that can change the result on this table, under this recipe."""
+    if not features.continuous:
+        return ["embedding_size"]
+    return [name for name in AXES if name != "tau" or RECIPES[settings.recipe].gate != "own"]
+
+
 class Sweep:
+    """With no `down`, the grid is one row. It takes over the finished fits of an `earlier` sweep that it repeats."""
+
     def __init__(
-        self, results: Results, dataset: Dataset, base: Settings, k: int, across: str, down: str, seeds: int
+        self,
+        results: Results,
+        dataset: Dataset,
+        base: Settings,
+        k: int,
+        across: str,
+        down: str | None,
+        seeds: int,
+        earlier: "Sweep | None" = None,
     ) -> None:
         self.dataset_key, self.base, self.k, self.across, self.down = dataset.key, base, k, across, down
         self.features = dataset.features.checked
         self.truth = dataset.classes[0][dataset.map_rows] if dataset.classes else None
-        self.shape = (seeds, len(AXES[down]), len(AXES[across]))
-        # One job a fit, so that other visitors get their turns; one seed fills the grid before the next starts.
-        self.jobs: list[Job[float]] = [
-            results.start(Job("Sweeping", partial(self._score, self.settings_at(row, column), seed), patient=True))
-            for seed, row, column in product(*map(range, self.shape))
-        ]
+        self.shape = (seeds, len(AXES[down]) if down else 1, len(AXES[across]))
+        known = earlier.fits if earlier and (earlier.dataset_key, earlier.k) == (dataset.key, k) else {}
+        self.fits: dict[tuple[Settings, int], Job[float]] = {}
+        for seed, row, column in product(*map(range, self.shape)):  # one seed fills the grid before the next starts
+            fit = replace(base, **self.cell(row, column)), seed
+            if fit in known and known[fit].done:
+                self.fits[fit] = known[fit]
+            else:
+                self.fits[fit] = results.start(Job("Sweeping", partial(self._score, *fit), patient=True))
+        self.jobs = list(self.fits.values())
 
-    def settings_at(self, row: int, column: int) -> Settings:
-        return replace(self.base, **{self.down: AXES[self.down][row], self.across: AXES[self.across][column]})
+    def cell(self, row: int, column: int) -> dict[str, Any]:
+        """The settings that this cell varies."""
+        return {self.across: AXES[self.across][column]} | ({self.down: AXES[self.down][row]} if self.down else {})
+
+    def cell_of(self, settings: Settings) -> tuple[int, int] | None:
+        for row, column in product(*map(range, self.shape[1:])):
+            if replace(settings, **self.cell(row, column)) == settings:
+                return row, column
+        return None
+
+    def is_stale(self, dataset: Dataset, settings: Settings, k: int | None) -> bool:
+        unswept = replace(settings, **self.cell(0, 0)) == replace(self.base, **self.cell(0, 0))
+        return not unswept or dataset.key != self.dataset_key or k not in (None, self.k)
 
     def _score(self, settings: Settings, seed: int, progress: Progress) -> float:
         pipeline = Pipeline("mai-f", settings, Grouping(k=self.k)).with_seed((settings.random_state + seed) % 2**32)

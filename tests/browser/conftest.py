@@ -3,9 +3,9 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import chromium, dashboard, find_chromium
+from benchmarks.browser import chromium, dashboard, find_chromium, slow_down
 
-PATIENCE = 120_000
+PATIENCE = int(os.environ.get("MAI_PATIENCE", 120_000))  # milliseconds
 expect.set_options(timeout=PATIENCE)
 
 
@@ -29,12 +29,15 @@ def server(browser, tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, server):
-    """Open an address as a new visitor. No page may ask anything of another host."""
+    """Open an address as a new visitor, or in a tab `beside` another. No page may ask anything of another host."""
     contexts, requests = [], []
 
-    def open_page(path="/"):
-        contexts.append(browser.new_context(base_url=server, viewport={"width": 1280, "height": 1100}))
-        page = contexts[-1].new_page()
+    def open_page(path="/", slow=False, beside=None, size=(1280, 1100)):
+        if not beside:
+            contexts.append(browser.new_context(base_url=server, viewport={"width": size[0], "height": size[1]}))
+        page = (beside.context if beside else contexts[-1]).new_page()
+        if slow:
+            slow_down(page)
         page.set_default_timeout(PATIENCE)
         page.on("request", lambda request: requests.append(request.url))
         page.goto(path)

@@ -18,6 +18,7 @@ def test_a_shared_link_on_a_fresh_server(visit):
     expect(page.get_by_test_id("stTopNavLink")).to_have_count(6)
     press(page, "Share")
     expect(page.get_by_text(re.compile(r"http://.*/train\?sample=penguins&tau=0.3&size=16&k=4$"))).to_be_visible()
+    expect(page.get_by_text("works on this machine only")).to_be_visible()
     expect(visit("/data").get_by_text("Or start with a sample")).to_be_visible()
 
 
@@ -45,11 +46,16 @@ def test_a_sweep_fills_in_and_a_click_adopts_a_cell(visit):
     page = visit("/tune?sample=echo&steps=200&size=8&k=2")
     press(page, "Start the sweep")
     expect(page.locator(".st-key-sweep .heatmap-label").filter(has_text="0.").nth(1)).to_be_visible()
-    press(page, "Stop the sweep")
-    expect(page.get_by_role("button", name="Start the sweep")).to_be_visible()
+    page.get_by_role("button", name="Stop the sweep").dblclick(delay=200)
+    expect(page.get_by_text("Stopped after")).to_be_visible()
+    expect(page.get_by_role("button", name="Start the sweep")).to_be_enabled()
     page.wait_for_timeout(1500)
-    page.locator(".st-key-sweep .scatterlayer .point").first.click(force=True)
+    corner = {"x": 8, "y": 8}
+    page.locator(".st-key-sweep .nsewdrag").hover(position=corner)
+    page.locator(".hovertext").wait_for()
+    page.locator(".st-key-sweep .nsewdrag").click(position=corner)
     expect(page.get_by_text("Now using τ = 0.002, λ = 0,")).to_be_visible()
+    page.wait_for_function("document.querySelector('.st-key-sweep .js-plotly-plot')?.layout?.shapes?.[0].x1 < 0.5")
     expect(page.locator(".st-key-two-maps").get_by_text("Run 2: τ 0.002, λ 0")).to_be_visible()
     go_to(page, "Train")
-    expect(page.get_by_test_id("stSliderThumbValue")).to_have_text(["0.002", "0.00", "8"])
+    expect(page.get_by_test_id("stSliderThumbValue")).to_have_text(["0.002", "0", "8"])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.browser import go_to, press, upload
+from benchmarks.browser import downloaded, go_to, press, upload
 
 ROOT = Path(__file__).parents[2]
 LOSS_POINTS = "document.querySelector('.st-key-loss .js-plotly-plot')?._fullData?.[0].x.length"
@@ -14,12 +14,6 @@ FIRST_POINT = f"""() => {{
     const {{xaxis, yaxis}} = {MAPS}._fullLayout, {{x, y}} = {MAPS}._fullData[0], box = {MAPS}.getBoundingClientRect();
     return [box.x + xaxis._offset + xaxis.l2p(x[0]), box.y + yaxis._offset + yaxis.l2p(y[0])];
 }}"""
-
-
-def downloaded(page, label):
-    with page.expect_download() as download:
-        press(page, label)
-    return download.value.path().read_bytes()
 
 
 def test_from_crx_to_live_training_and_compared_maps(visit):
@@ -104,6 +98,7 @@ def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
     press(colleague, "See the clusters")
     expect(colleague.get_by_role("textbox", name="Name of cluster 0")).to_have_value("*Regulars*")
     colleague.get_by_role("tab", name="New rows").click()
+    colleague.get_by_text("Upload more rows").wait_for()
     upload(colleague, "more.csv", (inputs / "european.csv").read_bytes())
     assigned = pd.read_csv(io.BytesIO(downloaded(colleague, "New rows as CSV")))
     assert assigned["cluster_name"].tolist() == rows["cluster_name"].tolist()

@@ -2,22 +2,23 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.testing.v1 import AppTest
 
 from mai_core import FAMD, MAI, InputError, maps
 from mai_core.errors import DeviceMemoryError
 from mai_core.representations.base import Representation
 from mai_core.representations.registry import MAPPED, METHODS
-from mai_core.settings import Settings
+from mai_core.tables import export
 from mai_core.ui.lessons import STEPS
+from mai_core.ui.navigation import PAGES
 from mai_core.ui.session import visitors
-from mai_core.ui.shell import PAGES
 from mai_core.workspace.loading import Upload
+from mai_core.workspace.tab import Tab
 
 ROOT = Path(__file__).parents[2]
 TABLES = sorted(
@@ -30,20 +31,36 @@ TABLES = sorted(
 class Visitor:
     def __init__(self):
         self.app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
-        self.app.session_state["token"], self.ws = visitors().workspace(None)
-        self.ws.settings = Settings(steps=6, embedding_size=8)
+        self.app.session_state["token"], visitor = visitors().visitor(None)
+        self.tab = self.app.session_state["tab"] = Tab(visitor)
+
+    @property
+    def ws(self):
+        return self.tab.workspace
 
     def upload(self, path):
-        self.ws.open_upload(Upload(path.name, path.read_bytes()))
-        self.ws.attempt[1].wait(60)
-        self.ws.catch_up()
+        self.tab.open_upload(Upload(path.name, path.read_bytes()))
+        self.tab.attempt[1].wait(60)
+        self.tab.catch_up()
+        if self.ws:
+            self.train()
+
+    def sample(self, name, **settings):
+        self.tab.open_sample(name)
+        self.train(**settings)
+
+    def train(self, **settings):
+        self.ws.set_settings(**{"steps": 6, "embedding_size": 8} | settings)
         self.ws.train()
 
+    def widget(self, kind, label):
+        return next(widget for widget in getattr(self.app, kind) if widget.label.startswith(label))
+
     def settle(self, errors=0):
-        scheduler = self.ws.results.scheduler
+        scheduler = self.tab.visitor.scheduler
         while True:
             self.app.run()
-            if not (busy := [*scheduler._queue, *scheduler._running]) and not self.waiting():
+            if not (busy := scheduler.unfinished()) and not self.waiting():
                 break
             assert all(job.wait(120) for job in busy)
         assert not self.app.exception
@@ -58,6 +75,11 @@ class Visitor:
     def open(self, page, errors=0):
         self.app.switch_page(f"pages/{page}.py")
         return self.settle(errors)
+
+    def section(self, title):
+        self.open("clusters")
+        self.app.session_state["sections"] = title
+        return self.app.run()
 
     def words(self):
         kinds = ("markdown", "caption", "info", "warning", "success", "error")
@@ -74,8 +96,7 @@ def visitor():
 
 @pytest.fixture
 def penguins(visitor):
-    visitor.ws.open_sample("penguins")
-    visitor.ws.train()
+    visitor.sample("penguins")
     return visitor
 
 
@@ -101,14 +122,14 @@ def test_every_page_opens_with_no_label_and_with_one_kind_of_column(visitor, inp
     for page in PAGES:
         assert visitor.open(page).title[0].value == page.capitalize()
     for step in list(STEPS)[1 : None if name == "markup.csv" else -1]:
-        visitor.ws.choices["lesson"] = step
-        assert visitor.settle().latex
+        visitor.ws.view.lesson.set(step)
+        assert visitor.settle().get("plotly_chart")
 
 
 @pytest.mark.parametrize("name", TABLES)
 def test_example_files_go_through_training_and_every_comparison(visitor, inputs, name):
     visitor.upload(inputs / name)
-    assert visitor.ws.training.wait(60) and visitor.ws.training.done
+    assert visitor.ws.history.training.wait(60) and visitor.ws.history.training.done
     visitor.ws.set_grouping(k=3)
     analysis = visitor.ws.analysis()
     assert all(job.wait(60) and job.done for job in [*map(analysis.map, MAPPED), *map(analysis.scores, METHODS)])
@@ -116,15 +137,16 @@ def test_example_files_go_through_training_and_every_comparison(visitor, inputs,
 
 def test_looking_around_retrains_and_remaps_nothing(penguins, monkeypatch):
     for page in ("train", "clusters", "compare"):
-        app = penguins.open(page)
+        penguins.open(page)
     first, work = penguins.ws.settings, []
     for owner, name in ((MAI, "_start"), (Representation, "fit"), (maps, "_tsne")):
         monkeypatch.setattr(owner, name, lambda *_, name=name, **__: work.append(name))
-    app.selectbox(key="compare colour").set_value("body_mass_g")
-    penguins.ws.selection = np.arange(20)
+    penguins.widget("selectbox", "Colour by").set_value("body_mass_g")
+    penguins.ws.view.select(np.arange(20))
     penguins.settle()
     assert "What sets them apart" in penguins.words()
-    penguins.open("train").slider(key="lam").set_value(0.5)
+    penguins.open("train")
+    penguins.widget("select_slider", "λ").set_value(0.5)
     assert "Stale" in penguins.settle().warning[0].value
     penguins.ws.settings = first
     penguins.open("clusters")
@@ -148,7 +170,7 @@ def test_one_method_failing_leaves_the_others(visitor, inputs, monkeypatch):
     [
         ("plain", {"algorithm": "dbscan", "eps": 1e-6}, "Every row is noise"),
         ("mai-d", {"algorithm": "hdbscan"}, "Rule:"),
-        ("category-distance", {}, "The categories that define each cluster"),
+        ("category-distance", {}, "This is the plain encoding's map"),
     ],
 )
 def test_other_ways_to_cluster(penguins, method, grouping, words):
@@ -176,8 +198,7 @@ def test_a_full_gpu_offers_the_cpu(visitor, monkeypatch):
         return start(model, *arguments, **options)
 
     monkeypatch.setattr(MAI, "_start", only_on_cpu)
-    visitor.ws.open_sample("echo")
-    visitor.ws.train()
+    visitor.sample("echo")
     visitor.open("train", errors=1)
     visitor.press("Train on the CPU instead")
     visitor.settle()
@@ -185,12 +206,102 @@ def test_a_full_gpu_offers_the_cpu(visitor, monkeypatch):
 
 
 def test_an_absent_device_is_named(visitor):
-    visitor.ws.open_sample("echo")
-    visitor.ws.settings = replace(visitor.ws.settings, device="mps" if sys.platform != "darwin" else "cuda")
-    visitor.ws.train()
+    visitor.sample("echo", device="mps" if sys.platform != "darwin" else "cuda")
     assert "is not available here" in visitor.open("train", errors=1).error[0].value
 
 
 def test_a_model_without_rows_says_what_it_cannot_do(visitor):
     visitor.upload(ROOT / "tests" / "project" / "saved" / "v1-model.mai")
     assert "cannot draw maps" in visitor.open("clusters").info[0].value
+
+
+def test_another_method_or_eps_on_clusters_changes_no_score_on_compare(penguins):
+    before = penguins.open("compare").dataframe[0].value
+    penguins.ws.set_grouping("plain")
+    penguins.open("clusters")
+    assert penguins.ws.analysis().k != penguins.ws.of_mai().k
+    assert penguins.open("compare").dataframe[0].value.equals(before)
+    assert f"k = {penguins.ws.of_mai().k}, as recommended for MAI-F" in penguins.words()
+
+    penguins.widget("selectbox", "Algorithm").set_value("dbscan")
+    suggested = penguins.settle().dataframe[0].value["eps"]
+    assert penguins.ws.grouping.algorithm == "k-means"
+    penguins.ws.set_grouping("mai-f", algorithm="dbscan")
+    penguins.ws.set_grouping(eps=123.0)
+    assert penguins.settle().dataframe[0].value["eps"].equals(suggested)
+
+
+def test_a_widget_is_born_with_the_true_value(visitor):
+    visitor.sample("echo", tau=0.25, lam=0.125, metric_size=7)
+    visitor.ws.set_grouping(k=4)
+    visitor.open("train")
+    for kind, label, shown in (("select_slider", "τ", "0.25"), ("select_slider", "λ", "0.125")):
+        proto = visitor.widget(kind, label).proto
+        assert proto.options[int(proto.default[0])] == shown
+    box = visitor.widget("selectbox", "Clusters, k").proto
+    assert (box.options[box.default], visitor.widget("number_input", "Metric size").proto.default) == ("4", 7)
+
+
+def test_a_page_that_fails_offers_a_way_back_that_keeps_the_work(penguins):
+    penguins.open("clusters")
+    penguins.widget("text_input", "Name of cluster 0").set_value("Big")
+    penguins.settle()
+    run = penguins.ws.run
+    penguins.ws.view.selection = np.array([10**6])
+    assert "failed unexpectedly" in penguins.settle(errors=1).error[-1].value
+    penguins.press("Reset this page")
+    penguins.settle()
+    assert (penguins.widget("text_input", "Name of cluster 0").value, penguins.ws.run) == ("Big", run)
+
+
+def test_a_download_that_fails_says_why(penguins, monkeypatch):
+    monkeypatch.setattr(export, "EXCEL_ROWS", 10)
+    penguins.section("Download and save")
+    penguins.press("Excel")
+    assert "Excel holds at most 10 rows" in penguins.settle(errors=1).error[0].value
+
+
+def test_the_snippet_names_the_file_of_its_run(penguins, inputs):
+    penguins.upload(inputs / "clean.csv")
+    penguins.ws.set_settings(tau=0.3)
+    assert "read_table('clean.csv')" in penguins.section("Download and save").code[0].value
+
+
+def test_an_upload_is_taken_out_of_streamlit(visitor, inputs, monkeypatch):
+    removed = []
+    monkeypatch.setattr(MemoryUploadedFileManager, "remove_file", lambda _, session, file: removed.append(file))
+    visitor.open("data").file_uploader[0].set_value(("clean.csv", (inputs / "clean.csv").read_bytes(), "text/csv"))
+    visitor.settle()
+    assert (len(removed), visitor.ws.dataset.name) == (1, "clean.csv")
+
+
+def test_the_first_lesson_says_when_it_filled_a_gap(penguins):
+    penguins.open("learn")
+    assert "has no value" not in penguins.words()
+    penguins.widget("number_input", "Row").set_value(4)
+    penguins.settle()
+    assert "has no value for ` sex `" in penguins.words()
+
+
+def test_the_trait_grid_says_when_it_leaves_clusters_out(penguins):
+    penguins.ws.set_grouping("plain", k=14)
+    figures = [chart.proto.spec for chart in penguins.open("clusters").get("plotly_chart")]
+    assert any("The largest 12 of the 14 clusters" in figure for figure in figures)
+
+
+@pytest.mark.parametrize(
+    ("title", "words"),
+    [
+        ("Learned distances", "The categories that define each cluster"),
+        ("How many?", "is recommended"),
+        ("Are they real?", "Every reference goes through the same method"),
+        ("Against the label", "class, with k = 3. AMI"),
+    ],
+)
+def test_each_section_of_the_clusters_page(penguins, title, words):
+    penguins.ws.set_grouping("category-distance", k=3)
+    penguins.section(title)
+    for job in penguins.tab.visitor.scheduler.unfinished():
+        job.wait(120)
+    penguins.section(title)
+    assert words in penguins.words()

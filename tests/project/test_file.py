@@ -11,7 +11,6 @@ import pytest
 
 from mai_core import MAI, InputError
 from mai_core.assignment import assign_rows
-from mai_core.jobs import Scheduler
 from mai_core.project import file
 from mai_core.project.downloads import embedding_file, rows_file
 from mai_core.project.file import project_bytes, read_project
@@ -19,19 +18,15 @@ from mai_core.project.html_report import html_report
 from mai_core.reports import python_snippet
 from mai_core.representations.registry import MAPPED, METHODS
 from mai_core.workspace.loading import Upload
-from mai_core.workspace.state import Workspace
+from mai_core.workspace.scheduler import Scheduler
 
 # Saved by format version 1. Every later version must open these as they are: never regenerate them.
 SAVED = Path(__file__).parent / "saved"
 WHOLE = SAVED / "v1-whole.mai"
 
 
-def opened(data):
-    ws = Workspace(Scheduler())
-    ws.open_upload(Upload("it.mai", data))
-    assert ws.attempt[1].wait(60)
-    ws.catch_up()
-    return ws
+def names(ws):
+    return ws.names.of(ws.analysis().labels().result)
 
 
 def rewritten(change):
@@ -54,10 +49,10 @@ def test_version_1_files_assign_as_they_did(name, inputs):
     assert "".join(map(str, labels)) == json.loads((SAVED / "clusters.json").read_text())[name]
 
 
-def test_a_project_reopens_whole_without_any_work(monkeypatch):
+def test_a_project_reopens_whole_without_any_work(monkeypatch, open_file):
     monkeypatch.delattr(MAI, "_start")
-    ws = opened(WHOLE.read_bytes())
-    ws = opened(project_bytes(ws.analysis().project(ws.cluster_names(ws.analysis()))))
+    ws = open_file(WHOLE)
+    ws = open_file(Upload("it.mai", project_bytes(ws.analysis().project(names(ws)))))
     analysis = ws.analysis()
     monkeypatch.delattr(Scheduler, "submit")
     jobs = [
@@ -69,16 +64,16 @@ def test_a_project_reopens_whole_without_any_work(monkeypatch):
     ]
     assert all(job.done for job in jobs)
     assert (ws.stale, ws.run.step, len(ws.dataset)) == (None, 30, 60)
-    assert ws.cluster_names(analysis) == {0: "<i>first</i>"}
+    assert names(ws) == {0: "<i>first</i>"}
     for method in MAPPED:
         embedding = analysis.embedding(method).result
         np.testing.assert_allclose(embedding.project(ws.dataset.features.frame), embedding.points, atol=1e-3)
 
 
-def test_a_reopened_run_can_continue():
-    ws = opened(WHOLE.read_bytes())
+def test_a_reopened_run_can_continue(open_file):
+    ws = open_file(WHOLE)
     ws.continue_training()
-    assert ws.training.wait(60) and ws.training.result.n_steps_ == 60
+    assert ws.history.training.wait(60) and ws.history.training.result.n_steps_ == 60
 
 
 def test_typed_cells_survive():
@@ -130,17 +125,18 @@ def test_an_oversized_file_is_refused(monkeypatch):
         read_project(io.BytesIO(WHOLE.read_bytes()))
 
 
-def test_downloads():
-    ws = opened(WHOLE.read_bytes())
+def test_downloads(open_file):
+    ws = open_file(WHOLE)
     analysis = ws.analysis()
-    project = analysis.project(ws.cluster_names(analysis))
-    rows = pd.read_csv(io.BytesIO(rows_file(ws.dataset, project, "csv")))
+    project = analysis.project(names(ws))
+    rows = pd.read_csv(io.BytesIO(rows_file(ws.dataset, "csv", project)))
     assert list(rows)[-4:] == ["cluster", "cluster_name", "map_x", "map_y"]
     assert set(rows["cluster_name"][rows["cluster"] == 0]) == {"<i>first</i>"}
-    assert pd.read_parquet(io.BytesIO(embedding_file(ws.dataset, project, "parquet"))).shape == (60, 16)
+    assert pd.read_parquet(io.BytesIO(embedding_file(ws.dataset, "parquet", project))).shape == (60, 16)
     assert analysis.profiles().wait(60)
     report = html_report(ws.dataset, project, analysis.profiles().result).decode()
     assert "&lt;i&gt;first" in report and "<i>first" not in report and "<script src" not in report
+    assert report.count('"showSendToCloud": false') == report.count('"displaylogo": false') == 3
 
 
 def test_the_python_snippet_repeats_the_run(inputs):

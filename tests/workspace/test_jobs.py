@@ -3,9 +3,12 @@ import threading
 import numpy as np
 
 from mai_core.errors import InputError
-from mai_core.jobs import Job, Scheduler
+from mai_core.jobs import Job
+from mai_core.workspace import scheduler as scheduling
 from mai_core.workspace import visitors
 from mai_core.workspace.results import Results
+from mai_core.workspace.scheduler import Scheduler
+from mai_core.workspace.tab import Tab
 
 
 def blocked(scheduler, owner, **options):
@@ -23,6 +26,25 @@ def test_visitors_take_turns_and_see_their_place():
     release.set()
     assert all(job.wait(30) for job in jobs)
     assert "".join(order) == "abaa"
+
+
+def test_long_jobs_of_two_visitors_pause_for_a_third(monkeypatch):
+    monkeypatch.setattr(scheduling, "HEAD_START", 0.05)
+    scheduler, started, over = Scheduler(2), threading.Semaphore(0), threading.Event()
+
+    def endless(progress):
+        started.release()
+        while not over.wait(0.01):
+            progress(0, "")
+
+    long_jobs = [scheduler.submit(Job("", endless), owner) for owner in "ab"]
+    assert started.acquire(timeout=30) and started.acquire(timeout=30)
+    try:
+        assert scheduler.submit(Job("", lambda _: 1), "c").wait(30)
+        assert all(job.pending for job in long_jobs)
+    finally:
+        over.set()
+    assert all(job.wait(30) and job.done for job in long_jobs)
 
 
 def test_a_job_knows_whether_it_is_waiting_or_running():
@@ -59,10 +81,10 @@ def test_results_are_bounded(monkeypatch):
 
 def test_tokens_cannot_be_chosen_and_absent_visitors_are_released():
     everyone = visitors.Visitors()
-    token, workspace = everyone.workspace("guess")
-    workspace.open_sample("echo")
+    token, visitor = everyone.visitor("guess")
+    Tab(visitor).open_sample("echo")
     assert token != "guess"
-    everyone.tidy(workspace.last_seen + visitors.REST_AFTER + 1)
-    assert everyone.workspace(token)[1] is workspace
-    everyone.tidy(workspace.last_seen + visitors.FORGET_AFTER + 1)
-    assert everyone.workspace(token)[1] is not workspace
+    everyone.tidy(visitor.last_seen + visitors.REST_AFTER + 1)
+    assert everyone.visitor(token)[1] is visitor
+    everyone.tidy(visitor.last_seen + visitors.FORGET_AFTER + 1)
+    assert everyone.visitor(token)[1] is not visitor

@@ -5,24 +5,25 @@ import numpy as np
 import pytest
 
 from mai_core import MAI, InputError
-from mai_core.jobs import Cancelled, Scheduler
+from mai_core.jobs import Cancelled
 from mai_core.progress import silent
 from mai_core.reports import python_snippet
 from mai_core.settings import Settings
+from mai_core.workspace import visitor
 from mai_core.workspace.links import link_query, read_link
 from mai_core.workspace.loading import Upload
+from mai_core.workspace.names import Names
 from mai_core.workspace.run import Run
-from mai_core.workspace.state import Workspace
-from mai_core.workspace.sweep import Sweep
+from mai_core.workspace.sweep import axes_that_act
+from mai_core.workspace.tab import Tab
 
 
 @pytest.fixture
-def ws():
-    workspace = Workspace(Scheduler())
-    workspace.open_sample("penguins")
+def ws(tab):
+    workspace = tab.open_sample("penguins")
     workspace.settings = Settings(steps=20)
     workspace.train()
-    assert workspace.training.wait(60)
+    assert workspace.history.training.wait(60)
     return workspace
 
 
@@ -49,7 +50,7 @@ def test_a_cancelled_continuation_leaves_the_run_as_it_was(ws):
 
 def test_a_saved_run_keeps_its_planned_steps_and_the_snippet_its_real_ones(ws):
     ws.continue_training()
-    assert ws.training.wait(60)
+    assert ws.history.training.wait(60)
     ws.set_grouping(k=3)
     assert ws.analysis().labels().wait(60)
     project = ws.analysis().project({})
@@ -57,30 +58,107 @@ def test_a_saved_run_keeps_its_planned_steps_and_the_snippet_its_real_ones(ws):
     assert "steps=40" in python_snippet(project, "it.csv")
 
 
-def test_opening_the_same_sample_again_restores_its_roles_and_keeps_its_runs(ws):
+def clusters(ws):
+    assert ws.history.training is None or ws.history.training.wait(120)
+    job = ws.analysis().partition(ws.method)
+    assert job.wait(120)
+    return job.result.labels
+
+
+def test_opening_another_table_and_coming_back_loses_nothing(tab, ws):
     run = ws.run
     ws.set_role("sex", "ignore")
-    ws.open_sample("penguins")
-    assert (ws.dataset.roles["sex"], ws.run, ws.stale) == ("categorical", run, None)
+    assert tab.open_sample("echo").run is None
+    assert tab.open_sample("penguins") is ws
+    assert (ws.dataset.roles["sex"], ws.run) == ("ignore", run)
 
 
-def test_reading_a_file_another_way_keeps_the_chosen_roles(ws, inputs):
-    def read(upload):
-        ws.open_upload(upload)
-        assert ws.attempt[1].wait(60)
-        ws.catch_up()
+def test_two_tabs_keep_their_own_tables(tab, ws):
+    other = Tab(tab.visitor)
+    assert other.workspace is ws
+    echo = other.open_sample("echo")
+    tab.catch_up()
+    tab.workspace.set_role("sex", "ignore")
+    assert (tab.workspace, "sex" in echo.dataset.roles) == (ws, False)
+    assert Tab(tab.visitor, echo.id).workspace is echo
 
-    read(upload := Upload("it.csv", (inputs / "clean.csv").read_bytes()))
+
+def test_past_the_limit_tables_that_were_only_looked_at_go_first(tab, ws, monkeypatch):
+    monkeypatch.setattr(visitor, "MOST_TABLES", 3)
+    for name in ("echo", "heart", "vote", "crx"):
+        tab.open_sample(name)
+    assert [kept.loaded.sample for kept in tab.visitor.workspaces] == ["crx", "vote", "penguins"]
+
+
+def test_a_link_is_applied_once_and_never_over_other_work(tab, ws):
+    link = {"sample": "penguins", "tau": "0.3", "steps": "5"}
+    tab.follow_link(link)
+    assert (ws.settings.tau, tab.workspace.settings.tau) == (0.02, 0.3)
+    tab.workspace.set_settings(tau=0.6)
+    tab.follow_link(link)
+    assert tab.workspace.settings.tau == 0.6
+
+
+@pytest.mark.parametrize("change", [{}, {"keep_totals": True}, {"decimal": ","}])
+def test_reading_a_file_again_keeps_its_roles_and_names(open_file, inputs, change):
+    ws = open_file(upload := Upload("it.csv", (inputs / "clean.csv").read_bytes()))
     ws.set_role("plan", "label")
-    read(replace(upload, dialect=replace(upload.dialect, keep_totals=True)))
-    assert ws.dataset.table.overrides.keep_totals and ws.dataset.label == "plan"
+    ws.set_settings(steps=20)
+    ws.set_grouping(k=3)
+    ws.train()
+    ws.names.give(labels := clusters(ws), 1, "Second")
+    ws = open_file(replace(upload, dialect=replace(upload.dialect, **change)))
+    assert ws.dataset.table.overrides == replace(upload.dialect, **change)
+    assert (ws.dataset.label, ws.names.of(labels), ws.stale) == ("plan", {1: "Second"}, None)
 
 
-def test_another_table_ends_the_sweep(ws):
-    ws.sweep = sweep = Sweep(ws.results, ws.dataset, Settings(steps=100_000), 3, "tau", "lam", 1)
-    ws.open_sample("echo")
-    assert ws.sweep is None
-    assert all(job.wait(60) and job.state == "cancelled" for job in sweep.jobs)
+def test_names_survive_further_training(ws):
+    ws.set_grouping(k=2)
+    ws.names.give(clusters(ws), 1, "Gentoo")
+    ws.continue_training()
+    assert ws.names.of(clusters(ws)) == {1: "Gentoo"}
+
+
+def test_a_name_follows_its_rows_and_not_its_number():
+    names, first = Names(), np.repeat([0, 1, 2], [50, 30, 20])
+    for cluster, name in enumerate(["large", "middle", "small"]):
+        names.give(first, cluster, name)
+    split = np.repeat([1, 2, 0, 3, -1], [25, 25, 32, 17, 1])
+    assert names.of(split) == {0: "middle", 3: "small"}
+    names.give(split, 0, "renamed")
+    names.give(split, 3, "")
+    assert names.of(first) == {0: "large", 1: "renamed"}
+
+
+def test_leaving_a_table_ends_its_sweep(tab, ws):
+    ws.set_settings(steps=100_000)
+    ws.start_sweep(3, "tau", "lam", 1)
+    tab.open_sample("echo")
+    assert all(job.wait(60) and job.state == "cancelled" for job in ws.sweep.jobs)
+
+
+def test_adopting_a_cell_takes_its_k_and_leaves_other_settings(ws):
+    ws.start_sweep(3, "tau", "lam", 1)
+    ws.stop_sweep()
+    ws.set_settings(embedding_size=16)
+    ws.adopt(ws.sweep, 2, 3)
+    assert (ws.settings, ws.grouping.k) == (Settings(tau=0.6, lam=0.4, embedding_size=16, steps=20), 3)
+    assert ws.sweep.cell_of(ws.settings) == (2, 3)
+
+
+def test_a_stopped_sweep_resumes(ws):
+    ws.start_sweep(3, "embedding_size", None, 1)
+    first = ws.sweep.jobs[0]
+    assert first.wait(120)
+    ws.stop_sweep()
+    ws.start_sweep(3, "embedding_size", None, 1)
+    ws.stop_sweep()
+    assert ws.sweep.jobs[0] is first
+
+
+def test_only_settings_that_act_are_swept(sample):
+    assert axes_that_act(sample("vote").features, Settings()) == ["embedding_size"]
+    assert axes_that_act(sample("crx").features, Settings(recipe="authors")) == ["lam", "embedding_size"]
 
 
 def test_changes_mark_the_run_stale_and_going_back_does_not_retrain(ws):
@@ -91,19 +169,16 @@ def test_changes_mark_the_run_stale_and_going_back_does_not_retrain(ws):
     ws.settings = replace(ws.settings, tau=0.3)
     assert ws.stale == "settings"
     ws.train()
-    assert ws.training.wait(60) and ws.run is not first
+    assert ws.history.training.wait(60) and ws.run is not first
     ws.settings = first.settings
     ws.catch_up()
-    assert (ws.run, ws.stale, ws.training) == (first, None, None)
+    assert (ws.run, ws.stale, ws.history.training) == (first, None, None)
 
 
 @pytest.mark.parametrize("name", ["header_only.csv", "identical_rows.csv"])
-def test_a_failed_upload_loses_nothing(ws, inputs, name):
-    before = ws.dataset, ws.run
-    ws.open_upload(Upload(name, (inputs / name).read_bytes()))
-    assert ws.attempt[1].wait(60) and ws.attempt[1].error
-    ws.catch_up()
-    assert (ws.dataset, ws.run, ws.stale) == (*before, None)
+def test_a_failed_upload_loses_nothing(tab, ws, open_file, inputs, name):
+    assert open_file(inputs / name) is ws
+    assert tab.attempt[1].error and ws.run.model and not ws.stale
 
 
 def test_a_link_round_trips_and_refuses_absurd_values():

@@ -1,0 +1,40 @@
+// What a page needs of the browser itself. It runs again whenever `data` changes.
+const MONTH = 30 * 24 * 60 * 60;
+
+function setCookie(name, value) {
+  document.cookie = `${name}=${value}; path=/; max-age=${MONTH}; SameSite=Strict`;
+}
+
+export default function ({ data, setStateValue }) {
+  const memory = (window.maiExplorer ??= { saved: new Set() });
+  memory.listeners?.abort();
+  memory.listeners = new AbortController();
+  const listen = (name, action) => window.addEventListener(name, action, { signal: memory.listeners.signal });
+
+  // Tabs share their cookies, so each writes its own table's whenever it is used, and before a refresh.
+  const remember = () => Object.entries(data.cookies).forEach(([name, value]) => setCookie(name, value));
+  remember();
+  for (const name of ["focus", "pointerdown", "beforeunload"]) listen(name, remember);
+
+  // Streamlit would add an entry to the history here, and Back would then lead to the link again.
+  if (data.followedLink) history.replaceState(history.state, "", location.pathname);
+
+  const reportWidth = () => {
+    const width = data.widths.findLast((least) => window.innerWidth >= least);
+    if (width !== data.width) setStateValue("width", width);
+  };
+  reportWidth();
+  listen("resize", reportWidth);
+
+  // A finished file saves itself. Its button may appear later than this script runs.
+  clearInterval(memory.saving);
+  memory.saving = setInterval(() => {
+    const waiting = data.files.filter((key) => !memory.saved.has(key));
+    if (!waiting.length) return clearInterval(memory.saving);
+    const button = document.querySelector(`.st-key-${waiting[0]} button:enabled`);
+    if (button) {
+      memory.saved.add(waiting[0]);
+      button.click();
+    }
+  }, 100);
+}

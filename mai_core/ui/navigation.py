@@ -1,0 +1,47 @@
+"""The pages, and buttons that lead to them."""
+
+import streamlit as st
+
+from mai_core.paths import APP_FOLDER
+
+PAGES = {
+    "data": ("1 · Data", "table"),
+    "train": ("2 · Train", "play_circle"),
+    "compare": ("3 · Compare", "grid_view"),
+    "clusters": ("4 · Clusters", "bubble_chart"),
+    "tune": ("Tune", "tune"),
+    "learn": ("Learn", "school"),
+}
+
+
+def page(name: str) -> st.Page:
+    title, icon = PAGES[name]
+    script, first = APP_FOLDER / "pages" / f"{name}.py", name == "data"
+    return st.Page(script, title=title, icon=f":material/{icon}:", default=first, url_path="start" if first else name)
+
+
+def current_page() -> st.Page:
+    # The default page lives at the root, so its own name needs a second entry. A redirect would trap Back.
+    alias = st.Page(APP_FOLDER / "pages" / "data.py", title="Data", url_path="data", visibility="hidden")
+    return st.navigation([*map(page, PAGES), alias], position="top")
+
+
+def go_next(name: str) -> None:
+    """For a button's callback. Unlike the button's value, it holds even if the run after the click is cut short."""
+    st.session_state["going to"] = name
+
+
+def go_if_asked() -> None:
+    if name := st.session_state.pop("going to", None):
+        st.switch_page(page(name))
+
+
+def go_button(label: str, name: str, primary: bool = False) -> None:
+    st.button(
+        label,
+        type="primary" if primary else "secondary",
+        icon=":material/arrow_forward:",
+        icon_position="right",
+        on_click=go_next,
+        args=(name,),
+    )

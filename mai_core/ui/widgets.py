@@ -1,0 +1,117 @@
+"""Widgets that show a value kept in the workspace, and change it only when the user does.
+
+A value put into `session_state` reaches the browser on one run only, so a widget whose script loads late would miss it
+and report its own default instead. Here the true value is the widget's default. When the value changes from elsewhere,
+the widget gets a new key and is born again. Nothing is ever pushed to a living widget, so nothing can undo a quick
+second change.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Iterable
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from mai_core.workspace.view import Choice
+
+Value = TypeVar("Value")
+Save = Callable[[Value], object]
+_births = count()
+
+
+@dataclass
+class _Shown:
+    key: str
+    context: Hashable
+    value: Any
+
+
+def start_page(place: Hashable) -> bool:
+    """Widgets last only as long as the page and the table that they were made for. True if this is a new one."""
+    is_new = st.session_state.get("place") != place
+    if is_new:
+        st.session_state["place"], st.session_state["widgets"] = place, {}
+    return is_new
+
+
+def _bound(
+    label: str, value: Any, save: Save[Any], context: Hashable = None, options: Collection[Any] | None = None
+) -> dict[str, Any]:
+    widgets = st.session_state["widgets"]
+    shown = widgets.get(label)
+    if shown is None or (shown.context, shown.value) != (context, value):
+        shown = widgets[label] = _Shown(f"widget {next(_births)}", context, value)
+
+    def changed() -> None:
+        before, shown.value = shown.value, st.session_state[shown.key]
+        if shown.value not in (before, None) and (options is None or shown.value in options):
+            save(shown.value)
+
+    return {"key": shown.key, "on_change": changed}
+
+
+def _among(label: str, options: list[Value], value: Value, save: Save[Value], title: Callable[[Value], str]) -> Any:
+    """The browser reports an option by its title, so other titles make another widget."""
+    return _bound(label, value, save, tuple(map(title, options)), options) | {"format_func": title}
+
+
+def select(
+    label: str,
+    options: Iterable[Value],
+    value: Value,
+    save: Save[Value],
+    title: Callable[[Any], str] = str,
+    name: str = "",
+    **more: Any,
+) -> None:
+    """A box whose label changes needs a `name` that does not."""
+    listed = list(options)
+    st.selectbox(label, listed, listed.index(value), **_among(name or label, listed, value, save, title), **more)
+
+
+def pick(
+    label: str, options: Iterable[Value], choice: Choice[Value], title: Callable[[Any], str] = str, **more: Any
+) -> Value:
+    """A select box for a choice that only a page cares about."""
+    listed = list(options)
+    select(label, listed, choice.among(listed), choice.set, title, **more)
+    return choice.among(listed)
+
+
+def pick_some(
+    label: str, options: list[Value], choice: Choice[list[Value]], title: Callable[[Any], str], **more: Any
+) -> list[Value]:
+    def save(values: list[Value]) -> None:
+        choice.set([value for value in values if value in options])
+
+    chosen = [value for value in choice.value if value in options]
+    st.multiselect(label, options, chosen, title, **_bound(label, chosen, save, tuple(map(title, options))), **more)
+    return chosen
+
+
+def segments(
+    label: str, options: Iterable[str], value: str, save: Save[str], title: Callable[[Any], str] = str, **more: Any
+) -> None:
+    listed = list(options)
+    bound = _among(label, listed, value, save, title)
+    st.segmented_control(label, listed, default=value, required=True, label_visibility="collapsed", **bound, **more)
+
+
+def stepped_slider(label: str, steps: Iterable[Any], value: Any, save: Save[Any], **more: Any) -> None:
+    """A value between the steps, as from a link, becomes a step of its own."""
+    listed = sorted({*steps, value})
+    st.select_slider(label, listed, value, **_among(label, listed, value, save, "{:.10g}".format), **more)
+
+
+def number(label: str, bounds: tuple[Any, Any], value: Any, save: Save[Any], **more: Any) -> None:
+    """A saved project may hold more than the controls offer, so the bounds widen to take `value`."""
+    least, most = bounds
+    value = type(least)(value)
+    most = None if most is None else max(most, value)
+    st.number_input(label, min(least, value), most, value, **_bound(label, value, save), **more)
+
+
+def text(label: str, value: str, save: Save[str], about: Hashable = None, **more: Any) -> None:
+    """`about` says what the text belongs to: half-typed text is never carried over to something else."""
+    st.text_input(label, value, **_bound(label, value, save, about), **more)

@@ -1,0 +1,63 @@
+"""The runs of MAI on one table, and the one that is on show."""
+
+from mai_core.jobs import Job
+from mai_core.representations.mai.estimator import MAI
+from mai_core.settings import Settings
+from mai_core.tables.dataset import Dataset
+from mai_core.workspace.results import Results, array_bytes
+from mai_core.workspace.run import Run
+
+MOST_RUNS = 12
+MOST_RUN_BYTES = 150 * 2**20
+
+
+class History:
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        self.runs: list[Run] = []
+        self.current: Run | None = None
+        self.training: Job[MAI] | None = None
+
+    @property
+    def is_training(self) -> bool:
+        return bool(self.training and self.training.pending)
+
+    @property
+    def bytes(self) -> int:
+        return sum(array_bytes(run.model) for run in self.runs)
+
+    def find(self, dataset: Dataset, settings: Settings) -> Run | None:
+        wanted = dataset.key, settings
+        return next((run for run in self.runs if run.model and (run.dataset.key, run.settings) == wanted), None)
+
+    def show(self, run: Run) -> None:
+        self._cancel_work()
+        self.current, self.training = run, None
+
+    def add(self, dataset: Dataset, settings: Settings) -> Run:
+        """A new run, on show but not yet trained. The oldest make room for it."""
+        self.runs = [run for run in self.runs if run.model][1 - MOST_RUNS :]
+        while self.bytes > MOST_RUN_BYTES:
+            self.runs.pop(0)
+        for earlier in self.runs:
+            earlier.trainer = None
+        run = Run(dataset, settings, self.runs[-1].number + 1 if self.runs else 1)
+        self.runs.append(run)
+        self.show(run)
+        return run
+
+    def train(self, run: Run, watched_k: int | None) -> None:
+        self.show(run)
+        run.watched_k = watched_k or run.watched_k
+        run.stop_asked, run.seconds_left = False, None
+        self.training = self._results.start(Job("Training", run.train))
+
+    def stop(self) -> None:
+        """The run keeps its model so far."""
+        if self.current and self.is_training:
+            self.current.stop_asked = True
+
+    def _cancel_work(self) -> None:
+        if self.training:
+            self.training.cancel()
+        self._results.drop(lambda _, job: job.pending)

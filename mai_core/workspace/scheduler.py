@@ -1,0 +1,114 @@
+"""Shares the processor between visitors: whoever has used it least of late goes first."""
+
+import os
+import threading
+import time
+from collections.abc import Hashable
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+from mai_core.jobs import Job, Result
+
+HALF_LIFE = 30.0  # seconds after which a visitor's past use counts half
+PATIENCE = 10.0  # seconds of use by which a patient job stands back
+HEAD_START = 2.0  # of a running job, so that two visitors do not swap at every report
+STARTED_A_SLOT = 4  # a paused job keeps its memory, so only so many may be under way
+
+
+class Scheduler:
+    """At most `slots` jobs run at once. At each progress report, a job pauses if another has a better claim."""
+
+    def __init__(self, slots: int | None = None) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
+        self.slots = slots or min(max(cores, 2), 4)
+        self._cores_each = max(1, cores // self.slots)
+        # Threads that each claim every core slow one another badly. torch reads this when it is first imported.
+        os.environ.setdefault("OMP_NUM_THREADS", str(self._cores_each))
+        self._libraries = ThreadpoolController()
+        self._waiting: list[Job[Any]] = []  # queued or paused
+        self._running: list[Job[Any]] = []
+        self._paused: set[Job[Any]] = set()
+        self._used: dict[Hashable, float] = {}
+        self._charged_at = time.monotonic()
+        self._changed = threading.Condition()
+
+    def submit(self, job: Job[Result], owner: Hashable) -> Job[Result]:
+        with self._changed:
+            job.owner = owner
+            self._waiting.append(job)
+            self._dispatch()
+        return job
+
+    def unfinished(self) -> list[Job[Any]]:
+        with self._changed:
+            return [*self._running, *self._waiting]
+
+    def place(self, job: Job[Any]) -> int:
+        """The place of this job's owner among those who wait; 0 if the owner is being served."""
+        with self._changed:
+            if any(other.owner == job.owner for other in self._running):
+                return 0
+            owners = list(dict.fromkeys(other.owner for other in sorted(self._waiting, key=self._rank)))
+            return owners.index(job.owner) + 1 if job.owner in owners else 0
+
+    def _rank(self, job: Job[Any]) -> float:
+        return self._used.get(job.owner, 0) + PATIENCE * job.patient
+
+    def _charge(self) -> None:
+        now = time.monotonic()
+        passed, self._charged_at = now - self._charged_at, now
+        fading = 0.5 ** (passed / HALF_LIFE)
+        self._used = {owner: used * fading for owner, used in self._used.items() if used * fading > 1e-6}
+        for job in self._running:
+            self._used[job.owner] = self._used.get(job.owner, 0) + passed
+
+    def _best(self, beside: list[Job[Any]]) -> Job[Any] | None:
+        """The waiting job with the best claim to run beside these."""
+        room_for_patient = sum(job.patient for job in beside) < max(self.slots - 1, 1)
+        room_to_start = len(self._paused) + len(self._running) < STARTED_A_SLOT * self.slots
+        ready = [
+            job
+            for job in self._waiting
+            if job.unblocked and (room_for_patient or not job.patient) and (room_to_start or job in self._paused)
+        ]
+        return min(ready, key=self._rank, default=None)
+
+    def _dispatch(self) -> None:
+        self._charge()
+        for unwanted in [job for job in self._waiting if job.discarded]:
+            if unwanted in self._paused:
+                self._start(unwanted)  # only to unwind, so it needs no free slot
+            else:
+                self._waiting.remove(unwanted)
+                unwanted.run()
+        while len(self._running) < self.slots and (job := self._best(self._running)):
+            self._start(job)
+
+    def _start(self, job: Job[Any]) -> None:
+        self._waiting.remove(job)
+        self._running.append(job)
+        if job in self._paused:
+            self._paused.remove(job)
+            self._changed.notify_all()
+        else:
+            threading.Thread(target=self._serve, args=(job,), daemon=True).start()
+
+    def _give_way(self, job: Job[Any]) -> None:
+        with self._changed:
+            self._dispatch()
+            rival = self._best([other for other in self._running if other is not job])
+            if rival and self._rank(rival) + HEAD_START < self._rank(job):
+                self._running.remove(job)
+                self._waiting.insert(0, job)
+                self._paused.add(job)
+                self._start(rival)
+                self._changed.wait_for(lambda: job not in self._paused)
+
+    def _serve(self, job: Job[Any]) -> None:
+        self._libraries.limit(limits=self._cores_each)
+        job.run(lambda: self._give_way(job))
+        with self._changed:
+            self._charge()
+            self._running.remove(job)
+            self._dispatch()

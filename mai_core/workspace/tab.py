@@ -1,0 +1,125 @@
+"""One browser tab: which table it has open, and the files on their way in and out."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from weakref import WeakSet
+
+from mai_core.assignment import Assigned, assign_rows
+from mai_core.jobs import Job, Result
+from mai_core.project.contents import Project
+from mai_core.workspace.downloads import Downloads
+from mai_core.workspace.links import read_link
+from mai_core.workspace.loading import Loaded, Upload, load_upload, loaded_sample
+from mai_core.workspace.state import Workspace
+from mai_core.workspace.visitor import Visitor
+
+MODEL_ID = "model"  # in place of a workspace's id, while a model without rows is open
+_tabs: "WeakSet[Tab]" = WeakSet()
+
+
+class Tab:
+    def __init__(self, visitor: Visitor, workspace_id: str | None = None) -> None:
+        """It starts on that workspace, or else on the visitor's latest."""
+        self.visitor = visitor
+        self.workspace = visitor.find(lambda found: found.id == workspace_id) or visitor.find(lambda _: True)
+        self.model = visitor.model if workspace_id == MODEL_ID or not self.workspace else None
+        self.new_rows: Upload | None = None
+        self._assigning: tuple[object, Job[Assigned]] | None = None  # what the new rows are assigned by, and the job
+        self.attempt: tuple[Upload, Job[Loaded | Project]] | None = None  # an upload being read, or one that failed
+        self.downloads = Downloads(self.start)
+        self._followed: list[dict[str, str]] = []
+        _tabs.add(self)
+
+    @property
+    def open_id(self) -> str:
+        return MODEL_ID if self.model else self.workspace.id if self.workspace else ""
+
+    def start(self, job: Job[Result]) -> Job[Result]:
+        return self.visitor.scheduler.submit(job, self.visitor.owner)
+
+    def show(self, workspace: Workspace) -> None:
+        left, self.workspace, self.model = self.workspace, workspace, None
+        self.new_rows = self._assigning = None
+        self.dismiss_upload()
+        if left and not any(tab.workspace is left for tab in _tabs):
+            left.rest()
+        self.visitor.use(workspace)
+
+    def open_upload(self, upload: Upload) -> None:
+        self.dismiss_upload()
+        self.attempt = upload, self.start(Job("Reading the file", lambda progress: load_upload(upload, progress)))
+
+    def dismiss_upload(self) -> None:
+        if self.attempt:
+            self.attempt[1].cancel()
+        self.attempt = None
+
+    def open_sample(self, name: str) -> Workspace:
+        """Back to the earlier work on it, if there is some."""
+        workspace = self.visitor.find(lambda found: found.loaded.sample == name)
+        self.show(workspace := workspace or self.visitor.new_workspace(loaded_sample(name)))
+        return workspace
+
+    def follow_link(self, query: Mapping[str, str]) -> None:
+        """Once only, so that Back does not apply it again; and never over work that differs from the link."""
+        if query in self._followed:
+            return
+        self._followed.append(dict(query))
+        settings, k = read_link(query)
+        fresh = self.visitor.new_workspace(loaded_sample(query["sample"]))
+        fresh.settings = settings
+        fresh.set_grouping(k=k)
+
+        def choices(workspace: Workspace) -> tuple[object, ...]:
+            return workspace.dataset.key, workspace.settings, workspace.method, workspace.grouping
+
+        workspace = self.visitor.find(lambda found: choices(found) == choices(fresh)) or fresh
+        self.show(workspace)
+        workspace.train()
+
+    def take_new_rows(self, upload: Upload) -> None:
+        self.new_rows = upload
+
+    def assign_new_rows(self, project: Project) -> Job[Assigned]:
+        upload = self.new_rows
+        assert upload
+        if self._assigning is None or self._assigning[0] != (upload, project.partition):
+            work = partial(
+                assign_rows, upload.data, project.formats, project.embedding, project.partition, upload.dialect
+            )
+            self._assigning = (upload, project.partition), self.start(Job("Assigning the new rows", work))
+        return self._assigning[1]
+
+    def close_model(self) -> None:
+        self.model = self.visitor.model = self.new_rows = None
+
+    def reset_view(self) -> None:
+        self.new_rows = self._assigning = None
+        self.dismiss_upload()
+        if self.workspace:
+            self.workspace.reset_view()
+
+    def catch_up(self) -> None:
+        """Take in what finished in the background."""
+        if self.attempt and self.attempt[1].done:
+            self._adopt(self.attempt[1].result)
+        if self.workspace:
+            self.visitor.use(self.workspace)
+            self.workspace.catch_up()
+        self.downloads.start_asked()
+
+    def _adopt(self, loaded: Loaded | Project) -> None:
+        if isinstance(loaded, Project):
+            self.model = self.visitor.model = loaded
+            self.attempt = self.new_rows = None
+            return
+        workspace = self.visitor.find(lambda found: found.loaded.is_same_table(loaded))
+        if workspace:
+            workspace.loaded = loaded
+            workspace.dataset = replace(loaded.dataset, roles=workspace.dataset.roles)
+        else:
+            workspace = self.visitor.new_workspace(loaded)
+            if self.workspace and loaded.is_same_file(self.workspace.loaded):
+                workspace.inherit(self.workspace)
+        self.show(workspace)

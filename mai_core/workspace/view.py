@@ -1,0 +1,60 @@
+"""What the pages remember about how one table is being looked at. None of it changes a result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+Value = TypeVar("Value")
+
+
+@dataclass
+class Choice(Generic[Value]):
+    value: Value
+
+    def set(self, value: Value) -> None:
+        self.value = value
+
+    def among(self, options: Sequence[Value]) -> Value:
+        """The choice, or the first option while it is not one of them."""
+        return self.value if self.value in options else options[0]
+
+
+class View:
+    def __init__(self) -> None:
+        self.selection = np.empty(0, dtype=int)  # positions among the mapped rows
+        self.tool = Choice("Lasso")
+        self.nearest_to = Choice(-1)
+
+        self.column_search = Choice("")
+        self.first_column = Choice(0)
+
+        self.compare_algorithm = Choice("k-means")
+        self.compare_colour = Choice[str | None](None)
+
+        self.clusters_colour = Choice[str | None](None)
+        self.first_card = Choice(0)
+        self.examined_cluster = Choice(0)
+        self.examined_column = Choice("")
+        self.distance_column = Choice("")
+
+        self.sweep_across = Choice("")
+        self.sweep_down = Choice("")
+        self.sweep_seeds = Choice(3)
+        self.overlaid_runs = Choice[list[int]]([])
+        self.left_run = Choice(0)
+        self.right_run = Choice(0)
+        self.tune_colour = Choice[str | None](None)
+
+        self.lesson = Choice("")
+        self.lesson_row = Choice(1)
+        self.lesson_continuous = Choice("")
+        self.lesson_categorical = Choice("")
+        self.triplet_draw = Choice(0)
+        self.classroom_number = Choice(0)
+        self.replay_colour = Choice[str | None](None)
+        self.replay_map = Choice("")
+
+    def select(self, positions: Sequence[int]) -> None:
+        self.selection = np.unique(positions).astype(int)
