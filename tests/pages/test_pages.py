@@ -211,7 +211,7 @@ def test_an_absent_device_is_named(visitor):
 
 
 def test_a_model_without_rows_says_what_it_cannot_do(visitor):
-    visitor.upload(ROOT / "tests" / "project" / "saved" / "v1-model.mai")
+    visitor.upload(ROOT / "tests" / "release" / "saved" / "v1-model.mai")
     assert "cannot draw maps" in visitor.open("clusters").info[0].value
 
 

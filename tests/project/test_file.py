@@ -21,7 +21,7 @@ from mai_core.workspace.loading import Upload
 from mai_core.workspace.scheduler import Scheduler
 
 # Saved by format version 1. Every later version must open these as they are: never regenerate them.
-SAVED = Path(__file__).parent / "saved"
+SAVED = Path(__file__).parents[1] / "release" / "saved"
 WHOLE = SAVED / "v1-whole.mai"
 
 
