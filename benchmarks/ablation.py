@@ -11,6 +11,8 @@ import pandas as pd
 
 from benchmarks import common
 from mai_core import MAI
+from mai_core.data.estimator import encode_rows
+from mai_core.representations.mai.fitting import Fitting
 
 PACKAGE = "mai_core.representations.mai."
 # For each variant: MAI's arguments, and the names to replace while it runs.
@@ -26,19 +28,19 @@ VARIANTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "no relevance": ({}, {PACKAGE + "weights.relevance": lambda information: np.ones(len(information))}),
     "no redundancy": ({}, {PACKAGE + "weights.redundancy": lambda information, entropy: 1}),
     "no evenness": ({}, {PACKAGE + "weights.evenness": lambda scaled: 0.25}),
-    "no logarithm": ({}, {"mai_core.tables.scaling.SKEWED": np.inf}),
+    "no logarithm": ({}, {"mai_core.data.scaling.SKEWED": np.inf}),
     "no coupled constant": ({}, {PACKAGE + "views.CONSTANT": 0.0}),
 }
 
 
 def _vectors(variant: str, model: MAI, frame: pd.DataFrame) -> np.ndarray:
     if variant == "the guide alone, no network":
-        guide = model._start(frame).guide
+        guide = Fitting(model, frame).guide
         assert guide is not None
-        return guide.numpy()
+        return guide
     model.fit(frame)
     if variant == "same scaling, no network":
-        return model.views_.batches(model.schema_, model._encode(frame)).plain
+        return model.views_.batches(model.schema_, encode_rows(model, frame)).plain
     return model.transform(frame)
 
 

@@ -29,13 +29,17 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def dashboard(log: Path) -> Iterator[tuple[str, int]]:
-    """The server's address and process id."""
+def dashboard(log: Path, port: int = 0) -> Iterator[tuple[str, int]]:
+    """The server's address and process id. It autosaves beside its log, and is killed without warning at the end."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = port or probe.getsockname()[1]
+    environment = os.environ | {"MAI_HOME": str(log.parent)}
     command = [sys.executable, "-m", "mai_core", "app", f"--server.port={port}", "--server.headless=true"]
-    with log.open("w") as output, subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=output) as server:
+    with (
+        log.open("a") as output,
+        subprocess.Popen(command, cwd=ROOT, env=environment, stdout=output, stderr=output) as server,
+    ):
         try:
             for _ in range(300):
                 with socket.socket() as probe:

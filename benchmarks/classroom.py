@@ -10,7 +10,7 @@ import psutil
 
 from benchmarks import common
 from benchmarks.browser import chromium, dashboard, press, upload
-from mai_core.samples import load_sample
+from mai_core.data.samples import load_sample
 
 PATIENCE = 300_000  # ms
 

@@ -14,10 +14,14 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from mai_core.clustering.base import Grouping
 from mai_core.clustering.kmeans import kmeans
-from mai_core.clustering.scores import agreement, ami
-from mai_core.samples import SAMPLE_FOLDER, load_sample, manifest
-from mai_core.tables.dataset import Dataset
+from mai_core.data.dataset import Dataset
+from mai_core.data.samples import SAMPLE_FOLDER, load_sample, manifest
+from mai_core.evaluation.scores import agreement, ami
+from mai_core.pipeline.segmentation import segment
+from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steps import Pipeline
 
 ROOT = Path(__file__).resolve().parent.parent
 PAPER_7 = ["echo", "hepatitis", "heart", "aca", "crx", "cmc", "income"]
@@ -54,6 +58,12 @@ def truth(dataset: Dataset) -> tuple[np.ndarray, int]:
 def protocol(dataset: Dataset, vectors: np.ndarray, seed: int) -> np.ndarray:
     """k-means on the whole vectors of all rows, best of 10 starts."""
     return kmeans(vectors, truth(dataset)[1], seed).labels_
+
+
+def product_path(dataset: Dataset, seed: int, **settings: Any) -> np.ndarray:
+    """The clusters that a user gets from MAI-F at the protocol's k."""
+    pipeline = Pipeline("mai-f", Settings(device="cpu", random_state=seed, **settings), Grouping(k=truth(dataset)[1]))
+    return segment(dataset, pipeline).labels
 
 
 def over_seeds(dataset: Dataset, cluster: Callable[[int], np.ndarray], seeds: int) -> dict[str, float]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from benchmarks import common
 from benchmarks.speed import finish, income_like
-from mai_core.representations.registry import MAPPED
+from mai_core.pipeline.registry import vector_methods
 from mai_core.workspace.loading import Upload
 from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.state import Workspace
@@ -50,8 +50,8 @@ def comparing(ws: Workspace) -> None:
     assert ws.history.training
     finish(ws.history.training)
     analysis = ws.analysis()
-    analysis.labels()
-    for method in MAPPED:
+    analysis.segmentation()
+    for method in vector_methods():
         analysis.map(method)
         analysis.standing(method)
 

@@ -8,21 +8,23 @@ import pandas as pd
 
 from benchmarks import common, published
 from mai_core import MAI
+from mai_core.clustering.base import Grouping
 from mai_core.clustering.kmeans import kmeans
-from mai_core.clustering.partition import partition_points
-from mai_core.clustering.scores import ami, calinski_harabasz
-from mai_core.embedding import Embedding
+from mai_core.data.dataset import Dataset
+from mai_core.data.samples import SAMPLE_FOLDER
+from mai_core.evaluation.scores import ami, calinski_harabasz
 from mai_core.figures.training import curves
+from mai_core.pipeline.registry import METHODS, vector_methods
+from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.base import Representation, vector_chunks
+from mai_core.representations.embedding import Embedding
+from mai_core.representations.mai.estimator import with_output
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.representations.registry import MAPPED, METHODS
-from mai_core.samples import SAMPLE_FOLDER
-from mai_core.settings import Grouping, Settings
-from mai_core.tables.dataset import Dataset
 
 STARTS = 20
 CONVERGENCE_TABLES = ("crx", "aca")
-FITS = [(method, "default") for method in MAPPED if not METHODS[method].is_mai] + [
+FITS = [(method, "default") for method in vector_methods() if not METHODS[method].is_mai] + [
     ("mai-f", recipe) for recipe in RECIPES
 ]
 
@@ -31,7 +33,7 @@ def _figures(dataset: Dataset, model: Representation) -> dict[str, Any]:
     features, (classes, k) = dataset.features, common.truth(dataset)
     embedding = Embedding.of(model, features)
     points = embedding.project(features.frame)
-    dense = partition_points(points, Grouping("dbscan"), 0)
+    dense = Pipeline(grouping=Grouping("dbscan")).fit_points(features, points)
     return {
         "kmeans": [ami(classes, kmeans(points, k, start, starts=1).labels_) for start in range(STARTS)],
         "dbscan": ami(classes, dense.labels),
@@ -53,7 +55,7 @@ def measure(table: str, method: str, recipe: str, seed: int) -> dict[str, Any]:
 
     if isinstance(model, MAI):
         model.fit(frame, callback=record if table in CONVERGENCE_TABLES else None)
-        rows.append({"method": "mai-d"} | _figures(dataset, model._with_output("metric")))
+        rows.append({"method": "mai-d"} | _figures(dataset, with_output(model, "metric")))
     else:
         model.fit(frame)
     rows.append({"method": method} | _figures(dataset, model))
@@ -63,7 +65,7 @@ def measure(table: str, method: str, recipe: str, seed: int) -> dict[str, Any]:
 def _compared(results: pd.DataFrame, figure: str, paper: pd.DataFrame, layout: str) -> pd.DataFrame:
     """Our figures for each method, with the published ones on the line above."""
     lines = {}
-    for method in MAPPED:
+    for method in vector_methods():
         title = METHODS[method].title
         if method in paper:
             figures = [*paper[method], paper[method][common.PAPER_7].mean()]

@@ -4,13 +4,20 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
 
-from mai_core.tables.dataset import Features
+from mai_core.data.dataset import Dataset, Features
+from mai_core.data.specs import specs_for
+from mai_core.reading.source import read_table
 
 
 def _features(columns: dict[str, np.ndarray]) -> Features:
     categorical = [name for name in columns if name.startswith("kind")]
     frame = pd.DataFrame(columns).astype(dict.fromkeys(categorical, "category"))
     return Features(frame, categorical, [name for name in columns if name not in categorical])
+
+
+def as_dataset(features: Features) -> Dataset:
+    roles = {name: "categorical" if name in features.categorical else "continuous" for name in features.frame}
+    return Dataset("planted", read_table(features.frame), specs_for(roles))
 
 
 def planted(k: int, seed: int) -> tuple[Features, np.ndarray]:

@@ -2,22 +2,12 @@
 
 from functools import partial
 from itertools import product
-
-import numpy as np
+from typing import Any
 
 from benchmarks import common
 from benchmarks.peers import PEERS
-from mai_core import MAI
-from mai_core.tables.dataset import Dataset
 
-
-def default_mai(dataset: Dataset, seed: int) -> np.ndarray:
-    features = dataset.features
-    model = MAI(features.categorical, features.continuous, device="cpu", random_state=seed)
-    return common.protocol(dataset, model.fit_transform(features.frame), seed)
-
-
-METHODS = {"MAI-F": default_mai} | PEERS
+METHODS: dict[str, Any] = {"MAI-F": common.product_path} | PEERS
 
 
 def measure(path: str, method: str, seeds: int) -> dict[str, float]:

@@ -7,19 +7,21 @@ import pandas as pd
 from sklearn.metrics import calinski_harabasz_score, silhouette_score
 
 from benchmarks import common
-from mai_core.clustering.scores import ami
-from mai_core.pipeline import Pipeline
-from mai_core.representations.registry import METHODS
-from mai_core.settings import Grouping, Settings
-from mai_core.verdict import standing
+from mai_core.clustering.base import Grouping
+from mai_core.evaluation.scores import ami
+from mai_core.pipeline.registry import METHODS
+from mai_core.pipeline.segmentation import segment
+from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steps import Pipeline
+from mai_core.pipeline.verdict import standing
 
 
 def measure(path: str, method: str) -> dict[str, float]:
     dataset = common.load(path)
     features, (classes, k) = dataset.features, common.truth(dataset)
     pipeline = Pipeline(method, Settings(device="cpu"), Grouping(k=k))
-    embedding = pipeline.embed(features)
-    labels = pipeline.partition(features, embedding).labels
+    segmentation = segment(dataset, pipeline)
+    embedding, labels = segmentation.embedding, segmentation.partition.labels
     found, mapped = standing(pipeline, features, labels), features.mapped
     return {
         "ami": ami(classes[features.sample], labels),

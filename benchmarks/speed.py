@@ -20,16 +20,18 @@ from openTSNE import TSNE
 
 from benchmarks import common, peers
 from benchmarks.categories import category_distance
-from mai_core.figures.training import live_curves
-from mai_core.jobs import Job
-from mai_core.pipeline import Pipeline, label_rows
-from mai_core.progress import silent
-from mai_core.representations.registry import MAPPED, METHODS
-from mai_core.samples import load_sample
-from mai_core.settings import Grouping, Settings
-from mai_core.tables.dataset import Dataset
+from mai_core.base.progress import silent
+from mai_core.clustering.base import Grouping
+from mai_core.data.dataset import Dataset
+from mai_core.data.samples import load_sample
+from mai_core.pipeline.registry import METHODS, vector_methods
+from mai_core.pipeline.segmentation import segment
+from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steps import Pipeline
+from mai_core.ui.train import live_curves
 from mai_core.ui.waiting import TICK
 from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.jobs import Job
 from mai_core.workspace.results import Results
 from mai_core.workspace.run import Run
 from mai_core.workspace.scheduler import Scheduler
@@ -53,13 +55,7 @@ def ratio(work: str, first: float, second: float, target: str) -> Line:
 
 def against_peers(settings: Settings) -> list[Line]:
     income = load_sample("income")
-    features, pipeline = income.features, Pipeline("mai-f", settings, Grouping(k=2))
-
-    def ours() -> None:
-        embedding = pipeline.embed(features)
-        label_rows(features, embedding, pipeline.partition(features, embedding))
-
-    own = seconds(ours, 7)
+    own = seconds(lambda: segment(income, Pipeline("mai-f", settings, Grouping(k=2))), 7)
     return [
         ratio(
             "Income: one k-prototypes start ÷ MAI fit, transform and k-means",
@@ -99,16 +95,21 @@ def compare_page(settings: Settings) -> list[Line]:
     for dataset in map(load_sample, ("crx", "income")):
         run = Run(dataset, settings)
         run.train(silent)
-        analysis = Analysis(Results(Scheduler()), run, "mai-f", Grouping())
-        first = seconds(partial(_wait, analysis.map, MAPPED[:1]))
+        analysis = Analysis(Results(Scheduler()), dataset, Pipeline(settings=settings), run)
+        first = seconds(partial(_wait, analysis.map, vector_methods()[:1]))
         analysis.results.drop(lambda *_: True)
-        fitting = seconds(partial(_wait, analysis.embedding, MAPPED))
-        every = seconds(partial(_wait, analysis.map, MAPPED))
-        points = [analysis.embedding(method).result.points[dataset.features.mapped] for method in MAPPED]
+        fitting = seconds(partial(_wait, analysis.embedding, vector_methods()))
+        every = seconds(partial(_wait, analysis.map, vector_methods()))
+        points = [analysis.embedding(method).result.points[dataset.features.mapped] for method in vector_methods()]
         usual = [seconds(partial(TSNE(random_state=0).fit, mapped)) for mapped in points]
         lines += [
             ratio(f"{dataset.name}: first map ÷ a default openTSNE fit", first, usual[0], "≤ 1.5×"),
-            ratio(f"{dataset.name}: all {len(MAPPED)} maps ÷ default openTSNE fits in turn", every, sum(usual), "≤ 1×"),
+            ratio(
+                f"{dataset.name}: all {len(vector_methods())} maps ÷ default openTSNE fits in turn",
+                every,
+                sum(usual),
+                "≤ 1×",
+            ),
             (f"{dataset.name}: fitting the representations", f"{fitting:.2f} s", "", ""),
         ]
     return lines

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import common
-from benchmarks.planted import one_blob, planted
-from mai_core.clustering.references import shuffled
-from mai_core.pipeline import Pipeline
-from mai_core.settings import Settings
-from mai_core.verdict import judge
+from benchmarks.planted import as_dataset, one_blob, planted
+from mai_core.evaluation.references import shuffled
+from mai_core.pipeline.segmentation import segment
+from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steps import Pipeline
 
 TABLES_FOR_EACH_K = 5
 BLOBS = 12
@@ -21,11 +21,8 @@ def measure(kind: str, k: int, seed: int) -> dict[str, Any]:
     features = one_blob(seed) if kind == "one correlated blob" else planted(k, seed)[0]
     if kind == "shuffled copy":
         features = shuffled(features, np.random.default_rng(seed))
-    pipeline = Pipeline(settings=Settings(device="cpu"))
-    embedding = pipeline.embed(features)
-    pipeline = pipeline.with_k(pipeline.advise(features, embedding).k)
-    verdict = judge(pipeline, features, pipeline.partition(features, embedding).labels)
-    return {"kind": kind, "found": pipeline.grouping.k == k, "verdict": verdict.word}
+    found = segment(as_dataset(features), Pipeline(settings=Settings(device="cpu")))
+    return {"kind": kind, "found": found.partition.count == k, "verdict": found.judge().word}
 
 
 def main() -> None:

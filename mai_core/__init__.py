@@ -7,14 +7,14 @@ from typing import Any
 _HOMES = {
     "MAI": "representations.mai.estimator",
     "Autoencoder": "representations.autoencoder",
-    "CategoryDistanceClustering": "clustering.category_distance",
+    "CategoryDistanceClustering": "clustering.category.estimator",
     "CoupledEncoding": "representations.coupled",
     "CoupledMC": "representations.coupledmc",
     "FAMD": "representations.famd",
-    "InputError": "errors",
+    "InputError": "base.errors",
     "PlainEncoding": "representations.plain",
-    "find_clusters": "pipeline",
-    "read_table": "tables.reading",
+    "find_clusters": "pipeline.find",
+    "read_table": "reading.source",
 }
 __all__ = list(_HOMES)
 

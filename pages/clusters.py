@@ -1,13 +1,13 @@
-from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from mai_core.clustering import density
 from mai_core.figures.clusters import trait_grid
 from mai_core.figures.maps import Panel
-from mai_core.project.contents import Project
-from mai_core.representations.registry import METHODS
-from mai_core.ui import controls, explanations, takeaway
+from mai_core.pipeline.registry import METHODS
+from mai_core.ui import clusters as sections
+from mai_core.ui import clusters_takeaway as takeaway
+from mai_core.ui import controls
 from mai_core.ui.charts import chart, colour_box, colouring, linked_maps, selection_panel
 from mai_core.ui.shell import enter
 from mai_core.ui.waiting import need_run, need_table, ready
@@ -17,9 +17,9 @@ if tab.model:
     takeaway.shared_model(tab, tab.model)
     st.stop()
 ws = need_table(tab)
-need_run(ws)
-analysis = ws.analysis()
-dataset, method = analysis.dataset, analysis.lead
+is_ready = not ws.needs_run or bool(ws.run and ws.run.model and not ws.history.is_training)
+analysis = ws.analysis() if is_ready else None
+dataset, method = analysis.dataset if analysis else ws.dataset, ws.method
 
 choices, colours = st.columns([3, 1])
 with choices:
@@ -27,22 +27,22 @@ with choices:
 with colours:
     column = colour_box(ws.view.clusters_colour, dataset, label_first=False)
 with st.container():
-    if not analysis.features.continuous and not METHODS[method].clusterer:
-        st.button(
-            "Try category distance",
-            on_click=ws.set_grouping,
-            args=("category-distance",),
-            help="It is made for tables with no continuous column.",
-        )
+    if not dataset.features.continuous and METHODS[method].makes_vectors:
+        hint = "It is made for tables with no continuous column."
+        st.button("Try category distance", on_click=ws.set_grouping, args=("category-distance",), help=hint)
+    if ws.needs_run:
+        need_run(ws)
+if analysis is None:  # training ended while the page was being drawn
+    st.rerun()
 
 with st.container():
     if not (
         ready(analysis.embedding(method), analysis.settled())
-        and ready(analysis.partition(method), analysis.labels(), analysis.profiles())
+        and ready(analysis.partition(method), analysis.segmentation(), analysis.profiles())
     ):
         st.stop()
     drawn = analysis.map(method)
-    verdict = explanations.verdict_banner(analysis)
+    verdict = sections.verdict_banner(analysis)
 partition, profiles = analysis.partition(method).result, analysis.profiles().result
 names = ws.names.of(partition.labels)
 
@@ -50,7 +50,7 @@ left, right = st.columns(2, gap="medium")
 with left:
     if ready(drawn):
         shades = colouring(dataset, column, partition.labels[analysis.features.mapped], names)
-        caption = "This is the plain encoding's map." if METHODS[method].clusterer else ""
+        caption = "" if METHODS[method].makes_vectors else "This is the plain encoding's map."
         linked_maps(ws, dataset, [Panel("", drawn.result.positions, shades)], "clusters map", caption, height=420)
 with right:
     if profiles.clusters:
@@ -62,34 +62,36 @@ with st.container():
     selection_panel(ws, analysis)
 
 with st.container():
-    explanations.cluster_cards(ws, analysis, profiles, verdict)
+    sections.cluster_cards(ws, analysis, profiles, verdict)
 if len(analysis.features.sample) < len(dataset):
     st.caption(
         f"Sizes count every row. The clusters are fitted and described on a random {len(analysis.features.sample):,}."
     )
-if partition.grouping.algorithm != "k-means" and len(dataset) > density.ROWS:
-    st.caption(f"Dense regions are found among {density.ROWS:,} rows; the others join the nearest one within reach.")
+if note := partition.rule.note(len(dataset)):
+    st.caption(note)
 
-project = analysis.project(names)
-
-
-def named() -> Project:
-    return replace(project, names=ws.names.of(partition.labels))
-
-
-sections = {
-    "Closer look": profiles.clusters and (lambda: explanations.closer_look(ws, analysis, profiles, names)),
-    "Learned distances": partition.clusterer and (lambda: explanations.learned_distances(ws, partition, names)),
-    "How many?": lambda: explanations.how_many(ws, analysis),
-    "Are they real?": lambda: explanations.evidence(verdict),
-    "Against the label": dataset.classes and (lambda: explanations.against_label(analysis, names)),
-    "Download and save": lambda: takeaway.downloads(ws, dataset, named, profiles),
-    "New rows": lambda: takeaway.new_rows(tab, named, dataset),
-}
-shown = {title: draw for title, draw in sections.items() if callable(draw)}
 # Only the open tab is drawn, since the browser would lay out every hidden chart again at each change.
-tabs = st.tabs(list(shown), key="sections", on_change="rerun")
-for section, draw in zip(tabs, shown.values(), strict=True):
-    if section.open:
-        with section:
-            draw()
+learned, named = partition.rule.learned_categories(), partial(ws.named_entry, analysis)
+titles = ["Closer look"] if profiles.clusters else []
+titles += ["Learned distances"] if learned else []
+titles += ["How many?", "Are they real?"]
+titles += ["Against the label"] if dataset.classes else []
+titles += ["Download and save", "New rows"]
+tabs = dict(zip(titles, st.tabs(titles, key="sections", on_change="rerun"), strict=True))
+title = next((title for title in titles if tabs[title].open), titles[0])
+with tabs[title]:
+    match title:
+        case "Closer look":
+            sections.closer_look(ws, analysis, profiles, names)
+        case "Learned distances" if learned:
+            sections.learned_distances(ws, learned, names)
+        case "How many?":
+            sections.how_many(ws, analysis)
+        case "Are they real?":
+            sections.evidence(verdict)
+        case "Against the label":
+            sections.against_label(analysis, names)
+        case "Download and save":
+            takeaway.downloads(ws, dataset, named, profiles)
+        case "New rows":
+            takeaway.new_rows(tab, named)

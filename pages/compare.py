@@ -1,10 +1,10 @@
 import streamlit as st
 
 from mai_core.figures.maps import Panel
-from mai_core.representations.registry import MAPPED, METHODS
+from mai_core.pipeline.registry import METHODS, vector_methods
 from mai_core.ui import controls
 from mai_core.ui.charts import colour_box, colouring, linked_maps, selection_panel
-from mai_core.ui.comparison import ranking_section, score_section
+from mai_core.ui.compare import ranking_section, score_section
 from mai_core.ui.navigation import go_button
 from mai_core.ui.shell import enter
 from mai_core.ui.text import safe
@@ -14,7 +14,7 @@ ws = need_table(enter("Compare", "The same rows under every representation."))
 need_run(ws)
 algorithm = ws.view.compare_algorithm
 analysis = ws.of_mai(algorithm=algorithm.value)
-dataset, by_k = analysis.dataset, algorithm.value == "k-means"
+dataset, by_k = analysis.dataset, analysis.asked.takes_k
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     column = colour_box(ws.view.compare_colour, dataset)
@@ -25,10 +25,10 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown("\n".join(f"- **{method.title}**: {method.about}" for method in METHODS.values()))
     go_button("Explain the clusters", "clusters", primary=True)
 
-maps = {MAPPED[0]: analysis.map(MAPPED[0])}
+analysis.map(analysis.lead)  # asked for first, so that it is drawn first
 settled = analysis.settled()
-maps |= {method: analysis.map(method) for method in MAPPED[1:]}
-methods = (list(METHODS) if by_k else MAPPED) if settled.done else []
+maps = {method: analysis.map(method) for method in vector_methods()}
+methods = (list(METHODS) if by_k else vector_methods()) if settled.done else []
 scores = {method: analysis.scores(method) for method in methods}
 jobs = [*maps.values(), settled, *scores.values()]
 all_drawn = not any(job.pending for job in jobs)

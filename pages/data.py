@@ -1,12 +1,13 @@
 import numpy as np
 import streamlit as st
 
-from mai_core.errors import count
+from mai_core.base.errors import count
 from mai_core.representations.coupling import one_kind_note
 from mai_core.ui.charts import show_rows
-from mai_core.ui.loading import other_tables, reading_form, sample_cards, train_and_watch, upload_box
+from mai_core.ui.data import reading_form, sample_cards, train_and_watch, upload_box
+from mai_core.ui.data_recent import recent_work
+from mai_core.ui.data_roles import role_editor
 from mai_core.ui.navigation import go_button
-from mai_core.ui.roles import role_editor
 from mai_core.ui.shell import enter
 from mai_core.ui.text import code, safe
 
@@ -18,7 +19,7 @@ if tab.model:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.success(f"The model of {code(tab.model.name)} is open. It was saved without its rows.")
         go_button("Assign new rows", "clusters", primary=True)
-other_tables(tab)
+recent_work(tab)
 ws = tab.workspace
 if ws is None:
     st.header("Or start with a sample", anchor=False)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from mai_core.ui import widgets
 from mai_core.ui.controls import share_link
-from mai_core.ui.lessons import STEPS
+from mai_core.ui.learn import STEPS
 from mai_core.ui.navigation import go_button
 from mai_core.ui.shell import enter
 from mai_core.ui.waiting import need_table

@@ -2,14 +2,14 @@ from functools import partial
 
 import streamlit as st
 
-from mai_core.errors import count
+from mai_core.base.errors import count
 from mai_core.figures.maps import Panel
 from mai_core.representations.coupling import one_kind_note
 from mai_core.ui import controls
 from mai_core.ui.charts import colouring, linked_maps, selection_panel
 from mai_core.ui.navigation import go_button
 from mai_core.ui.shell import enter
-from mai_core.ui.training import live_view
+from mai_core.ui.train import live_view
 from mai_core.ui.waiting import mark_stale, need_table, ready, show_failure, watch
 
 tab = enter("Train", "Two instructors, each with its own view of a row, teach each other which rows are alike.")
@@ -69,8 +69,9 @@ if training and ws.history.training:
     st.stop()
 live_view(ws, run, analysis.k or run.watched_k)
 
-if ready(analysis.settled_k()) and analysis.k:
+if ready(analysis.settled()):
     drawn, partition = analysis.map("mai-f"), analysis.partition("mai-f")
+    analysis.segmentation()  # asked for now, so that it is autosaved
     if ready(partition) and ready(drawn):
         shown, labels = analysis.dataset, partition.result.labels[analysis.features.mapped]
         found = f"{count(partition.result.count, 'cluster')}{'' if ws.grouping.k else ', as recommended'}"

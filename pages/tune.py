@@ -2,7 +2,7 @@ import streamlit as st
 
 from mai_core.representations.coupling import one_kind_note
 from mai_core.ui.shell import enter
-from mai_core.ui.tuning import history_section, sweep_section
+from mai_core.ui.tune import history_section, sweep_section
 from mai_core.ui.waiting import has_run, need_table, ready
 
 ws = need_table(
@@ -14,7 +14,7 @@ if note := one_kind_note(features.categorical, features.continuous):
 
 k = ws.grouping.k
 with st.container():
-    if has_run(ws) and ready((analysis := ws.of_mai()).settled_k()):
+    if has_run(ws) and ready((analysis := ws.of_mai()).settled()):
         k = analysis.k
 if ws.run:
     sweep_section(ws, k)

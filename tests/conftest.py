@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
-from mai_core.samples import load_sample
+from mai_core.data.samples import load_sample
 from mai_core.workspace.loading import Upload
 from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.tab import Tab
@@ -16,6 +16,14 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_home(tmp_path_factory):
+    """No test autosaves into the user's data folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MAI_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import tomllib
 from pathlib import Path
 
-from mai_core.samples import manifest
+from mai_core.data.samples import manifest
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from mai_core.errors import InputError
+from mai_core.base.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

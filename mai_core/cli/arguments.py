@@ -1,11 +1,11 @@
 import argparse
 from typing import NoReturn
 
+from mai_core.base.errors import InputError, quote
 from mai_core.cli import commands
-from mai_core.errors import InputError, quote
+from mai_core.pipeline.registry import ALGORITHMS, METHODS
+from mai_core.pipeline.settings import Settings
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.representations.registry import METHODS
-from mai_core.settings import ALGORITHMS, Settings
 
 
 class _Parser(argparse.ArgumentParser):

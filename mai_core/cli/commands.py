@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +13,28 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from mai_core.assignment import assign_rows
-from mai_core.clustering.profiles import cluster_name, describe
-from mai_core.errors import InputError, count, quote
-from mai_core.pipeline import Pipeline, label_rows, score
-from mai_core.progress import Progress, part, silent
-from mai_core.project.contents import Project
+from mai_core.base.errors import InputError, count, quote
+from mai_core.base.files import atomic_file
+from mai_core.base.progress import Progress, part, silent
+from mai_core.clustering.base import Grouping
+from mai_core.data.dataset import Dataset
+from mai_core.data.roles import guess_roles, with_roles
+from mai_core.data.specs import specs_for
+from mai_core.data.summary import cell_text, describe_columns
+from mai_core.explain.profiles import describe
+from mai_core.export.rows import FORMATS, write_rows
+from mai_core.export.summary import report_data
+from mai_core.pipeline.names import cluster_name
+from mai_core.pipeline.new_rows import assign_rows
+from mai_core.pipeline.registry import METHODS
+from mai_core.pipeline.segmentation import segment
+from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steps import Pipeline, score
+from mai_core.project.contents import Entry, Project
 from mai_core.project.file import read_project, write_project
-from mai_core.reports import report_data
+from mai_core.reading.source import read_source
+from mai_core.reading.table import Dialect, Table
 from mai_core.representations.coupling import one_kind_note
-from mai_core.representations.registry import METHODS
-from mai_core.settings import Grouping, Settings
-from mai_core.tables.dataset import Dataset
-from mai_core.tables.export import FORMATS, atomic_file, write_rows
-from mai_core.tables.reading import read_source
-from mai_core.tables.roles import guess_roles, with_roles
-from mai_core.tables.summary import cell_text, describe_columns
-from mai_core.tables.table import Dialect, Table
-from mai_core.verdict import judge
 
 
 @contextmanager
@@ -56,7 +60,7 @@ def _dataset(options: Namespace, progress: Progress) -> Dataset:
     for role in ("categorical", "continuous", "ignore"):
         lists = ([text] if text in table.frame else text.split(",") for text in getattr(options, role))
         asked[role] = [name for names in lists for name in names if name.strip()]
-    return Dataset(Path(options.file).name, table, with_roles(guess_roles(table), asked))
+    return Dataset(Path(options.file).name, table, specs_for(with_roles(guess_roles(table), asked)))
 
 
 def columns(options: Namespace) -> None:
@@ -84,27 +88,21 @@ def cluster(options: Namespace) -> None:
     _check_outputs([options.out, options.report, options.save], [options.file])
     with _progress_bar() as progress:
         dataset = _dataset(options, part(progress, 0, 0.15))
-        dataset.check()
+        found = segment(dataset, asked, part(progress, 0.15, 0.65))
         features, method = dataset.features, asked.method
-        embedding = asked.embed(features, part(progress, 0.15, 0.4))
-        advice = {method: asked.advise(features, embedding, part(progress, 0.4, 0.5))} if asked.needs_k else {}
-        pipeline = asked.with_k(advice[method].k) if advice else asked
-        partition = pipeline.partition(features, embedding)
-        labels = label_rows(features, embedding, partition, part(progress, 0.5, 0.65))
-        project = Project(dataset.name, dataset.table.formats, dataset.roles, asked, {method: embedding}, partition)
-        project.table, project.labels, project.advice = dataset.table, labels, advice
-        if advice or options.report:
-            project.verdict = judge(pipeline, features, partition.labels, part(progress, 0.65, 0.9))
-        _write_rows(options.out, dataset.table, {"cluster": labels}, part(progress, 0.9, 1))
+        if found.advice or options.report:
+            found = replace(found, verdict=found.judge(part(progress, 0.65, 0.9)))
+        _write_rows(options.out, dataset.table, {"cluster": found.labels}, part(progress, 0.9, 1))
         notes = dataset.table.notes + dataset.warnings
         if METHODS[method].is_mai:
             notes += filter(None, [one_kind_note(features.categorical, features.continuous)])
-        profiles = describe(features, labels, embedding.points)
-        report = report_data(project, profiles, score(dataset, embedding, partition), notes)
+        profiles = describe(features, found.labels, found.embedding.points)
+        report = report_data(found, profiles, score(dataset, found.embedding, found.partition), notes)
         if options.report:
             with atomic_file(options.report) as file:
                 file.write(json.dumps(report, indent=1, allow_nan=False).encode())
         if options.save:
+            project = Project.of(Entry(found))
             with atomic_file(options.save) as file:
                 write_project(file, project.without_rows() if options.without_rows else project)
     _print_report(report, dataset.label)
@@ -127,21 +125,14 @@ def assign(options: Namespace) -> None:
     _check_outputs([options.out], [options.file, options.project])
     try:
         with Path(options.project).open("rb") as file:
-            project = read_project(file)
+            found = read_project(file).segmentation
     except OSError as error:
         raise InputError(f"Cannot open {quote(options.project, 200)}: {error.strerror}. Check the path.") from None
     with _progress_bar() as progress:
-        assigned = assign_rows(
-            options.file,
-            project.formats,
-            project.embedding,
-            project.partition,
-            _dialect(options),
-            part(progress, 0, 0.8),
-        )
-        _write_rows(options.out, assigned.table, assigned.results(project.names), part(progress, 0.8, 1))
+        assigned = assign_rows(options.file, found, _dialect(options), part(progress, 0, 0.8))
+        _write_rows(options.out, assigned.table, assigned.results(found.names), part(progress, 0.8, 1))
     for number, size in zip(*np.unique(assigned.labels, return_counts=True), strict=True):
-        print(f"{cluster_name(int(number), project.names)}: {count(size, 'row')}")
+        print(f"{cluster_name(int(number), found.names)}: {count(size, 'row')}")
     _print_notes(assigned.notes)
 
 

@@ -1,6 +1,6 @@
 import sys
 
-from mai_core.paths import APP_FOLDER
+from mai_core.base.paths import APP_FOLDER
 
 
 def launch(flags: list[str]) -> int:

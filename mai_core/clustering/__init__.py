@@ -1,1 +1,1 @@
-"""Finding clusters, scoring them, checking them and describing them."""
+"""The clusterers: each fits rows or points, and then assigns others."""

@@ -1,15 +1,20 @@
 """DBSCAN and HDBSCAN on a bounded sample, each leaving representatives for assigning other rows."""
 
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
 import numpy as np
+import pandas as pd
 from sklearn.cluster import DBSCAN, HDBSCAN
+from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.neighbors import NearestNeighbors
 
+from mai_core.base.records import ARRAY, Fields
+from mai_core.base.sampling import sample_rows
+from mai_core.clustering.base import NOISE, Clusterer, Grouping, Partition, numbers_by_size
+from mai_core.data.dataset import Features
+
 ROWS = 4_000
-
-
-def usual_min_rows(algorithm: str, rows: int) -> int:
-    """DBSCAN's neighbourhood, or HDBSCAN's smallest cluster."""
-    return int(np.clip(rows // 100, 5, 20) if algorithm == "dbscan" else max(rows // 30, 5))
 
 
 def _reach(points: np.ndarray, count: int) -> np.ndarray:
@@ -29,20 +34,67 @@ def suggest_eps(points: np.ndarray, min_rows: int) -> float:
     return max(float(reach[knee]) * 1.0001, _tiny(points))
 
 
-def dbscan(points: np.ndarray, eps: float, min_rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Labels, the positions of the representatives, and how far each one reaches."""
-    model = DBSCAN(eps, min_samples=min_rows, algorithm="brute").fit(points)
-    return model.labels_, model.core_sample_indices_, np.full(len(model.core_sample_indices_), eps)
+@dataclass(eq=False)
+class DenseRegions(Clusterer):
+    """A row takes the cluster of its nearest anchor, a fitted row, or is noise if that is out of reach."""
+
+    anchors: np.ndarray
+    clusters: np.ndarray
+    reach: np.ndarray
+
+    saved_fields: ClassVar[Fields] = {"anchors": ARRAY, "clusters": ARRAY, "reach": ARRAY}
+
+    def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
+        if not len(self.anchors):
+            return np.full(len(points), NOISE)
+        nearest, distances = pairwise_distances_argmin_min(points.astype(float), self.anchors.astype(float))
+        return np.where(distances <= self.reach[nearest], self.clusters[nearest], NOISE)
+
+    @classmethod
+    def note(cls, rows: int) -> str:
+        if rows <= ROWS:
+            return ""
+        return f"Dense regions are found among {ROWS:,} rows; the others join the nearest one within reach."
+
+    def partition(self, rows: Features, points: np.ndarray, grouping: Grouping) -> Partition:
+        """The fitted rows are labelled by the rule too, so that assigning them again changes nothing."""
+        labels, count = self.assign(rows.frame, points), int(self.clusters.max(initial=NOISE)) + 1
+        numbers = numbers_by_size(labels, count)
+        return Partition(grouping, count, numbers[labels], replace(self, clusters=numbers[self.clusters]))
 
 
-def hdbscan(points: np.ndarray, min_rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    neighbours = min(min_rows, 10)
-    labels = np.full(len(points), -1)
-    if len(points) > min_rows:
-        labels = HDBSCAN(max(min_rows, 2), min_samples=neighbours, algorithm="brute", copy=True).fit_predict(
-            points.astype(float)
-        )
-    members = np.flatnonzero(labels >= 0)
-    reach = _reach(points, neighbours)
-    usual = np.array([np.quantile(reach[labels == cluster], 0.9) for cluster in range(labels.max() + 1)])
-    return labels, members, np.maximum(usual[labels[members]], _tiny(points))
+class Dbscan(DenseRegions):
+    title = "DBSCAN"
+    saved_as = "dbscan"
+    options: ClassVar[dict[str, str]] = {"eps": "Neighbour distance, eps", "min_rows": "Rows for a dense region"}
+
+    @classmethod
+    def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
+        fitted = points[sample_rows(len(points), ROWS)]
+        min_rows = grouping.min_rows or int(np.clip(len(fitted) // 100, 5, 20))
+        eps = grouping.eps or suggest_eps(fitted, min_rows)
+        model = DBSCAN(eps, min_samples=min_rows, algorithm="brute").fit(fitted)
+        cores = model.core_sample_indices_
+        rule = cls(fitted[cores], model.labels_[cores], np.full(len(cores), eps))
+        return rule.partition(rows, points, replace(grouping, eps=eps, min_rows=min_rows))
+
+
+class Hdbscan(DenseRegions):
+    """Noise rows are anchors too: most of them lie within reach of some cluster's edge."""
+
+    title = "HDBSCAN"
+    saved_as = "hdbscan"
+    options: ClassVar[dict[str, str]] = {"min_rows": "Rows in the smallest cluster"}
+
+    @classmethod
+    def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
+        fitted = points[sample_rows(len(points), ROWS)]
+        min_rows = grouping.min_rows or max(len(fitted) // 30, 5)
+        neighbours, labels = min(min_rows, 10), np.full(len(fitted), NOISE)
+        if len(fitted) > min_rows:
+            model = HDBSCAN(max(min_rows, 2), min_samples=neighbours, algorithm="brute", copy=True)
+            labels = model.fit_predict(fitted.astype(float))
+        reach = _reach(fitted, neighbours)
+        usual = [np.quantile(reach[labels == cluster], 0.9) for cluster in range(labels.max() + 1)]
+        rule = cls(fitted, labels, np.maximum(np.array([*usual, 0])[labels], _tiny(fitted)))
+        return rule.partition(rows, points, replace(grouping, min_rows=min_rows))

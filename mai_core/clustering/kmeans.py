@@ -1,7 +1,15 @@
-import numpy as np
-from sklearn.cluster import KMeans
+from dataclasses import dataclass
+from typing import ClassVar
 
-from mai_core.errors import InputError, count
+import numpy as np
+import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.metrics import pairwise_distances_argmin
+
+from mai_core.base.errors import InputError, count
+from mai_core.base.records import ARRAY, Fields
+from mai_core.clustering.base import Clusterer, Grouping, Partition, numbers_by_size
+from mai_core.data.dataset import Features
 
 
 def distinct_rows(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -23,3 +31,24 @@ def kmeans(points: np.ndarray, k: int, seed: int = 0, starts: int = 10) -> KMean
     """The best of several starts."""
     check_k(k, points)
     return KMeans(k, n_init=starts, random_state=seed).fit(points)
+
+
+@dataclass(eq=False)
+class NearestCentre(Clusterer):
+    centres: np.ndarray
+    clusters: np.ndarray  # of each centre
+
+    title: ClassVar[str] = "k-means"
+    saved_as: ClassVar[str] = "k-means"
+    saved_fields: ClassVar[Fields] = {"centres": ARRAY, "clusters": ARRAY}
+
+    @classmethod
+    def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
+        assert grouping.k
+        centres = kmeans(points, grouping.k, seed).cluster_centers_
+        labels = cls(centres, np.arange(grouping.k)).assign(rows.frame, points)
+        numbers = numbers_by_size(labels, grouping.k)
+        return Partition(grouping, grouping.k, numbers[labels], cls(centres, numbers[:-1]))
+
+    def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
+        return self.clusters[pairwise_distances_argmin(points.astype(float), self.centres.astype(float))]

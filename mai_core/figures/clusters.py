@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mai_core.clustering.choose_k import KAdvice
-from mai_core.clustering.contrasts import Amounts, Column
-from mai_core.clustering.profiles import Profiles, cluster_title
+from mai_core.data.schema import to_dates
+from mai_core.evaluation.choose_k import KAdvice
+from mai_core.explain.contrasts import Amounts, Column
+from mai_core.explain.profiles import Profiles
 from mai_core.figures.style import GREY, colour, framed, heat_map, literal, ticks
-from mai_core.tables.schema import to_dates
+from mai_core.pipeline.names import cluster_title
 
 MOST_CLUSTERS = 12
 MOST_BARS = 10

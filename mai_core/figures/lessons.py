@@ -62,7 +62,11 @@ def similarity_grid(matrix: pd.DataFrame, column: str) -> go.Figure:
 
 def triplet_bars(distances: np.ndarray, title: str) -> go.Figure:
     bars = go.Bar(
-        x=distances, y=["to A", "to B"], orientation="h", marker_color=[colour(0), colour(1)],
-        text=[f"{distance:.3f}" for distance in distances], hoverinfo="skip",
-    )  # fmt: skip
+        x=distances,
+        y=["to A", "to B"],
+        orientation="h",
+        marker_color=[colour(0), colour(1)],
+        text=[f"{distance:.3f}" for distance in distances],
+        hoverinfo="skip",
+    )
     return framed(go.Figure(bars), 130, title).update_yaxes(autorange="reversed").update_xaxes(visible=False)

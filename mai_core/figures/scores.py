@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mai_core.figures.style import GREY, colour, framed, heat_map, ticks
-from mai_core.representations.registry import METHODS
+from mai_core.pipeline.registry import METHODS
 
 
 def method_bars(figures: Mapping[str, float], title: str, layout: str = "z.3f") -> go.Figure:

@@ -87,9 +87,18 @@ def heat_map(
         for row, line in zip(rows, values, strict=True)
     ]
     cells = go.Heatmap(
-        z=values, zmin=low, zmax=high, colorscale=DIVERGING if reach else SEQUENTIAL, showscale=texts is None,
-        xgap=2, ygap=2, hovertext=hover, hoverinfo="text", hoverongaps=False, colorbar={"thickness": 12},
-    )  # fmt: skip
+        z=values,
+        zmin=low,
+        zmax=high,
+        colorscale=DIVERGING if reach else SEQUENTIAL,
+        showscale=texts is None,
+        xgap=2,
+        ygap=2,
+        hovertext=hover,
+        hoverinfo="text",
+        hoverongaps=False,
+        colorbar={"thickness": 12},
+    )
     if texts is not None:
         cells.update(text=texts, texttemplate="%{text}", textfont={"color": INK, "size": 14})
     figure = framed(go.Figure(cells), height or 110 + 28 * len(rows), title)

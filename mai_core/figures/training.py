@@ -6,7 +6,6 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mai_core.figures.style import AXIS, GREY, colour, frame_layout, heat_map
-from mai_core.workspace.run import Run
 
 Curve = tuple[Sequence[float], Sequence[float]]
 
@@ -39,27 +38,6 @@ def curves(
     return go.Figure(traces, frame_layout(290, title) | layout)
 
 
-def live_curves(run: Run, k: int) -> dict[str, go.Figure]:
-    checks, until = run.checks, run.until
-    steps = [check.step for check in checks]
-    losses = {
-        "Plain instructor": (steps, [check.plain_loss for check in checks]),
-        "Coupled instructor": (steps, [check.coupled_loss for check in checks]),
-    }
-    agreement = {"Triplets that both order alike": (steps, [check.agreement for check in checks])}
-    if run.dataset.label:
-        reference, title = ("Plain encoding", run.plain_ami(k)), f"AMI with the label, k = {k}"
-        quality = curves({"MAI-F": run.curve(k, "ami")}, title, until, from_zero=True, reference=reference)
-    else:
-        change = {"Since the last check (1 − ARI)": run.curve(k, "change")}
-        quality = curves(change, f"Change in the clusters, k = {k}", until, percent=True, from_zero=True)
-    return {
-        "loss": curves(losses, "Triplet loss", until),
-        "agreement": curves(agreement, "Agreement", until, percent=True),
-        "quality": quality,
-    }
-
-
 def sweep_grid(
     means: np.ndarray,
     spreads: np.ndarray,
@@ -85,9 +63,14 @@ def sweep_grid(
     cells = np.argwhere(np.ones_like(means))
     marker = {"color": "rgba(0,0,0,0)"}
     figure.add_scatter(
-        x=cells[:, 1], y=cells[:, 0], customdata=cells.tolist(), mode="markers", marker=marker, showlegend=False,
+        x=cells[:, 1],
+        y=cells[:, 0],
+        customdata=cells.tolist(),
+        mode="markers",
+        marker=marker,
+        showlegend=False,
         hovertemplate="Click to adopt<extra></extra>",
-    )  # fmt: skip
+    )
     figure.update_layout(hovermode="closest", hoverdistance=-1)
     if in_use:
         row, column = in_use

@@ -1,1 +1,1 @@
-"""Saved projects: what one holds, and the .mai file."""
+"""The .mai format, its upgrade, and the files of the autosave."""

@@ -1,52 +1,66 @@
-import copy
-from dataclasses import dataclass, field, replace
+"""What a project holds."""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from mai_core.clustering.choose_k import KAdvice
-from mai_core.clustering.partition import Partition
-from mai_core.embedding import Embedding
-from mai_core.maps import Map
-from mai_core.pipeline import Pipeline
-from mai_core.tables.table import ColumnFormat, Table
-from mai_core.verdict import Standing, Verdict
+from mai_core.clustering.base import Partition
+from mai_core.evaluation.choose_k import KAdvice
+from mai_core.explain.maps import Map
+from mai_core.pipeline.segmentation import Segmentation
+from mai_core.pipeline.verdict import Standing
+from mai_core.reading.table import Table
+from mai_core.representations.embedding import Embedding
+from mai_core.representations.mai.estimator import MAI, with_output
+
+
+@dataclass(eq=False)
+class Findings:
+    """What has been worked out for one method, under an entry's roles and settings."""
+
+    embedding: Embedding | None = None
+    map: Map | None = None
+    advice: KAdvice | None = None
+    partition: Partition | None = None
+    standing: Standing | None = None
+
+
+@dataclass(eq=False)
+class Entry:
+    """A segmentation, with what saves the pages from computing anything again."""
+
+    segmentation: Segmentation
+    findings: dict[str, Findings] = field(default_factory=dict)  # by method
+    snapshots: dict[int, np.ndarray] = field(default_factory=dict)  # of MAI's training, by step
+
+    @property
+    def mai(self) -> MAI | None:
+        """The trained model behind it or beside it, ready to train further on this machine."""
+        for embedding in [self.segmentation.embedding, *(other.embedding for other in self.findings.values())]:
+            if embedding and isinstance(embedding.model, MAI):
+                return with_output(embedding.model, "features").set_params(device="auto")
+        return None
+
+    @property
+    def map(self) -> Map | None:
+        return self.findings.get(self.segmentation.pipeline.method, Findings()).map
 
 
 @dataclass(eq=False)
 class Project:
-    """A finished clustering with all that led to it. The dictionaries are keyed by method."""
-
     name: str
-    formats: dict[str, ColumnFormat]
-    roles: dict[str, str]
-    pipeline: Pipeline
-    embeddings: dict[str, Embedding]
-    partition: Partition
-    names: dict[int, str] = field(default_factory=dict)
-    table: Table | None = None
-    labels: np.ndarray | None = None
-    maps: dict[str, Map] = field(default_factory=dict)
-    snapshots: dict[int, np.ndarray] = field(default_factory=dict)
-    advice: dict[str, KAdvice] = field(default_factory=dict)
-    standings: dict[str, Standing] = field(default_factory=dict)
-    verdict: Verdict | None = None
-    compared: dict[str, Partition] = field(default_factory=dict)
+    table: Table | None
+    entries: list[Entry]  # the first is the one on show
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Project":
+        dataset = entry.segmentation.dataset
+        assert dataset
+        return cls(dataset.name, dataset.table, [entry])
 
     @property
-    def embedding(self) -> Embedding:
-        return self.embeddings[self.pipeline.method]
+    def segmentation(self) -> Segmentation:
+        return self.entries[0].segmentation
 
     def without_rows(self) -> "Project":
-        """Only what assigning new rows needs."""
-        no_labels = np.empty(0, dtype=int)
-        clusterer = copy.copy(self.partition.clusterer)
-        model = copy.copy(self.embedding.model)
-        model.schema_ = model.schema_.without_pooled()
-        if clusterer:
-            clusterer.labels_, clusterer.schema_ = no_labels, clusterer.schema_.without_pooled()
-        embedding = replace(self.embedding, model=model, points=self.embedding.points[:0])
-        partition = replace(self.partition, labels=no_labels, clusterer=clusterer)
-        embeddings = {self.pipeline.method: embedding}
-        return Project(
-            self.name, self.formats, self.roles, self.pipeline, embeddings, partition, self.names, verdict=self.verdict
-        )
+        return Project(self.name, None, [Entry(entry.segmentation.without_rows()) for entry in self.entries])

@@ -1,9 +1,13 @@
+from typing import ClassVar
+
 import numpy as np
 
-from mai_core.linear import sigmoid
+from mai_core.base.checks import check_whole, make_generator
+from mai_core.base.linear import sigmoid
+from mai_core.base.records import ARRAY, NUMBER, TEXT, WHOLE, Field, Fields, Many
+from mai_core.data.estimator import Names
+from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation, plain_vectors
-from mai_core.tables.estimator import Names, check_whole, make_generator
-from mai_core.tables.schema import Rows
 
 BATCH = 128
 RATE = 0.01
@@ -13,6 +17,18 @@ SETTLED = 0.002  # the share of the table's variance that a further check must s
 
 class Autoencoder(Representation):
     """One sigmoid layer trained to rebuild the plain encoding, until the error stops falling."""
+
+    _saved_as = "autoencoder"
+    _saved_fields: ClassVar[Fields] = {
+        "embedding_size": WHOLE,
+        "max_steps": WHOLE,
+        "device": TEXT,
+        "random_state": WHOLE,
+        "mean": Field(ARRAY, "mean_"),
+        "weights": Field(ARRAY, "weights_"),
+        "bias": Field(ARRAY, "bias_"),
+        "errors": Field(Many(NUMBER), "errors_"),
+    }
 
     def __init__(
         self,

@@ -1,16 +1,21 @@
-"""The one fit and transform shape of every representation."""
+"""The one fit and transform shape of every representation.
+
+What the rest of the package needs of a model is in functions here, so that the public classes stay small.
+"""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from mai_core.sampling import chunks, sample_rows
-from mai_core.tables.estimator import TableEstimator
-from mai_core.tables.schema import Rows, Schema, one_hot
+from mai_core.base.progress import Progress
+from mai_core.base.records import WHOLE, Field, Fields
+from mai_core.base.sampling import chunks, sample_rows
+from mai_core.data.estimator import TableEstimator, encode_rows
+from mai_core.data.schema import Rows, Schema, one_hot
 
 FIT_ROWS = 50_000
 FIT_CELLS = 20_000_000
@@ -19,32 +24,30 @@ FIT_CELLS = 20_000_000
 class Representation(TransformerMixin, TableEstimator):
     """Subclasses fit on a bounded sample of rows, then transform any rows a chunk at a time."""
 
+    _saved_fields: ClassVar[Fields] = {"training_rows": Field(WHOLE, "n_training_rows_")}
+    n_training_rows_: int
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit on a DataFrame. `y` is never used."""
-        self._fit(self._training_rows(X))
+        self._fit(training_rows(self, X))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """One vector for each row, from fitted state alone."""
-        return self._vectors(self._encode(X))
+        return vectors_of(self, encode_rows(self, X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Numbered names, as scikit-learn's PCA gives: "mai0", "mai1" and so on."""
         check_is_fitted(self, "schema_")
         return np.array([f"{type(self).__name__.lower()}{at}" for at in range(vector_width(self))], dtype=object)
 
-    def _vectors(self, rows: Rows) -> np.ndarray:
-        vectors = np.empty((len(rows), vector_width(self)), dtype=np.float32)
-        for part in chunks(len(rows), 4 * max(vectors.shape[1], self._inner_width())):
-            vectors[part] = self._transform(rows[part])
-        return vectors
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
 
-    def _training_rows(self, X: Any, most: int = FIT_ROWS) -> Rows:
-        frame = self._fit_schema(X)
-        most = min(most, FIT_CELLS // self.schema_.width)
-        rows = self.schema_.encode(frame.iloc[sample_rows(len(frame), most)])
-        self.n_training_rows_ = len(rows)
-        return rows
+    def _fit_reporting(self, frame: pd.DataFrame, progress: Progress) -> None:
+        self.fit(frame)
 
     def _inner_width(self) -> int:
         return self.schema_.width
@@ -56,12 +59,33 @@ class Representation(TransformerMixin, TableEstimator):
         raise NotImplementedError
 
 
+def fit_with_progress(model: Representation, frame: pd.DataFrame, progress: Progress) -> None:
+    model._fit_reporting(frame, progress)
+
+
+def training_rows(model: Representation, X: Any, most: int = FIT_ROWS) -> Rows:
+    """Fit the model's schema, and give the rows that it is to learn from."""
+    frame = model._fit_schema(X)
+    most = min(most, FIT_CELLS // model.schema_.width)
+    rows = model.schema_.encode(frame.iloc[sample_rows(len(frame), most)])
+    model.n_training_rows_ = len(rows)
+    return rows
+
+
+def vectors_of(model: Representation, rows: Rows) -> np.ndarray:
+    """Always an array, whereas `transform` gives a DataFrame if scikit-learn's output is set to pandas."""
+    vectors = np.empty((len(rows), vector_width(model)), dtype=np.float32)
+    for part in chunks(len(rows), 4 * max(vectors.shape[1], model._inner_width())):
+        vectors[part] = model._transform(rows[part])
+    return vectors
+
+
 def vector_chunks(model: Representation, frame: pd.DataFrame) -> Iterator[tuple[slice, np.ndarray]]:
     """The vectors of a table too large to hold as one matrix."""
     for block in chunks(len(frame), 2 * frame.shape[1]):
-        rows = model._encode(frame.iloc[block])
+        rows = encode_rows(model, frame.iloc[block])
         for part in chunks(len(rows), vector_width(model)):
-            yield slice(block.start + part.start, block.start + part.stop), model._vectors(rows[part])
+            yield slice(block.start + part.start, block.start + part.stop), vectors_of(model, rows[part])
 
 
 def vector_width(model: Representation) -> int:

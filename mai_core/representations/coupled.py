@@ -1,13 +1,20 @@
+from typing import ClassVar
+
 import numpy as np
 
+from mai_core.base.checks import check_number
+from mai_core.base.records import NUMBER, Field, Fields
+from mai_core.data.estimator import Names
+from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation
-from mai_core.representations.coupling import fit_coupling
-from mai_core.tables.estimator import Names, check_number
-from mai_core.tables.schema import Rows
+from mai_core.representations.coupling import COUPLING, fit_coupling
 
 
 class CoupledEncoding(Representation):
     """The paper's Eq. 1 to 4: entry (i, v) is aᵢ where the density p(aᵢ, v) reaches `tau`, else `lam`·aᵢ."""
+
+    _saved_as = "coupled"
+    _saved_fields: ClassVar[Fields] = {"tau": NUMBER, "lam": NUMBER, "coupling": Field(COUPLING, "coupling_")}
 
     def __init__(
         self, categorical: Names = None, continuous: Names = None, tau: float = 0.02, lam: float = 0.1

@@ -1,16 +1,18 @@
 from math import factorial
+from typing import ClassVar
 
 import numpy as np
 from scipy import stats
 from scipy.linalg import block_diag
 
-from mai_core.errors import InputError
-from mai_core.linear import principal_axes
+from mai_core.base.errors import InputError
+from mai_core.base.linear import principal_axes
+from mai_core.base.records import ARRAY, Field, Fields, Many
+from mai_core.base.sampling import sample_rows
+from mai_core.data.scaling import to_bins
+from mai_core.data.schema import Rows, one_hot
 from mai_core.representations.base import Representation
 from mai_core.representations.similarity import value_similarities
-from mai_core.sampling import sample_rows
-from mai_core.tables.scaling import to_bins
-from mai_core.tables.schema import Rows, one_hot
 
 MOST_BINS = 10
 MOST_VALUES = 2_000
@@ -22,6 +24,13 @@ KEPT_VARIANCE = 0.95
 
 class CoupledMC(Representation):
     """A reconstruction of Wang, Chi, Zhou and Wong (2015): bin, replace values by similarities, correlate."""
+
+    _saved_as = "coupledmc"
+    _saved_fields: ClassVar[Fields] = {
+        "edges": Field(Many(ARRAY), "edges_"),
+        "mean": Field(ARRAY, "mean_"),
+        "loadings": Field(ARRAY, "loadings_"),
+    }
 
     def _fit(self, rows: Rows) -> None:
         rows = rows[sample_rows(len(rows), ROWS)]

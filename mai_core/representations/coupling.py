@@ -6,12 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from mai_core.errors import InputError
+from mai_core.base.errors import InputError
+from mai_core.base.records import ARRAY, NUMBER, TEXT, WHOLE, Many, Maybe, OneOf, Record
+from mai_core.data.scaling import quantile_edges, to_bins
+from mai_core.data.schema import Schema, one_hot, starts
+from mai_core.reading import limits
 from mai_core.representations.density import GRID_POINTS, joint_density
 from mai_core.representations.similarity import value_similarities
-from mai_core.tables import limits
-from mai_core.tables.scaling import quantile_edges, to_bins
-from mai_core.tables.schema import Schema, one_hot, starts
 
 BINS, BINNED_COLUMNS = 4, 12
 
@@ -71,6 +72,7 @@ class ProductCoupling:
     grid_start: np.ndarray
     grid_step: np.ndarray
     dense: np.ndarray | None
+    grid_points: int = GRID_POINTS
 
     @classmethod
     def fit(cls, schema: Schema, values: np.ndarray, codes: np.ndarray, gate: str, tau: float, lam: float) -> Self:
@@ -103,8 +105,8 @@ class ProductCoupling:
         return to_bins(values[:, self.binned], self.edges)[0] if self.binned else codes
 
     def batches(self, values: np.ndarray, codes: np.ndarray) -> ProductBatches:
-        points = np.clip(np.rint((values - self.grid_start) / self.grid_step), 0, GRID_POINTS - 1)
-        cells = points.astype(np.int64) + GRID_POINTS * np.arange(values.shape[1])
+        points = np.clip(np.rint((values - self.grid_start) / self.grid_step), 0, self.grid_points - 1)
+        cells = points.astype(np.int64) + self.grid_points * np.arange(values.shape[1])
         own = None if self.gate == "density" else one_hot(self.categories(values, codes), self.sizes, bool)
         closed = np.full(sum(self.sizes), self.lam, dtype=np.float32)
         if self.gate == "own":
@@ -138,6 +140,23 @@ class SimilarityCoupling:
 
 
 Coupling = ProductCoupling | SimilarityCoupling
+_PRODUCT = Record(
+    "product coupling",
+    ProductCoupling,
+    {
+        "gate": TEXT,
+        "lam": NUMBER,
+        "sizes": Many(WHOLE),
+        "binned": Many(WHOLE),
+        "edges": Many(ARRAY),
+        "grid_start": ARRAY,
+        "grid_step": ARRAY,
+        "grid_points": WHOLE,
+        "dense": Maybe(ARRAY),
+    },
+)
+_SIMILARITY = Record("similarity coupling", SimilarityCoupling, {"sizes": Many(WHOLE), "table": ARRAY})
+COUPLING = OneOf(lambda: {ProductCoupling: _PRODUCT, SimilarityCoupling: _SIMILARITY})
 
 
 def fit_coupling(schema: Schema, values: np.ndarray, codes: np.ndarray, gate: str, tau: float, lam: float) -> Coupling:

@@ -3,13 +3,15 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from typing import Any
 
 import numpy as np
 import torch
 from torch.optim.adam import adam
 
-from mai_core.errors import DeviceMemoryError, InputError, quote
+from mai_core.base.errors import DeviceMemoryError, InputError, quote
 
+ADAM: dict[str, Any] = {"fused": True, "amsgrad": False, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "maximize": False}
 _MPS_TURN = threading.RLock()  # all threads share one Metal command queue, which takes one at a time
 
 
@@ -63,10 +65,16 @@ class Adam:
         gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self.weights)]
         with torch.no_grad():
             adam(
-                self.weights, gradients, self._means, self._squares, [], self._steps,
-                fused=True, amsgrad=False, beta1=0.9, beta2=0.999, lr=rate, weight_decay=self.decay, eps=1e-8,
-                maximize=False,
-            )  # fmt: skip
+                self.weights,
+                gradients,
+                self._means,
+                self._squares,
+                [],
+                self._steps,
+                lr=rate,
+                weight_decay=self.decay,
+                **ADAM,
+            )
 
     def arrays(self) -> list[np.ndarray]:
         """A copy of the weights on the host."""

@@ -1,9 +1,13 @@
+from typing import ClassVar
+
 import numpy as np
 
-from mai_core.linear import principal_axes
+from mai_core.base.checks import check_whole
+from mai_core.base.linear import principal_axes
+from mai_core.base.records import ARRAY, WHOLE, Field, Fields, Maybe
+from mai_core.data.estimator import Names
+from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation, plain_vectors
-from mai_core.tables.estimator import Names, check_whole
-from mai_core.tables.schema import Rows
 
 MOST_COMPONENTS = 10
 
@@ -13,6 +17,13 @@ class FAMD(Representation):
 
     By default it keeps the components that explain more than one column's worth, from 2 to 10 of them.
     """
+
+    _saved_as = "famd"
+    _saved_fields: ClassVar[Fields] = {
+        "n_components": Maybe(WHOLE),
+        "mean": Field(ARRAY, "mean_"),
+        "loadings": Field(ARRAY, "loadings_"),
+    }
 
     def __init__(self, categorical: Names = None, continuous: Names = None, n_components: int | None = None) -> None:
         super().__init__(categorical, continuous)

@@ -1,7 +1,7 @@
 import numpy as np
 
+from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation, plain_vectors
-from mai_core.tables.schema import Rows
 
 
 class PlainEncoding(Representation):
@@ -11,6 +11,8 @@ class PlainEncoding(Representation):
     >>> PlainEncoding(["b"], ["a"]).fit_transform(pd.DataFrame({"a": [2, 4], "b": ["x", "y"]})).tolist()
     [[-1.0, 1.0, 0.0], [1.0, 0.0, 1.0]]
     """
+
+    _saved_as = "plain"
 
     def _fit(self, rows: Rows) -> None:
         """The schema is all that this encoding needs."""

@@ -8,22 +8,22 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from mai_core.clustering.contrasts import contrasts, sampled_columns, sentence
-from mai_core.errors import count
+from mai_core.base.errors import count
+from mai_core.data.dataset import Dataset
+from mai_core.explain.contrasts import contrasts, sampled_columns, sentence
+from mai_core.explain.neighbours import nearest_rows
+from mai_core.export.rows import rows_as_bytes, with_results
 from mai_core.figures.maps import Colouring, Panel, cluster_colouring, column_colouring, hover_texts, map_grid
 from mai_core.figures.style import chart_config
-from mai_core.jobs import Job
-from mai_core.neighbours import nearest_rows
-from mai_core.representations.registry import METHODS
-from mai_core.tables.columns import as_text
-from mai_core.tables.dataset import Dataset
-from mai_core.tables.export import rows_as_bytes, with_results
+from mai_core.pipeline.registry import METHODS
+from mai_core.reading.columns import as_text
 from mai_core.ui import widgets
 from mai_core.ui.downloads import download_button
 from mai_core.ui.session import DESKTOP, TABLET, screen_width
 from mai_core.ui.text import safe
 from mai_core.ui.waiting import ready
 from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.jobs import Job
 from mai_core.workspace.state import Workspace
 from mai_core.workspace.view import Choice
 
@@ -132,14 +132,14 @@ def selection_panel(ws: Workspace, analysis: Analysis) -> None:
 
 
 def _nearest(ws: Workspace, analysis: Analysis, row: int) -> None:
-    method = "mai-d" if analysis.run.model else analysis.lead
+    method = "mai-d" if analysis.model else analysis.lead
     frame = analysis.features.frame
     search = Job(
         "Searching",
         lambda progress, found: nearest_rows(found.model, frame, row, progress=progress),
         analysis.embedding(method),
     )
-    job = ws.results.get(("nearest", analysis.vectors_key(method), row), search)
+    job = ws.results.get(("nearest", analysis.key("embedding", method), row), search)
     if ready(job):
         measure = (
             "MAI's learned distance" if method == "mai-d" else f"distance in the {METHODS[method].title} representation"

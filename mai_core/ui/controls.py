@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 from urllib.parse import urljoin
 
 import streamlit as st
 
-from mai_core.errors import InputError
-from mai_core.lessons import Gates
+from mai_core.base.errors import InputError
+from mai_core.explain.lessons import Gates
+from mai_core.pipeline.registry import ALGORITHMS, METHODS
+from mai_core.pipeline.settings import BOUNDS
+from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.representations.registry import METHODS
-from mai_core.settings import ALGORITHMS, BOUNDS
 from mai_core.ui import widgets
 from mai_core.ui.session import is_local
 from mai_core.workspace.analysis import Analysis
@@ -82,45 +82,44 @@ def algorithm_box(algorithm: str, save: Callable[[str], object]) -> None:
         "k-means puts every row in one of k clusters. DBSCAN and HDBSCAN find dense regions, however many there are, "
         "and leave other rows as noise."
     )
-    widgets.select("Algorithm", ALGORITHMS, algorithm, save, ALGORITHMS.__getitem__, help=hint)
+    widgets.select("Algorithm", ALGORITHMS, algorithm, save, lambda name: ALGORITHMS[name].title, help=hint)
 
 
-def clustering_controls(ws: Workspace, analysis: Analysis) -> None:
+def clustering_controls(ws: Workspace, analysis: Analysis | None) -> None:
     """Each control has a place of its own, so that one that comes or goes does not disturb the others."""
-    method, algorithm, amount = st.columns([1, 1, 2] if not analysis.pipeline(ws.method).takes_k else 3)
+    options = Pipeline(ws.method, grouping=ws.grouping).clusterer.options
+    method, algorithm, *slots = st.columns(2 + len(options))
     with method:
         widgets.select("Method", METHODS, ws.method, ws.set_grouping, lambda name: METHODS[name].title)
     with algorithm:
-        if not METHODS[ws.method].clusterer:
+        if METHODS[ws.method].makes_vectors:
             algorithm_box(ws.grouping.algorithm, lambda name: ws.set_grouping(algorithm=name, eps=None, min_rows=None))
-    with amount:
-        if analysis.pipeline(ws.method).takes_k:
-            k_box(ws, analysis.k)
-        else:
-            _density_controls(ws, analysis)
+    for slot, (name, label) in zip(slots, options.items(), strict=True):
+        with slot:
+            if name == "k":
+                k_box(ws, analysis.k if analysis else None)
+            elif analysis and analysis.settled().done:
+                _suggested_number(ws, analysis, name, label)
 
 
-def _density_controls(ws: Workspace, analysis: Analysis) -> None:
-    job, asked = analysis.partition(ws.method), ws.grouping
-    used = job.result.grouping if job.done else asked
-    eps, rows = st.columns(2) if asked.algorithm == "dbscan" else (None, st.container())
-    if eps and used.eps:
-        with eps:
-            widgets.number(
-                "Neighbour distance, eps",
-                (1e-9, None),
-                used.eps,
-                lambda eps: ws.set_grouping(eps=eps),
-                format="%.3g",
-                step=10.0 ** (math.floor(math.log10(used.eps)) - 1),
-                help="How near a neighbour must be. It starts at a suggestion made from the neighbour distances.",
-            )
-    if used.min_rows:
-        with rows:
-            label = "Rows for a dense region" if asked.algorithm == "dbscan" else "Rows in the smallest cluster"
-            widgets.number(label, (2, 1000), used.min_rows, lambda rows: ws.set_grouping(min_rows=rows))
-    if asked.eps or asked.min_rows:
-        st.button("Back to the suggestion", type="tertiary", on_click=partial(ws.set_grouping, eps=None, min_rows=None))
+def _suggested_number(ws: Workspace, analysis: Analysis, name: str, label: str) -> None:
+    job, asked = analysis.partition(ws.method), getattr(ws.grouping, name)
+    value = asked or (job.done and getattr(job.result.grouping, name))
+    if not value:
+        return
+    layout: dict[str, Any] = {}
+    if isinstance(BOUNDS[name][0], float):
+        layout = {"format": "%.3g", "step": 10.0 ** (math.floor(math.log10(value)) - 1)}
+    hint = "It starts at a suggestion made from the rows."
+    widgets.number(label, BOUNDS[name], value, lambda new: _set_option(ws, name, new), help=hint, **layout)
+    if asked:
+        st.button(
+            "Back to the suggestion", f"suggest {name}", type="tertiary", on_click=_set_option, args=(ws, name, None)
+        )
+
+
+def _set_option(ws: Workspace, name: str, value: Any) -> None:
+    ws.set_grouping(**{name: value})
 
 
 def advanced(ws: Workspace) -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mai_core.paths import APP_FOLDER
+from mai_core.base.paths import APP_FOLDER
 
 PAGES = {
     "data": ("1 · Data", "table"),

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from mai_core.project.autosave import AutosaveFolder
 from mai_core.workspace.tab import Tab
 from mai_core.workspace.visitors import Visitors
 
@@ -14,7 +15,7 @@ PHONE, TABLET, DESKTOP = 0, 640, 1000  # the least width of each, in pixels
 
 @st.cache_resource(show_spinner=False)
 def visitors() -> Visitors:
-    return Visitors()
+    return Visitors(AutosaveFolder.from_environment())
 
 
 def _cookie_name(what: str) -> str:
@@ -24,7 +25,8 @@ def _cookie_name(what: str) -> str:
 
 
 def _cookie(what: str) -> str | None:
-    return st.context.cookies.get(_cookie_name(what))
+    value = st.context.cookies.get(_cookie_name(what))
+    return value if isinstance(value, str) else None
 
 
 def current_tab() -> Tab:

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from mai_core.errors import InputError
+from mai_core.base.errors import InputError
 from mai_core.ui import widgets
 from mai_core.ui.downloads import download_tray
 from mai_core.ui.navigation import current_page, go_button, go_if_asked
 from mai_core.ui.session import current_tab, talk_to_browser
 from mai_core.ui.text import safe
+from mai_core.ui.waiting import watch
 from mai_core.workspace.tab import Tab
 
 HERE = Path(__file__).parent
@@ -25,15 +26,25 @@ def run_app() -> None:
     st.set_page_config("MAI Explorer", HERE / "icon.svg", layout="wide")
     page = current_page()
     go_if_asked()
+    widgets.release_old_callbacks()
     st.logo(HERE / "logo.svg", size="large")
     st.html(HERE / "style.css")
-    tab = current_tab()
+    try:
+        tab = current_tab()
+    except InputError as error:  # in the server's own settings
+        st.error(safe(str(error)))
+        return
     with st.container(key="shell", gap=None):
         with _caught(tab, "shell"):
             if "sample" in st.query_params:
                 tab.follow_link(st.query_params.to_dict())
             tab.catch_up()
         talk_to_browser(tab, download_tray(tab.downloads))
+        _warnings(tab)
+    if tab.reopening:
+        if not watch([tab.reopening[1]]):
+            st.rerun()
+        return
     if widgets.start_page((page.url_path, tab.open_id)) and tab.workspace and page.url_path != "learn":
         tab.workspace.leave_lessons()
     inside = _inside_shell.set(True)
@@ -42,6 +53,17 @@ def run_app() -> None:
             page.run()
     finally:
         _inside_shell.reset(inside)
+
+
+def _warnings(tab: Tab) -> None:
+    autosave = tab.visitor.autosave
+    with st.container(key="warnings"):
+        if autosave and (warning := autosave.warnings.get(tab.open_id)):
+            st.warning(safe(warning), icon=":material/save:")
+        if tab.warning:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.warning(safe(tab.warning), icon=":material/save:")
+                st.button("Dismiss", key="dismiss warning", on_click=tab.dismiss_warning)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import re
 
-from mai_core.errors import quote
+from mai_core.base.errors import quote
 
 
 def safe(message: str) -> str:

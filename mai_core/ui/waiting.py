@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from mai_core.errors import DeviceMemoryError
-from mai_core.jobs import Job
+from mai_core.base.errors import DeviceMemoryError
 from mai_core.ui.navigation import go_button
 from mai_core.ui.session import current_tab
 from mai_core.ui.text import code, safe
+from mai_core.workspace.jobs import Job
 from mai_core.workspace.state import Workspace
 from mai_core.workspace.tab import Tab
 
@@ -101,9 +101,11 @@ def mark_stale(ws: Workspace, with_button: bool = True) -> None:
 
 def has_run(ws: Workspace) -> bool:
     """Offer to train on the spot, or wait for training."""
-    if ws.run is None:
+    if ws.run is None or not (ws.run.model or ws.history.is_training):
+        if ws.history.training:
+            show_failure(ws.history.training)
         st.info(
-            f"This needs a trained model, and there is none yet for {code(ws.dataset.name)}.",
+            f"This needs a trained MAI model, and there is none yet for {code(ws.dataset.name)}.",
             icon=":material/play_circle:",
         )
         st.button("Train now", type="primary", on_click=ws.train)

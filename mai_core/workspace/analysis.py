@@ -1,198 +1,178 @@
-"""Everything that follows from one run, as background jobs that are each computed once."""
+"""Everything that follows from a dataset and settings, as background jobs that are each computed once."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from mai_core.clustering.choose_k import KAdvice
-from mai_core.clustering.information import TableInformation
-from mai_core.clustering.partition import Partition
-from mai_core.clustering.profiles import Profiles, describe
-from mai_core.clustering.scores import ami
-from mai_core.embedding import Embedding
-from mai_core.jobs import Job
-from mai_core.maps import Map, make_map
-from mai_core.pipeline import Pipeline, label_rows, score
-from mai_core.progress import Progress
-from mai_core.project.contents import Project
-from mai_core.representations.registry import METHODS
-from mai_core.settings import Grouping
-from mai_core.verdict import Standing, Verdict, judge, standing
+from mai_core.base.progress import Progress
+from mai_core.clustering.base import Grouping, Partition
+from mai_core.data.dataset import Dataset
+from mai_core.evaluation.choose_k import KAdvice
+from mai_core.evaluation.information import TableInformation
+from mai_core.evaluation.scores import ami
+from mai_core.explain.maps import Map, make_map
+from mai_core.explain.profiles import Profiles, describe
+from mai_core.pipeline.registry import METHODS
+from mai_core.pipeline.segmentation import Segmentation, segment
+from mai_core.pipeline.steps import Pipeline, score
+from mai_core.pipeline.verdict import Standing, Verdict, standing
+from mai_core.project.contents import Entry, Findings
+from mai_core.representations.embedding import Embedding
+from mai_core.representations.mai.estimator import with_output
+from mai_core.workspace.jobs import Job
 from mai_core.workspace.results import Results
 from mai_core.workspace.run import Run
 
+Key = tuple[object, ...]
+FINDINGS = ("embedding", "map", "advice", "partition", "standing")
+SAVED_KINDS = (*FINDINGS, "segmentation", "verdict")
+
 
 class Analysis:
-    """`lead` is the method whose clusters are explained. Its recommended k serves every method.
+    """`asked` names the `lead` method, whose clusters are explained and whose recommended k serves every method.
 
+    MAI's vectors come from `run`, which was trained on this dataset with these settings. Other methods need none.
     Jobs that cluster can be asked for once `settled()` is done.
     """
 
-    def __init__(self, results: Results, run: Run, lead: str, grouping: Grouping) -> None:
-        self.results, self.run, self.lead, self.grouping = results, run, lead, grouping
-        self.dataset, self.features = run.dataset, run.dataset.features
-        self._model, self._run_key = run.model, run.key
+    def __init__(self, results: Results, dataset: Dataset, asked: Pipeline, run: Run | None) -> None:
+        self.results, self.dataset, self.asked = results, dataset, asked
+        self.features, self.lead, self.grouping = dataset.features, asked.method, asked.grouping
+        self.model = run.model if run else None
+        self._snapshots = run.snapshots if run else {}
 
-    def vectors_key(self, name: str) -> tuple[Hashable, ...]:
-        method = METHODS[name]
-        source = self._run_key if method.is_mai else tuple(method.arguments(self.run.settings).items())
-        return self.dataset.key, method.representation.__name__, tuple(method.fixed.items()), source
+    def key(self, kind: str, method: str) -> Key:
+        """Made of what the result depends on, so that the same choices find the same work."""
+        settings, about = self.asked.settings, METHODS[method]
+        trained = replace(settings, steps=self.model.n_steps_) if self.model else settings
+        vectors = self.dataset.key, about.representation, tuple(about.arguments(trained).items())
+        if kind in ("embedding", "map"):
+            return kind, vectors
+        pipeline = replace(self.asked, method=method).for_advice if kind == "advice" else self.pipeline(method)
+        return kind, vectors, method, pipeline.grouping, settings.random_state
 
-    def _advice_key(self, method: str) -> tuple[Hashable, ...]:
-        return "advice", self.vectors_key(method), method, self.run.settings.random_state
+    def _job(self, kind: str, method: str, job: Job[Any]) -> Job[Any]:
+        return self.results.get(self.key(kind, method), job)
 
-    def clusters_key(self, method: str) -> tuple[Hashable, ...]:
-        pipeline = self.pipeline(method)
-        return self.vectors_key(method), method, pipeline.grouping, pipeline.settings.random_state
+    def _finished(self, kind: str, method: str) -> Any:
+        return self.results.finished(self.key(kind, method))
 
     @property
     def k(self) -> int | None:
-        advice = self.results.finished(self._advice_key(self.lead))
+        advice = self._finished("advice", self.lead)
         return self.grouping.k or (advice.k if advice else None)
 
     def pipeline(self, method: str) -> Pipeline:
-        pipeline = Pipeline(method, self.run.settings, self.grouping)
-        if pipeline.takes_k:
-            return replace(pipeline, grouping=Grouping(k=self.k))
         # An eps belongs to one representation's scale, so the others get their own suggestion.
-        own = method == self.lead
-        return replace(pipeline, grouping=replace(self.grouping, k=None) if own else Grouping(self.grouping.algorithm))
+        grouping = self.grouping if method == self.lead else Grouping(self.grouping.algorithm)
+        pipeline = Pipeline(method, self.asked.settings, replace(grouping, k=self.k))
+        return replace(pipeline, grouping=pipeline.used_grouping)
 
     def settled(self) -> Job[Any]:
-        return self.settled_k() if self.pipeline(self.lead).takes_k else Job.holding(None)
-
-    def settled_k(self) -> Job[Any]:
-        """Done once `k` is known, whatever the algorithm."""
-        return Job.holding(None) if self.grouping.k else self.advice()
-
-    def of_mai(self, k: int) -> "Analysis":
-        return Analysis(self.results, self.run, "mai-f", Grouping(k=k))
-
-    def summary(self, k: int) -> Job[dict[str, float]]:
-        """MAI-F's scores, for setting runs against one another."""
-        analysis = self.of_mai(k)
-
-        def work(progress: Progress, partition: Partition) -> dict[str, float]:
-            truth, labels = self.dataset.truth, partition.labels
-            scores = {"AMI": np.nan if truth is None else ami(truth, labels)}
-            scores["Information"] = TableInformation(self.features).shared(labels)
-            return {name: round(score, 3) + 0.0 for name, score in scores.items()}  # adding zero turns −0 into 0
-
-        return analysis._clusters_job("summary", "mai-f", Job("Scoring", work, analysis.partition("mai-f")))
+        return self.advice() if self.asked.needs_k else Job.holding(None)
 
     def embedding(self, method: str) -> Job[Embedding]:
-        def work(progress: Progress) -> Embedding:
-            if self._model and METHODS[method].is_mai:
-                model = self._model._with_output(METHODS[method].fixed.get("output", "features"))
-                return Embedding.of(model, self.features, progress)
-            return Pipeline(method, self.run.settings).embed(self.features, progress)
+        about = METHODS[method]
 
-        return self.results.get(("embedding", self.vectors_key(method)), Job(f"Fitting {METHODS[method].title}", work))
+        def work(progress: Progress) -> Embedding:
+            if self.model and about.is_mai:
+                model = with_output(self.model, about.fixed.get("output", "features"))
+                return Embedding.of(model, self.features, progress)
+            return replace(self.asked, method=method).embed(self.features, progress)
+
+        return self._job("embedding", method, Job(f"Fitting {about.title}", work))
 
     def map(self, method: str) -> Job[Map]:
         def work(progress: Progress, embedding: Embedding) -> Map:
             return make_map(embedding.points[self.features.mapped], progress)
 
-        job = Job(f"Mapping {METHODS[method].title}", work, self.embedding(method))
-        return self.results.get(("map", self.vectors_key(method)), job)
+        return self._job("map", method, Job(f"Mapping {METHODS[method].title}", work, self.embedding(method)))
 
     def advice(self) -> Job[KAdvice]:
         def work(progress: Progress, embedding: Embedding) -> KAdvice:
-            return Pipeline(self.lead, self.run.settings).advise(self.features, embedding, progress)
+            return self.asked.advise(self.features, embedding, progress)
 
-        return self.results.get(self._advice_key(self.lead), Job("Choosing k", work, self.embedding(self.lead)))
-
-    def _clusters_job(self, kind: str, method: str, job: Job[Any]) -> Job[Any]:
-        return self.results.get((kind, self.clusters_key(method)), job)
+        return self._job("advice", self.lead, Job("Choosing k", work, self.embedding(self.lead)))
 
     def partition(self, method: str) -> Job[Partition]:
         pipeline = self.pipeline(method)
-        job = Job(
-            "Clustering", lambda _, embedding: pipeline.partition(self.features, embedding), self.embedding(method)
-        )
-        return self._clusters_job("partition", method, job)
+
+        def work(progress: Progress, embedding: Embedding) -> Partition:
+            return pipeline.partition(self.features, embedding)
+
+        return self._job("partition", method, Job("Clustering", work, self.embedding(method)))
+
+    def _fitted(self, method: str) -> tuple[Job[Embedding], Job[Partition]]:
+        return self.embedding(method), self.partition(method)
+
+    def segmentation(self) -> Job[Segmentation]:
+        def work(progress: Progress, embedding: Embedding, partition: Partition) -> Segmentation:
+            return segment(self.dataset, self.asked, progress, embedding, partition)
+
+        return self._job("segmentation", self.lead, Job("Assigning the rows", work, *self._fitted(self.lead)))
 
     def scores(self, method: str) -> Job[dict[str, float]]:
-        job = Job(
-            "Scoring", lambda _, *parts: score(self.dataset, *parts), self.embedding(method), self.partition(method)
-        )
-        return self._clusters_job("scores", method, job)
+        job = Job("Scoring", lambda _, *fitted: score(self.dataset, *fitted), *self._fitted(method))
+        return self._job("scores", method, job)
 
-    def labels(self) -> Job[np.ndarray]:
-        def work(progress: Progress, embedding: Embedding, partition: Partition) -> np.ndarray:
-            return label_rows(self.features, embedding, partition, progress)
+    def summary(self) -> Job[dict[str, float]]:
+        """The scores by which runs are set against one another."""
 
-        job = Job("Assigning the rows", work, self.embedding(self.lead), self.partition(self.lead))
-        return self._clusters_job("labels", self.lead, job)
+        def work(progress: Progress, found: Segmentation) -> dict[str, float]:
+            truth, labels = self.dataset.truth, found.partition.labels
+            scores = {"AMI": np.nan if truth is None else ami(truth, labels)}
+            scores["Information"] = TableInformation(self.features).shared(labels)
+            return {name: round(score, 3) + 0.0 for name, score in scores.items()}  # adding zero turns −0 into 0
+
+        return self._job("summary", self.lead, Job("Scoring", work, self.segmentation()))
 
     def profiles(self) -> Job[Profiles]:
-        def work(progress: Progress, labels: np.ndarray, embedding: Embedding) -> Profiles:
-            return describe(self.features, labels, embedding.points)
+        def work(progress: Progress, found: Segmentation) -> Profiles:
+            return describe(self.features, found.labels, found.embedding.points)
 
-        job = Job("Describing the clusters", work, self.labels(), self.embedding(self.lead))
-        return self._clusters_job("profiles", self.lead, job)
+        return self._job("profiles", self.lead, Job("Describing the clusters", work, self.segmentation()))
 
     def verdict(self) -> Job[Verdict]:
-        return self._check("verdict", self.lead, "Checking whether the clusters are real", judge)
+        title = "Checking whether the clusters are real"
+        job = Job(title, lambda progress, found: found.judge(progress), self.segmentation(), patient=True)
+        return self._job("verdict", self.lead, job)
 
     def standing(self, method: str) -> Job[Standing]:
-        return self._check("standing", method, f"Ranking {METHODS[method].title}", standing)
-
-    def _check(self, kind: str, method: str, title: str, check: Any) -> Job[Any]:
         pipeline = self.pipeline(method)
-        if self._model:  # a stopped or continued run is refitted for as long as it really trained
-            pipeline = replace(pipeline, settings=replace(pipeline.settings, steps=self._model.n_steps_))
 
-        def work(progress: Progress, partition: Partition) -> Any:
-            return check(pipeline, self.features, partition.labels, progress)
+        def work(progress: Progress, embedding: Embedding, partition: Partition) -> Standing:
+            return standing(pipeline.as_fitted(embedding, partition), self.features, partition.labels, progress)
 
-        return self._clusters_job(kind, method, Job(title, work, self.partition(method), patient=True))
+        job = Job(f"Ranking {METHODS[method].title}", work, *self._fitted(method), patient=True)
+        return self._job("standing", method, job)
 
-    def project(self, names: dict[int, str]) -> Project:
-        """All that is finished so far. Call it once `labels()` is done."""
+    def entry(self) -> Entry | None:
+        """The segmentation with all that is finished so far, or None while it is not. Starts nothing."""
+        if not (found := self._finished("segmentation", self.lead)):
+            return None
+        findings = {method: Findings(**{kind: self._finished(kind, method) for kind in FINDINGS}) for method in METHODS}
+        own = findings[self.lead]
+        own.embedding = own.partition = None  # the segmentation has them
+        found = replace(found, pipeline=self.asked, advice=own.advice, verdict=self._finished("verdict", self.lead))
+        findings = {method: other for method, other in findings.items() if any(vars(other).values())}
+        return Entry(found, findings, self._snapshots)
 
-        def finished(keys: dict[str, Hashable]) -> dict[str, Any]:
-            return {method: found for method, key in keys.items() if (found := self.results.finished(key)) is not None}
-
-        dataset = self.dataset
-        return Project(
-            dataset.name,
-            dataset.table.formats,
-            dataset.roles,
-            Pipeline(self.lead, self.run.settings, self.grouping),
-            finished({method: ("embedding", self.vectors_key(method)) for method in METHODS}),
-            self.partition(self.lead).result,
-            dict(names),
-            dataset.table,
-            self.labels().result,
-            finished({method: ("map", self.vectors_key(method)) for method in METHODS}),
-            self.run.snapshots,
-            finished({method: self._advice_key(method) for method in METHODS}),
-            finished({method: ("standing", self.clusters_key(method)) for method in METHODS}),
-            self.results.finished(("verdict", self.clusters_key(self.lead))),
-            finished({method: ("partition", self.clusters_key(method)) for method in METHODS if method != self.lead}),
+    def restore(self, entry: Entry) -> None:
+        """Take an entry's results as already computed."""
+        found = replace(entry.segmentation, dataset=self.dataset, pipeline=self.asked)
+        own = replace(
+            entry.findings.get(self.lead, Findings()),
+            embedding=found.embedding,
+            advice=found.advice,
+            partition=found.partition,
         )
+        for kind in FINDINGS:  # in this order, since the later keys need the recommended k
+            for method, findings in (entry.findings | {self.lead: own}).items():
+                self._hold(kind, method, getattr(findings, kind))
+        self._hold("segmentation", self.lead, found)
+        self._hold("verdict", self.lead, found.verdict)
 
-    def restore(self, project: Project) -> None:
-        """Take a project's results as already computed."""
-        saved: dict[Hashable, object] = {self._advice_key(method): found for method, found in project.advice.items()}
-        for kind, by_method in (("embedding", project.embeddings), ("map", project.maps)):
-            saved |= {(kind, self.vectors_key(method)): found for method, found in by_method.items()}
-        self._hold(saved)  # first, since the other keys need the recommended k
-        lead = self.clusters_key(self.lead)
-        for kind, compared in (("standing", project.standings), ("partition", project.compared)):
-            self._hold({(kind, self.clusters_key(method)): found for method, found in compared.items()})
-        self._hold(
-            {
-                ("partition", lead): project.partition,
-                ("labels", lead): project.labels,
-                ("verdict", lead): project.verdict,
-            }
-        )
-
-    def _hold(self, results: dict[Hashable, object]) -> None:
-        for key, result in results.items():
-            if result is not None:
-                self.results.get(key, Job.holding(result))
+    def _hold(self, kind: str, method: str, result: object) -> None:
+        if result is not None and method in METHODS:
+            self._job(kind, method, Job.holding(result))

@@ -4,8 +4,8 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from mai_core.jobs import Job
-from mai_core.progress import Progress
+from mai_core.base.progress import Progress
+from mai_core.workspace.jobs import Job
 
 Writer = Callable[[Progress], bytes]
 MOST_FINISHED = 2

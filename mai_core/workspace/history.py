@@ -1,9 +1,9 @@
 """The runs of MAI on one table, and the one that is on show."""
 
-from mai_core.jobs import Job
+from mai_core.data.dataset import Dataset
+from mai_core.pipeline.settings import Settings
 from mai_core.representations.mai.estimator import MAI
-from mai_core.settings import Settings
-from mai_core.tables.dataset import Dataset
+from mai_core.workspace.jobs import Job
 from mai_core.workspace.results import Results, array_bytes
 from mai_core.workspace.run import Run
 
@@ -40,7 +40,7 @@ class History:
         while self.bytes > MOST_RUN_BYTES:
             self.runs.pop(0)
         for earlier in self.runs:
-            earlier.trainer = None
+            earlier.fitting = None
         run = Run(dataset, settings, self.runs[-1].number + 1 if self.runs else 1)
         self.runs.append(run)
         self.show(run)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
-from mai_core.errors import InputError, quote
+from mai_core.base.errors import InputError, quote
+from mai_core.pipeline.settings import BOUNDS, Settings
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.settings import BOUNDS, Settings
 
 PARAMETERS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "tau": ("tau", float),

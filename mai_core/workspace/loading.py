@@ -1,17 +1,19 @@
 """From an uploaded file or a sample to something that a workspace can adopt."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mai_core.progress import Progress, part
-from mai_core.project.contents import Project
+from mai_core.base.progress import Progress, part
+from mai_core.data.dataset import Dataset
+from mai_core.data.roles import Guess, guess_roles
+from mai_core.data.samples import load_sample
+from mai_core.data.specs import specs_for
+from mai_core.data.summary import distribution
+from mai_core.project.contents import Entry, Project
 from mai_core.project.file import read_project
-from mai_core.samples import load_sample
-from mai_core.tables.dataset import Dataset
-from mai_core.tables.reading import read_source
-from mai_core.tables.roles import Guess, guess_roles, with_roles
-from mai_core.tables.summary import distribution
-from mai_core.tables.table import Dialect, Table
+from mai_core.reading.source import read_source
+from mai_core.reading.table import Dialect, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +45,16 @@ class Loaded:
     facts: dict[str, ColumnFacts]
     upload: Upload | None = None
     sample: str | None = None
-    project: Project | None = None
+    entries: Sequence[Entry] = ()  # of a project
 
     def __post_init__(self) -> None:
         table = self.dataset.table
         self.bytes = sum(int(frame.memory_usage().sum()) for frame in (table.frame, table.cells))
         self.bytes += len(self.upload.data) if self.upload else 0
-        self.digest = table.digest  # worked out here, in the background
+        # Equal for the same sample, or the same uploaded table. A project has none: it always opens as it was saved.
+        self.origin = f"sample {self.sample}" if self.sample else ""
+        if self.upload:
+            self.origin = f"{table.digest} {self.upload.name}"
 
     @property
     def file_name(self) -> str:
@@ -57,11 +62,6 @@ class Loaded:
 
     def is_same_file(self, other: "Loaded") -> bool:
         return bool(self.upload and other.upload and self.upload.data is other.upload.data)
-
-    def is_same_table(self, other: "Loaded") -> bool:
-        """A project always opens as it was saved, so only uploaded tables count."""
-        same_name = self.upload and other.upload and self.upload.name == other.upload.name
-        return bool(same_name) and self.digest == other.digest
 
 
 def column_facts(table: Table) -> dict[str, ColumnFacts]:
@@ -83,11 +83,15 @@ def load_upload(upload: Upload, progress: Progress) -> Loaded | Project:
         project = read_project(io.BytesIO(upload.data))
         if project.table is None:
             return project
-        return Loaded(Dataset(project.name, project.table, project.roles), column_facts(project.table), project=project)
+        return Loaded(
+            Dataset(project.name, project.table, project.segmentation.specs),
+            column_facts(project.table),
+            entries=project.entries,
+        )
     table = read_source(upload.data, upload.dialect, progress=part(progress, 0, 0.85))
     progress(0.85, "Guessing the columns' roles")
     facts = column_facts(table)
-    dataset = Dataset(upload.name, table, with_roles({name: fact.guess for name, fact in facts.items()}, {}))
+    dataset = Dataset(upload.name, table, specs_for({name: fact.guess.role for name, fact in facts.items()}))
     if not (table.frame.nunique() > 1).any():
         dataset.check()  # no choice of roles could help, so refuse and keep the current table
     return Loaded(dataset, facts, upload)

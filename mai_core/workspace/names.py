@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from mai_core.project.autosave import NamedRows
+
 SAME_GROUP = 0.7  # rows in both over rows in either; above a half, a group can match only one cluster
 MOST_NAMES = 500
 
@@ -10,7 +12,8 @@ class Names:
     """All `labels` are those of one table's sampled rows."""
 
     def __init__(self) -> None:
-        self.groups: list[tuple[str, np.ndarray]] = []  # a name and its rows, oldest first
+        self.groups: list[NamedRows] = []  # oldest first
+        self.version = 0
 
     def __bool__(self) -> bool:
         return bool(self.groups)
@@ -27,10 +30,11 @@ class Names:
     def give(self, labels: np.ndarray, cluster: int, name: str) -> None:
         """An empty name takes the cluster's name away."""
         sizes = np.bincount(labels + 1)
-        groups = [group for group in self.groups if _match(group[1], labels, sizes) != cluster]
+        groups = [group for group in self.groups if _match(group.rows, labels, sizes) != cluster]
         if name.strip():
-            groups.append((name, np.flatnonzero(labels == cluster)))
+            groups.append(NamedRows(name, np.flatnonzero(labels == cluster)))
         self.groups = groups[-MOST_NAMES:]
+        self.version += 1
 
 
 def _match(rows: np.ndarray, labels: np.ndarray, sizes: np.ndarray) -> int | None:

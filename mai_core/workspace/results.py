@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mai_core.jobs import Job, Result
+from mai_core.workspace.jobs import Job, Result
 from mai_core.workspace.scheduler import Scheduler
 
 
@@ -38,6 +38,11 @@ class Results:
         """The result under `key`, or None. Starts nothing."""
         job = self._jobs.get(key)
         return job.result if job and job.done else None
+
+    def all_finished(self) -> dict[Any, Any]:
+        """The latest used first."""
+        with self._lock:
+            return {key: job.result for key, job in reversed(self._jobs.items()) if job.done}
 
     def latest(self, what: str, version: Hashable, make: Callable[[], Result]) -> Result:
         """For something of which only one version is ever wanted. `make` is called only for a new version."""

@@ -1,23 +1,24 @@
 """One training of MAI that can be watched, stopped and continued."""
 
 import copy
-import secrets
 import threading
 import time
-from typing import Any
 
 import numpy as np
 
+from mai_core.base.errors import InputError
+from mai_core.base.progress import Progress
+from mai_core.base.sampling import sample_rows
 from mai_core.clustering.kmeans import distinct_rows, kmeans
-from mai_core.clustering.scores import agreement, ami
-from mai_core.errors import InputError
-from mai_core.progress import Progress
-from mai_core.representations.mai.estimator import MAI, Check
+from mai_core.data.dataset import Dataset
+from mai_core.data.estimator import encode_rows
+from mai_core.evaluation.scores import agreement, ami
+from mai_core.pipeline.registry import untrained_mai
+from mai_core.pipeline.settings import Settings
+from mai_core.representations.base import vectors_of
+from mai_core.representations.mai.estimator import MAI
+from mai_core.representations.mai.fitting import Check, Fitting
 from mai_core.representations.plain import PlainEncoding
-from mai_core.representations.registry import METHODS
-from mai_core.sampling import sample_rows
-from mai_core.settings import Settings
-from mai_core.tables.dataset import Dataset
 
 WATCHED_ROWS = 500
 SNAPSHOT_DIMENSIONS = 16
@@ -51,11 +52,10 @@ class Run:
         self.device = ""
         self.seconds_left: float | None = None
         self.stop_asked = False
-        self.trainer: Any = None  # kept for Continue, so that it picks up exactly where it stopped
+        self.fitting: Fitting | None = None  # kept for Continue, so that it picks up exactly where it stopped
         features = dataset.features
         self.watched = dataset.map_rows[sample_rows(len(features.mapped), WATCHED_ROWS)]
         self._training = threading.Lock()
-        self._id = secrets.token_hex(8)
         self._labels: dict[tuple[int, int], np.ndarray] = {}
         self._scores: dict[tuple[int, int, str], float] = {}
         self._plain_ami: dict[int, float] = {}
@@ -63,10 +63,6 @@ class Run:
     @property
     def step(self) -> int:
         return self.checks[-1].step if self.checks else 0
-
-    @property
-    def key(self) -> tuple[str, int]:
-        return self._id, self.model.n_steps_ if self.model else -1
 
     def restore(self, model: MAI, snapshots: dict[int, np.ndarray]) -> None:
         self.model, self.checks, self.snapshots, self.device = model, model.history_, snapshots, model.device_
@@ -79,7 +75,7 @@ class Run:
             try:
                 self.model = self._train(progress)
             except BaseException:
-                self.trainer = None  # its weights have moved on from the model that is kept
+                self.fitting = None  # its weights have moved on from the model that is kept
                 self.checks, self.snapshots = before
                 self._labels, self._scores = {}, {}
                 raise
@@ -88,17 +84,16 @@ class Run:
     def _train(self, progress: Progress) -> MAI:
         progress(0, "Preparing the two views of each row")
         features = self.dataset.features
-        model = copy.copy(self.model) if self.model else METHODS["mai-f"].build(features, self.settings)
-        assert isinstance(model, MAI)
-        self.trainer = trainer = self.trainer or model._start(features.frame, resume=self.model is not None)
+        model = copy.copy(self.model) if self.model else untrained_mai(features, self.settings)
+        self.fitting = fitting = self.fitting or Fitting(model, features.frame, resume=self.model is not None)
         self.device = model.device_
-        rows = model._encode(features.frame.iloc[self.watched])
+        rows = encode_rows(model, features.frame.iloc[self.watched])
         began, first_step = time.monotonic(), model.n_steps_
 
         def watch(model: MAI, check: Check) -> bool:
             if len(self.snapshots) >= MOST_SNAPSHOTS:
                 self.snapshots = dict(list(self.snapshots.items())[::2])
-            self.snapshots = self.snapshots | {check.step: _snapshot(model._vectors(rows))}
+            self.snapshots = self.snapshots | {check.step: _snapshot(vectors_of(model, rows))}
             self.checks = model.history_
             self.curve(self.watched_k, "ami" if self.dataset.label else "change")
             if check.step > first_step:
@@ -106,7 +101,7 @@ class Run:
             progress(check.step / max(self.until, 1), "Training")
             return self.stop_asked
 
-        model._train(trainer, self.until, watch)
+        fitting.train(model, self.until, watch)
         return model
 
     def curve(self, k: int, measure: str) -> tuple[list[int], list[float]]:

@@ -8,12 +8,19 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from mai_core.jobs import Job, Result
+from mai_core.workspace.jobs import Job, Result
 
 HALF_LIFE = 30.0  # seconds after which a visitor's past use counts half
-PATIENCE = 10.0  # seconds of use by which a patient job stands back
+PATIENCE = 5.0  # seconds of use by which a patient job stands back
+LONG = 30.0  # a job that needs more seconds than this stands back by as many
 HEAD_START = 2.0  # of a running job, so that two visitors do not swap at every report
 STARTED_A_SLOT = 4  # a paused job keeps its memory, so only so many may be under way
+
+
+def _far_to_go(job: Job[Any]) -> float:
+    """Its progress so far tells a job that will take minutes from one that will soon be done."""
+    seconds_left = job.seconds * (1 - job.fraction) / max(job.fraction, 0.01)
+    return LONG if job.seconds > 1 and seconds_left > LONG else 0
 
 
 class Scheduler:
@@ -53,7 +60,7 @@ class Scheduler:
             return owners.index(job.owner) + 1 if job.owner in owners else 0
 
     def _rank(self, job: Job[Any]) -> float:
-        return self._used.get(job.owner, 0) + PATIENCE * job.patient
+        return self._used.get(job.owner, 0) + PATIENCE * job.patient + _far_to_go(job)
 
     def _charge(self) -> None:
         now = time.monotonic()
@@ -61,6 +68,7 @@ class Scheduler:
         fading = 0.5 ** (passed / HALF_LIFE)
         self._used = {owner: used * fading for owner, used in self._used.items() if used * fading > 1e-6}
         for job in self._running:
+            job.seconds += passed
             self._used[job.owner] = self._used.get(job.owner, 0) + passed
 
     def _best(self, beside: list[Job[Any]]) -> Job[Any] | None:

@@ -1,15 +1,18 @@
 """The work on one table: its roles, settings, runs and names. It outlives page changes and refreshes."""
 
 import secrets
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from mai_core.errors import InputError
-from mai_core.project.contents import Project
-from mai_core.representations.mai.estimator import MAI
-from mai_core.settings import Grouping, Settings
-from mai_core.tables.schema import to_numbers
+from mai_core.base.errors import InputError
+from mai_core.clustering.base import Grouping
+from mai_core.data.specs import Specs
+from mai_core.pipeline.registry import METHODS
+from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steps import Pipeline
+from mai_core.project.contents import Entry
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.history import History
 from mai_core.workspace.loading import Loaded
@@ -29,19 +32,50 @@ class Workspace:
         self.names = Names()
         self.view = View()
         self.sweep: Sweep | None = None
-        if loaded.project:
-            self._restore(loaded.project)
+        self.is_forgotten = False
+        self.restore(loaded.entries)
+        loaded.entries = ()  # the results hold them now, and can let them go
 
-    def _restore(self, project: Project) -> None:
-        self.method, self.grouping = project.pipeline.method, project.pipeline.grouping
-        self.settings = replace(project.pipeline.settings, device="auto")  # this machine may lack the saved one
-        run = self.history.add(self.dataset, self.settings)
-        for embedding in project.embeddings.values():
-            if isinstance(embedding.model, MAI):
-                run.restore(embedding.model._with_output("features").set_params(device="auto"), project.snapshots)
-        self.analysis().restore(project)
-        for cluster, name in project.names.items():
-            self.names.give(project.partition.labels, cluster, name)
+    def restore(self, entries: Sequence[Entry]) -> None:
+        """Take saved answers as already computed, and go to the first."""
+        for entry in reversed(entries):
+            found = entry.segmentation
+            self.choose(found.specs, found.pipeline)
+            run = self.history.find(self.dataset, self.settings)
+            if run:
+                self.history.show(run)
+            elif model := entry.mai:
+                self.history.add(self.dataset, self.settings).restore(model, entry.snapshots)
+            self.analysis().restore(entry)
+            for cluster, name in found.names.items():
+                self.names.give(found.partition.labels, cluster, name)
+
+    def choose(self, specs: Specs, pipeline: Pipeline) -> None:
+        """Take saved choices, all but the device, which this machine may lack."""
+        self.dataset = replace(self.dataset, specs=specs)
+        self.method, self.grouping = pipeline.method, pipeline.grouping
+        self.settings = replace(pipeline.settings, device="auto")
+
+    def entries(self) -> list[Entry]:
+        """The latest finished segmentation of each run and of each other method, the one on show first."""
+        analyses = [self.analysis()] if self.can_analyse else []
+        for key, found in self.results.all_finished().items():
+            if key[0] == "segmentation":
+                run = self.history.find(found.dataset, found.pipeline.settings)
+                analyses.append(Analysis(self.results, found.dataset, found.pipeline, run))
+        latest: dict[Hashable, Entry] = {}
+        for analysis in analyses:
+            if entry := analysis.entry():
+                latest.setdefault(analysis.key("embedding", analysis.lead), entry)
+        return list(latest.values())
+
+    def named_entry(self, analysis: Analysis) -> Entry:
+        """Its finished segmentation, under the names that its clusters have now."""
+        entry = analysis.entry()
+        if entry is None:
+            raise InputError("Those clusters are no longer at hand. Wait for the page to show them, and try again.")
+        found = entry.segmentation
+        return replace(entry, segmentation=replace(found, names=self.names.of(found.partition.labels)))
 
     def inherit(self, earlier: "Workspace") -> None:
         """Take over the choices made on the same file when it was read another way."""
@@ -54,10 +88,7 @@ class Workspace:
             self.names.groups = list(earlier.names.groups)
 
     def set_role(self, column: str, role: str) -> None:
-        if role == "continuous":
-            to_numbers(self.dataset.table.frame[column])
-        roles = {name: "ignore" if held == role == "label" else held for name, held in self.dataset.roles.items()}
-        self.dataset = replace(self.dataset, roles=roles | {column: role})
+        self.dataset = self.dataset.with_role(column, role)
 
     def set_settings(self, **changes: Any) -> None:
         self.settings = replace(self.settings, **changes)
@@ -81,7 +112,12 @@ class Workspace:
     @property
     def is_untouched(self) -> bool:
         """Whether opening the file again would give all that is here."""
-        return not self.history.runs and not self.names and self.dataset.roles == self.loaded.dataset.roles
+        return (
+            not self.history.runs
+            and not self.names
+            and self.dataset.specs == self.loaded.dataset.specs
+            and self.needs_run
+        )
 
     @property
     def bytes(self) -> int:
@@ -150,13 +186,23 @@ class Workspace:
         self.stop_sweep()
         self.results.drop(lambda _, job: job.pending)
 
-    def analysis(self) -> Analysis:
-        """The method and grouping chosen on the Clusters page."""
-        assert self.run
-        return Analysis(self.results, self.run, self.method, self.grouping)
+    @property
+    def needs_run(self) -> bool:
+        return METHODS[self.method].is_mai
 
-    def of_mai(self, run: Run | None = None, algorithm: str = "k-means") -> Analysis:
+    @property
+    def can_analyse(self) -> bool:
+        return bool(self.run) or not self.needs_run
+
+    def analysis(self) -> Analysis:
+        """The method and grouping chosen on the Clusters page. Only MAI's can be stale; the others need no training."""
+        run = self.run if self.needs_run or not self.stale else None
+        dataset, settings = (run.dataset, run.settings) if run else (self.dataset, self.settings)
+        return Analysis(self.results, dataset, Pipeline(self.method, settings, self.grouping), run)
+
+    def of_mai(self, run: Run | None = None, algorithm: str = "k-means", k: int | None = None) -> Analysis:
         """What the other pages show: led by MAI-F, and sharing only a hand-set k with the Clusters page."""
         run = run or self.run
         assert run
-        return Analysis(self.results, run, "mai-f", Grouping(algorithm, self.grouping.k))
+        asked = Pipeline("mai-f", run.settings, Grouping(algorithm, k or self.grouping.k))
+        return Analysis(self.results, run.dataset, asked, run)

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from mai_core.clustering.information import TableInformation
-from mai_core.clustering.scores import ami
-from mai_core.jobs import Job
-from mai_core.pipeline import Pipeline
-from mai_core.progress import Progress
+from mai_core.base.progress import Progress
+from mai_core.clustering.base import Grouping
+from mai_core.data.dataset import Dataset, Features
+from mai_core.evaluation.information import TableInformation
+from mai_core.evaluation.scores import ami
+from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.settings import Grouping, Settings
-from mai_core.tables.dataset import Dataset, Features
+from mai_core.workspace.jobs import Job
 from mai_core.workspace.results import Results
 
 AXES: dict[str, list[Any]] = {

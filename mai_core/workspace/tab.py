@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import partial
 from weakref import WeakSet
 
-from mai_core.assignment import Assigned, assign_rows
-from mai_core.jobs import Job, Result
+from mai_core.base.errors import InputError
+from mai_core.pipeline.new_rows import Assigned, assign_rows
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.project.contents import Project
 from mai_core.workspace.downloads import Downloads
+from mai_core.workspace.jobs import Job, Result
 from mai_core.workspace.links import read_link
 from mai_core.workspace.loading import Loaded, Upload, load_upload, loaded_sample
 from mai_core.workspace.state import Workspace
@@ -19,20 +21,29 @@ _tabs: "WeakSet[Tab]" = WeakSet()
 
 
 class Tab:
-    def __init__(self, visitor: Visitor, workspace_id: str | None = None) -> None:
-        """It starts on that workspace, or else on the visitor's latest."""
+    def __init__(self, visitor: Visitor, work_id: str | None = None) -> None:
+        """It starts on that work, or else on the visitor's latest."""
         self.visitor = visitor
-        self.workspace = visitor.find(lambda found: found.id == workspace_id) or visitor.find(lambda _: True)
-        self.model = visitor.model if workspace_id == MODEL_ID or not self.workspace else None
-        self.new_rows: Upload | None = None
-        self._assigning: tuple[object, Job[Assigned]] | None = None  # what the new rows are assigned by, and the job
+        self.workspace: Workspace | None = None
+        self.reopening: tuple[str, Job[tuple[Workspace, str]]] | None = None  # work on its way from the shelf
         self.attempt: tuple[Upload, Job[Loaded | Project]] | None = None  # an upload being read, or one that failed
+        self.model: Project | None = None
+        self.warning = ""
+        self.new_rows: Upload | None = None
         self.downloads = Downloads(self.start)
+        self._assigning: tuple[object, Job[Assigned]] | None = None  # what the new rows are assigned by, and the job
         self._followed: list[dict[str, str]] = []
         _tabs.add(self)
+        known = [line.id for line in visitor.recent()]
+        if visitor.model and (work_id == MODEL_ID or not known):
+            self.model = visitor.model
+        elif known:
+            self.reopen(work_id if work_id and work_id in known else known[0])
 
     @property
     def open_id(self) -> str:
+        if self.reopening:
+            return self.reopening[0]
         return MODEL_ID if self.model else self.workspace.id if self.workspace else ""
 
     def start(self, job: Job[Result]) -> Job[Result]:
@@ -40,7 +51,7 @@ class Tab:
 
     def show(self, workspace: Workspace) -> None:
         left, self.workspace, self.model = self.workspace, workspace, None
-        self.new_rows = self._assigning = None
+        self.new_rows = self._assigning = self.reopening = None
         self.dismiss_upload()
         if left and not any(tab.workspace is left for tab in _tabs):
             left.rest()
@@ -55,11 +66,29 @@ class Tab:
             self.attempt[1].cancel()
         self.attempt = None
 
+    def reopen(self, work_id: str) -> None:
+        if workspace := self.visitor.find(lambda found: found.id == work_id):
+            self.show(workspace)
+        else:
+            self.reopening = work_id, self.start(Job("Opening your saved work", lambda _: self.visitor.reopen(work_id)))
+
     def open_sample(self, name: str) -> Workspace:
         """Back to the earlier work on it, if there is some."""
-        workspace = self.visitor.find(lambda found: found.loaded.sample == name)
-        self.show(workspace := workspace or self.visitor.new_workspace(loaded_sample(name)))
+        loaded = loaded_sample(name)
+        self.show(workspace := self._earlier_work(loaded) or self.visitor.new_workspace(loaded))
         return workspace
+
+    def _earlier_work(self, loaded: Loaded) -> Workspace | None:
+        if not (work_id := self.visitor.id_of(loaded.origin)):
+            return None
+        try:
+            workspace, self.warning = self.visitor.reopen(work_id)
+        except InputError:  # damaged, but the table itself is at hand
+            return None
+        return workspace
+
+    def dismiss_warning(self) -> None:
+        self.warning = ""
 
     def follow_link(self, query: Mapping[str, str]) -> None:
         """Once only, so that Back does not apply it again; and never over work that differs from the link."""
@@ -81,14 +110,12 @@ class Tab:
     def take_new_rows(self, upload: Upload) -> None:
         self.new_rows = upload
 
-    def assign_new_rows(self, project: Project) -> Job[Assigned]:
+    def assign_new_rows(self, found: Segmentation) -> Job[Assigned]:
         upload = self.new_rows
         assert upload
-        if self._assigning is None or self._assigning[0] != (upload, project.partition):
-            work = partial(
-                assign_rows, upload.data, project.formats, project.embedding, project.partition, upload.dialect
-            )
-            self._assigning = (upload, project.partition), self.start(Job("Assigning the new rows", work))
+        if self._assigning is None or self._assigning[0] != (upload, found.partition):
+            work = partial(assign_rows, upload.data, found, upload.dialect)
+            self._assigning = (upload, found.partition), self.start(Job("Assigning the new rows", work))
         return self._assigning[1]
 
     def close_model(self) -> None:
@@ -102,6 +129,12 @@ class Tab:
 
     def catch_up(self) -> None:
         """Take in what finished in the background."""
+        if self.reopening and not (job := self.reopening[1]).pending:
+            self.reopening, self.warning = None, str(job.error or job.result[1])
+            if job.done:  # another tab may have brought the same work back meanwhile
+                self.show(self.visitor.find(lambda found: found.id == job.result[0].id) or job.result[0])
+        if self.workspace and self.workspace.is_forgotten:
+            self.workspace = None
         if self.attempt and self.attempt[1].done:
             self._adopt(self.attempt[1].result)
         if self.workspace:
@@ -114,10 +147,10 @@ class Tab:
             self.model = self.visitor.model = loaded
             self.attempt = self.new_rows = None
             return
-        workspace = self.visitor.find(lambda found: found.loaded.is_same_table(loaded))
+        workspace = self._earlier_work(loaded)
         if workspace:
             workspace.loaded = loaded
-            workspace.dataset = replace(loaded.dataset, roles=workspace.dataset.roles)
+            workspace.dataset = replace(loaded.dataset, specs=workspace.dataset.specs)
         else:
             workspace = self.visitor.new_workspace(loaded)
             if self.workspace and loaded.is_same_file(self.workspace.loaded):

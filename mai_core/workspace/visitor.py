@@ -4,8 +4,11 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
+from mai_core.base.errors import InputError
 from mai_core.project.contents import Project
+from mai_core.workspace.autosave import Autosave
 from mai_core.workspace.loading import Loaded
 from mai_core.workspace.results import Results
 from mai_core.workspace.scheduler import Scheduler
@@ -16,12 +19,23 @@ MOST_BYTES = 600 * 2**20
 ALWAYS_KEPT = 2  # the open table, and the last one that was worked on
 
 
+@dataclass
+class Recent:
+    """A line in the list of a visitor's work."""
+
+    id: str
+    name: str
+    rows: int
+    origin: str
+    cluster_names: list[str]
+
+
 class Visitor:
-    def __init__(self, scheduler: Scheduler) -> None:
-        self.scheduler = scheduler
+    def __init__(self, scheduler: Scheduler, autosave: Autosave | None = None) -> None:
+        self.scheduler, self.autosave = scheduler, autosave
         self.owner = secrets.token_hex(8)  # the scheduler's name for this visitor
         self.last_seen = time.monotonic()
-        self.workspaces: list[Workspace] = []  # the latest used first
+        self.workspaces: list[Workspace] = []  # those in memory, the latest used first
         self.model: Project | None = None  # the last project opened without its rows
         self._lock = threading.Lock()
 
@@ -32,13 +46,40 @@ class Visitor:
     def find(self, wanted: Callable[[Workspace], bool]) -> Workspace | None:
         return next(filter(wanted, self.workspaces), None)
 
+    def recent(self) -> list[Recent]:
+        """The work in memory, and then that on the shelf alone."""
+        found = {
+            ws.id: Recent(
+                ws.id, ws.dataset.name, len(ws.dataset), ws.loaded.origin, [name for name, _ in ws.names.groups]
+            )
+            for ws in self.workspaces
+        }
+        for work_id, saved in (self.autosave.listing() if self.autosave else {}).items():
+            line = Recent(work_id, "A table", 0, "", [])
+            if saved:
+                line = Recent(work_id, saved.name, saved.rows, saved.origin, [name for name, _ in saved.names])
+            found.setdefault(work_id, line)
+        return list(found.values())
+
+    def id_of(self, origin: str) -> str | None:
+        """The latest work on the same sample, or on the same uploaded table."""
+        return next((line.id for line in self.recent() if origin and line.origin == origin), None)
+
     def new_workspace(self, loaded: Loaded) -> Workspace:
         return Workspace(Results(self.scheduler, self.owner), loaded)
 
+    def reopen(self, work_id: str) -> tuple[Workspace, str]:
+        """From memory or from the shelf, with a warning if part of it was damaged."""
+        if workspace := self.find(lambda found: found.id == work_id):
+            return workspace, ""
+        if not self.autosave:
+            raise InputError("That table is no longer on the server. Open its file again.")
+        return self.autosave.restore(work_id, self.new_workspace)
+
     def use(self, workspace: Workspace) -> None:
-        """Put it first. Past the limits, tables that were only looked at go before those that were worked on."""
+        """Put it first. Past the limits, tables that were only looked at leave memory before those worked on."""
         with self._lock:
-            kept = [workspace, *(other for other in self.workspaces if other is not workspace)]
+            kept = [workspace, *(other for other in self.workspaces if other.id != workspace.id)]
             while len(kept) > 1 and (len(kept) > MOST_TABLES or sum(other.bytes for other in kept) > MOST_BYTES):
                 spare = [other for other in kept[1:] if other.is_untouched] or kept[ALWAYS_KEPT:]
                 if not spare:
@@ -46,6 +87,16 @@ class Visitor:
                 spare[-1].rest()
                 kept.remove(spare[-1])
             self.workspaces = kept
+
+    def forget(self, work_id: str) -> None:
+        with self._lock:
+            for workspace in self.workspaces:
+                if workspace.id == work_id:
+                    workspace.is_forgotten = True
+                    workspace.rest()
+            self.workspaces = [workspace for workspace in self.workspaces if not workspace.is_forgotten]
+        if self.autosave:
+            self.autosave.forget(work_id)
 
     def rest(self) -> None:
         for workspace in self.workspaces:

@@ -5,9 +5,13 @@ import secrets
 import threading
 import time
 
+from mai_core.project.autosave import AutosaveFolder
+from mai_core.workspace.autosave import Autosave
 from mai_core.workspace.scheduler import Scheduler
+from mai_core.workspace.state import Workspace
 from mai_core.workspace.visitor import Visitor
 
+SAVE_EVERY = 1  # second
 REST_AFTER = 10 * 60
 FORGET_AFTER = 3 * 60 * 60
 MOST_VISITORS = 100
@@ -15,18 +19,24 @@ MOST_BYTES = 4 * 2**30
 
 
 class Visitors:
-    def __init__(self) -> None:
-        self.scheduler = Scheduler()
+    def __init__(self, folder: AutosaveFolder | None = None) -> None:
+        self.scheduler, self._folder = Scheduler(), folder
         self._visitors: dict[str, Visitor] = {}
         self._lock = threading.Lock()
         threading.Thread(target=self._tidy_forever, daemon=True).start()
+        if folder:
+            folder.prune()
+            threading.Thread(target=self._save_forever, daemon=True).start()
 
     def visitor(self, token: str | None) -> tuple[str, Visitor]:
-        """A token that this server did not issue gets a new one, so nobody can choose another's."""
+        """A token that is neither in use nor has saved work gets a new one, so nobody can choose another's."""
+        folder = self._folder
         with self._lock:
-            if token is None or token not in self._visitors:
+            if token is None or not (token in self._visitors or (folder and folder.shelf(token).work_ids())):
                 token = secrets.token_urlsafe(32)
-                self._visitors[token] = Visitor(self.scheduler)
+            if token not in self._visitors:
+                autosave = Autosave(folder.shelf(token), folder.most_bytes) if folder else None
+                self._visitors[token] = Visitor(self.scheduler, autosave)
             visitor = self._visitors[token]
             visitor.last_seen = time.monotonic()
         return token, visitor
@@ -45,8 +55,27 @@ class Visitors:
                     held -= visitor.bytes
                     del self._visitors[token]
 
+    def _save_forever(self) -> None:
+        while True:
+            time.sleep(SAVE_EVERY)
+            for visitor in list(self._visitors.values()):
+                self._start_saving(visitor)
+
+    def _start_saving(self, visitor: Visitor) -> None:
+        """In threads of their own, so that one large table does not hold up everyone's names."""
+        for workspace in visitor.workspaces:
+            if visitor.autosave and visitor.autosave.is_due(workspace):
+                threading.Thread(target=self._save, args=(visitor.autosave, workspace), daemon=True).start()
+
+    def _save(self, autosave: Autosave, workspace: Workspace) -> None:
+        assert self._folder
+        autosave.save(workspace)
+        self._folder.prune()
+
     def _tidy_forever(self) -> None:
         while True:
             time.sleep(60)
             self.tidy(time.monotonic())
+            if self._folder:
+                self._folder.prune()
             gc.collect()  # pages leave figures in reference cycles, and Streamlit's own collection is turned off

@@ -5,9 +5,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from mai_core import CategoryDistanceClustering, InputError
-from mai_core.clustering.category_measures import FIXED, LEARNED
-from mai_core.clustering.category_views import defining_categories, sequence_weights
-from mai_core.clustering.scores import ami
+from mai_core.clustering.category.measures import FIXED, LEARNED
+from mai_core.clustering.category.views import CategoryViews
+from mai_core.evaluation.scores import ami
 
 
 @st.composite
@@ -87,5 +87,9 @@ def test_splice_clusters_show_the_splice_sites(sample):
     splice = sample("splice")
     model = CategoryDistanceClustering(3, splice.features.categorical, [], n_init=5).fit(splice.features.frame)
     assert ami(splice.truth, model.labels_) > 0.6
-    assert any(strip.loc["G", "POS31"] > 0.9 and strip.loc["T", "POS32"] > 0.9 for strip in sequence_weights(model))
-    assert ("POS29", "A") in set(defining_categories(model)[["Column", "Category"]].itertuples(index=False, name=None))
+    assert any(
+        strip.loc["G", "POS31"] > 0.9 and strip.loc["T", "POS32"] > 0.9 for strip in CategoryViews(model).sequences()
+    )
+    assert ("POS29", "A") in set(
+        CategoryViews(model).defining()[["Column", "Category"]].itertuples(index=False, name=None)
+    )

@@ -1,7 +1,5 @@
 import io
-import json
-import subprocess
-import sys
+import re
 import zipfile
 from pathlib import Path
 
@@ -9,65 +7,100 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mai_core import MAI, InputError
-from mai_core.assignment import assign_rows
-from mai_core.project import file
-from mai_core.project.downloads import embedding_file, rows_file
+from mai_core import InputError
+from mai_core.base.records import OneOf, Record
+from mai_core.pipeline.new_rows import assign_rows
+from mai_core.pipeline.registry import vector_methods
+from mai_core.project import archive
+from mai_core.project.autosave import ANSWERS, CHOICES, SOURCE
+from mai_core.project.contents import Project
 from mai_core.project.file import project_bytes, read_project
-from mai_core.project.html_report import html_report
-from mai_core.reports import python_snippet
-from mai_core.representations.registry import MAPPED, METHODS
+from mai_core.project.records import PROJECT
+from mai_core.representations.mai.fitting import Fitting
+from mai_core.representations.mai.recipes import RECIPES
 from mai_core.workspace.loading import Upload
 from mai_core.workspace.scheduler import Scheduler
 
-# Saved by format version 1. Every later version must open these as they are: never regenerate them.
 SAVED = Path(__file__).parents[1] / "release" / "saved"
 WHOLE = SAVED / "v1-whole.mai"
+V1_METHODS = ["mai-f", "mai-d", "plain", "coupled", "coupledmc", "autoencoder", "famd", "category-distance"]
+MANUAL = Path(__file__).parents[2] / "docs" / "project-files.md"
 
 
-def names(ws):
-    return ws.names.of(ws.analysis().labels().result)
+def read(data):
+    return read_project(io.BytesIO(data))
 
 
-def rewritten(change):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(WHOLE) as source, zipfile.ZipFile(buffer, "w") as target:
+def rewritten(change, version):
+    buffer, data = io.BytesIO(), WHOLE.read_bytes()
+    data = data if version == 1 else project_bytes(read(data))
+    with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(buffer, "w") as target:
         members = {name: source.read(name) for name in source.namelist()}
         for name, data in (members | change(members)).items():
             target.writestr(name, data)
     return buffer
 
 
-def edited(old, new):
-    return rewritten(lambda members: {"project.json": members["project.json"].replace(old, new)})
+def edited(old, new, version=2):
+    return rewritten(lambda members: {"project.json": members["project.json"].replace(old, new)}, version)
 
 
-@pytest.mark.parametrize("name", json.loads((SAVED / "clusters.json").read_text()))
-def test_version_1_files_assign_as_they_did(name, inputs):
-    project = read_project(io.BytesIO((SAVED / name).read_bytes()))
-    labels = assign_rows(inputs / "clean.csv", project.formats, project.embedding, project.partition).labels
-    assert "".join(map(str, labels)) == json.loads((SAVED / "clusters.json").read_text())[name]
+@pytest.mark.parametrize("path", sorted(SAVED.glob("*.mai")), ids=lambda path: path.name)
+def test_saving_an_opened_file_again_changes_nothing(path, inputs):
+    first = read(path.read_bytes())
+    again = read(saved := project_bytes(first))
+    rows = inputs / "clean.csv" if "age" in first.segmentation.specs else SAVED / "new_rows.csv"
+    np.testing.assert_array_equal(*(assign_rows(rows, project.segmentation).labels for project in (first, again)))
+    documents = [zipfile.ZipFile(io.BytesIO(data)).read("project.json") for data in (saved, project_bytes(again))]
+    assert documents[0] == documents[1]
+
+
+@pytest.mark.parametrize("name", ["v1-mai-f-k-means.mai", "v1-coupled-k-means.mai", "v1-category-distance.mai"])
+def test_a_saved_model_does_not_depend_on_todays_constants(name, monkeypatch):
+    def vectors_and_clusters():
+        assigned = assign_rows(SAVED / "new_rows.csv", read((SAVED / name).read_bytes()).segmentation)
+        return np.column_stack([assigned.points, assigned.labels])
+
+    before = vectors_and_clusters()
+    for constant in (
+        "data.scaling.CLIP",
+        "representations.mai.views.SPREAD",
+        "representations.mai.views.CONSTANT",
+        "representations.coupling.GRID_POINTS",
+        "clustering.category.estimator.NUMERIC_WEIGHT",
+    ):
+        monkeypatch.setattr(f"mai_core.{constant}", 1)
+    monkeypatch.setitem(RECIPES, "default", RECIPES["paper"])
+    np.testing.assert_array_equal(vectors_and_clusters(), before)
 
 
 def test_a_project_reopens_whole_without_any_work(monkeypatch, open_file):
-    monkeypatch.delattr(MAI, "_start")
+    monkeypatch.delattr(Fitting, "train")
     ws = open_file(WHOLE)
-    ws = open_file(Upload("it.mai", project_bytes(ws.analysis().project(names(ws)))))
+    ws = open_file(Upload("it.mai", project_bytes(Project.of(ws.named_entry(ws.analysis())))))
     analysis = ws.analysis()
     monkeypatch.delattr(Scheduler, "submit")
-    jobs = [
-        analysis.advice(),
-        analysis.labels(),
-        analysis.verdict(),
-        *map(analysis.map, MAPPED),
-        *map(analysis.standing, METHODS),
-    ]
+    jobs = [analysis.advice(), analysis.segmentation(), analysis.verdict()]
+    jobs += [*map(analysis.map, vector_methods()), *map(analysis.standing, V1_METHODS)]
     assert all(job.done for job in jobs)
     assert (ws.stale, ws.run.step, len(ws.dataset)) == (None, 30, 60)
-    assert names(ws) == {0: "<i>first</i>"}
-    for method in MAPPED:
+    assert ws.named_entry(analysis).segmentation.names == {0: "<i>first</i>"}
+    for method in vector_methods():
         embedding = analysis.embedding(method).result
         np.testing.assert_allclose(embedding.project(ws.dataset.features.frame), embedding.points, atol=1e-3)
+
+
+def test_a_sampled_version_1_table_opens_with_all_its_rows(open_file):
+    found = open_file(SAVED / "v1-sampled.mai").analysis().entry().segmentation
+    assert (len(found.labels), len(found.partition.labels)) == (10_500, 10_000)
+    np.testing.assert_array_equal(found.assign(found.dataset.features.frame), found.labels)
+
+
+def test_a_project_holds_several_segmentations(open_file):
+    first, second = (read((SAVED / f"v1-{method}-k-means.mai").read_bytes()) for method in ("mai-f", "famd"))
+    first.entries += second.entries
+    ws = open_file(Upload("both.mai", project_bytes(first)))
+    assert [entry.segmentation.pipeline.method for entry in ws.entries()] == ["mai-f", "famd"]
 
 
 def test_a_reopened_run_can_continue(open_file):
@@ -77,20 +110,41 @@ def test_a_reopened_run_can_continue(open_file):
 
 
 def test_typed_cells_survive():
-    project = read_project(io.BytesIO(WHOLE.read_bytes()))
+    project = read(WHOLE.read_bytes())
     cells = project.table.cells
     cells["age"], cells["member"] = (pd.array([None, *range(59)], "Int64"), pd.array([None, *[True] * 59], "boolean"))
-    pd.testing.assert_frame_equal(read_project(io.BytesIO(project_bytes(project))).table.cells, cells)
+    pd.testing.assert_frame_equal(read(project_bytes(project)).table.cells, cells)
 
 
 def test_the_model_alone_holds_no_rows():
-    with zipfile.ZipFile(
-        io.BytesIO(project_bytes(read_project(io.BytesIO(WHOLE.read_bytes())).without_rows()))
-    ) as archive:
-        assert b"1571.85" not in archive.read("project.json")
-        assert not any(
-            np.load(archive.open(name)).shape[:1] == (60,) for name in archive.namelist() if name.endswith("npy")
-        )
+    with zipfile.ZipFile(io.BytesIO(project_bytes(read(WHOLE.read_bytes()).without_rows()))) as zipped:
+        assert b"1571.85" not in zipped.read("project.json")
+        arrays = [np.load(zipped.open(name)) for name in zipped.namelist() if name.endswith("npy")]
+    assert arrays and not any(array.shape[:1] == (60,) for array in arrays)
+
+
+def records_in(form):
+    if isinstance(form, Record):
+        yield form
+        for field in form.fields.values():
+            yield from records_in(field.form)
+    elif isinstance(form, OneOf):
+        for record in form.records().values():
+            yield from records_in(record)
+    elif hasattr(form, "form"):
+        yield from records_in(form.form)
+
+
+def test_the_manual_describes_every_field_of_every_record():
+    lines = dict(re.findall(r"^\| \*([\w -]+)\* \|(.*)", MANUAL.read_text(encoding="utf-8"), re.MULTILINE))
+    missing = {
+        (record.name, key)
+        for top in (PROJECT, SOURCE, CHOICES, ANSWERS)
+        for record in records_in(top)
+        for key in [*record.fields, *record.reserved]
+        if f"`{key}`" not in lines[record.name] + lines["model"] + lines["settings"] * (record.name == "mai")
+    }
+    assert not missing
 
 
 def pickled():
@@ -103,13 +157,19 @@ def pickled():
     ("damaged", "message"),
     [
         (lambda: io.BytesIO(WHOLE.read_bytes()[:-500]), "damaged"),
-        (lambda: edited(b'"version": 1', b'"version": 2'), "newer"),
-        (lambda: edited(b'"type": "MAI"', b'"type": "Popen"'), "damaged"),
+        (lambda: edited(b'"version": 2', b'"version": 3'), "newer"),
+        (lambda: edited(b'"edits": []', b'"edits": [{"merge": [0, 1]}]'), "newer"),
+        (lambda: edited(b'"role": "continuous"', b'"role": "continuous", "unheard_of": 2'), "newer"),
+        (lambda: edited(b'"kind": "mai"', b'"kind": "Popen"'), "damaged"),
+        (lambda: edited(b'"type": "MAI"', b'"type": "Popen"', version=1), "damaged"),
         (lambda: edited(b'"recipe": "default"', b'"recipe": "other"'), "damaged"),
-        (lambda: edited(b'"norms_"', b'"other_"'), "damaged"),
-        (lambda: rewritten(lambda members: {"arrays/0.npy": pickled()}), "damaged"),
+        (lambda: edited(b'"count": 3', b'"count": "3"'), "damaged"),
+        (lambda: edited(b'"norms_"', b'"other_"', version=1), "damaged"),
+        (lambda: rewritten(lambda members: {"arrays/0.npy": pickled()}, 2), "damaged"),
         (
-            lambda: rewritten(lambda members: {name: members["arrays/0.npy"] for name in members if "npy" in name}),
+            lambda: rewritten(
+                lambda members: dict.fromkeys(set(members) - {"project.json"}, members["arrays/0.npy"]), 2
+            ),
             "damaged",
         ),
     ],
@@ -120,27 +180,6 @@ def test_bad_files_get_a_clear_message(damaged, message):
 
 
 def test_an_oversized_file_is_refused(monkeypatch):
-    monkeypatch.setattr(file, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="too large"):
         read_project(io.BytesIO(WHOLE.read_bytes()))
-
-
-def test_downloads(open_file):
-    ws = open_file(WHOLE)
-    analysis = ws.analysis()
-    project = analysis.project(names(ws))
-    rows = pd.read_csv(io.BytesIO(rows_file(ws.dataset, "csv", project)))
-    assert list(rows)[-4:] == ["cluster", "cluster_name", "map_x", "map_y"]
-    assert set(rows["cluster_name"][rows["cluster"] == 0]) == {"<i>first</i>"}
-    assert pd.read_parquet(io.BytesIO(embedding_file(ws.dataset, "parquet", project))).shape == (60, 16)
-    assert analysis.profiles().wait(60)
-    report = html_report(ws.dataset, project, analysis.profiles().result).decode()
-    assert "&lt;i&gt;first" in report and "<i>first" not in report and "<script src" not in report
-    assert report.count('"showSendToCloud": false') == report.count('"displaylogo": false') == 3
-
-
-def test_the_python_snippet_repeats_the_run(inputs):
-    project = read_project(io.BytesIO(WHOLE.read_bytes()))
-    script = python_snippet(project, str(inputs / "clean.csv")) + "print(clusters.tolist())"
-    printed = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2])
-    assert json.loads(printed) == project.labels.tolist()

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 
 from mai_core import FAMD, MAI, Autoencoder, CoupledEncoding, CoupledMC, InputError, PlainEncoding, read_table
 from mai_core.clustering.kmeans import kmeans
-from mai_core.clustering.scores import ami
+from mai_core.evaluation.scores import ami
 
 MODELS = [
     *(PlainEncoding(), CoupledEncoding(), CoupledMC(), Autoencoder(), FAMD(), MAI(steps=20, output="metric")),

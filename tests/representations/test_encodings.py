@@ -4,12 +4,12 @@ import pytest
 from scipy.stats import norm
 
 from mai_core import FAMD, Autoencoder, CoupledEncoding, PlainEncoding
-from mai_core.clustering.scores import calinski_harabasz
+from mai_core.data.schema import Schema
+from mai_core.evaluation.scores import calinski_harabasz
 from mai_core.representations.base import vector_chunks
 from mai_core.representations.coupling import ProductCoupling
 from mai_core.representations.density import bandwidth, joint_density
 from mai_core.representations.similarity import value_similarities
-from mai_core.tables.schema import Schema
 
 
 @pytest.mark.parametrize(("name", "published"), [("aca", 72.90), ("cmc", 16.82)])

@@ -4,10 +4,11 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from mai_core import MAI, Autoencoder, InputError
+from mai_core.base.errors import DeviceMemoryError
 from mai_core.clustering.kmeans import kmeans
-from mai_core.clustering.scores import agreement, ami
-from mai_core.errors import DeviceMemoryError
+from mai_core.evaluation.scores import agreement, ami
 from mai_core.representations.devices import available_devices
+from mai_core.representations.mai.fitting import Fitting
 from mai_core.representations.mai.losses import paper_loss
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.representations.mai.training import Trainer
@@ -87,7 +88,7 @@ def test_a_callback_stops_training_and_keeps_the_model(mixed):
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_a_step_never_reads_from_the_device(mixed, recipe):
-    trainer, called = MAI(recipe=recipe)._start(mixed), set()
+    trainer, called = Fitting(MAI(recipe=recipe), mixed).trainer, set()
 
     class Recorder(TorchDispatchMode):
         def __torch_dispatch__(self, operation, types, args=(), kwargs=None):

@@ -2,10 +2,10 @@ import threading
 
 import numpy as np
 
-from mai_core.errors import InputError
-from mai_core.jobs import Job
+from mai_core.base.errors import InputError
 from mai_core.workspace import scheduler as scheduling
 from mai_core.workspace import visitors
+from mai_core.workspace.jobs import Job
 from mai_core.workspace.results import Results
 from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.tab import Tab

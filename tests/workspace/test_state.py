@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from mai_core import MAI, InputError
-from mai_core.jobs import Cancelled
-from mai_core.progress import silent
-from mai_core.reports import python_snippet
-from mai_core.settings import Settings
+from mai_core.base.progress import silent
+from mai_core.export.summary import python_snippet
+from mai_core.pipeline.settings import Settings
 from mai_core.workspace import visitor
+from mai_core.workspace.jobs import Cancelled
 from mai_core.workspace.links import link_query, read_link
 from mai_core.workspace.loading import Upload
 from mai_core.workspace.names import Names
@@ -52,10 +52,10 @@ def test_a_saved_run_keeps_its_planned_steps_and_the_snippet_its_real_ones(ws):
     ws.continue_training()
     assert ws.history.training.wait(60)
     ws.set_grouping(k=3)
-    assert ws.analysis().labels().wait(60)
-    project = ws.analysis().project({})
-    assert project.pipeline.settings.steps == 20
-    assert "steps=40" in python_snippet(project, "it.csv")
+    assert ws.analysis().segmentation().wait(60)
+    found = ws.analysis().entry().segmentation
+    assert found.pipeline.settings.steps == 20
+    assert "steps=40" in python_snippet(found, "it.csv")
 
 
 def clusters(ws):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mai_core.data.schema import Rows, Schema, one_hot
 from mai_core.representations.mai import mixtures, weights
-from mai_core.tables.schema import Rows, Schema, one_hot
 
 MOST_MIXTURE_SHARE = 0.8
 HALFWAY_EVIDENCE = 0.5

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from mai_core.linear import squared_distances
+from mai_core.base.linear import squared_distances
 
 PEER_SHARE = 0.25
 SHARPNESS = 3.0  # of the orders taught, per mean squared distance

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import ndtri
 
-from mai_core.linear import principal_axes
-from mai_core.sampling import sample_rows
+from mai_core.base.linear import principal_axes
+from mai_core.base.sampling import sample_rows
 
 SIZES = (2, 3, 5, 8)
 STARTS = 32

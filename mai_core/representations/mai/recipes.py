@@ -21,14 +21,28 @@ class Recipe:
 
 
 _PUBLISHED = Recipe(
-    gate="density", guided=False, spread=False, steps=2_000, batch_size=200, learning_rate=0.01,
-    first_weights=0.1, weight_decay=1e-4, rows=50_000,
-)  # fmt: skip
+    gate="density",
+    guided=False,
+    spread=False,
+    steps=2_000,
+    batch_size=200,
+    learning_rate=0.01,
+    first_weights=0.1,
+    weight_decay=1e-4,
+    rows=50_000,
+)
 RECIPES = {
     "default": Recipe(
-        gate="both", guided=True, spread=False, steps=180, batch_size=128, learning_rate=0.02,
-        first_weights=0.3, weight_decay=0, rows=10_000,
+        gate="both",
+        guided=True,
+        spread=False,
+        steps=180,
+        batch_size=128,
+        learning_rate=0.02,
+        first_weights=0.3,
+        weight_decay=0,
+        rows=10_000,
     ),
     "authors": replace(_PUBLISHED, gate="own", spread=True),
     "paper": _PUBLISHED,
-}  # fmt: skip
+}

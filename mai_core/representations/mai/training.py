@@ -8,7 +8,7 @@ import torch
 from mai_core.representations.devices import Adam, seeded_generator, using
 from mai_core.representations.mai.losses import guided_loss, paper_loss
 from mai_core.representations.mai.recipes import Recipe
-from mai_core.representations.mai.views import ViewBatches
+from mai_core.representations.mai.views import Norm, ViewBatches
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Lesson:
 
     recipe: Recipe
     batches: ViewBatches
-    norms: list[tuple[np.ndarray, float]]
+    norms: list[Norm]
     guide: np.ndarray | None
     batch_size: int
     learning_rate: float

@@ -2,18 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from mai_core.representations.coupling import Coupling, ProductBatches, SimilarityBatches, fit_coupling
+from mai_core.base.records import ARRAY, NUMBER, Maybe, Record
+from mai_core.base.sampling import CELLS_PER_CHUNK, sample_rows
+from mai_core.data.scaling import SYMMETRISER, Symmetriser
+from mai_core.data.schema import Rows, Schema, one_hot
+from mai_core.representations.coupling import COUPLING, Coupling, ProductBatches, SimilarityBatches, fit_coupling
 from mai_core.representations.mai.recipes import Recipe
-from mai_core.sampling import CELLS_PER_CHUNK, sample_rows
-from mai_core.tables.scaling import Symmetriser
-from mai_core.tables.schema import Rows, Schema, one_hot
 
 CONSTANT = 2.0
 SPREAD = 0.6  # the standard deviation of a column spread evenly over [−1, 1]
+
+
+class Norm(NamedTuple):
+    """A view's centre and scale, so that one learning rate suits narrow and wide tables."""
+
+    centre: np.ndarray
+    scale: float
 
 
 @dataclass
@@ -32,34 +40,41 @@ class ViewBatches:
 class Views:
     symmetriser: Symmetriser | None
     coupling: Coupling
+    spread: float
+    constant: float
 
     @classmethod
     def fit(cls, schema: Schema, rows: Rows, recipe: Recipe, tau: float, lam: float) -> Self:
         symmetriser = Symmetriser.fit(rows.values) if recipe.guided else None
-        values = _scaled(schema, symmetriser, rows)
-        return cls(symmetriser, fit_coupling(schema, values, rows.codes, recipe.gate, tau, lam))
+        values = _scaled(schema, rows, symmetriser, SPREAD, CONSTANT)
+        return cls(symmetriser, fit_coupling(schema, values, rows.codes, recipe.gate, tau, lam), SPREAD, CONSTANT)
 
     def scaled(self, schema: Schema, rows: Rows) -> np.ndarray:
-        return _scaled(schema, self.symmetriser, rows)
+        return _scaled(schema, rows, self.symmetriser, self.spread, self.constant)
 
     def batches(self, schema: Schema, rows: Rows) -> ViewBatches:
         values = self.scaled(schema, rows)
         plain = np.hstack([values[:, : len(schema.continuous)], one_hot(rows.codes, schema.sizes)])
         return ViewBatches(plain, self.coupling.batches(values, rows.codes))
 
-    def norms(self, batches: ViewBatches) -> list[tuple[np.ndarray, float]]:
-        """Each view's centre and scale, so that one learning rate suits narrow and wide tables."""
+    def norms(self, batches: ViewBatches) -> list[Norm]:
         rows = sample_rows(len(batches.plain), min(2_000, CELLS_PER_CHUNK // self.coupling.width))
         found = []
         for view in batches[rows]:
             offsets = view - view.mean(axis=0)
             length = np.sqrt((offsets**2).sum(axis=1).mean())
-            found.append((view.mean(axis=0), float(max(length, np.abs(offsets).sum(axis=1).mean() / 8, 1e-3))))
+            found.append(Norm(view.mean(axis=0), float(max(length, np.abs(offsets).sum(axis=1).mean() / 8, 1e-3))))
         return found
 
 
-def _scaled(schema: Schema, symmetriser: Symmetriser | None, rows: Rows) -> np.ndarray:
+NORM = Record("norm", Norm, {"centre": ARRAY, "scale": NUMBER})
+VIEWS = Record(
+    "views", Views, {"symmetriser": Maybe(SYMMETRISER), "coupling": COUPLING, "spread": NUMBER, "constant": NUMBER}
+)
+
+
+def _scaled(schema: Schema, rows: Rows, symmetriser: Symmetriser | None, spread: float, constant: float) -> np.ndarray:
     if symmetriser is None:
         return schema.scaled(rows.values)
     # A product with a value near 0 hides the category, so a constant is coupled along with the columns.
-    return np.hstack([SPREAD * symmetriser(rows.values), np.full((len(rows), 1), CONSTANT, dtype=np.float32)])
+    return np.hstack([spread * symmetriser(rows.values), np.full((len(rows), 1), constant, dtype=np.float32)])

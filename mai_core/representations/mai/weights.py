@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mai_core.sampling import sample_rows
-from mai_core.tables.scaling import quantile_edges, to_bins
-from mai_core.tables.schema import Rows, Schema, one_hot, starts
+from mai_core.base.sampling import sample_rows
+from mai_core.data.scaling import quantile_edges, to_bins
+from mai_core.data.schema import Rows, Schema, one_hot, starts
 
 BINS = 6
 CONTINUOUS_WEIGHT = 0.5

@@ -1,0 +1,1 @@
+"""What every other package may use: errors, progress, sampling, linear algebra, checks and saved records."""

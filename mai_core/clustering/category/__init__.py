@@ -1,0 +1,1 @@
+"""Category distance (after Chen and Yin, 2018)."""

@@ -1,0 +1,41 @@
+import copy
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from mai_core.base.records import Fields
+from mai_core.clustering.base import Clusterer, Grouping, Partition
+from mai_core.clustering.category.estimator import CategoryDistanceClustering
+from mai_core.clustering.category.views import CategoryViews
+from mai_core.data.dataset import Features
+from mai_core.data.estimator import estimator_record
+
+
+@dataclass(eq=False)
+class CategoryDistance(Clusterer):
+    """It works on the rows themselves, and ignores their points."""
+
+    model: CategoryDistanceClustering
+
+    title: ClassVar[str] = "Category distance"
+    saved_as: ClassVar[str] = "category distance"
+    saved_fields: ClassVar[Fields] = {"model": estimator_record(CategoryDistanceClustering)}
+
+    @classmethod
+    def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
+        assert grouping.k
+        model = CategoryDistanceClustering(grouping.k, rows.categorical, rows.continuous, seed).fit(rows.frame)
+        return Partition(Grouping(k=grouping.k), grouping.k, model.labels_, cls(model))
+
+    def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
+        return self.model.predict(frame)
+
+    def without_rows(self) -> Self:
+        model = copy.copy(self.model)
+        model.schema_ = model.schema_.without_pooled()
+        return replace(self, model=model)
+
+    def learned_categories(self) -> CategoryViews | None:
+        return CategoryViews(self.model) if self.model.schema_.categories else None

@@ -1,0 +1,1 @@
+"""A table with its columns' specs, and its rows as numbers."""

@@ -1,0 +1,99 @@
+"""Guess what each column is for, with the reason, and check the roles that a user sets."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mai_core.base.errors import InputError, quote, quote_some
+from mai_core.reading.gaps import spelling_key
+from mai_core.reading.table import ColumnFormat, Table
+
+MOST_CODES = 10
+ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|index|idx|no|nr|number|phone|unnamed: 0)\.?$|^id[\W_]|^#$)|[a-z]I[dD]$"
+)
+
+
+@dataclass(frozen=True)
+class Guess:
+    role: str
+    reason: str
+
+
+def guess_roles(table: Table) -> dict[str, Guess]:
+    guesses = {name: _guess(name, table.frame[name], table.formats[name]) for name in table.frame}
+    usable = [name for name, guess in guesses.items() if guess.role != "ignore"]
+    for name in usable if len(usable) > 1 else []:
+        named_so = name.lower() in ("label", "target") or (name.lower() == "class" and name == usable[-1])
+        if named_so and guesses[name].role == "categorical":
+            guesses[name] = Guess("label", "named like a known class")
+            break
+    return guesses
+
+
+def _guess(name: str, column: pd.Series, written: ColumnFormat) -> Guess:
+    values = column.dropna()
+    distinct = values.nunique()
+    if distinct == 0:
+        return Guess("ignore", "empty")
+    if distinct == 1:
+        return Guess("ignore", "the same value in every filled row")
+    if written.kind == "date":
+        return Guess("ignore", "dates; mark it continuous to use them")
+    if ID_NAME.search(name) and distinct > max(0.9 * len(values), 4) and _is_whole(values):
+        return Guess("ignore", "an ID, by its name and its distinct values")
+    if written.kind == "number":
+        return _guess_numbers(values, distinct, written.unit)
+    if distinct > max(0.6 * len(values), 20) or distinct == len(values) >= 6:
+        wordy = values.iloc[:200].astype("str").str.count(" ").mean() >= 2
+        return Guess("ignore", "free text" if wordy else "names or IDs: most values occur once")
+    if distinct > 20 and values.iloc[:200].astype("str").str.count(" ").mean() >= 5:
+        return Guess("ignore", "free text")
+    return Guess("categorical", f"text with {distinct:,} values")
+
+
+def _is_whole(values: pd.Series) -> bool:
+    return values.dtype.kind != "f" or bool((values % 1 == 0).all())
+
+
+def _guess_numbers(values: pd.Series, distinct: int, unit: str) -> Guess:
+    if unit:
+        return Guess("continuous", "amounts with a unit")
+    if not _is_whole(values):
+        return Guess("continuous", "numbers with decimals")
+    if distinct <= MOST_CODES and (distinct <= len(values) / 2 or distinct == 2 < len(values)):
+        return Guess("categorical", f"whole numbers with only {distinct} values")
+    if distinct == len(values) >= 8:
+        steps = np.diff(np.sort(values.to_numpy()))
+        if (steps == 1).all() or (values.is_monotonic_increasing and (steps == 1).mean() > 0.8):
+            return Guess("ignore", "an ID: a running number")
+    return Guess("continuous", f"numbers with {distinct:,} values")
+
+
+def find_column(name: str, names: Iterable[str]) -> str:
+    """The column that a user means, forgiving case and spaces where that leaves no doubt."""
+    listed = list(names)
+    if name in listed:
+        return name
+    alike = [other for other in listed if spelling_key(other) == spelling_key(name)]
+    if len(alike) != 1:
+        raise InputError(f"There is no column {quote(name)}. The table has {quote_some(listed, 12)}.")
+    return alike[0]
+
+
+def with_roles(
+    guesses: Mapping[str, Guess], asked: Mapping[str, Iterable[str]], only_asked: bool = False
+) -> dict[str, str]:
+    """The guessed roles, overridden by `asked`, which maps a role to column names."""
+    chosen: dict[str, str] = {}
+    for role, names in asked.items():
+        for name in (find_column(name, guesses) for name in names):
+            if chosen.setdefault(name, role) != role:
+                raise InputError(f"{quote(name)} is marked both {chosen[name]} and {role}. Give it one role.")
+    if only_asked:
+        return {name: chosen.get(name, "ignore") for name in guesses}
+    unset = {"label": "ignore"} if "label" in chosen.values() else {}
+    return {name: chosen.get(name, unset.get(guess.role, guess.role)) for name, guess in guesses.items()}

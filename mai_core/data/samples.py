@@ -1,0 +1,28 @@
+"""Labelled tables described by a manifest: the bundled samples, or any folder of the same shape."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from mai_core.base.errors import InputError, quote
+from mai_core.base.paths import APP_FOLDER
+from mai_core.data.dataset import Dataset
+from mai_core.data.specs import specs_for
+from mai_core.reading.source import read_table
+
+SAMPLE_FOLDER = APP_FOLDER / "sample_data"
+
+
+def manifest(folder: Path = SAMPLE_FOLDER) -> dict[str, dict[str, Any]]:
+    return json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+
+
+def load_sample(name: str, folder: Path = SAMPLE_FOLDER) -> Dataset:
+    entry = manifest(folder).get(name)
+    if entry is None:
+        raise InputError(f"There is no sample {quote(name)}. Pick one on the Data page.")
+    table = read_table(folder / f"{name}.csv")
+    roles = dict.fromkeys(table.frame.columns, "ignore")
+    for role in ("categorical", "continuous"):
+        roles |= dict.fromkeys(entry[role], role)
+    return Dataset(entry.get("title", name), table, specs_for(roles | {entry["label"]: "label"}))

@@ -1,0 +1,218 @@
+"""Typed columns to numbers and category codes, by rules that are fitted once and then fixed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mai_core.base.errors import InputError, quote, quote_some
+from mai_core.base.records import ARRAY, TEXT, WHOLE, Many, Record
+from mai_core.reading import limits
+from mai_core.reading.columns import TextColumn, already_typed, as_text
+from mai_core.reading.gaps import is_gap_among_numbers, spelling_key, tidy
+from mai_core.reading.numbers import parse_number
+from mai_core.reading.table import ColumnFormat, Dialect
+
+GAP, POOLED = "(gap)", "(other)"
+EPOCH = np.datetime64(0, "s")  # in nanoseconds, as pandas has it, dates would end in 2262
+LARGEST = 1e150  # squares of anything larger overflow
+
+
+def to_numbers(column: pd.Series) -> np.ndarray:
+    """A continuous column as floats with NaN for gaps; dates count days from 1970."""
+    typed = already_typed(column)
+    if typed is None and pd.api.types.is_bool_dtype(column):
+        return column.to_numpy(float, na_value=np.nan)
+    values = typed[0] if typed else _parse_text(column)
+    if values.dtype.kind == "M":
+        return (values.to_numpy("datetime64[us]") - EPOCH) / np.timedelta64(1, "D")
+    return np.clip(values.to_numpy(float), -LARGEST, LARGEST)
+
+
+def to_dates(days: np.ndarray | float) -> Any:
+    """The inverse of `to_numbers`, to the second."""
+    return EPOCH + np.rint(np.multiply(days, 86400)).astype("timedelta64[s]")
+
+
+def _parse_text(column: pd.Series) -> pd.Series:
+    name, cells = str(column.name), as_text(column)
+    values, written = TextColumn(name, cells, None).typed(Dialect(), None, [])
+    if written.kind != "text":
+        return values
+    for word in cells.unique():
+        if not is_gap_among_numbers(word) and parse_number(word) is None:
+            raise InputError(
+                f"{quote(name)} cannot be continuous: it holds text such as {quote(word)}. "
+                "Mark it categorical or ignore it."
+            )
+    return TextColumn(name, cells, ColumnFormat("number")).typed(Dialect(), None, [])[0]
+
+
+def to_levels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's position among the column's distinct values as text; -1 is a gap."""
+    if not isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.kind not in "fiuMb":
+        column = as_text(column)
+    codes, distinct = pd.factorize(column)
+    texts = [tidy(text) for text in as_text(pd.Series(distinct)).tolist()]
+    first: dict[str, str] = {}
+    for text in texts:
+        first.setdefault(spelling_key(text), text)
+    first.pop("", None)
+    numeric = column.dtype.kind in "fiu"
+    keys = sorted(first, key=float) if numeric else sorted(first)
+    position = {key: at for at, key in enumerate(keys)}
+    lookup = np.array([*(position.get(spelling_key(text), -1) for text in texts), -1], dtype=np.int32)
+    return lookup[codes], [first[key] for key in keys]
+
+
+@dataclass
+class Categories:
+    """One categorical column's levels. Rare ones share a level once there are too many."""
+
+    name: str
+    levels: list[str]
+    gap: int  # the level that a gap takes
+    other: int  # the level for pooled and unseen values; -1 if there is none
+    pooled: list[str]
+
+    @classmethod
+    def fit(cls, column: pd.Series, gap_is_level: bool) -> "Categories":
+        codes, texts = to_levels(column)
+        counts = np.bincount(codes[codes >= 0], minlength=len(texts))
+        wide = len(texts) > limits.MAX_LEVELS
+        kept = np.sort(np.argsort(-counts, kind="stable")[: limits.MAX_LEVELS - wide])
+        levels = [texts[at] for at in kept] + [POOLED] * wide
+        other = len(levels) - 1 if wide else -1
+        pooled = sorted(set(texts) - set(levels))
+        if not texts or (gap_is_level and (codes < 0).any()):
+            return cls(str(column.name), [*levels, GAP], len(levels), other, pooled)
+        return cls(str(column.name), levels, int(counts[kept].argmax()), other, pooled)
+
+    def encode(self, column: pd.Series) -> np.ndarray:
+        codes, texts = to_levels(column)
+        position = {spelling_key(level): at for at, level in enumerate(self.levels)}
+        return np.array([*(position.get(spelling_key(text), self.other) for text in texts), self.gap])[codes]
+
+    def unseen(self, column: pd.Series) -> np.ndarray:
+        codes, texts = to_levels(column)
+        known = {spelling_key(level) for level in self.levels + self.pooled}
+        return np.array([*(spelling_key(text) not in known for text in texts), False])[codes]
+
+
+@dataclass
+class Rows:
+    """Rows as arrays: continuous values with NaN for gaps, and category codes with -1 for unseen ones."""
+
+    values: np.ndarray
+    codes: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, which: slice | np.ndarray) -> "Rows":
+        return Rows(self.values[which], self.codes[which])
+
+
+@dataclass
+class Schema:
+    continuous: list[str]
+    low: np.ndarray
+    high: np.ndarray
+    mean: np.ndarray
+    categories: list[Categories]
+
+    @classmethod
+    def fit(
+        cls, frame: pd.DataFrame, categorical: Sequence[str], continuous: Sequence[str], gap_is_level: bool = False
+    ) -> "Schema":
+        _check_present(frame, [*categorical, *continuous])
+        summary = np.zeros((3, len(continuous)))
+        for position, name in enumerate(continuous):
+            values = to_numbers(frame[name])
+            if len(values := values[~np.isnan(values)]):
+                summary[:, position] = values.min(), values.max(), values.mean()
+        categories = [Categories.fit(frame[name], gap_is_level) for name in categorical]
+        schema = cls(list(continuous), summary[0], summary[1], summary[2], categories)
+        if not (schema.high > schema.low).any() and all(size < 2 for size in schema.sizes):
+            raise InputError(
+                "No column varies, so there is nothing to group by. "
+                "Use a table whose rows differ, with at least one categorical or continuous column."
+            )
+        if schema.width > limits.MAX_PLAIN_WIDTH:
+            raise InputError(
+                f"The columns encode to {schema.width:,} numbers a row; the limit is {limits.MAX_PLAIN_WIDTH:,}. "
+                f"Ignore some of the widest: {schema.widest()}."
+            )
+        return schema
+
+    @property
+    def categorical(self) -> list[str]:
+        return [column.name for column in self.categories]
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(column.levels) for column in self.categories]
+
+    @property
+    def width(self) -> int:
+        return len(self.continuous) + sum(self.sizes)
+
+    def without_pooled(self) -> "Schema":
+        """Without the rare values, which can identify people. They then count as unseen, and encode as before."""
+        return replace(self, categories=[replace(column, pooled=[]) for column in self.categories])
+
+    def widest(self) -> str:
+        ranked = sorted(self.categories, key=lambda column: -len(column.levels))
+        return quote_some([column.name for column in ranked] or self.continuous, 8)
+
+    def encode(self, frame: pd.DataFrame) -> Rows:
+        _check_present(frame, self.categorical + self.continuous)
+        values = np.empty((len(frame), len(self.continuous)))
+        codes = np.empty((len(frame), len(self.categories)), dtype=np.int16)
+        for position, name in enumerate(self.continuous):
+            values[:, position] = to_numbers(frame[name])
+        for position, column in enumerate(self.categories):
+            codes[:, position] = column.encode(frame[column.name])
+        return Rows(values, codes)
+
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        """Gaps filled with the mean, and the fitted range mapped to [−1, 1]."""
+        span = self.high - self.low
+        centred = np.where(np.isnan(values), self.mean, values) - (self.low + self.high) / 2
+        return np.clip(2 * centred / np.where(span > 0, span, np.inf), -1e6, 1e6).astype(np.float32)
+
+
+CATEGORIES = Record(
+    "categories", Categories, {"name": TEXT, "levels": Many(TEXT), "gap": WHOLE, "other": WHOLE, "pooled": Many(TEXT)}
+)
+SCHEMA = Record(
+    "schema",
+    Schema,
+    {"continuous": Many(TEXT), "low": ARRAY, "high": ARRAY, "mean": ARRAY, "categories": Many(CATEGORIES)},
+)
+
+
+def one_hot(codes: np.ndarray, sizes: Sequence[int], dtype: type = np.float32) -> np.ndarray:
+    """
+    >>> one_hot(np.array([[1, -1]]), [2, 3], int).tolist()
+    [[0, 1, 0, 0, 0]]
+    """
+    width = sum(sizes)
+    marks: np.ndarray = np.zeros((len(codes), width + 1), dtype=dtype)
+    np.put_along_axis(marks, np.where(codes < 0, width, codes + starts(sizes)), 1, axis=1)
+    return marks[:, :width]
+
+
+def starts(sizes: Sequence[int]) -> np.ndarray:
+    """Where each column's block begins in a one-hot row."""
+    return np.cumsum([0, *sizes])[:-1]
+
+
+def _check_present(frame: pd.DataFrame, names: list[str]) -> None:
+    if missing := [name for name in names if name not in frame.columns]:
+        raise InputError(
+            f"The table has no column {quote_some(missing)}. Add or rename it; the table has "
+            f"{quote_some(frame.columns, 12)}."
+        )

@@ -1,0 +1,62 @@
+"""A line about each column, the same on the Data page and from `mai columns`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mai_core.data.roles import Guess
+from mai_core.data.schema import to_numbers
+from mai_core.reading.table import Table
+
+BARS = 16
+
+
+def describe_columns(table: Table, guesses: Mapping[str, Guess], roles: Mapping[str, str]) -> list[dict[str, Any]]:
+    described = []
+    for name, column in table.frame.items():
+        role, guess = roles[name], guesses[name]
+        has_mean = role == "continuous" and column.notna().any()
+        described.append(
+            {
+                "name": name,
+                "role": role,
+                "reason": guess.reason if role == guess.role else f"chosen; guessed {guess.role}",
+                "missing": int(column.isna().sum()),
+                "distinct": int(column.nunique()),
+                "mean": float(np.nanmean(to_numbers(column))) if has_mean else None,
+            }
+        )
+    return described
+
+
+def distribution(column: pd.Series) -> tuple[list[int], str]:
+    """Bar heights for a small chart of the column, and its range or commonest values in words."""
+    values = column.dropna()
+    if values.empty:
+        return [], ""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        counts = values.value_counts()
+        return counts.iloc[:BARS].tolist(), ", ".join(str(level)[:24] for level in counts.index[:5])
+    ends = [cell_text(values.min()), cell_text(values.max())]
+    if values.nunique() <= BARS:
+        return values.value_counts().sort_index().tolist(), " to ".join(ends)
+    numbers = to_numbers(values)
+    bars = ((numbers - numbers.min()) / (np.ptp(numbers) or 1) * (BARS - 1e-6)).astype(int)
+    return np.bincount(bars, minlength=BARS).tolist(), " to ".join(ends)
+
+
+def cell_text(value: Any) -> str:
+    """A value for people to read.
+
+    >>> cell_text(1234.5678), cell_text(0.012345), cell_text(1984.0), cell_text(52000.0)
+    ('1235', '0.01235', '1984', '52,000')
+    """
+    if pd.isna(value):
+        return "(gap)"
+    if isinstance(value, pd.Timestamp):
+        return value.date().isoformat()
+    if isinstance(value, float | np.floating):
+        return f"{value:,.0f}" if 9999.5 <= abs(float(value)) < 1e15 else f"{value:.4g}"
+    return str(value)

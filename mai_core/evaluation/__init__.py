@@ -1,0 +1,1 @@
+"""Scores, information, reference tables and the choice of k."""

@@ -1,0 +1,1 @@
+"""Profiles, sentences, rules, maps, neighbours and the numbers behind Learn."""

@@ -1,0 +1,152 @@
+"""The numbers behind the Learn page's pictures."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import silhouette_score
+
+from mai_core.base.progress import Progress, part
+from mai_core.base.sampling import CELLS_PER_CHUNK, sample_rows
+from mai_core.clustering.base import Grouping
+from mai_core.data.dataset import Dataset, Features
+from mai_core.data.estimator import encode_rows
+from mai_core.data.schema import Schema
+from mai_core.evaluation.references import shuffled
+from mai_core.evaluation.scores import ami
+from mai_core.explain.maps import Map, make_map
+from mai_core.pipeline.registry import untrained_mai
+from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steps import Pipeline
+from mai_core.representations.base import plain_vectors
+from mai_core.representations.coupling import ProductCoupling
+from mai_core.representations.density import joint_density
+from mai_core.representations.mai.estimator import hidden_layers
+from mai_core.representations.mai.fitting import Fitting
+from mai_core.representations.mai.recipes import RECIPES
+from mai_core.representations.mai.views import Views
+from mai_core.representations.similarity import value_similarities
+
+
+def _schema(features: Features) -> Schema:
+    return Schema.fit(features.sampled, features.categorical, features.continuous)
+
+
+def _level_names(schema: Schema) -> list[str]:
+    return [f"{column.name} = {level}" for column in schema.categories for level in column.levels]
+
+
+def plain_row(features: Features, row: int) -> tuple[pd.Series, int]:
+    """A row's plain encoding by name, and how many of its entries are continuous."""
+    schema = _schema(features)
+    vector = plain_vectors(schema, schema.encode(features.frame.iloc[[row]]))[0]
+    return pd.Series(vector, schema.continuous + _level_names(schema)), len(schema.continuous)
+
+
+def category_similarities(features: Features) -> dict[str, pd.DataFrame]:
+    """The coupled view of a table with no continuous column: how alike each column's categories are."""
+    schema = _schema(features)
+    matrices = value_similarities(schema.encode(features.checked.frame).codes, schema.sizes)
+    return {
+        column.name: pd.DataFrame(matrix, column.levels, column.levels)
+        for column, matrix in zip(schema.categories, matrices, strict=True)
+    }
+
+
+class Gates:
+    """The coupled view under given settings, with no training. The table needs a continuous column."""
+
+    def __init__(self, features: Features, settings: Settings) -> None:
+        self._schema = schema = _schema(features)
+        rows = schema.encode(features.sampled)
+        self._views = Views.fit(schema, rows, RECIPES[settings.recipe], settings.tau, settings.lam)
+        assert isinstance(self._views.coupling, ProductCoupling)
+        self._coupling = coupling = self._views.coupling
+        self._values = self._views.scaled(schema, rows)
+        self._codes = coupling.categories(self._values, rows.codes)
+        self.continuous = schema.continuous
+        self.levels = {column.name: column.levels for column in schema.categories} or {
+            f"quartile of {schema.continuous[at]}": [str(number + 1) for number in range(size)]
+            for at, size in zip(coupling.binned, coupling.sizes, strict=True)
+        }
+        few = sample_rows(len(rows), min(2_000, CELLS_PER_CHUNK // coupling.width))
+        gates = coupling.batches(self._values[few], rows.codes[few]).gates(slice(None))[:, : len(self.continuous)]
+        can_open = gates.shape[2] if coupling.gate == "density" else len(coupling.sizes)
+        self.open_share = float(gates.sum(axis=2).mean() / can_open)
+
+    def densities(self, continuous: str, categorical: str) -> pd.DataFrame:
+        """p(a, v) along the scaled continuous column (the index), for each category."""
+        at = list(self.levels).index(categorical)
+        values = self._values[:, self.continuous.index(continuous)]
+        grid, density = joint_density(values, self._codes[:, [at]], [self._coupling.sizes[at]], self._coupling.lam)
+        return pd.DataFrame(density, grid, self.levels[categorical])
+
+    def row(self, frame: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame, np.ndarray]:
+        """One row's scaled values, its coupled matrix, and which of its gates are open."""
+        rows = self._schema.encode(frame)
+        values = self._views.scaled(self._schema, rows)
+        batch, names = (self._coupling.batches(values, rows.codes), [*self.continuous, "(constant)"][: values.shape[1]])
+        columns = [f"{name} = {level}" for name, levels in self.levels.items() for level in levels]
+        matrix = pd.DataFrame(batch[:].reshape(len(names), -1), names, columns)
+        return pd.Series(values[0], names), matrix, np.broadcast_to(batch.gates(slice(None))[0], matrix.shape)
+
+
+@dataclass
+class TripletView:
+    """For each instructor (plain, coupled), figures about the reference row and rows A and B."""
+
+    hidden: np.ndarray  # 2 × 2 distances between hidden vectors, which give the orders
+    learned: np.ndarray  # 2 × 2 distances under the learned metric
+    nearer: np.ndarray
+    loss: np.ndarray
+
+
+class Classroom:
+    """A small model of its own that trains only when told to."""
+
+    def __init__(self, features: Features, settings: Settings) -> None:
+        model = untrained_mai(features, settings)
+        self.model, self._fitting = model, Fitting(model, features.checked.frame)
+        self.step(0)
+
+    def step(self, steps: int) -> None:
+        self._fitting.train(self.model, self.model.n_steps_ + steps)
+
+    def triplet(self, frame: pd.DataFrame) -> TripletView:
+        """Eq. 10 and 14 for three rows, the first being the reference."""
+        layers = np.array(hidden_layers(self.model, encode_rows(self.model, frame)))
+        offsets = layers[:, 1:] - layers[:, :1]
+        hidden, learned = (np.linalg.norm(offsets, axis=2), ((offsets @ self.model.weights_[-1]) ** 2).sum(axis=2))
+        nearer = hidden.argmin(axis=1)
+        taught = nearer[::-1]
+        return TripletView(
+            hidden, learned, nearer, np.logaddexp(0, learned[[0, 1], taught] - learned[[0, 1], 1 - taught])
+        )
+
+
+def draw_triplet(rows: int, draw: int) -> np.ndarray:
+    return np.random.default_rng(draw).choice(rows, 3, replace=rows < 3)
+
+
+@dataclass
+class Outcome:
+    map: Map
+    labels: np.ndarray
+    ami: float
+    silhouette: float
+
+
+def recipe_outcome(
+    dataset: Dataset, settings: Settings, k: int, recipe: str, shuffle: bool, progress: Progress
+) -> Outcome:
+    """One recipe at its own schedule, on the mapped rows or on those rows with shuffled columns."""
+    features = dataset.features.checked
+    if shuffle:
+        features = shuffled(features, np.random.default_rng(0))
+    own = replace(settings, recipe=recipe, steps=None, batch_size=None, learning_rate=None)
+    pipeline = Pipeline("mai-f", own, Grouping(k=k))
+    embedding = pipeline.embed(features, part(progress, 0, 0.8))
+    labels = pipeline.partition(features, embedding).labels
+    score = ami(dataset.classes[0][dataset.map_rows], labels) if dataset.classes and not shuffle else np.nan
+    silhouette = float(silhouette_score(embedding.points, labels)) if 1 < k < len(labels) else np.nan
+    return Outcome(make_map(embedding.points, part(progress, 0.8, 1)), labels, score, silhouette)

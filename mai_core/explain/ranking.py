@@ -1,0 +1,37 @@
+"""How the methods compare with one another, as tables and in words."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from mai_core.evaluation.scores import agreement
+from mai_core.pipeline.registry import METHODS
+
+LEVEL = 0.03  # a lead of under this share of the best figure is a tie
+
+
+def agreement_table(labels: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    titles = [METHODS[method].title for method in labels]
+    return pd.DataFrame(
+        [[agreement(one, other) for other in labels.values()] for one in labels.values()], titles, titles
+    )
+
+
+def who_leads(figures: Mapping[str, float], measure: str) -> tuple[bool, str]:
+    """Whether MAI is the best or level with it, and a sentence that says so either way."""
+    known = {method: figure for method, figure in figures.items() if np.isfinite(figure)}
+    ours = {method: figure for method, figure in known.items() if METHODS[method].is_mai}
+    others = {method: figure for method, figure in known.items() if method not in ours}
+    if not known or max(known.values()) < 0.02:
+        return False, f"No method gets anywhere by {measure} on this table."
+    if not ours or not others:
+        leader = METHODS[max(known, key=known.__getitem__)]
+        return bool(ours), f"{leader.title} leads the methods that ran, by {measure}."
+    mai, rival = max(ours, key=ours.__getitem__), max(others, key=others.__getitem__)
+    both = f"{METHODS[mai].title} scores {known[mai]:z.3f}, against {known[rival]:z.3f} for {METHODS[rival].title}"
+    if abs(known[mai] - known[rival]) <= LEVEL * max(known.values()):
+        return True, f"MAI is level with the best other method by {measure}: {both}."
+    if known[mai] > known[rival]:
+        return True, f"MAI leads by {measure}: {both}."
+    return False, f"MAI is not the best here by {measure}: {both}."

@@ -1,0 +1,1 @@
+"""Rows, vectors, reports and the Python snippet, as files for people and programs."""

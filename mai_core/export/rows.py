@@ -1,0 +1,132 @@
+"""Write the original cells plus results, so that a spreadsheet opens them and runs nothing."""
+
+import io
+import re
+from collections.abc import Mapping
+from numbers import Integral
+from typing import IO, Any
+
+import numpy as np
+import openpyxl
+import pandas as pd
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+from mai_core.base.errors import InputError
+from mai_core.base.progress import Progress, silent
+from mai_core.base.sampling import chunks
+from mai_core.reading.columns import LARGEST_EXACT, as_text
+from mai_core.reading.gaps import SPACE
+from mai_core.reading.numbers import parse_number
+from mai_core.reading.table import Table
+
+SEPARATORS = {"csv": ",", "tsv": "\t"}
+FORMATS = (*SEPARATORS, "xlsx", "parquet")
+EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_575, 32_767, 15
+FORMULA_START = f"(?:[\t\r]|{SPACE}*[-=+@＝＋－＠])"
+BARE_NUMBER = f"{SPACE}*[-+]?[0-9.,' ]*[0-9](?:[eE][-+]?[0-9]+)?{SPACE}*"
+
+
+def with_results(cells: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFrame:
+    """Add result columns; a column of the user's with the same name is kept as "name (original)"."""
+    for name in results:
+        free = name
+        while free in cells.columns:
+            free += " (original)"
+        cells = cells.rename(columns={name: free})
+    return cells.reset_index(drop=True).assign(**{name: pd.Series(values) for name, values in results.items()})
+
+
+def write_rows(
+    file: IO[bytes],
+    form: str,
+    table: Table,
+    results: Mapping[str, Any],
+    rows: np.ndarray | None = None,
+    progress: Progress = silent,
+) -> None:
+    """Write the table's rows (all, or those in `rows`) with one result value for each row written."""
+    cells, typed = (part if rows is None else part.iloc[rows] for part in (table.cells, table.frame))
+    if form in SEPARATORS:
+        write_csv(file, with_results(cells, results), progress, SEPARATORS[form])
+        return
+    native = pd.DataFrame({name: _native(cells[name], typed[name], form == "xlsx") for name in cells})
+    if form == "parquet":
+        with_results(native, results).to_parquet(file, index=False)
+    else:
+        _write_workbook(file, with_results(native, results), progress)
+
+
+def rows_as_bytes(
+    form: str, table: Table, results: Mapping[str, Any], rows: np.ndarray | None, progress: Progress = silent
+) -> bytes:
+    buffer = io.BytesIO()
+    write_rows(buffer, form, table, results, rows, progress)
+    return buffer.getvalue()
+
+
+def write_csv(file: IO[bytes], frame: pd.DataFrame, progress: Progress = silent, separator: str = ",") -> None:
+    file.write(b"\xef\xbb\xbf")  # without this mark, Excel does not take the file for UTF-8
+    header = _defused(pd.Series(frame.columns, dtype="str")).tolist()
+    for part in chunks(max(len(frame), 1), 4 * frame.shape[1]):
+        progress(part.start / max(len(frame), 1), "Writing the rows")
+        block = pd.DataFrame({name: _defused(frame[name].iloc[part].reset_index(drop=True)) for name in frame})
+        names = header if part.start == 0 else False
+        file.write(block.to_csv(sep=separator, index=False, header=names, lineterminator="\r\n").encode())
+
+
+def _defused(column: pd.Series) -> pd.Series:
+    """Put an apostrophe before text that a spreadsheet would run. Negative numbers stay numbers."""
+    if column.dtype.kind in "fiubMm":
+        return column
+    texts = as_text(column)
+    risky = texts.str.match(FORMULA_START) & ~texts.str.fullmatch(BARE_NUMBER)
+    if not risky.any():
+        return texts
+    amounts = [text for text in texts[risky].unique() if _is_amount(text)]
+    return texts.mask(risky & ~texts.isin(amounts), "'" + texts)
+
+
+def _is_amount(text: str) -> bool:
+    return parse_number(text) is not None and not re.search(r"[^\W\d]", text)
+
+
+def _native(cells: pd.Series, typed: pd.Series, may_mix: bool) -> pd.Series:
+    """Bare numbers and ISO dates as such, since these formats have types; every other cell as its text."""
+    if cells.dtype.kind in "fiubMm":
+        return cells.dt.tz_localize(None) if may_mix and cells.dtype.kind == "M" else cells  # Excel has no zones
+    texts = as_text(cells).set_axis(cells.index)
+    patterns = {"f": BARE_NUMBER, "M": r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?"}
+    if typed.dtype.kind not in patterns:
+        return texts.mask(cells.isna())
+    exact = (texts.str.fullmatch(patterns[typed.dtype.kind]) & typed.notna()) | (texts == "")
+    if exact.all():
+        whole = typed.dtype.kind == "f" and ((typed.dropna() % 1 == 0) & (typed.dropna().abs() < LARGEST_EXACT)).all()
+        return typed.astype("Int64") if whole else typed
+    return typed.astype(object).where(exact, texts) if may_mix else texts
+
+
+def _write_workbook(file: IO[bytes], frame: pd.DataFrame, progress: Progress) -> None:
+    if len(frame) > EXCEL_ROWS:
+        raise InputError(
+            f"Excel holds at most {EXCEL_ROWS:,} rows and this table has {len(frame):,}. Use CSV or Parquet."
+        )
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("clusters")
+    sheet.freeze_panes = "A2"
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, Integral) and abs(int(value)) >= 10**EXCEL_DIGITS:
+            value = str(value)
+        if not isinstance(value, str):
+            return None if pd.isna(value) else value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value)[:EXCEL_CHARACTERS])
+        text.data_type = "s"  # openpyxl would make "=…" a formula
+        return text if value else None
+
+    sheet.append([cell(name) for name in frame.columns])
+    for number, row in enumerate(frame.itertuples(index=False, name=None)):
+        if number % 2_000 == 0:
+            progress(number / len(frame), "Writing the workbook")
+        sheet.append([cell(value) for value in row])
+    book.save(file)

@@ -1,0 +1,71 @@
+"""A finished clustering as data for programs, and as the Python that repeats it."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from mai_core.data.specs import roles_of
+from mai_core.explain.profiles import Profiles
+from mai_core.pipeline.names import cluster_name
+from mai_core.pipeline.registry import METHODS
+from mai_core.pipeline.segmentation import Segmentation
+from mai_core.reading.table import Dialect
+
+
+def report_data(found: Segmentation, profiles: Profiles, scores: dict[str, float], notes: list[str]) -> dict[str, Any]:
+    pipeline, verdict = found.pipeline, found.verdict
+    advice = found.advice
+    stability = dict(enumerate(verdict.cluster_stability if verdict else []))
+    evidence = {name: value for name, value in asdict(verdict).items() if isinstance(value, float)} if verdict else None
+    return {
+        "rows": profiles.noise + sum(profile.size for profile in profiles.clusters),
+        "method": pipeline.method,
+        "k": found.partition.count,
+        "k_advice": advice and asdict(advice) | {"near_ties": advice.near_ties},
+        "verdict": verdict and verdict.word,
+        "reasons": verdict.reasons if verdict else [],
+        "evidence": evidence,
+        "one_column": verdict and verdict.only_column,
+        "scores": {name: value if math.isfinite(value) else None for name, value in scores.items()},
+        "settings": {"method": pipeline.method, **asdict(pipeline.settings), **asdict(found.partition.grouping)},
+        "roles": roles_of(found.specs),
+        "clusters": [
+            {
+                "cluster": profile.cluster,
+                "name": cluster_name(profile.cluster, found.names),
+                "size": profile.size,
+                "sentence": profile.sentence,
+                "rule": asdict(profile.rule),
+                "stability": stability.get(profile.cluster),
+            }
+            for profile in profiles.clusters
+        ],
+        "noise_rows": profiles.noise,
+        "notes": [*notes, verdict.warning] if verdict and verdict.warning else notes,
+    }
+
+
+def python_snippet(found: Segmentation, file_name: str) -> str:
+    assert found.dataset
+    pipeline, schema = found.fitted_pipeline, found.embedding.model.schema_
+    settings = pipeline.settings
+    taken = {*METHODS[pipeline.method].arguments(settings), "random_state"}
+    arguments = {
+        "method": pipeline.method,
+        **{name: value for name, value in asdict(found.partition.grouping).items() if value not in (None, "k-means")},
+        **{name: value for name, value in settings.changed().items() if name in taken},
+        "categorical": schema.categorical,
+        "continuous": schema.continuous,
+    }
+    reading = "".join(
+        f", {name}={value!r}"
+        for name, value in asdict(found.dataset.table.overrides).items()
+        if value != getattr(Dialect, name)
+    )
+    return (
+        "from mai_core import find_clusters, read_table\n\n"
+        f"table = read_table({file_name!r}{reading})\n"
+        "clusters = find_clusters(\n    table,\n"
+        + "".join(f"    {name}={value!r},\n" for name, value in arguments.items())
+        + ")\n"
+    )

@@ -1,0 +1,83 @@
+"""Every method and algorithm that the pages, the command line and the benchmarks offer."""
+
+import inspect
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from mai_core.clustering.base import Clusterer
+from mai_core.clustering.category.clusterer import CategoryDistance
+from mai_core.clustering.density import Dbscan, Hdbscan
+from mai_core.clustering.kmeans import NearestCentre
+from mai_core.data.dataset import Features
+from mai_core.pipeline.settings import Settings
+from mai_core.representations.autoencoder import Autoencoder
+from mai_core.representations.base import Representation
+from mai_core.representations.coupled import CoupledEncoding
+from mai_core.representations.coupledmc import CoupledMC
+from mai_core.representations.famd import FAMD
+from mai_core.representations.mai.estimator import MAI
+from mai_core.representations.plain import PlainEncoding
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    about: str
+    representation: type[Representation]
+    fixed: dict[str, Any] = field(default_factory=dict)
+    # A method with its own clusterer uses the representation only for maps and distances.
+    clusterer: type[Clusterer] | None = None
+
+    @property
+    def is_mai(self) -> bool:
+        return self.representation is MAI
+
+    @property
+    def makes_vectors(self) -> bool:
+        """If so, it has a map of its own, and any algorithm can cluster it."""
+        return self.clusterer is None
+
+    def clusterer_for(self, algorithm: str) -> type[Clusterer]:
+        return self.clusterer or ALGORITHMS[algorithm]
+
+    def arguments(self, settings: Settings) -> dict[str, Any]:
+        """The settings that bear on this method."""
+        taken = inspect.signature(self.representation).parameters
+        return {name: value for name, value in asdict(settings).items() if name in taken} | self.fixed
+
+    def build(self, features: Features, settings: Settings) -> Representation:
+        return self.representation(features.categorical, features.continuous, **self.arguments(settings))
+
+
+METHODS = {
+    "mai-f": Method("MAI-F", "the hidden layers of MAI's two instructors", MAI),
+    "mai-d": Method("MAI-D", "those layers under MAI's learned metrics", MAI, {"output": "metric"}),
+    "plain": Method("Plain", "scaled numbers beside a 0 or 1 for each category", PlainEncoding),
+    "coupled": Method("Coupled", "each number gated by each category, with no training", CoupledEncoding),
+    "coupledmc": Method("CoupledMC", "binned numbers and categories, by how often values occur together", CoupledMC),
+    "autoencoder": Method("Autoencoder", "a network that rebuilds plain rows", Autoencoder, {"embedding_size": 200}),
+    "famd": Method("FAMD", "principal components for mixed columns", FAMD),
+    "category-distance": Method(
+        "Category distance",
+        "clusters made together with learned distances between categories",
+        PlainEncoding,
+        clusterer=CategoryDistance,
+    ),
+}
+ALGORITHMS: dict[str, type[Clusterer]] = {"k-means": NearestCentre, "dbscan": Dbscan, "hdbscan": Hdbscan}
+
+
+def vector_methods() -> list[str]:
+    return [name for name, method in METHODS.items() if method.makes_vectors]
+
+
+def representations() -> list[type[Representation]]:
+    return [method.representation for method in METHODS.values()]
+
+
+def clusterers() -> list[type[Clusterer]]:
+    return [*ALGORITHMS.values(), *(method.clusterer for method in METHODS.values() if method.clusterer)]
+
+
+def untrained_mai(features: Features, settings: Settings) -> MAI:
+    return MAI(features.categorical, features.continuous, **asdict(settings))

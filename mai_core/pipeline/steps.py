@@ -1,0 +1,112 @@
+"""A method with its settings, and the steps that it takes from features to clusters."""
+
+from dataclasses import asdict, dataclass, fields, replace
+
+import numpy as np
+
+from mai_core.base.checks import check_choice, check_number, check_whole
+from mai_core.base.progress import Progress, part, silent
+from mai_core.clustering.base import Clusterer, Grouping, Partition
+from mai_core.data.dataset import Dataset, Features
+from mai_core.evaluation.choose_k import KAdvice, advise_k
+from mai_core.evaluation.scores import ami, ari, calinski_harabasz
+from mai_core.pipeline.registry import ALGORITHMS, METHODS
+from mai_core.pipeline.settings import Settings
+from mai_core.representations.base import fit_with_progress, vector_chunks
+from mai_core.representations.embedding import Embedding
+from mai_core.representations.mai.estimator import MAI
+from mai_core.representations.mai.fitting import check_settings
+
+MOST_CLUSTERS = 200
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    method: str = "mai-f"
+    settings: Settings = Settings()
+    grouping: Grouping = Grouping()
+
+    def __post_init__(self) -> None:
+        check_choice("The method", self.method, METHODS)
+        check_choice("The algorithm", self.grouping.algorithm, ALGORITHMS)
+        check_settings(MAI(**asdict(self.settings)))
+        check_whole("The seed", self.settings.random_state, 0, 2**32 - 1)
+        if self.grouping.k is not None:
+            check_whole("k", self.grouping.k, 1, MOST_CLUSTERS)
+        if self.grouping.eps is not None:
+            check_number("eps", self.grouping.eps, 1e-12)
+        if self.grouping.min_rows is not None:
+            check_whole("min_rows", self.grouping.min_rows, 2)
+
+    @property
+    def clusterer(self) -> type[Clusterer]:
+        return METHODS[self.method].clusterer_for(self.grouping.algorithm)
+
+    @property
+    def title(self) -> str:
+        method = METHODS[self.method]
+        return f"{method.title} and {self.clusterer.title}" if method.makes_vectors else method.title
+
+    @property
+    def takes_k(self) -> bool:
+        return "k" in self.clusterer.options
+
+    @property
+    def needs_k(self) -> bool:
+        return self.takes_k and self.grouping.k is None
+
+    @property
+    def used_grouping(self) -> Grouping:
+        """Without the choices that its clusterer ignores."""
+        ignored = [field.name for field in fields(Grouping) if field.name not in self.clusterer.options]
+        if METHODS[self.method].makes_vectors:
+            ignored.remove("algorithm")
+        return replace(self.grouping, **{name: getattr(Grouping(), name) for name in ignored})
+
+    @property
+    def for_advice(self) -> "Pipeline":
+        """The pipeline by which k is judged: this one, or k-means if this one takes no k."""
+        return replace(self, grouping=Grouping(self.used_grouping.algorithm) if self.takes_k else Grouping())
+
+    def with_k(self, k: int | None) -> "Pipeline":
+        return replace(self, grouping=replace(self.grouping, k=k))
+
+    def with_seed(self, seed: int) -> "Pipeline":
+        return replace(self, settings=replace(self.settings, random_state=seed))
+
+    def as_fitted(self, embedding: Embedding, partition: Partition) -> "Pipeline":
+        """What repeats a result: with the k that was used, and the steps of a stopped or continued training."""
+        steps = getattr(embedding.model, "n_steps_", self.settings.planned_steps)
+        settings = self.settings if steps == self.settings.planned_steps else replace(self.settings, steps=steps)
+        return replace(self, settings=settings).with_k(partition.grouping.k)
+
+    def embed(self, features: Features, progress: Progress = silent) -> Embedding:
+        method = METHODS[self.method]
+        model, fitting = method.build(features, self.settings), part(progress, 0, 0.8, f"Fitting {method.title}")
+        fitting(0, "")
+        fit_with_progress(model, features.frame, fitting)
+        return Embedding.of(model, features, part(progress, 0.8, 1))
+
+    def partition(self, features: Features, embedding: Embedding) -> Partition:
+        """Clusters of the sampled rows. If the pipeline `needs_k`, settle that first."""
+        return self.fit_points(features.like(features.sampled), embedding.points)
+
+    def fit_points(self, rows: Features, points: np.ndarray) -> Partition:
+        return self.clusterer.fit(rows, points, self.used_grouping, self.settings.random_state)
+
+    def advise(self, features: Features, embedding: Embedding, progress: Progress = silent) -> KAdvice:
+        few, points = features.checked, embedding.points[features.mapped]
+        return advise_k(few, points, lambda k: self.for_advice.with_k(k).fit_points(few, points).labels, progress)
+
+
+def score(dataset: Dataset, embedding: Embedding, partition: Partition) -> dict[str, float]:
+    """Over the sampled rows. CH is on the true classes if there is a label, and else on the clusters."""
+    truth, labels = dataset.truth, partition.labels
+    vectors = vector_chunks(embedding.model, dataset.features.sampled)
+    return {
+        "ami": np.nan if truth is None else ami(truth, labels),
+        "ari": np.nan if truth is None else ari(truth, labels),
+        "ch": calinski_harabasz(vectors, labels if truth is None else truth),
+        "clusters": partition.count,
+        "noise": float((labels < 0).mean()),
+    }

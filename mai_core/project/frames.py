@@ -1,0 +1,47 @@
+"""The saved form of a DataFrame."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mai_core.base.records import ARRAY, TEXT, Arrays, Many
+from mai_core.reading.columns import as_text
+
+NULLABLE = {"boolean", "Float32", "Float64", *(f"{kind}{bits}" for kind in ("Int", "UInt") for bits in (8, 16, 32, 64))}
+
+
+class FrameForm:
+    """A list of columns: numbers and dates as an array, and anything else as codes into its distinct texts."""
+
+    def write(self, value: pd.DataFrame, arrays: Arrays) -> list[dict[str, Any]]:
+        return [{"name": name} | _write_column(value[name], arrays) for name in value]
+
+    def read(self, data: Any, arrays: Arrays) -> pd.DataFrame:
+        return pd.DataFrame({TEXT.read(column["name"], arrays): _read_column(column, arrays) for column in data})
+
+
+def _write_column(column: pd.Series, arrays: Arrays) -> dict[str, Any]:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiubMm":
+        return {"values": arrays.store(column.to_numpy())}
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, levels = column.cat.codes.to_numpy(), as_text(pd.Series(column.cat.categories))
+    else:
+        codes, levels = pd.factorize(as_text(column).mask(column.isna()))
+    dtype = str(column.dtype) if str(column.dtype) in {"category", *NULLABLE} else "str"
+    return {"dtype": dtype, "codes": arrays.store(codes.astype(np.int32)), "levels": levels.tolist()}
+
+
+def _read_column(column: dict[str, Any], arrays: Arrays) -> Any:
+    if "values" in column:
+        return ARRAY.read(column["values"], arrays)
+    codes, levels = (
+        ARRAY.read(column["codes"], arrays),
+        pd.array(Many(TEXT).read(column["levels"], arrays), dtype="str"),
+    )
+    if column["dtype"] == "category" and pd.Index(levels).is_unique:
+        return pd.Categorical.from_codes(codes, levels)
+    texts = levels.take(codes, allow_fill=True)
+    if column["dtype"] == "boolean":
+        return pd.Series(texts).map({"True": True, "False": False}).astype("boolean")
+    return pd.Series(texts).astype(column["dtype"]) if column["dtype"] in NULLABLE else texts

@@ -1,0 +1,110 @@
+"""The records of format version 2. docs/project-files.md describes each field.
+
+Models and clusterers declare their own fields beside their code, and are found through the registry.
+"""
+
+from mai_core.base.records import ARRAY, FLAG, NUMBER, TEXT, WHOLE, Field, Keyed, Many, Maybe, OneOf, Record
+from mai_core.clustering.base import Grouping, Partition
+from mai_core.data.estimator import estimator_record
+from mai_core.data.specs import COLUMN_SPEC
+from mai_core.evaluation.choose_k import KAdvice
+from mai_core.explain.maps import Map
+from mai_core.pipeline.registry import clusterers, representations
+from mai_core.pipeline.segmentation import Segmentation
+from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steps import Pipeline
+from mai_core.pipeline.verdict import Standing, Verdict
+from mai_core.project.contents import Entry, Findings, Project
+from mai_core.project.frames import FrameForm
+from mai_core.reading.table import COLUMN_FORMAT, Dialect, Table
+from mai_core.representations.embedding import Embedding
+from mai_core.representations.mai.estimator import SETTINGS_FIELDS
+
+MODEL = OneOf(lambda: {kind: estimator_record(kind) for kind in representations()})
+RULE = OneOf(lambda: {kind: Record(kind.saved_as, kind, kind.saved_fields) for kind in clusterers()})
+
+DIALECT = Record(
+    "dialect",
+    Dialect,
+    {
+        "sheet": Maybe(TEXT),
+        "encoding": Maybe(TEXT),
+        "separator": Maybe(TEXT),
+        "header_row": Maybe(WHOLE),
+        "decimal": Maybe(TEXT),
+        "day_first": Maybe(FLAG),
+        "keep_totals": FLAG,
+    },
+)
+TABLE = Record(
+    "table",
+    Table,
+    {
+        "typed": Field(FrameForm(), "frame"),
+        "cells": FrameForm(),
+        "formats": Keyed(COLUMN_FORMAT),
+        "notes": Many(TEXT),
+        "dialect": DIALECT,
+        "overrides": DIALECT,
+        "sheets": Many(TEXT),
+    },
+)
+SETTINGS = Record("settings", Settings, SETTINGS_FIELDS)
+GROUPING = Record(
+    "grouping", Grouping, {"algorithm": TEXT, "k": Maybe(WHOLE), "eps": Maybe(NUMBER), "min_rows": Maybe(WHOLE)}
+)
+PIPELINE = Record("pipeline", Pipeline, {"method": TEXT, "settings": SETTINGS, "grouping": GROUPING})
+EMBEDDING = Record("embedding", Embedding, {"model": MODEL, "mean": ARRAY, "axes": Maybe(ARRAY), "points": ARRAY})
+PARTITION = Record("partition", Partition, {"grouping": GROUPING, "count": WHOLE, "labels": ARRAY, "rule": RULE})
+ADVICE = Record(
+    "advice",
+    KAdvice,
+    {"ks": Many(WHOLE), "silhouette": Many(NUMBER), "separation": Many(NUMBER), "score": Many(NUMBER)},
+)
+VERDICT = Record(
+    "verdict",
+    Verdict,
+    {
+        "word": TEXT,
+        "reasons": Many(TEXT),
+        "stability": NUMBER,
+        "cluster_stability": Many(NUMBER),
+        "shared": NUMBER,
+        "shuffled_shared": NUMBER,
+        "separation": NUMBER,
+        "blob_separation": NUMBER,
+        "only_column": Maybe(TEXT),
+        "rows": WHOLE,
+    },
+)
+SEGMENTATION = Record(
+    "segmentation",
+    Segmentation,
+    {
+        "columns": Field(Keyed(COLUMN_SPEC), "specs"),
+        "formats": Keyed(COLUMN_FORMAT),
+        "pipeline": PIPELINE,
+        "embedding": EMBEDDING,
+        "partition": PARTITION,
+        "labels": ARRAY,
+        "advice": Maybe(ADVICE),
+        "verdict": Maybe(VERDICT),
+        "names": Keyed(TEXT, int),
+    },
+    reserved=("examples", "edits"),
+)
+FINDINGS = Record(
+    "findings",
+    Findings,
+    {
+        "embedding": Maybe(EMBEDDING),
+        "map": Maybe(Record("map", Map, {"positions": ARRAY, "fidelity": NUMBER})),
+        "advice": Maybe(ADVICE),
+        "partition": Maybe(PARTITION),
+        "standing": Maybe(Record("standing", Standing, {"stability": NUMBER, "gain": NUMBER})),
+    },
+)
+ENTRY = Record(
+    "entry", Entry, {"segmentation": SEGMENTATION, "findings": Keyed(FINDINGS), "snapshots": Keyed(ARRAY, int)}
+)
+PROJECT = Record("project", Project, {"name": TEXT, "table": Maybe(TABLE), "entries": Many(ENTRY)})

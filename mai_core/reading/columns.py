@@ -1,0 +1,195 @@
+"""Decide whether each column holds numbers, dates or words, and clean it accordingly."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api import types
+
+from mai_core.base.errors import count, quote, quote_some
+from mai_core.reading import dates, gaps
+from mai_core.reading.numbers import NumberColumn, parse_number
+from mai_core.reading.table import ColumnFormat, Dialect
+
+STRAY_SHARE = 0.2
+FEW_VALUES = 10
+LARGEST_EXACT = 2**53  # of the whole numbers that a float holds
+PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?"
+CODE = re.compile(r"0\d+|\d{16,}")  # padded, or too long for a float to hold
+
+
+class TextColumn:
+    """A column of text cells. All the work is done once for each distinct cell."""
+
+    def __init__(self, name: str, cells: pd.Series, like: ColumnFormat | None) -> None:
+        self.name, self.like = name, like
+        self.codes, distinct = pd.factorize(cells)
+        self.counts = np.bincount(self.codes, minlength=len(distinct))
+        self.plain_values = None if like and like.kind != "number" else _plain_numbers(distinct)
+        self.texts = [] if self.plain_values is not None else [gaps.tidy(text) for text in distinct.tolist()]
+        self.filled = np.array([not gaps.is_gap_among_numbers(text) for text in self.texts], dtype=bool)
+        self.numbers = self._as_numbers() if self.plain_values is None else None
+
+    @property
+    def evident_decimal(self) -> str | None:
+        if self.plain_values is not None:
+            return "." if np.nansum(self.plain_values % 1) > 0 else None
+        return self.numbers.evident_decimal if self.numbers else None
+
+    def typed(self, asked: Dialect, usual_decimal: str | None, notes: list[str]) -> tuple[pd.Series, ColumnFormat]:
+        if self.plain_values is not None:
+            return pd.Series(self.plain_values[self.codes]), ColumnFormat("number", self.evident_decimal)
+        if self.numbers:
+            return self._typed_numbers(self.numbers, asked, usual_decimal, notes)
+        if self.like.kind == "date" if self.like else self._mostly(dates.looks_like_date, 1 - STRAY_SHARE):
+            return self._typed_dates(asked, notes)
+        return self._typed_words(notes)
+
+    def _mostly(self, test: Callable[[str], object], share: float) -> bool:
+        """Judge by an even spread of cells, which spares wide text columns a full parse."""
+        spread = self.codes[self.filled[self.codes]]
+        spread = spread[:: max(1, len(spread) // 300)]
+        return len(spread) > 0 and sum(bool(test(self.texts[code])) for code in spread) >= share * len(spread)
+
+    def _as_numbers(self) -> NumberColumn | None:
+        if self.like:
+            return NumberColumn(self.texts, self.counts) if self.like.kind == "number" else None
+        if not self._mostly(parse_number, 0.4) or any(CODE.fullmatch(text) for text in self.texts):
+            return None
+        numbers = NumberColumn(self.texts, self.counts)
+        strays = self.filled & ~numbers.readable
+        share = self.counts[strays].sum() / self.counts[self.filled].sum()
+        if numbers.readable.sum() > FEW_VALUES:
+            return numbers if share <= STRAY_SHARE or (strays.sum() <= 2 and share <= 0.6) else None
+        # Among a few codes, "4+" or "3B" is one more answer, not a slip.
+        answers = any(re.search(r"\d", self.texts[at]) for at in np.flatnonzero(strays))
+        slip = self.counts[strays].sum() == 1 and share <= STRAY_SHARE
+        return numbers if not answers and not numbers.unit_is_uneven and (slip or share <= 0.05) else None
+
+    def _typed_numbers(
+        self, numbers: NumberColumn, asked: Dialect, usual_decimal: str | None, notes: list[str]
+    ) -> tuple[pd.Series, ColumnFormat]:
+        name = quote(self.name)
+        earlier = self.like.decimal if self.like else None
+        likely = earlier if self.like and self.like.own_decimal else usual_decimal or earlier
+        decimal = asked.decimal or numbers.evident_decimal or likely
+        if not decimal:
+            decimal = "," if asked.separator == ";" else "."
+            if numbers.ambiguous.any():
+                at = int(numbers.ambiguous.argmax())
+                notes.append(
+                    f"{name} is ambiguous: the mark in {quote(self.texts[at])} could be a decimal mark or a "
+                    f"thousands separator. It was read as {numbers.values(decimal)[at]:.15g}; "
+                    "set the decimal mark if that is wrong."
+                )
+        if all(numbers.votes.values()):
+            notes.append(f"{name} mixes decimal points and decimal commas; both were read as decimal marks.")
+        if len(numbers.currencies) > 1:
+            notes.append(f"{name} mixes the currencies {quote_some(numbers.currencies)}; none was converted.")
+        elif numbers.unit:
+            notes.append(f"{name}: read as numbers, without the {quote(numbers.unit)}.")
+        self._note_strays(numbers.readable, "numbers", notes)
+        written = ColumnFormat("number", decimal, numbers.unit, own_decimal=usual_decimal not in (None, decimal))
+        return pd.Series(numbers.values(decimal)[self.codes]), written
+
+    def _typed_dates(self, asked: Dialect, notes: list[str]) -> tuple[pd.Series, ColumnFormat]:
+        opinions = (asked.day_first, dates.evident_day_first(self.texts), self.like.day_first if self.like else None)
+        day_first = next((opinion for opinion in opinions if opinion is not None), None)
+        if day_first is None and (example := dates.first_ambiguous(self.texts)):
+            notes.append(
+                f"{quote(self.name)} is ambiguous: in {quote(example)} either the day or the month could come "
+                "first. The day was taken first; set the date order if that is wrong."
+            )
+        values = dates.parse_dates(self.texts, day_first is not False)
+        self._note_strays(~np.isnat(values), "dates", notes)
+        return pd.Series(values[self.codes]), ColumnFormat("date", day_first=day_first)
+
+    def _note_strays(self, readable: np.ndarray, kind: str, notes: list[str]) -> None:
+        lost = np.array([bool(text) for text in self.texts], dtype=bool) & ~readable
+        if lost.any():
+            words = quote_some(self.texts[at] for at in np.flatnonzero(lost))
+            cells = count(int(self.counts[lost].sum()), "cell")
+            notes.append(f"{quote(self.name)}: {cells} among the {kind} became gaps: {words}.")
+
+    def _typed_words(self, notes: list[str]) -> tuple[pd.Series, ColumnFormat]:
+        keep_na = self.like.na_is_answer if self.like else gaps.na_is_answer(self.texts)
+        keep_dash = self.like.dash_is_answer if self.like else "+" in self.texts
+        spellings: dict[str, list[int]] = defaultdict(list)
+        markers = set()
+        for at in np.argsort(-self.counts, kind="stable").tolist():
+            if gaps.is_gap_among_words(self.texts[at], keep_na, keep_dash):
+                markers.add(self.texts[at])
+            else:
+                spellings[gaps.spelling_key(self.texts[at])].append(at)
+        groups = [spellings[key] for key in sorted(spellings)]
+        level_of = np.full(len(self.texts), -1)
+        for level, group in enumerate(groups):
+            level_of[group] = level
+        if merged := [group for group in groups if len(group) > 1]:
+            examples = "; ".join(self._describe_merge(group) for group in merged[:5])
+            more = f"; and {len(merged) - 5:,} more" if len(merged) > 5 else ""
+            notes.append(f"{quote(self.name)}: merged spellings that differ only in case or spaces: {examples}{more}.")
+        if markers - {""}:
+            notes.append(f"{quote(self.name)}: read {quote_some(sorted(markers - {''}))} as a gap.")
+        levels = pd.Index([self.texts[group[0]] for group in groups], dtype="str")
+        column = pd.Series(pd.Categorical.from_codes(level_of[self.codes], levels))
+        return column, ColumnFormat("text", na_is_answer=keep_na, dash_is_answer=keep_dash)
+
+    def _describe_merge(self, group: list[int]) -> str:
+        kept, *others = dict.fromkeys(self.texts[at] for at in group)
+        return f"{quote_some(others)} into {quote(kept)}" if others else f"spaces around {quote(kept)}"
+
+
+def _plain_numbers(distinct: pd.Index) -> np.ndarray | None:
+    """The quick way for the commonest column: nothing but blanks and unambiguous machine-written numbers."""
+    filled = distinct != ""
+    cells = distinct[filled]
+    if not len(cells) or not cells.str.fullmatch(PLAIN_NUMBER).all():
+        return None
+    with_point = cells[cells.str.contains(".", regex=False)]
+    if len(with_point) and with_point.str.fullmatch(r"-?[1-9][0-9]{0,2}\.[0-9]{3}").all():
+        return None
+    values = np.full(len(distinct), np.nan)
+    values[filled] = cells.astype("float64[pyarrow]").to_numpy(float)
+    return values
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Any column as text, with blanks for gaps and whole numbers without a point."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return column.fillna("").astype("str")
+    try:
+        codes, distinct = pd.factorize(column)
+    except (TypeError, NotImplementedError):  # lists and dicts cannot be hashed
+        codes, distinct = pd.factorize(column.astype(object).map(str).where(column.notna()))
+    texts = [_cell_text(value) for value in distinct.tolist()]
+    return pd.Series(pd.array([*texts, ""], dtype="str").take(codes))
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def already_typed(column: pd.Series) -> tuple[pd.Series, ColumnFormat] | None:
+    """Numbers and dates from a DataFrame or Parquet need no parsing."""
+    if types.is_datetime64_any_dtype(column):
+        moments = pd.to_datetime(column, utc=True).dt.tz_localize(None)
+        return pd.Series(moments.to_numpy("datetime64[us]")), ColumnFormat("date")
+    if types.is_timedelta64_dtype(column):
+        return pd.Series(column.dt.total_seconds().to_numpy(float)), ColumnFormat("number", unit="s")
+    if types.is_any_real_numeric_dtype(column):
+        values = column.to_numpy(float, na_value=np.nan)
+        if types.is_integer_dtype(column) and (np.abs(values) > LARGEST_EXACT).any():
+            return None  # long codes, which a float would merge
+        if types.is_float_dtype(column) and getattr(column.dtype, "itemsize", 8) == 4:
+            # By way of its digits, so that 1.1 stays 1.1 and does not become 1.100000024.
+            values = pa.array(values.astype(np.float32)).cast(pa.string()).cast(pa.float64()).to_numpy()
+        return pd.Series(np.where(np.isfinite(values), values, np.nan)), ColumnFormat("number")
+    return None

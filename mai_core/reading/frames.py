@@ -1,0 +1,34 @@
+"""Other libraries' data frames, such as polars', as pandas ones."""
+
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+
+def as_pandas(table: Any) -> pd.DataFrame | None:
+    """None for anything that is not a data frame."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    if not hasattr(table, "__arrow_c_stream__") or not hasattr(table, "columns"):
+        return None
+    return from_arrow(pa.table(table))
+
+
+def from_arrow(table: pa.Table) -> pd.DataFrame:
+    """Whole numbers beside a null stay whole: as floats, long ones would lose digits."""
+    for at, field in enumerate(table.schema):
+        if pa.types.is_dictionary(field.type) and pa.types.is_string_view(field.type.value_type):
+            column = pa.chunked_array(map(_with_plain_texts, table[at].chunks), _plain_type(field.type))
+            table = table.set_column(at, field.name, column)
+    return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}.get)
+
+
+def _plain_type(kind: pa.DictionaryType) -> pa.DictionaryType:
+    return pa.dictionary(pa.int32(), pa.string(), kind.ordered)
+
+
+def _with_plain_texts(chunk: pa.DictionaryArray) -> pa.DictionaryArray:
+    """polars' categories, in a form that Arrow can hand to pandas."""
+    codes, texts = chunk.indices.cast(pa.int32()), chunk.dictionary.cast(pa.string())
+    return pa.DictionaryArray.from_arrays(codes, texts, ordered=chunk.type.ordered)

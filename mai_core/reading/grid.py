@@ -1,0 +1,56 @@
+"""Rows of text cells, as they stand in a file, gathered into compact columns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mai_core.reading import limits
+
+HEAD_ROWS = 300
+CELLS_PER_BLOCK = 200_000
+
+
+@dataclass
+class Grid:
+    cells: pd.DataFrame  # text; indexed by row number in the file, from 1
+    lengths: np.ndarray  # how many cells each row really had
+
+
+def gather(rows: Iterable[list[str]]) -> Grid:
+    """Collect rows a block at a time, refusing as soon as a limit is passed."""
+    columns: list[list[pa.Array]] = []
+    lengths: list[int] = []
+    block: list[list[str]] = []
+    width = 0
+
+    def flush() -> None:
+        limits.check_shape(len(lengths), width, spare_rows=HEAD_ROWS)
+        earlier = len(lengths) - len(block)
+        while len(columns) < width:
+            columns.append([pa.repeat("", earlier)])
+        turned = list(zip_longest(*block, fillvalue=""))
+        for position, column in enumerate(columns):
+            present = position < len(turned)
+            column.append(pa.array(turned[position], pa.string()) if present else pa.repeat("", len(block)))
+        block.clear()
+
+    for row in rows:
+        if len(row) > width:
+            if len(row) > limits.MAX_COLUMNS:  # spreadsheets pad rows out to their last formatted column
+                row = row[: max((at + 1 for at, cell in enumerate(row) if cell), default=0)]
+            width = max(width, len(row))
+            limits.check_shape(0, width)
+        block.append(row)
+        lengths.append(len(row))
+        if len(block) * max(width, 1) >= CELLS_PER_BLOCK:
+            flush()
+    flush()
+    cells = pd.DataFrame(
+        {position: pd.array(pa.chunked_array(column), dtype="str") for position, column in enumerate(columns)}
+    )
+    cells.index = pd.RangeIndex(1, len(cells) + 1)
+    return Grid(cells, np.array(lengths))

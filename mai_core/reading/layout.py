@@ -1,0 +1,112 @@
+"""Cut the table out of a grid, saying which rows were set aside."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from mai_core.base.errors import InputError, count, quote
+from mai_core.reading.footer import repeated_headers, summary_rows
+from mai_core.reading.gaps import SPACE, tidy
+from mai_core.reading.grid import HEAD_ROWS, Grid
+from mai_core.reading.header import Start, find_start, unique_names
+from mai_core.reading.table import Dialect
+
+NO_ROWS = "The file has no rows of data. Choose a file or sheet with at least two rows under its header."
+NOTHING = SPACE + "*(?::?[-=_]{3,}[-=_+: ]*|```[a-z]*)?"  # blanks, ruled lines and Markdown's fences
+
+
+def cut_table(
+    grid: Grid, dialect: Dialect, notes: list[str], known_names: Collection[str] = ()
+) -> tuple[pd.DataFrame, Dialect]:
+    cells = _without_empty(grid.cells, notes)
+    head = [[tidy(cell) for cell in row] for row in cells.iloc[:HEAD_ROWS].to_numpy().tolist()]
+    start = find_start(head, known_names) if dialect.header_row is None else _asked_start(cells, dialect.header_row)
+    body = cells.iloc[start.data :]
+    _note_rows(
+        cells, list(cells.index[: start.data if start.header is None else start.header]), "above the table", notes
+    )
+    if start.header is None:
+        header, header_row = [""] * cells.shape[1], 0
+        notes.append("The table has no header, so its first row is data and its columns are numbered.")
+    else:
+        header_row = int(cells.index[start.header])
+        header = [tidy(cell) for cell in cells.iloc[start.header]]
+        _note_rows(cells, list(cells.index[start.header + 1 : start.data]), "of units under the header", notes)
+        body = _set_aside(body, repeated_headers(body, header), "repeating the header", notes)
+    if not dialect.keep_totals:
+        body = _set_aside(body, summary_rows(body), "of totals or footnotes", notes)
+    if body.empty:
+        raise InputError(NO_ROWS)
+    if dialect.separator:
+        header = _check_lengths(grid.lengths, body, header, header_row, notes)
+    used = [bool(name) or bool((body[column] != "").any()) for name, column in zip(header, body, strict=True)]
+    body = body.loc[:, used].reset_index(drop=True)
+    body.columns = unique_names([name for name, kept in zip(header, used, strict=True) if kept], notes)
+    return body, replace(dialect, header_row=header_row)
+
+
+def _without_empty(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    filled = np.zeros(len(cells), dtype=bool)
+    used = []
+    for column in cells:
+        has_text = ~cells[column].str.fullmatch(NOTHING).to_numpy(bool)
+        filled |= has_text
+        used.append(has_text.any())
+    if not filled.any():
+        raise InputError(NO_ROWS)
+    first, last = np.flatnonzero(filled)[[0, -1]]
+    if empty := int((~filled[first:last]).sum()):
+        notes.append(f"Skipped {count(empty, 'empty row')}.")
+    return cells.loc[:, used] if filled.all() else cells.loc[filled, used]
+
+
+def _asked_start(cells: pd.DataFrame, header_row: int) -> Start:
+    if header_row == 0:
+        return Start(None, 0)
+    if header_row not in cells.index:
+        raise InputError(f"Row {header_row} is empty or past the end, so it cannot be the header. Choose another.")
+    position = int(cells.index.get_loc(header_row))
+    return Start(position, position + 1)
+
+
+def _set_aside(body: pd.DataFrame, rows: list[int], what: str, notes: list[str]) -> pd.DataFrame:
+    _note_rows(body, rows, what, notes)
+    return body.drop(index=rows) if rows else body
+
+
+def _note_rows(cells: pd.DataFrame, rows: list[int], what: str, notes: list[str]) -> None:
+    if rows:
+        shown = [f"row {row} {quote(' '.join(cells.loc[row]), 40)}" for row in rows[:4]]
+        notes.append(f"Set aside {count(len(rows), 'row')} {what}: {', '.join(shown)}{' and more' * (len(rows) > 4)}.")
+
+
+def _check_lengths(
+    lengths: np.ndarray, body: pd.DataFrame, header: list[str], header_row: int, notes: list[str]
+) -> list[str]:
+    """Point out rows whose cells may have shifted, and line up a header that has no name for row names."""
+    found = lengths[body.index - 1]
+    usual = int(np.bincount(found).argmax())
+    expected = int(lengths[header_row - 1]) if header_row else usual
+    if (
+        (found == expected + 1).all()
+        and not header[-1]
+        and body.iloc[:, 0].is_unique
+        and (body.iloc[:, -1] != "").any()
+    ):
+        notes.append("The header is one name short, so the first column was taken for row names.")
+        return ["", *header[:-1]]
+    spilled = (body.loc[:, body.columns >= expected] != "").any(axis=1).to_numpy(bool)
+    if 0 < spilled.sum() < len(body) / 2:
+        raise InputError(
+            f"Row {body.index[spilled][0]:,} has {found[spilled][0]} cells where the table has {expected} columns "
+            f"({count(int(spilled.sum()), 'row')} in all). A cell probably holds the separator: "
+            "put that cell in double quotes, or choose another separator."
+        )
+    if (short := found < min(expected, int(body.columns[-1]) + 1)).any():
+        notes.append(
+            f"{count(int(short.sum()), 'row')} had too few cells, first row {body.index[short][0]:,}; "
+            "the last columns there are gaps."
+        )
+    return header

@@ -1,0 +1,43 @@
+"""The sizes past which input is refused. docs/tables.md lists them."""
+
+from mai_core.base.errors import InputError
+
+MAX_BYTES = 500 * 2**20
+MAX_UNPACKED_BYTES = 1024 * 2**20
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 150_000_000
+MAX_LEVELS = 50
+MAX_PLAIN_WIDTH = 8_000
+MAX_COUPLED_WIDTH = 100_000
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"The file is {size / 2**20:,.0f} MB; the limit is {MAX_BYTES // 2**20} MB. "
+            "Drop columns that you do not need, or take a sample of the rows."
+        )
+
+
+def check_unpacked(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"The file unpacks to {size / 2**20:,.0f} MB; the limit is {MAX_UNPACKED_BYTES // 2**20:,} MB. "
+            "Save the table alone as CSV, or take a sample of the rows."
+        )
+
+
+def check_shape(rows: int, columns: int, spare_rows: int = 0) -> None:
+    """`spare_rows` allows for titles and the header while these are still counted as rows."""
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"The table has {columns:,} columns; the limit is {MAX_COLUMNS:,}. "
+            "Drop columns, or check that the table is not on its side."
+        )
+    if rows - spare_rows > MAX_ROWS:
+        raise InputError(f"The table has more than {MAX_ROWS:,} rows, the limit. Take a sample of the rows.")
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"The table has more than {MAX_CELLS:,} cells, the limit. Drop columns or take a sample of the rows."
+        )

@@ -1,0 +1,47 @@
+"""A fitted representation, narrowed by PCA so that clustering and mapping stay quick and small."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from mai_core.base.linear import principal_axes
+from mai_core.base.progress import Progress, silent
+from mai_core.base.sampling import sample_rows
+from mai_core.data.dataset import Features
+from mai_core.data.estimator import encode_rows
+from mai_core.representations.base import Representation, vector_chunks, vector_width, vectors_of
+
+DIMENSIONS = 48
+AXIS_ROWS, AXIS_CELLS = 2_000, 20_000_000
+
+
+@dataclass(eq=False)
+class Embedding:
+    model: Representation
+    mean: np.ndarray
+    axes: np.ndarray | None
+    points: np.ndarray  # of `Features.sample`
+
+    @classmethod
+    def of(cls, model: Representation, features: Features, progress: Progress = silent) -> Self:
+        rows = sample_rows(len(features.sample), min(AXIS_ROWS, AXIS_CELLS // vector_width(model)))
+        vectors = vectors_of(model, encode_rows(model, features.sampled.iloc[rows]))
+        mean = vectors.mean(axis=0)
+        vectors -= mean
+        axes = principal_axes(vectors, DIMENSIONS)[0] if vectors.shape[1] > DIMENSIONS else None
+        embedding = cls(model, mean, axes, vectors if axes is None else vectors @ axes)
+        if len(rows) < len(features.sample):
+            embedding.points = embedding.project(features.sampled, progress)
+        return embedding
+
+    def narrow(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors - self.mean if self.axes is None else (vectors - self.mean) @ self.axes
+
+    def project(self, frame: pd.DataFrame, progress: Progress = silent) -> np.ndarray:
+        points = np.empty((len(frame), self.points.shape[1]), dtype=np.float32)
+        for part, vectors in vector_chunks(self.model, frame):
+            progress(part.start / len(frame), "Embedding the rows")
+            points[part] = self.narrow(vectors)
+        return points

@@ -1,0 +1,115 @@
+"""One training of a model, which can be stopped and taken up again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mai_core.base.checks import check_choice, check_number, check_whole, make_generator
+from mai_core.base.errors import InputError
+from mai_core.base.records import NUMBER, WHOLE, Record
+from mai_core.representations.base import training_rows
+from mai_core.representations.coupling import one_kind_note
+from mai_core.representations.mai.guide import guide_vectors
+from mai_core.representations.mai.recipes import RECIPES
+from mai_core.representations.mai.views import Norm, Views
+
+if TYPE_CHECKING:
+    from mai_core.representations.mai.estimator import MAI
+
+CHECKS = 6
+EARLY_CHECKS = (5, 15)  # the model changes fastest at first
+MOST_STEPS_PER_CHECK = 100
+
+
+@dataclass(frozen=True)
+class Check:
+    """The state of training at one step."""
+
+    step: int
+    plain_loss: float
+    coupled_loss: float
+    agreement: float
+
+
+CHECK = Record("check", Check, {"step": WHOLE, "plain_loss": NUMBER, "coupled_loss": NUMBER, "agreement": NUMBER})
+Callback = Callable[["MAI", Check], bool | None]
+
+
+def planned_steps(model: "MAI") -> int:
+    return RECIPES[model.recipe].steps if model.steps is None else model.steps
+
+
+def check_settings(model: "MAI") -> None:
+    check_choice("recipe", model.recipe, RECIPES)
+    check_choice("output", model.output, ("features", "metric"))
+    check_number("tau", model.tau, 0)
+    check_number("lam", model.lam, 0, 1)
+    check_whole("embedding_size", model.embedding_size, 1, 4096)
+    check_whole("metric_size", model.metric_size, 1, 4096)
+    check_whole("steps", planned_steps(model), 0)
+    if model.batch_size is not None:
+        check_whole("batch_size", model.batch_size, 3, 4096)
+    if model.learning_rate is not None:
+        check_number("learning_rate", model.learning_rate, 1e-8, 10)
+
+
+class Fitting:
+    """Prepares `model` to train on `X`: from new weights, or with `resume` from its fitted ones.
+
+    A resumed model keeps its views, so that its weights still mean what they did.
+    """
+
+    def __init__(self, model: "MAI", X: Any, resume: bool = False) -> None:
+        from mai_core.representations.devices import pick_device, using
+        from mai_core.representations.mai.training import Lesson, Trainer
+
+        check_settings(model)
+        device, rng, recipe = pick_device(model.device), make_generator(model.random_state), RECIPES[model.recipe]
+        rows = training_rows(model, X, recipe.rows)
+        schema = model.schema_
+        if not resume:
+            model.views_ = Views.fit(schema, rows, recipe, model.tau, model.lam)
+        batches = model.views_.batches(schema, rows)
+        self.guide = None
+        if model.views_.symmetriser:
+            self.guide = guide_vectors(schema, rows, model.views_.symmetriser(rows.values), rng)
+        if not resume:
+            norms = model.views_.norms(batches)
+            model.norms_ = norms if recipe.guided else [Norm(np.zeros_like(norm.centre), 1.0) for norm in norms]
+            model.weights_ = _first_weights(model, rng)
+            model.history_, model.n_steps_ = [], 0
+        model.device_ = device.type
+        model.notes_ = list(filter(None, [one_kind_note(schema.categorical, schema.continuous)]))
+        batch_size, rate = model.batch_size or recipe.batch_size, model.learning_rate or recipe.learning_rate
+        lesson = Lesson(recipe, batches, model.norms_, self.guide, batch_size, rate)
+        with using(device):
+            self.trainer = Trainer(lesson, model.weights_, device, rng)
+
+    def train(self, model: "MAI", until: int, callback: Callback | None = None) -> None:
+        """`model` is the prepared one, or a copy of it."""
+        every = int(np.clip(planned_steps(model) // CHECKS, 1, MOST_STEPS_PER_CHECK))
+        stop = not model.history_ and self._check(model, callback)
+        while model.n_steps_ < until and not stop:
+            self.trainer.step(model.n_steps_)
+            model.n_steps_ += 1
+            if model.n_steps_ % every == 0 or model.n_steps_ in (*EARLY_CHECKS, until):
+                stop = self._check(model, callback)
+
+    def _check(self, model: "MAI", callback: Callback | None) -> bool:
+        check = Check(model.n_steps_, *self.trainer.measure())
+        if not np.isfinite(check.plain_loss + check.coupled_loss):
+            raise InputError(f"Training diverged by step {check.step}. Lower the learning rate.")
+        model.weights_ = self.trainer.weights()
+        model.history_ = [*model.history_, check]
+        return bool(callback and callback(model, check))
+
+
+def _first_weights(model: "MAI", rng: np.random.Generator) -> list[np.ndarray]:
+    recipe, size = RECIPES[model.recipe], model.embedding_size
+    shapes = [*((len(norm.centre), size) for norm in model.norms_), (2, size), (2, size, model.metric_size)]
+    spreads = [recipe.first_weights] * 2 + [0.1, 0.1]
+    if recipe.guided:  # so that the learned metric starts on the scale of the hidden layer's own distance
+        spreads[3] = (60 / size / model.metric_size) ** 0.5
+    return [spread * rng.standard_normal(shape, np.float32) for shape, spread in zip(shapes, spreads, strict=True)]

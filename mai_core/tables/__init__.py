@@ -1,1 +1,0 @@
-"""Files to typed tables, column roles, numeric encoding and exports."""

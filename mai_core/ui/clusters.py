@@ -1,0 +1,193 @@
+"""The Clusters page's verdict, cluster cards and evidence."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from mai_core.base.errors import count
+from mai_core.clustering.base import LearnedCategories
+from mai_core.explain.profiles import Profile, Profiles, cross_table
+from mai_core.figures.categories import distance_grid, sequence_grid
+from mai_core.figures.clusters import cross_grid, distribution_chart, k_chart
+from mai_core.figures.style import colour
+from mai_core.pipeline.names import cluster_title
+from mai_core.pipeline.verdict import STABLE, Verdict, stability_text
+from mai_core.ui import widgets
+from mai_core.ui.charts import chart, figures_table, show_rows
+from mai_core.ui.text import safe
+from mai_core.ui.waiting import ready
+from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.state import Workspace
+
+CARDS_A_PAGE = 12
+
+
+def verdict_banner(analysis: Analysis) -> Verdict | None:
+    job = analysis.verdict()
+    if not ready(job):
+        return None
+    verdict = job.result
+    show, icon = {"clear": (st.success, "verified"), "weak": (st.warning, "help"), "none": (st.error, "block")}[
+        verdict.word
+    ]
+    show(f"**{verdict.headline}.** {' '.join(verdict.reasons)}", icon=f":material/{icon}:")
+    if verdict.warning:
+        st.warning(safe(verdict.warning), icon=":material/view_column:")
+    return verdict
+
+
+def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict: Verdict | None) -> None:
+    shown, labels = profiles.clusters, analysis.partition(analysis.lead).result.labels
+    names, clustering = ws.names.of(labels), analysis.key("partition", analysis.lead)
+    if len(shown) > CARDS_A_PAGE:
+        first = widgets.pick("Show from cluster", range(0, len(shown), CARDS_A_PAGE), ws.view.first_card, width=200)
+        shown = shown[first : first + CARDS_A_PAGE]
+    across = 2 if len(shown) in (1, 2, 4) else 3
+    for start in range(0, len(shown), across):
+        for column, profile in zip(st.columns(across), shown[start : start + across], strict=False):
+            with column.container(border=True, height="stretch"):
+                _card_heading(profile, len(analysis.dataset), verdict)
+                widgets.text(
+                    f"Name of cluster {profile.cluster}",
+                    names.get(profile.cluster, ""),
+                    partial(ws.names.give, labels, profile.cluster),
+                    about=clustering,
+                    placeholder=f"Name cluster {profile.cluster}",
+                    label_visibility="collapsed",
+                    max_chars=60,
+                )
+                _card_words(profile)
+    if shown:
+        st.caption("In each sentence, “against” gives the figure for the whole table.")
+    if profiles.noise:
+        st.caption(
+            f"{count(profiles.noise, 'row')} ({profiles.noise / len(analysis.dataset):.0%}) are noise and belong to "
+            "no cluster."
+        )
+
+
+def _card_heading(profile: Profile, rows: int, verdict: Verdict | None) -> None:
+    number = profile.cluster
+    facts = f"{count(profile.size, 'row')} · {profile.size / rows:.0%}"
+    if verdict and number < len(verdict.cluster_stability):
+        facts += f" · stability {stability_text(verdict.cluster_stability[number])}"
+    st.html(
+        f'<div class="mai-line"><span class="mai-dot" style="background:{colour(number)}"></span>'
+        f'<b>{number}</b><span class="mai-quiet">{facts}</span></div>'
+    )
+
+
+def _card_words(profile: Profile) -> None:
+    rule = profile.rule
+    st.markdown(safe(profile.sentence))
+    st.caption(
+        f"Rule: {safe(rule.text)}. Of the rows that meet it, {rule.precision:.0%} are in this cluster (precision); "
+        f"it finds {rule.coverage:.0%} of the cluster (coverage)."
+    )
+
+
+def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles, names: dict[int, str]) -> None:
+    by_number = {profile.cluster: profile for profile in profiles.clusters}
+    with st.container(horizontal=True):
+        title = partial(cluster_title, names=names)
+        profile = by_number[widgets.pick("Cluster", by_number, ws.view.examined_cluster, title, width=280)]
+        strongest = [contrast.column for contrast in profile.contrasts]
+        extra = widgets.pick("And one more column", strongest[2:] or strongest[-1:], ws.view.examined_column, width=280)
+    members = analysis.partition(analysis.lead).result.labels == profile.cluster
+    for slot, name in zip(st.columns(3), dict.fromkeys([*strongest[:2], extra]), strict=False):
+        with slot:
+            figure = distribution_chart(
+                profiles.columns[name], members, cluster_title(profile.cluster, names), colour(profile.cluster)
+            )
+            chart(figure, f"distribution {strongest.index(name)}")
+    st.markdown("**Typical rows**, the nearest to the cluster's centre")
+    show_rows(analysis.dataset, profile.typical)
+
+
+def how_many(ws: Workspace, analysis: Analysis) -> None:
+    if not ready(job := analysis.advice()):
+        return
+    advice = job.result
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart(k_chart(advice), "k chart")
+    with right:
+        ties = " or ".join(map(str, advice.near_ties))
+        st.markdown(
+            f"**k = {advice.k} is recommended.** "
+            + (f"k = {ties} is nearly as good." if ties else "No other k comes close.")
+        )
+        with st.container(horizontal=True):
+            for k in sorted({advice.k, *advice.near_ties} - {analysis.pipeline(analysis.lead).grouping.k, 1}):
+                st.button(
+                    f"Use k = {k}",
+                    on_click=partial(ws.set_grouping, algorithm=analysis.asked.for_advice.grouping.algorithm, k=k),
+                )
+        st.caption(
+            "The score is the silhouette (how crisp the clusters are in the representation), scaled by the separation "
+            "(how much they tell about the table's own columns). A best k always exists, even when no clusters do: "
+            "see the verdict."
+        )
+        table = pd.DataFrame(
+            {"k": advice.ks, "Score": advice.score, "Silhouette": advice.silhouette, "Separation": advice.separation}
+        )
+        figures_table(table, dict.fromkeys(table.columns[1:], "%.2f"), hide_index=True, height=180)
+
+
+def evidence(verdict: Verdict | None) -> None:
+    if not verdict or not verdict.cluster_stability:
+        st.caption("The evidence appears with the verdict, for two or more clusters.")
+        return
+    linked, apart, stable = st.columns(3, border=True)
+    linked.metric("Information shared with the columns", f"{verdict.shared:z.2f}")
+    linked.caption(
+        f"Against **{verdict.shuffled_shared:z.2f}** with each column shuffled by itself, which leaves no groups. In "
+        "nats a row."
+    )
+    apart.metric("Separation", f"{verdict.separation:z.2f}")
+    apart.caption(
+        f"Against **{verdict.blob_separation:z.2f}** for one cloud with the same correlations. Distinct peaks in the "
+        "continuous columns also pass this test."
+    )
+    stable.metric("Stability", stability_text(verdict.stability))
+    stable.caption(f"ARI with refits on 80% of the rows, each with a new seed. Clear clusters need **{STABLE}**.")
+    st.caption(
+        f"Every reference goes through the same method and settings, on {verdict.rows:,} rows. No label is used."
+    )
+
+
+def against_label(analysis: Analysis, names: dict[int, str]) -> None:
+    assert analysis.dataset.classes
+    chart(
+        cross_grid(cross_table(analysis.segmentation().result.labels, analysis.dataset.classes), names), "cross table"
+    )
+    if ready(scores := analysis.scores(analysis.lead)):
+        st.caption(
+            f"Rows in each cluster and class, with {analysis.partition(analysis.lead).result.words}. "
+            f"AMI {scores.result['ami']:z.3f}, ARI {scores.result['ari']:z.3f}: 0 is "
+            "chance and 1 a perfect match."
+        )
+
+
+def learned_distances(ws: Workspace, learned: LearnedCategories, names: dict[int, str]) -> None:
+    left, right = st.columns(2, gap="medium")
+    table = learned.defining()
+    with left:
+        column = widgets.pick("Column", dict.fromkeys([*table["Column"], *learned.columns]), ws.view.distance_column)
+        chart(distance_grid(learned.distances(column), column), "distances")
+        st.caption(
+            "Even equal categories have a distance: the smaller it is, the more sharing that category binds two rows."
+        )
+    with right:
+        st.markdown("**The categories that define each cluster**")
+        table["Cluster"] = [cluster_title(cluster, names) for cluster in table["Cluster"]]
+        layouts = {"Weight": "%.2f", "In cluster": "percent", "Overall": "percent"}
+        figures_table(table.round(2), layouts, hide_index=True, height=450)
+    if strips := learned.sequences():
+        st.markdown(
+            "**Each cluster's weights, by position and base.** Dark cells spell the motif that its sequences share."
+        )
+        chart(
+            sequence_grid({cluster_title(number, names): strip for number, strip in enumerate(strips[:8])}), "sequences"
+        )

@@ -1,0 +1,142 @@
+"""Downloads, saving, and giving clusters to new rows."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+
+import pandas as pd
+import streamlit as st
+
+from mai_core.base.errors import count
+from mai_core.base.progress import Progress
+from mai_core.data.dataset import Dataset
+from mai_core.explain.maps import place
+from mai_core.explain.profiles import Profiles
+from mai_core.export.downloads import embedding_file, rows_file, vectors_fit
+from mai_core.export.html_report import html_report
+from mai_core.export.rows import rows_as_bytes, with_results
+from mai_core.export.summary import python_snippet
+from mai_core.figures.maps import Panel, add_new_rows, cluster_colouring, hover_texts, map_grid
+from mai_core.pipeline.names import cluster_title
+from mai_core.pipeline.new_rows import Assigned
+from mai_core.project.contents import Entry, Project
+from mai_core.project.file import project_bytes
+from mai_core.reading.columns import as_text
+from mai_core.ui.charts import chart
+from mai_core.ui.data import uploader
+from mai_core.ui.downloads import download_button
+from mai_core.ui.text import code, safe
+from mai_core.ui.waiting import ready
+from mai_core.workspace.downloads import Writer
+from mai_core.workspace.state import Workspace
+from mai_core.workspace.tab import Tab
+
+FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
+Write = Callable[[Entry, Progress], bytes]
+
+
+def downloads(ws: Workspace, dataset: Dataset, named: Callable[[], Entry], profiles: Profiles) -> None:
+    """`named` gives the clusters on this page, under the names that they have when it is called."""
+    found = named().segmentation
+
+    def offer(label: str, suffix: str, write: Write) -> None:
+        download_button(label, PurePath(dataset.name).stem + suffix, lambda: partial(write, named()))
+
+    rows, others, saving = st.columns(3, border=True)
+    with rows:
+        st.markdown("**Your rows**, with cluster, name and map position")
+        with st.container(horizontal=True):
+            for form, title in FORMATS.items():
+                offer(title, f"-clusters.{form}", partial(rows_file, dataset, form))
+        if len(dataset.map_rows) < len(dataset):
+            st.caption("Rows that are not on the map are placed beside their nearest mapped rows.")
+    with others:
+        st.markdown("**A report** that opens offline, and **the embedding**")
+        form = "csv" if len(dataset) <= 5_000 else "parquet"
+        with st.container(horizontal=True):
+            offer("Report", "-report.html", lambda entry, _: html_report(dataset, entry, profiles))
+            offer("Embedding", f"-embedding.{form}", partial(embedding_file, dataset, form))
+        if not vectors_fit(dataset, found):
+            st.caption("The whole embedding is too large, so the file holds its leading principal axes.")
+    with saving:
+        st.markdown("**Save**, to reopen on the Data page without training")
+        with st.container(horizontal=True):
+            offer("Project", ".mai", lambda entry, _: project_bytes(Project.of(entry)))
+            offer("Model only", "-model.mai", lambda entry, _: project_bytes(Project.of(entry).without_rows()))
+        st.caption(
+            "The model alone assigns new rows but has no maps or profiles. It still holds column names, categories "
+            "and ranges, and for DBSCAN or HDBSCAN the vectors of up to 4,000 rows."
+        )
+    st.markdown("**Repeat this run in Python**")
+    st.code(python_snippet(found, ws.loaded.file_name), wrap_lines=True)
+
+
+def new_rows(tab: Tab, named: Callable[[], Entry]) -> None:
+    uploader("Upload more rows. Columns are matched by name, and nothing is retrained.", "new rows", tab.take_new_rows)
+    entry, upload = named(), tab.new_rows
+    found = entry.segmentation
+    if not upload or not ready(job := tab.assign_new_rows(found)):
+        return
+    assigned: Assigned = job.result
+    table, results = assigned.table, assigned.results(found.names)
+    st.markdown(f"**{count(len(assigned.labels), 'new row')}** from {code(upload.name)} now have a cluster.")
+    if assigned.notes:
+        st.info("\n".join(f"- {safe(note)}" for note in assigned.notes[:20]))
+    shown = with_results(
+        table.cells.head(500).reset_index(drop=True).apply(as_text),
+        {name: values[:500] for name, values in results.items()},
+    )
+    st.dataframe(
+        shown,
+        hide_index=True,
+        height=min(280, 38 + 35 * len(shown)),
+        column_order=[*results, *shown.columns[: -len(results)]],
+        column_config={"flags": st.column_config.Column(width="large" if assigned.flags[:500].any() else None)},
+    )
+    with st.container(horizontal=True):
+        for form, title in FORMATS.items():
+            download_button(
+                f"New rows as {title}",
+                f"{PurePath(upload.name).stem}-assigned.{form}",
+                partial(_assigned_writer, assigned, named, form),
+            )
+    if found.dataset and (drawn := entry.map):
+        mapped, shown_rows = found.dataset.features.mapped, assigned.shown
+        figure = map_grid(
+            [Panel("", drawn.positions, cluster_colouring(found.partition.labels[mapped], found.names))],
+            None,
+            height=440,
+        )
+        positions = place(assigned.points, found.embedding.points[mapped], drawn.positions)
+        chart(
+            add_new_rows(
+                figure, positions, assigned.labels[shown_rows], hover_texts(table.frame, shown_rows, "New row")
+            ),
+            "new map",
+        )
+        if len(shown_rows) < len(assigned.labels):
+            st.caption(f"The map shows a random {len(shown_rows):,} of the new rows.")
+
+
+def _assigned_writer(assigned: Assigned, named: Callable[[], Entry], form: str) -> Writer:
+    return partial(rows_as_bytes, form, assigned.table, assigned.results(named().segmentation.names), None)
+
+
+def shared_model(tab: Tab, project: Project) -> None:
+    found = project.segmentation
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(
+            f"This is the model of {code(project.name)}, saved without its rows. It can assign new rows to its "
+            f"{count(found.partition.count, 'cluster')}. It cannot draw maps, describe clusters, compare methods or "
+            "train further."
+            + (f" Verdict when it was saved: **{found.verdict.headline.lower()}**." if found.verdict else "")
+        )
+        st.button("Close the model", on_click=tab.close_model)
+    schema = found.embedding.model.schema_
+    clusters, needed = st.columns(2)
+    clusters.dataframe(
+        pd.DataFrame({"Clusters": [cluster_title(number, found.names) for number in range(found.partition.count)]}),
+        hide_index=True,
+    )
+    needed.dataframe(pd.DataFrame({"Columns needed": schema.continuous + schema.categorical}), hide_index=True)
+    new_rows(tab, lambda: project.entries[0])

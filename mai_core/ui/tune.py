@@ -1,0 +1,178 @@
+"""The Tune page's sweep and its history of runs."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mai_core.figures.maps import Panel, map_grid
+from mai_core.figures.training import Curve, curves, sweep_grid
+from mai_core.ui import widgets
+from mai_core.ui.charts import chart, colour_box, colouring, maps_across, sample_caption
+from mai_core.ui.controls import TITLES, k_box
+from mai_core.ui.waiting import show_failure, status, watch
+from mai_core.workspace.jobs import Job
+from mai_core.workspace.run import Run
+from mai_core.workspace.state import Workspace
+from mai_core.workspace.sweep import AXES, Sweep, axes_that_act
+
+
+def sweep_section(ws: Workspace, k: int | None) -> None:
+    """`k` is None until it is known."""
+    sweep, view = ws.sweep, ws.view
+    running = bool(sweep and sweep.running)
+    axes = axes_that_act(ws.dataset.features, ws.settings)
+    with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
+        across = widgets.pick("Across", axes, view.sweep_across, TITLES.__getitem__)
+        others = [name for name in axes if name != across]
+        down = widgets.pick("Down", others, view.sweep_down, TITLES.__getitem__) if others else None
+        seeds = widgets.pick("Seeds a cell", [1, 2, 3, 5], view.sweep_seeds)
+        k_box(ws, k)
+        # Two buttons that stay in their places, so that a double click on one never lands on the other.
+        st.button(
+            "Start the sweep",
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=running or not k,
+            on_click=ws.start_sweep,
+            args=(k, across, down, seeds),
+        )
+        st.button("Stop the sweep", icon=":material/stop:", disabled=not running, on_click=ws.stop_sweep)
+    with st.container():
+        if sweep is None:
+            models = len(AXES[across]) * (len(AXES[down]) if down else 1) * seeds
+            st.caption(
+                f"A sweep trains {models} models in the background, with the other settings as on the Train page."
+            )
+            return
+        with st.container():
+            if running:
+                watch(sweep.jobs, lambda: _sweep_progress(sweep))
+            if failed := next((job for job in sweep.jobs if job.error), None):
+                show_failure(failed)
+            if sweep.is_stale(ws.dataset, ws.settings, ws.grouping.k):
+                st.warning("Stale: the roles, k or other settings changed after this sweep.", icon=":material/history:")
+        _sweep_result(ws, sweep)
+
+
+def _sweep_progress(sweep: Sweep) -> None:
+    done = sum(job.done for job in sweep.jobs)
+    job = next((job for job in sweep.jobs if job.pending), sweep.jobs[-1])
+    st.progress(done / len(sweep.jobs), f"{done} of {len(sweep.jobs)} models. {status(job)}…")
+
+
+def _axis(name: str | None) -> tuple[str, list[str]]:
+    return (TITLES[name], [f"{value:g}" for value in AXES[name]]) if name else ("", [""])
+
+
+def _sweep_result(ws: Workspace, sweep: Sweep) -> None:
+    def adopt_clicked() -> None:
+        for point in st.session_state["sweep"].selection.points[:1]:
+            ws.adopt(sweep, round(point["y"]), round(point["x"]))
+
+    means, spreads = sweep.cells()
+    measure = "AMI with the label" if sweep.truth is not None else "Information shared with the columns"
+    left, right = st.columns([7, 3], gap="medium")
+    with left:
+        title = f"{measure}, k = {sweep.k}: mean ± spread across seeds"
+        figure = sweep_grid(means, spreads, _axis(sweep.down), _axis(sweep.across), title, sweep.cell_of(ws.settings))
+        chart(figure, "sweep", on_select=adopt_clicked, selection_mode="points")
+    with right:
+        if not sweep.running and (done := sum(job.done for job in sweep.jobs)) < len(sweep.jobs):
+            st.markdown(f"Stopped after {done} of {len(sweep.jobs)} models.")
+        st.markdown(sweep.reading())
+        st.markdown(
+            "Now using "
+            + ", ".join(f"{title} = **{getattr(ws.settings, name):g}**" for name, title in TITLES.items())
+            + "."
+        )
+        if not np.isnan(means).all():
+            best = np.unravel_index(np.nanargmax(means), means.shape)
+            st.button("Adopt the best cell", on_click=ws.adopt, args=(sweep, *best))
+        st.caption(
+            f"Click any cell to train with its settings and k = {sweep.k}. The framed one is in use. Each model is "
+            f"trained on {len(sweep.features):,} rows."
+        )
+        if sweep.truth is not None:
+            st.caption(
+                "Settings picked by the label flatter the score: expect less on new data, where there is no label to "
+                "pick by."
+            )
+
+
+def _title(run: Run) -> str:
+    settings = run.settings
+    return (
+        f"Run {run.number}: τ {settings.tau:g}, λ {settings.lam:g}, size {settings.embedding_size}, {settings.recipe}"
+    )
+
+
+def history_section(ws: Workspace, k: int) -> None:
+    runs = {run.number: run for run in ws.history.runs if run.model}
+    if not runs:
+        return
+    title = {number: _title(run) for number, run in runs.items()}.__getitem__
+    scores = {number: ws.of_mai(run, k=k).summary() for number, run in runs.items()}
+    watch(list(scores.values()))
+    table = pd.DataFrame(
+        {"Run": number, **{heading: getattr(run.settings, name) for name, heading in TITLES.items()}}
+        | {"Recipe": run.settings.recipe, "Steps": run.step, "Seed": run.settings.random_state}
+        | {"Columns": run.dataset.features.frame.shape[1], "Agreement": round(run.checks[-1].agreement, 3)}
+        | (scores[number].result if scores[number].done else {})
+        for number, run in runs.items()
+    )
+    st.dataframe(table.dropna(axis=1, how="all").iloc[::-1], hide_index=True)
+    st.caption(
+        f"Scores are for k-means with k = {k}. Information is what the clusters share with the columns, and needs no "
+        "label."
+    )
+    overlaid = widgets.pick_some(
+        "Overlay the curves of", list(runs), ws.view.overlaid_runs, title, placeholder="The last three runs"
+    )
+    _overlay([runs[number] for number in overlaid or list(runs)[-3:]], k)
+    if len(runs) < 2:
+        st.caption("Train with other settings, or adopt a cell, to put two maps side by side.")
+        return
+    latest = list(runs)[::-1]
+    with st.container(horizontal=True):
+        left = runs[widgets.pick("Left map", [latest[1], latest[0], *latest[2:]], ws.view.left_run, title)]
+        right = runs[widgets.pick("Right map", latest, ws.view.right_run, title)]
+        column = colour_box(ws.view.tune_colour, right.dataset)
+    _two_maps(ws, [left, right], column, k)
+
+
+def _overlay(runs: list[Run], k: int) -> None:
+    until, labelled = max(run.step for run in runs), all(run.dataset.label for run in runs)
+    losses: dict[str, Curve] = {}
+    agreements: dict[str, Curve] = {}
+    qualities: dict[str, Curve] = {}
+    for run in runs:
+        name, steps = f"Run {run.number}", [check.step for check in run.checks]
+        losses[name] = steps, [(check.plain_loss + check.coupled_loss) / 2 for check in run.checks]
+        agreements[name] = steps, [check.agreement for check in run.checks]
+        qualities[name] = run.curve(k, "ami" if labelled else "change")
+    charts = {
+        "Mean triplet loss": losses,
+        "Agreement": agreements,
+        f"AMI with the label, k = {k}" if labelled else f"Change in the clusters, k = {k}": qualities,
+    }
+    for slot, (title, lines) in zip(st.columns(3), charts.items(), strict=True):
+        with slot:
+            chart(curves(lines, title, until), f"overlay {title[:9]}")
+
+
+def _two_maps(ws: Workspace, runs: list[Run], column: str | None, k: int) -> None:
+    panels = []
+    jobs: list[Job] = []
+    for run in runs:
+        analysis = ws.of_mai(run, k=k)
+        drawn, partition = analysis.map("mai-f"), analysis.partition("mai-f")
+        labels = partition.result.labels[analysis.features.mapped] if partition.done else None
+        panels.append(
+            Panel(
+                _title(run), drawn.result.positions if drawn.done else None, colouring(run.dataset, column, labels, {})
+            )
+        )
+        jobs += [drawn, partition]
+    watch(jobs)
+    chart(map_grid(panels, None, None, maps_across(2), 400), "two maps")
+    st.caption(sample_caption(runs[0].dataset) + "A map's orientation means nothing; compare which rows sit together.")

@@ -1,0 +1,158 @@
+"""Keeps a visitor's workspaces on their shelf, and brings them back."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from mai_core.base.errors import InputError, quote
+from mai_core.base.records import Record
+from mai_core.data.dataset import Dataset
+from mai_core.pipeline.steps import Pipeline
+from mai_core.project.archive import refusing_damage
+from mai_core.project.autosave import ANSWERS, CHOICES, SOURCE, SavedAnswers, SavedChoices, SavedSource, Shelf
+from mai_core.project.contents import Project
+from mai_core.project.file import tried_out
+from mai_core.workspace.analysis import SAVED_KINDS
+from mai_core.workspace.loading import Loaded, Upload, column_facts
+from mai_core.workspace.state import Workspace
+
+RETRY_AFTER = 20  # seconds
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Progress:
+    """Of one workspace's saving."""
+
+    versions: dict[str, Hashable] = field(default_factory=dict)  # by record, what is on the shelf
+    not_before: float = 0
+    busy: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Autosave:
+    def __init__(self, shelf: Shelf, most_bytes: float) -> None:
+        self._shelf, self._most_bytes = shelf, most_bytes
+        self._progress: WeakKeyDictionary[Workspace, _Progress] = WeakKeyDictionary()
+        self.warnings: dict[str, str] = {}  # by workspace
+
+    def listing(self) -> dict[str, SavedChoices | None]:
+        """The saved work by id, the latest first. None where only its table can be told."""
+        found: dict[str, SavedChoices | None] = {}
+        for work_id in self._shelf.work_ids():
+            try:
+                found[work_id] = self._shelf.read(work_id, CHOICES)
+            except InputError:
+                found[work_id] = None
+        return found
+
+    def is_due(self, ws: Workspace) -> bool:
+        progress = self._progress.setdefault(ws, _Progress())
+        if ws.is_forgotten or (ws.loaded.sample and ws.is_untouched) or progress.busy.locked():
+            return False
+        return time.monotonic() >= progress.not_before and _versions(ws) != progress.versions
+
+    def save(self, ws: Workspace) -> None:
+        """Write what has changed. A failure only warns: the work stays open, and earlier files stay whole."""
+        progress, began = self._progress.setdefault(ws, _Progress()), time.monotonic()
+        with progress.busy:
+            try:
+                self._write_changes(ws, progress.versions)
+                self.warnings.pop(ws.id, None)
+                # A large project is not written over and over while its results come in.
+                progress.not_before = time.monotonic() + min(3 * (time.monotonic() - began), 5)
+            except Exception as error:
+                if not isinstance(error, InputError):
+                    log.exception("The autosave failed")
+                cause = error if isinstance(error, InputError) else "The server's log has the details."
+                self.warnings[ws.id] = (
+                    f"Your work on {quote(ws.dataset.name)} could not be autosaved. {cause} It is still open: to keep "
+                    "it, save a project on the Clusters page."
+                )
+                progress.not_before = time.monotonic() + RETRY_AFTER
+            if ws.is_forgotten:
+                self._shelf.forget(ws.id)
+
+    def _write_changes(self, ws: Workspace, written: dict[str, Hashable]) -> None:
+        if ws.loaded.bytes > self._most_bytes:
+            raise InputError("It is larger than the autosave's folder may be.")
+        if not self._shelf.has(ws.id, SOURCE):  # pruned while it was open
+            written.clear()
+        versions = _versions(ws)
+        for record, make in PARTS.items():
+            if written.get(record.name) != versions[record.name]:
+                self._shelf.write(ws.id, record, make(ws))
+                written[record.name] = versions[record.name]
+
+    def restore(self, work_id: str, new_workspace: Callable[[Loaded], Workspace]) -> tuple[Workspace, str]:
+        """The workspace, and a warning if only part of it could be read."""
+        try:
+            ws = new_workspace(_loaded(self._shelf.read(work_id, SOURCE)))
+        except InputError:
+            raise InputError(
+                "That autosaved table is damaged, gone, or from a newer MAI Explorer. Upload its file again."
+            ) from None
+        ws.id, lost = work_id, []
+        for record, take, what in ((ANSWERS, _take_answers, "clusters"), (CHOICES, _take_choices, "settings")):
+            try:
+                if self._shelf.has(work_id, record):
+                    take(ws, self._shelf.read(work_id, record))
+            except InputError:
+                lost.append(what)
+        self._progress[ws] = _Progress(_versions(ws))
+        warning = f"The autosaved {' and '.join(lost)} of {quote(ws.dataset.name)} are damaged. The rest is back."
+        return ws, warning if lost else ""
+
+    def forget(self, work_id: str) -> None:
+        self.warnings.pop(work_id, None)
+        self._shelf.forget(work_id)
+
+
+def _versions(ws: Workspace) -> dict[str, Hashable]:
+    return {
+        SOURCE.name: ws.dataset.table.overrides,
+        CHOICES.name: (ws.dataset.key, ws.method, ws.settings, ws.grouping, ws.names.version),
+        ANSWERS.name: frozenset(key for key in ws.results.all_finished() if key[0] in SAVED_KINDS),
+    }
+
+
+def _source(ws: Workspace) -> SavedSource:
+    loaded = ws.loaded
+    upload = np.frombuffer(loaded.upload.data, np.uint8) if loaded.upload else None
+    return SavedSource(loaded.dataset.name, loaded.dataset.table, loaded.dataset.specs, loaded.sample, upload)
+
+
+def _choices(ws: Workspace) -> SavedChoices:
+    pipeline = Pipeline(ws.method, ws.settings, ws.grouping)
+    return SavedChoices(ws.dataset.name, len(ws.dataset), ws.loaded.origin, ws.dataset.specs, pipeline, ws.names.groups)
+
+
+PARTS: dict[Record, Callable[[Workspace], Any]] = {
+    SOURCE: _source,
+    CHOICES: _choices,
+    ANSWERS: lambda ws: SavedAnswers(ws.entries()),
+}
+
+
+def _loaded(source: SavedSource) -> Loaded:
+    with refusing_damage():
+        table = source.table
+        upload = None if source.upload is None else Upload(source.name, source.upload.tobytes(), table.overrides)
+        return Loaded(Dataset(source.name, table, source.specs), column_facts(table), upload, source.sample)
+
+
+def _take_answers(ws: Workspace, answers: SavedAnswers) -> None:
+    ws.restore(tried_out(Project(ws.dataset.name, ws.dataset.table, answers.entries)).entries)
+
+
+def _take_choices(ws: Workspace, choices: SavedChoices) -> None:
+    if list(choices.specs) != list(ws.dataset.specs):
+        raise InputError("They are another table's.")
+    ws.choose(choices.specs, choices.pipeline)
+    ws.names.groups = choices.names
+    ws.catch_up()

@@ -1,0 +1,39 @@
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from mai_core.export.downloads import embedding_file, rows_file
+from mai_core.export.html_report import html_report
+from mai_core.export.summary import python_snippet
+
+WHOLE = Path(__file__).parents[1] / "release" / "saved" / "v1-whole.mai"
+
+
+def test_downloads(open_file):
+    ws = open_file(WHOLE)
+    analysis = ws.analysis()
+    entry = ws.named_entry(analysis)
+    rows = pd.read_csv(io.BytesIO(rows_file(ws.dataset, "csv", entry)))
+    assert list(rows)[-4:] == ["cluster", "cluster_name", "map_x", "map_y"]
+    assert set(rows["cluster_name"][rows["cluster"] == 0]) == {"<i>first</i>"}
+    assert pd.read_parquet(io.BytesIO(embedding_file(ws.dataset, "parquet", entry))).shape == (60, 16)
+    assert analysis.profiles().wait(60)
+    report = html_report(ws.dataset, entry, analysis.profiles().result).decode()
+    assert "&lt;i&gt;first" in report and "<i>first" not in report and "<script src" not in report
+    assert report.count('"showSendToCloud": false') == report.count('"displaylogo": false') == 3
+
+
+def test_the_python_snippet_repeats_the_run(inputs, open_file):
+    ws = open_file(inputs / "clean.csv")
+    ws.set_settings(steps=30, embedding_size=8, tau=0.3)
+    ws.set_grouping(k=5)
+    ws.train()
+    assert ws.history.training.wait(120) and ws.analysis().segmentation().wait(120)
+    found = ws.analysis().segmentation().result
+    script = python_snippet(found, str(inputs / "clean.csv")) + "print(clusters.tolist())"
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2])
+    assert json.loads(printed) == found.labels.tolist()

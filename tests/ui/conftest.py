@@ -1,0 +1,84 @@
+"""The pages without a browser. AppTest never ticks, so `settle` reruns a page until its jobs are done."""
+
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from mai_core.ui.session import visitors
+from mai_core.workspace.loading import Upload
+from mai_core.workspace.tab import Tab
+
+ROOT = Path(__file__).parents[2]
+
+
+class Visitor:
+    def __init__(self):
+        self.app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+        self.app.session_state["token"], visitor = visitors().visitor(None)
+        self.tab = self.app.session_state["tab"] = Tab(visitor)
+
+    @property
+    def ws(self):
+        return self.tab.workspace
+
+    def upload(self, path):
+        self.tab.open_upload(Upload(path.name, path.read_bytes()))
+        self.tab.attempt[1].wait(60)
+        self.tab.catch_up()
+        if self.ws:
+            self.train()
+
+    def sample(self, name, **settings):
+        self.tab.open_sample(name)
+        self.train(**settings)
+
+    def train(self, **settings):
+        self.ws.set_settings(**{"steps": 6, "embedding_size": 8} | settings)
+        self.ws.train()
+
+    def widget(self, kind, label):
+        return next(widget for widget in getattr(self.app, kind) if widget.label.startswith(label))
+
+    def settle(self, errors=0):
+        scheduler = self.tab.visitor.scheduler
+        while True:
+            self.app.run()
+            if not (busy := scheduler.unfinished()) and not self.waiting():
+                break
+            assert all(job.wait(120) for job in busy)
+        assert not self.app.exception
+        assert len(found := [box.value for box in self.app.error if "No real clusters" not in box.value]) == errors, (
+            found
+        )
+        return self.app
+
+    def waiting(self):
+        return any(bar.proto.text.endswith(("…", "left")) for bar in self.app.get("progress"))
+
+    def open(self, page, errors=0):
+        self.app.switch_page(f"pages/{page}.py")
+        return self.settle(errors)
+
+    def section(self, title):
+        self.open("clusters")
+        self.app.session_state["sections"] = title
+        return self.app.run()
+
+    def words(self):
+        kinds = ("markdown", "caption", "info", "warning", "success", "error")
+        return " ".join(element.value for kind in kinds for element in getattr(self.app, kind))
+
+    def press(self, label):
+        next(button for button in self.app.button if button.label == label).click()
+
+
+@pytest.fixture
+def visitor():
+    return Visitor()
+
+
+@pytest.fixture
+def penguins(visitor):
+    visitor.sample("penguins")
+    return visitor

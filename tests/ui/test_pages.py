@@ -1,0 +1,270 @@
+import gc
+import subprocess
+import sys
+import weakref
+from pathlib import Path
+
+import numpy as np
+import pytest
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.state.common import TESTING_KEY
+
+from mai_core import FAMD, InputError
+from mai_core.base.errors import DeviceMemoryError
+from mai_core.explain import maps
+from mai_core.export import rows as export
+from mai_core.pipeline.registry import METHODS, vector_methods
+from mai_core.representations.base import Representation
+from mai_core.representations.mai.fitting import Fitting
+from mai_core.ui.learn import STEPS
+from mai_core.ui.navigation import PAGES
+
+ROOT = Path(__file__).parents[2]
+TABLES = sorted(
+    path.name
+    for path in (ROOT / "tests" / "inputs").glob("*.*")
+    if path.name not in (".gitattributes", "expected.json", "header_only.csv", "identical_rows.csv")
+)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "data"])
+def test_an_empty_page_says_what_to_do(visitor, page):
+    assert "No table yet" in visitor.open(page).info[0].value
+
+
+def test_the_first_page_does_not_import_torch():
+    script = (
+        "import sys; from streamlit.testing.v1 import AppTest as T; app = T.from_file(sys.argv[1]).run(timeout=120); "
+        "print(app.title[0].value, 'torch' in sys.modules)"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, ROOT / "app.py"], cwd=ROOT, text=True).strip()
+        == "Data False"
+    )
+
+
+@pytest.mark.parametrize("name", ["markup.csv", "only_numbers.csv", "only_categories.csv"])
+def test_every_page_opens_with_no_label_and_with_one_kind_of_column(visitor, inputs, name):
+    visitor.upload(inputs / name)
+    for page in PAGES:
+        assert visitor.open(page).title[0].value == page.capitalize()
+    for step in list(STEPS)[1 : None if name == "markup.csv" else -1]:
+        visitor.ws.view.lesson.set(step)
+        assert visitor.settle().get("plotly_chart")
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_example_files_go_through_training_and_every_comparison(visitor, inputs, name):
+    visitor.upload(inputs / name)
+    assert visitor.ws.history.training.wait(60) and visitor.ws.history.training.done
+    visitor.ws.set_grouping(k=3)
+    analysis = visitor.ws.analysis()
+    assert all(
+        job.wait(60) and job.done for job in [*map(analysis.map, vector_methods()), *map(analysis.scores, METHODS)]
+    )
+
+
+def test_looking_around_retrains_and_remaps_nothing(penguins, monkeypatch):
+    for page in ("train", "clusters", "compare"):
+        penguins.open(page)
+    first, work = penguins.ws.settings, []
+    for owner, name in ((Fitting, "__init__"), (Representation, "fit"), (maps, "_tsne")):
+        monkeypatch.setattr(owner, name, lambda *_, name=name, **__: work.append(name))
+    penguins.widget("selectbox", "Colour by").set_value("body_mass_g")
+    penguins.ws.view.select(np.arange(20))
+    penguins.settle()
+    assert "What sets them apart" in penguins.words()
+    penguins.open("train")
+    penguins.widget("select_slider", "λ").set_value(0.5)
+    assert "Stale" in penguins.settle().warning[0].value
+    penguins.ws.settings = first
+    penguins.open("clusters")
+    penguins.open("compare")
+    assert (work, "Stale" in penguins.words()) == ([], False)
+
+
+def test_one_method_failing_leaves_the_others(visitor, inputs, monkeypatch):
+    def fail(*_):
+        raise InputError("Too wide.")
+
+    monkeypatch.setattr(FAMD, "_fit", fail)
+    visitor.upload(inputs / "clean.csv")
+    assert len(visitor.open("compare").dataframe[0].value) == len(METHODS) - 1
+    assert "**FAMD is left out.** Too wide." in visitor.words()
+    assert "CH alone cannot rank" in visitor.words()
+
+
+@pytest.mark.parametrize(
+    ("method", "grouping", "words"),
+    [
+        ("plain", {"algorithm": "dbscan", "eps": 1e-6}, "Every row is noise"),
+        ("mai-d", {"algorithm": "hdbscan"}, "Rule:"),
+        ("category-distance", {}, "This is the plain encoding's map"),
+    ],
+)
+def test_other_ways_to_cluster(penguins, method, grouping, words):
+    penguins.ws.set_grouping(method)
+    penguins.ws.set_grouping(**grouping)
+    penguins.open("clusters")
+    assert words in penguins.words()
+
+
+def test_users_text_stays_text(visitor, inputs):
+    visitor.upload(inputs / "markup.csv")
+    visitor.ws.set_grouping(k=3)
+    app = visitor.open("clusters")
+    assert "` <b>%{x}</b> ![i](i.png) `" in visitor.words()
+    figures = " ".join(chart.proto.spec for chart in app.get("plotly_chart"))
+    assert "&#37;{x}" in figures and "%{x}\\u003c" not in figures and "%{x}</b>" not in figures
+
+
+def test_a_full_gpu_offers_the_cpu(visitor, monkeypatch):
+    start = Fitting.__init__
+
+    def only_on_cpu(fitting, model, *arguments, **options):
+        if model.device != "cpu":
+            raise DeviceMemoryError("The CUDA device ran out of memory.")
+        return start(fitting, model, *arguments, **options)
+
+    monkeypatch.setattr(Fitting, "__init__", only_on_cpu)
+    visitor.sample("echo")
+    visitor.open("train", errors=1)
+    visitor.press("Train on the CPU instead")
+    visitor.settle()
+    assert visitor.ws.run.device == "cpu"
+
+
+def test_an_absent_device_is_named(visitor):
+    visitor.sample("echo", device="mps" if sys.platform != "darwin" else "cuda")
+    assert "is not available here" in visitor.open("train", errors=1).error[0].value
+
+
+def test_a_model_without_rows_says_what_it_cannot_do(visitor):
+    visitor.upload(ROOT / "tests" / "release" / "saved" / "v1-model.mai")
+    assert "cannot draw maps" in visitor.open("clusters").info[0].value
+
+
+def test_another_method_or_eps_on_clusters_changes_no_score_on_compare(penguins):
+    before = penguins.open("compare").dataframe[0].value
+    for method in ("plain", "famd", "coupledmc"):
+        penguins.ws.set_grouping(method)
+        penguins.open("clusters")
+        if penguins.ws.analysis().k != penguins.ws.of_mai().k:
+            break
+    else:
+        pytest.fail("This needs a method with another recommended k")
+    assert penguins.open("compare").dataframe[0].value.equals(before)
+    assert f"k = {penguins.ws.of_mai().k}, as recommended for MAI-F" in penguins.words()
+
+    penguins.widget("selectbox", "Algorithm").set_value("dbscan")
+    suggested = penguins.settle().dataframe[0].value["eps"]
+    assert penguins.ws.grouping.algorithm == "k-means"
+    penguins.ws.set_grouping("mai-f", algorithm="dbscan")
+    penguins.ws.set_grouping(eps=123.0)
+    assert penguins.settle().dataframe[0].value["eps"].equals(suggested)
+
+
+def test_a_widget_is_born_with_the_true_value(visitor):
+    visitor.sample("echo", tau=0.25, lam=0.125, metric_size=7)
+    visitor.ws.set_grouping(k=4)
+    visitor.open("train")
+    for kind, label, shown in (("select_slider", "τ", "0.25"), ("select_slider", "λ", "0.125")):
+        proto = visitor.widget(kind, label).proto
+        assert proto.options[int(proto.default[0])] == shown
+    box = visitor.widget("selectbox", "Clusters, k").proto
+    assert (box.options[box.default], visitor.widget("number_input", "Metric size").proto.default) == ("4", 7)
+
+
+def test_a_page_that_fails_offers_a_way_back_that_keeps_the_work(penguins):
+    penguins.open("clusters")
+    penguins.widget("text_input", "Name of cluster 0").set_value("Big")
+    penguins.settle()
+    run = penguins.ws.run
+    penguins.ws.view.selection = np.array([10**6])
+    assert "failed unexpectedly" in penguins.settle(errors=1).error[-1].value
+    penguins.press("Reset this page")
+    penguins.settle()
+    assert (penguins.widget("text_input", "Name of cluster 0").value, penguins.ws.run) == ("Big", run)
+
+
+def test_a_download_that_fails_says_why(penguins, monkeypatch):
+    monkeypatch.setattr(export, "EXCEL_ROWS", 10)
+    penguins.section("Download and save")
+    penguins.press("Excel")
+    assert "Excel holds at most 10 rows" in penguins.settle(errors=1).error[0].value
+
+
+def test_the_snippet_names_the_file_of_its_run(penguins, inputs):
+    penguins.upload(inputs / "clean.csv")
+    penguins.ws.set_settings(tau=0.3)
+    assert "read_table('clean.csv')" in penguins.section("Download and save").code[0].value
+
+
+def test_an_upload_is_taken_out_of_streamlit(visitor, inputs, monkeypatch):
+    removed = []
+    monkeypatch.setattr(MemoryUploadedFileManager, "remove_file", lambda _, session, file: removed.append(file))
+    visitor.open("data").file_uploader[0].set_value(("clean.csv", (inputs / "clean.csv").read_bytes(), "text/csv"))
+    visitor.settle()
+    assert (len(removed), visitor.ws.dataset.name) == (1, "clean.csv")
+
+
+def test_the_first_lesson_says_when_it_filled_a_gap(penguins):
+    penguins.open("learn")
+    assert "has no value" not in penguins.words()
+    penguins.widget("number_input", "Row").set_value(4)
+    penguins.settle()
+    assert "has no value for ` sex `" in penguins.words()
+
+
+def test_the_trait_grid_says_when_it_leaves_clusters_out(penguins):
+    penguins.ws.set_grouping("plain", k=14)
+    figures = [chart.proto.spec for chart in penguins.open("clusters").get("plotly_chart")]
+    assert any("The largest 12 of the 14 clusters" in figure for figure in figures)
+
+
+@pytest.mark.parametrize(
+    ("title", "words"),
+    [
+        ("Learned distances", "The categories that define each cluster"),
+        ("How many?", "is recommended"),
+        ("Are they real?", "Every reference goes through the same method"),
+        ("Against the label", "class, with k = 3. AMI"),
+    ],
+)
+def test_each_section_of_the_clusters_page(penguins, title, words):
+    penguins.ws.set_grouping("category-distance", k=3)
+    penguins.section(title)
+    for job in penguins.tab.visitor.scheduler.unfinished():
+        job.wait(120)
+    penguins.section(title)
+    assert words in penguins.words()
+
+
+def test_any_method_can_be_used_without_training_mai(visitor, monkeypatch):
+    monkeypatch.delattr(Fitting, "train")
+    visitor.tab.open_sample("vote")
+    assert "needs a trained MAI model" in visitor.open("clusters").info[0].value
+    visitor.press("Try category distance")
+    visitor.ws.set_grouping(k=2)
+    assert (len(visitor.settle().text_input), visitor.ws.run) == (2, None)
+
+
+def test_recent_work_can_be_opened_and_forgotten(penguins):
+    first = penguins.ws
+    penguins.tab.open_sample("echo")
+    penguins.open("data").button(key=f"open {first.id}").click()
+    assert penguins.settle().header[0].value == "` Penguins `"
+    penguins.app.button(key=f"forget {first.id}").click()
+    penguins.settle()
+    assert (penguins.ws, [line.origin for line in penguins.tab.visitor.recent()]) == (None, ["sample echo"])
+
+
+def test_a_forgotten_table_is_let_go(penguins):
+    penguins.open("clusters")
+    table = weakref.ref(penguins.ws.dataset.table)
+    penguins.tab.visitor.forget(penguins.ws.id)
+    for _ in range(3):
+        penguins.open("data")
+    penguins.app.session_state[TESTING_KEY].clear()  # AppTest's own record of the widgets
+    gc.collect()
+    assert table() is None

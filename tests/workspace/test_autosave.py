@@ -1,0 +1,134 @@
+import errno
+import os
+import stat
+import sys
+import time
+
+import numpy as np
+import pytest
+
+from mai_core.project.autosave import AutosaveFolder
+from mai_core.representations.mai.fitting import Fitting
+from mai_core.workspace.autosave import Autosave
+from mai_core.workspace.scheduler import Scheduler
+from mai_core.workspace.tab import Tab
+from mai_core.workspace.visitor import Visitor
+from mai_core.workspace.visitors import Visitors
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return AutosaveFolder(tmp_path / "autosave")
+
+
+def new_server(folder, token="mine"):
+    tab = Tab(Visitor(Scheduler(), Autosave(folder.shelf(token), folder.most_bytes)))
+    if tab.reopening:
+        assert tab.reopening[1].wait(120)
+    tab.catch_up()
+    return tab
+
+
+@pytest.fixture
+def tab(folder):
+    return new_server(folder)
+
+
+def segmented(ws, **settings):
+    ws.set_settings(steps=10, embedding_size=8, **settings)
+    ws.train()
+    assert ws.history.training.wait(120) and ws.analysis().segmentation().wait(120)
+    return ws.analysis().segmentation().result
+
+
+@pytest.fixture
+def saved(tab, open_file, inputs):
+    ws = open_file(inputs / "clean.csv")
+    ws.set_role("plan", "label")
+    ws.set_grouping(k=3)
+    ws.names.give(segmented(ws).labels, 1, "Second")
+    tab.visitor.autosave.save(ws)
+    return ws
+
+
+def test_the_table_its_choices_and_every_runs_answer_come_back_without_training(folder, tab, saved, monkeypatch):
+    found = segmented(saved, lam=0.2)
+    tab.visitor.autosave.save(saved)
+    monkeypatch.delattr(Fitting, "train")
+    ws = new_server(folder).workspace
+    assert (ws.dataset.key, ws.settings, ws.grouping, ws.stale) == (
+        saved.dataset.key,
+        saved.settings,
+        saved.grouping,
+        None,
+    )
+    assert [run.settings.lam for run in ws.history.runs] == [0.1, 0.2]
+    assert ws.loaded.upload.data == saved.loaded.upload.data
+    np.testing.assert_array_equal(ws.analysis().entry().segmentation.labels, found.labels)
+    assert list(ws.names.of(found.labels).values()) == ["Second"]
+
+
+def test_only_the_same_browser_finds_the_work(folder, saved):
+    server = Visitors(folder)
+    token, visitor = server.visitor("mine")
+    assert (token, [line.name for line in visitor.recent()]) == ("mine", ["clean.csv"])
+    for guess in (None, "theirs", folder.shelf("mine").path.name, "../"):
+        token, visitor = server.visitor(guess)
+        assert token != guess and Tab(visitor, saved.id).open_id == ""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
+def test_only_this_account_can_read_it(folder, saved):
+    modes = {(path.is_dir(), stat.S_IMODE(path.stat().st_mode)) for path in [folder.path, *folder.path.rglob("*")]}
+    assert modes == {(True, 0o700), (False, 0o600)}
+
+
+def test_forgetting_removes_it_from_memory_and_disk(folder, tab, saved):
+    tab.visitor.forget(saved.id)
+    saved.set_settings(tau=1)
+    tab.visitor.autosave.save(saved)  # as if one had been under way
+    tab.catch_up()
+    assert (tab.workspace, tab.visitor.recent(), list(folder.path.rglob("*.zip"))) == (None, [], [])
+
+
+def test_a_full_disk_warns_and_keeps_both_the_open_and_the_saved_work(folder, tab, saved, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    saved.set_settings(tau=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        tab.visitor.autosave.save(saved)
+    assert os.strerror(errno.ENOSPC) in tab.visitor.autosave.warnings[saved.id]
+    assert (saved.settings.tau, new_server(folder).workspace.settings.tau) == (1, 0.02)
+    tab.visitor.autosave.save(saved)
+    assert (tab.visitor.autosave.warnings, new_server(folder).workspace.settings.tau) == ({}, 1)
+
+
+@pytest.mark.parametrize(
+    ("part", "has_table", "has_run"), [("source", False, False), ("answers", True, False), ("choices", True, True)]
+)
+def test_a_damaged_file_warns_and_spares_the_others(folder, saved, part, has_table, has_run):
+    [file] = folder.path.rglob(f"{part}.zip")
+    file.write_bytes(file.read_bytes()[:-40])
+    tab = new_server(folder)
+    assert "damaged" in tab.warning
+    assert (bool(tab.workspace), bool(tab.workspace and tab.workspace.run)) == (has_table, has_run)
+
+
+def test_the_oldest_work_goes_when_the_folder_is_too_large_or_too_old(tmp_path):
+    for name, days in {"new": 0, "middle": 2, "old": 4, "ancient": 40}.items():
+        (work := tmp_path / name / "work").mkdir(parents=True)
+        (work / "source.zip").write_bytes(bytes(100))
+        os.utime(work, (time.time() - days * 86_400,) * 2)
+    for folder, kept in ((AutosaveFolder(tmp_path), "middle new old"), (AutosaveFolder(tmp_path, 250), "middle new")):
+        folder.prune()
+        assert " ".join(sorted(path.name for path in tmp_path.iterdir())) == kept
+
+
+def test_the_environment_places_it_and_turns_it_off(monkeypatch, tmp_path):
+    monkeypatch.setenv("MAI_HOME", str(tmp_path))
+    monkeypatch.setenv("MAI_AUTOSAVE_MB", "5")
+    assert AutosaveFolder.from_environment() == AutosaveFolder(tmp_path / "autosave", 5 * 2**20)
+    monkeypatch.setenv("MAI_AUTOSAVE", "off")
+    assert AutosaveFolder.from_environment() is None
