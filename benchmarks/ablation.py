@@ -12,6 +12,7 @@ import pandas as pd
 from benchmarks import common
 from mai_core import MAI
 from mai_core.data.estimator import encode_rows
+from mai_core.representations.mai.estimator import filled
 from mai_core.representations.mai.fitting import Fitting
 
 PACKAGE = "mai_core.representations.mai."
@@ -22,7 +23,9 @@ VARIANTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "same scaling, no network": ({"steps": 0}, {}),
     "the guide alone, no network": ({"steps": 0}, {}),
     "no guide": ({}, {PACKAGE + "losses.PEER_SHARE": 1.0}),
-    "no peer": ({}, {PACKAGE + "losses.PEER_SHARE": 0.0}),
+    "no peer's orders": ({}, {PACKAGE + "losses.PEER_SHARE": 0.0}),
+    "no centres": ({}, {PACKAGE + "centres.PULL": 0.0}),
+    "no peer and no centres": ({}, {PACKAGE + "losses.PEER_SHARE": 0.0, PACKAGE + "centres.PULL": 0.0}),
     "no mixtures": ({}, {PACKAGE + "guide.mixture_share": lambda scores: 0}),
     "mixtures always at half": ({}, {PACKAGE + "guide.mixture_share": lambda scores: 0.5 * bool(scores.shape[1])}),
     "no relevance": ({}, {PACKAGE + "weights.relevance": lambda information: np.ones(len(information))}),
@@ -40,7 +43,7 @@ def _vectors(variant: str, model: MAI, frame: pd.DataFrame) -> np.ndarray:
         return guide
     model.fit(frame)
     if variant == "same scaling, no network":
-        return model.views_.batches(model.schema_, encode_rows(model, frame)).plain
+        return model.views_.batches(model.schema_, filled(model, encode_rows(model, frame))).plain
     return model.transform(frame)
 
 

@@ -55,14 +55,16 @@ def truth(dataset: Dataset) -> tuple[np.ndarray, int]:
     return dataset.classes[0], len(dataset.classes[1])
 
 
-def protocol(dataset: Dataset, vectors: np.ndarray, seed: int) -> np.ndarray:
+def protocol(dataset: Dataset, vectors: np.ndarray, seed: int, k: int | None = None) -> np.ndarray:
     """k-means on the whole vectors of all rows, best of 10 starts."""
-    return kmeans(vectors, truth(dataset)[1], seed).labels_
+    return kmeans(vectors, k or truth(dataset)[1], seed).labels_
 
 
-def product_path(dataset: Dataset, seed: int, **settings: Any) -> np.ndarray:
-    """The clusters that a user gets from MAI-F at the protocol's k."""
-    pipeline = Pipeline("mai-f", Settings(device="cpu", random_state=seed, **settings), Grouping(k=truth(dataset)[1]))
+def product_path(dataset: Dataset, seed: int, k: int | None = None, **settings: Any) -> np.ndarray:
+    """The clusters that a user gets from MAI-F, by default at the protocol's k."""
+    pipeline = Pipeline(
+        "mai-f", Settings(device="cpu", random_state=seed, **settings), Grouping(k=k or truth(dataset)[1])
+    )
     return segment(dataset, pipeline).labels
 
 

@@ -19,9 +19,9 @@ def arrays(dataset: Dataset) -> tuple[np.ndarray, np.ndarray, list[int]]:
     return (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-12), rows.codes.astype(int), schema.sizes
 
 
-def standardised(dataset: Dataset, seed: int) -> np.ndarray:
+def standardised(dataset: Dataset, seed: int, k: int | None = None) -> np.ndarray:
     scores, codes, sizes = arrays(dataset)
-    return protocol(dataset, np.hstack([scores / 2**0.5, one_hot(codes, sizes)]), seed)
+    return protocol(dataset, np.hstack([scores / 2**0.5, one_hot(codes, sizes)]), seed, k)
 
 
 def famd(dataset: Dataset, seed: int) -> np.ndarray:

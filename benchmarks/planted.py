@@ -1,5 +1,8 @@
 """Invented tables whose true structure is known."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
@@ -39,6 +42,80 @@ def planted(k: int, seed: int) -> tuple[Features, np.ndarray]:
     for at in range(rng.integers(0, 3)):
         columns[f"kind of noise {at}"] = rng.integers(rng.integers(2, 6), size=rows)
     return _features(columns), groups
+
+
+@dataclass(frozen=True)
+class Design:
+    """A table of groups that a plain method should find. `apart` is between the closest two, in deviations."""
+
+    k: int = 3
+    rows: int = 600
+    amounts: int = 3
+    kinds: int = 2
+    apart: float = 6.0
+    unequal: bool = False  # one group holds most rows
+    skewed: bool = False
+    zero_heavy: bool = False
+    correlated: bool = False
+    noise: int = 0  # columns of each kind
+    gaps: float = 0.0
+
+
+def designed(design: Design, seed: int) -> tuple[Features, np.ndarray]:
+    rng, k, rows = np.random.default_rng([seed, design.k, design.amounts, design.kinds]), design.k, design.rows
+    shares = np.append(12.0 * (k - 1), np.linspace(1.5, 0.7, k - 1)) if design.unequal else np.ones(k)
+    groups = rng.choice(k, rows, p=shares / shares.sum())
+    columns: dict[str, np.ndarray] = {}
+    if design.zero_heavy:
+        for at in range(design.amounts):
+            buys = rng.random(rows) < np.where(groups == at % k, 0.85, 0.04)
+            columns[f"amount {at}"] = buys * np.ceil(rng.lognormal(2.2, 0.8, rows))
+    elif design.amounts:
+        centres = max((rng.normal(size=(k, design.amounts)) for _ in range(5)), key=lambda c: pdist(c).min() / c.std())
+        spread = rng.normal(size=(rows, design.amounts))
+        if design.correlated:
+            spread = 0.8 * spread + 0.6 * rng.normal(size=(rows, 1))
+        for at, column in enumerate((centres[groups] * design.apart / pdist(centres).min() + spread).T):
+            columns[f"amount {at}"] = np.exp(0.6 * column / column.std()) if design.skewed else column
+    for at in range(design.kinds):
+        levels = int(rng.integers(2, k + 2))
+        usual = rng.permutation(max(levels, k))[:k] % levels
+        columns[f"kind {at}"] = np.where(rng.random(rows) < 0.8, usual[groups], rng.integers(levels, size=rows))
+    for at in range(design.noise):
+        columns[f"noise {at}"] = rng.normal(size=rows)
+        columns[f"kind of noise {at}"] = rng.integers(rng.integers(2, 5), size=rows)
+    features = _features(columns)
+    return with_gaps(features, rng.random(features.frame.shape) < design.gaps), groups
+
+
+def with_gaps(features: Features, empty: np.ndarray) -> Features:
+    return features.like(features.frame.mask(empty))
+
+
+def easy_grid() -> list[Design]:
+    shapes = [(2, 1), (3, 2), (2, 4), (4, 0), (6, 4), (0, 12), (15, 10)]
+    twists: list[dict[str, Any]] = [
+        *({}, {"gaps": 0.15}, {"unequal": True}, {"skewed": True}),
+        *({"correlated": True}, {"noise": 3}, {"unequal": True, "noise": 1, "gaps": 0.05}),
+    ]
+    return [
+        Design(k, amounts=amounts, kinds=kinds, **twist)
+        for k in (2, 3, 5)
+        for amounts, kinds in shapes
+        for twist in twists
+    ]
+
+
+def two_groupings(seed: int, kinds: int = 5, amounts: int = 3) -> tuple[Features, np.ndarray, np.ndarray]:
+    """The categorical columns hold one grouping of the rows, and the continuous ones another."""
+    rng = np.random.default_rng(seed)
+    first, second = rng.integers(3, size=(2, 900))
+    columns = {}
+    for at in range(kinds):
+        columns[f"kind {at}"] = np.where(rng.random(900) < 0.85, first, rng.integers(3, size=900))
+    for at in range(amounts):
+        columns[f"amount {at}"] = 2.5 * rng.permutation(3)[second] + rng.normal(size=900)
+    return _features(columns), first, second
 
 
 def one_blob(seed: int) -> Features:

@@ -1,5 +1,6 @@
 """Check the recommended k and the verdict on tables whose structure is known."""
 
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -7,34 +8,46 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import common
-from benchmarks.planted import as_dataset, one_blob, planted
+from benchmarks.planted import Design, as_dataset, designed, one_blob, planted
 from mai_core.evaluation.references import shuffled
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.steps import Pipeline
 
-TABLES_FOR_EACH_K = 5
-BLOBS = 12
+TABLES_OF_A_KIND = 6
+FIRST_SEED = 2_000
+DESIGNS = {
+    "unequal sizes": Design(unequal=True),
+    "skewed columns": Design(amounts=4, skewed=True),
+    "zero-heavy counts": Design(amounts=8, kinds=0, zero_heavy=True),
+    "groups in two columns of eight": Design(amounts=2, kinds=0, noise=3),
+}
+KINDS = ["planted", *DESIGNS]
+BLOB = "one correlated blob"
 
 
-def measure(kind: str, k: int, seed: int) -> dict[str, Any]:
-    features = one_blob(seed) if kind == "one correlated blob" else planted(k, seed)[0]
-    if kind == "shuffled copy":
+def measure(kind: str, shuffle: bool, number: int) -> dict[str, Any]:
+    seed, k = FIRST_SEED + number, 2 + number % (5 if kind == "planted" else 3)
+    if kind == BLOB:
+        features = one_blob(seed)
+    else:
+        features = planted(k, seed)[0] if kind == "planted" else designed(replace(DESIGNS[kind], k=k), seed)[0]
+    if shuffle:
         features = shuffled(features, np.random.default_rng(seed))
     found = segment(as_dataset(features), Pipeline(settings=Settings(device="cpu")))
-    return {"kind": kind, "found": found.partition.count == k, "verdict": found.judge().word}
+    title = "shuffled copies" if shuffle else kind
+    return {"kind": title, "found": found.partition.count == k, "verdict": found.judge().word}
 
 
 def main() -> None:
     options = common.parser(__doc__).parse_args()
-    tasks = [*product(("planted", "shuffled copy"), range(2, 7), range(TABLES_FOR_EACH_K))]
-    tasks += [("one correlated blob", 1, seed) for seed in range(BLOBS)]
+    tasks = [*product(KINDS, [False], range(TABLES_OF_A_KIND)), *product(KINDS, [True], range(TABLES_OF_A_KIND // 2))]
+    tasks += product([BLOB], [False], range(2 * TABLES_OF_A_KIND))
     results = pd.DataFrame(common.run_tasks("verdicts", measure, tasks, options.jobs))
     table = pd.crosstab(results["kind"], results["verdict"]).reindex(columns=["clear", "weak", "none"], fill_value=0)
     table.insert(0, "tables", table.sum(axis=1))
-    table["k found"] = [
-        "–" if kind != "planted" else results["found"][results["kind"] == kind].sum() for kind in table.index
-    ]
+    found = results.groupby("kind")["found"].sum()
+    table["k found"] = [found[kind] if kind in KINDS else "–" for kind in table.index]
     common.show("Verdicts with the recommended k", table)
 
 

@@ -10,6 +10,7 @@ from mai_core.ui import clusters_takeaway as takeaway
 from mai_core.ui import controls
 from mai_core.ui.charts import chart, colour_box, colouring, linked_maps, selection_panel
 from mai_core.ui.shell import enter
+from mai_core.ui.text import safe
 from mai_core.ui.waiting import need_run, need_table, ready
 
 tab = enter("Clusters", "How many there are, what they are, whether they are real, and how to use them.")
@@ -42,7 +43,9 @@ with st.container():
     ):
         st.stop()
     drawn = analysis.map(method)
-    verdict = sections.verdict_banner(analysis)
+    verdict = sections.verdict_banner(ws, analysis)
+    for warning in analysis.profiles().result.gap_warnings:
+        st.warning(safe(warning), icon=":material/format_clear:")
 partition, profiles = analysis.partition(method).result, analysis.profiles().result
 names = ws.names.of(partition.labels)
 
@@ -50,7 +53,7 @@ left, right = st.columns(2, gap="medium")
 with left:
     if ready(drawn):
         shades = colouring(dataset, column, partition.labels[analysis.features.mapped], names)
-        caption = "" if METHODS[method].makes_vectors else "This is the plain encoding's map."
+        caption = sections.map_caption(analysis, verdict)
         linked_maps(ws, dataset, [Panel("", drawn.result.positions, shades)], "clusters map", caption, height=420)
 with right:
     if profiles.clusters:
@@ -74,7 +77,7 @@ if note := partition.rule.note(len(dataset)):
 learned, named = partition.rule.learned_categories(), partial(ws.named_entry, analysis)
 titles = ["Closer look"] if profiles.clusters else []
 titles += ["Learned distances"] if learned else []
-titles += ["How many?", "Are they real?"]
+titles += ["How many?", "Are they real?", "Outliers"]
 titles += ["Against the label"] if dataset.classes else []
 titles += ["Download and save", "New rows"]
 tabs = dict(zip(titles, st.tabs(titles, key="sections", on_change="rerun"), strict=True))
@@ -89,6 +92,8 @@ with tabs[title]:
             sections.how_many(ws, analysis)
         case "Are they real?":
             sections.evidence(verdict)
+        case "Outliers":
+            sections.outlier_list(analysis, profiles.outliers, names)
         case "Against the label":
             sections.against_label(analysis, names)
         case "Download and save":

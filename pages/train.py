@@ -9,7 +9,7 @@ from mai_core.ui import controls
 from mai_core.ui.charts import colouring, linked_maps, selection_panel
 from mai_core.ui.navigation import go_button
 from mai_core.ui.shell import enter
-from mai_core.ui.train import live_view
+from mai_core.ui.train import change_since_last_run, live_view
 from mai_core.ui.waiting import mark_stale, need_table, ready, show_failure, watch
 
 tab = enter("Train", "Two instructors, each with its own view of a row, teach each other which rows are alike.")
@@ -20,7 +20,6 @@ with st.container(border=True, gap="xsmall"):
     tau, lam, size, k, device = st.columns([3, 2.4, 2.4, 2, 2], gap="medium")
     with tau:
         controls.tau_slider(ws)
-        controls.gate_caption(ws)
     with lam:
         controls.lam_slider(ws)
     with size:
@@ -29,6 +28,8 @@ with st.container(border=True, gap="xsmall"):
         controls.k_box(ws, ws.of_mai().k if run and not ws.stale and not training else None)
     with device:
         controls.device_box(ws)
+    with st.container():
+        controls.dials_meaning(ws)
     with st.expander("Advanced", type="compact"):
         controls.advanced(ws)
 if note := one_kind_note(dataset.features.categorical, dataset.features.continuous):
@@ -75,6 +76,8 @@ if ready(analysis.settled()):
     if ready(partition) and ready(drawn):
         shown, labels = analysis.dataset, partition.result.labels[analysis.features.mapped]
         found = f"{count(partition.result.count, 'cluster')}{'' if ws.grouping.k else ', as recommended'}"
+        with st.container():
+            change_since_last_run(ws, analysis)
         panels = [
             Panel(
                 f"MAI-F map: {found}",

@@ -32,3 +32,15 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
     logits *= 0.5
     logits += 0.5
     return logits
+
+
+def explained_spread(points: np.ndarray, labels: np.ndarray) -> float:
+    """The share of the points' variance that lies between clusters. Noise, labelled −1, explains none.
+
+    >>> explained_spread(np.array([[0.0], [2], [4], [6]]), np.array([0, 0, 1, 1]))
+    0.8
+    """
+    centred = points - points.mean(axis=0)
+    members = np.equal.outer(np.arange(labels.max() + 1), labels).astype(centred.dtype)
+    between = ((members @ centred) ** 2).sum(axis=1) / np.maximum(members.sum(axis=1), 1)
+    return float(between.sum() / ((centred**2).sum() or 1))

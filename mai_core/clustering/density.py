@@ -5,16 +5,19 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from scipy.stats import entropy
 from sklearn.cluster import DBSCAN, HDBSCAN
-from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.metrics import pairwise_distances, pairwise_distances_argmin_min
 from sklearn.neighbors import NearestNeighbors
 
+from mai_core.base.linear import explained_spread
 from mai_core.base.records import ARRAY, Fields
 from mai_core.base.sampling import sample_rows
 from mai_core.clustering.base import NOISE, Clusterer, Grouping, Partition, numbers_by_size
 from mai_core.data.dataset import Features
 
 ROWS = 4_000
+SCANNED_ROWS = 1_000
 
 
 def _reach(points: np.ndarray, count: int) -> np.ndarray:
@@ -27,11 +30,18 @@ def _tiny(points: np.ndarray) -> float:
 
 
 def suggest_eps(points: np.ndarray, min_rows: int) -> float:
-    """The knee of the sorted neighbour distances: where they lie farthest below their chord."""
-    reach = np.sort(_reach(points, min_rows))
-    reach = reach[: max(1, int(0.995 * len(reach)))]  # a few outliers would drag the knee to the end
-    knee = np.argmax(np.linspace(reach[0], reach[-1], len(reach)) - reach)
-    return max(float(reach[knee]) * 1.0001, _tiny(points))
+    """Of a dozen neighbour distances, the one whose clusters explain the most spread for their number."""
+    few = points[sample_rows(len(points), SCANNED_ROWS)]
+    neighbours = min(max(round(min_rows * len(few) / len(points)), 2), len(few))
+    distances = pairwise_distances(few)
+    reach = np.partition(distances, neighbours - 1)[:, neighbours - 1]
+
+    def merit(eps: float) -> float:
+        labels = DBSCAN(eps, min_samples=neighbours, metric="precomputed").fit_predict(distances)
+        return explained_spread(few, labels) / (0.5 + entropy(np.bincount(labels + 1)))
+
+    tried = np.maximum(1.001 * np.quantile(reach, np.linspace(0.3, 0.99, 12)), _tiny(points))
+    return float(max(np.unique(tried), key=merit))
 
 
 @dataclass(eq=False)
@@ -71,7 +81,7 @@ class Dbscan(DenseRegions):
     @classmethod
     def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
         fitted = points[sample_rows(len(points), ROWS)]
-        min_rows = grouping.min_rows or int(np.clip(len(fitted) // 100, 5, 20))
+        min_rows = grouping.min_rows or max(len(fitted) // 25, 5)
         eps = grouping.eps or suggest_eps(fitted, min_rows)
         model = DBSCAN(eps, min_samples=min_rows, algorithm="brute").fit(fitted)
         cores = model.core_sample_indices_

@@ -91,7 +91,9 @@ class Categories:
         return cls(str(column.name), levels, int(counts[kept].argmax()), other, pooled)
 
     def encode(self, column: pd.Series) -> np.ndarray:
-        codes, texts = to_levels(column)
+        return self.recode(*to_levels(column))
+
+    def recode(self, codes: np.ndarray, texts: list[str]) -> np.ndarray:
         position = {spelling_key(level): at for at, level in enumerate(self.levels)}
         return np.array([*(position.get(spelling_key(text), self.other) for text in texts), self.gap])[codes]
 
@@ -107,12 +109,13 @@ class Rows:
 
     values: np.ndarray
     codes: np.ndarray
+    gaps: np.ndarray  # among the codes, where `Categories.gap` stands in
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, which: slice | np.ndarray) -> "Rows":
-        return Rows(self.values[which], self.codes[which])
+        return Rows(self.values[which], self.codes[which], self.gaps[which])
 
 
 @dataclass
@@ -173,9 +176,11 @@ class Schema:
         codes = np.empty((len(frame), len(self.categories)), dtype=np.int16)
         for position, name in enumerate(self.continuous):
             values[:, position] = to_numbers(frame[name])
+        gaps = np.empty(codes.shape, dtype=bool)
         for position, column in enumerate(self.categories):
-            codes[:, position] = column.encode(frame[column.name])
-        return Rows(values, codes)
+            own_codes, texts = to_levels(frame[column.name])
+            codes[:, position], gaps[:, position] = column.recode(own_codes, texts), own_codes < 0
+        return Rows(values, codes, gaps)
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         """Gaps filled with the mean, and the fitted range mapped to [−1, 1]."""

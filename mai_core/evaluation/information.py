@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mai_core.base.linear import principal_axes
 from mai_core.data.dataset import Features
-from mai_core.data.scaling import Symmetriser, quantile_edges, to_bins
+from mai_core.data.scaling import Symmetriser, quantile_edges, to_bins, usual_range
 from mai_core.evaluation.scores import agreement
 
 VARIANCE_FLOOR = 0.02
@@ -29,7 +29,8 @@ class TableInformation:
         schema = features.schema
         rows = schema.encode(features.sampled)
         self.names = schema.continuous + schema.categorical
-        self.scores = Symmetriser.fit(rows.values)(rows.values)
+        values = np.clip(rows.values, *usual_range(rows.values))
+        self.scores = Symmetriser.fit(values)(values)
         bins, _ = to_bins(self.scores, quantile_edges(self.scores, int(np.clip(len(rows) ** 0.5 / 2, 3, 12))))
         self.codes = np.hstack([bins, rows.codes]).astype(int)
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+from sklearn.metrics.cluster import contingency_matrix
 
 
 def _scorable(truth: np.ndarray) -> bool:
@@ -41,3 +43,13 @@ def calinski_harabasz(blocks: Iterable[tuple[slice, np.ndarray]], groups: np.nda
     explained = ((np.asarray(sums) ** 2).sum(axis=1) / np.maximum(members, 1)).sum()
     between, within = explained - (np.sum(sums, axis=0) ** 2).sum() / rows, squares - explained
     return float(between / (found - 1) / (within / (rows - found))) if within > 1e-9 * squares else np.nan
+
+
+def rows_moved(before: np.ndarray, after: np.ndarray) -> int:
+    """How many rows changed cluster, once the clusters are paired as well as they can be.
+
+    >>> rows_moved(np.array([0, 0, 1, 1]), np.array([1, 1, 0, 1]))
+    1
+    """
+    table = contingency_matrix(before, after)
+    return int(len(before) - table[linear_sum_assignment(table, maximize=True)].sum())

@@ -11,6 +11,7 @@ from mai_core.base.sampling import CELLS_PER_CHUNK, sample_rows
 from mai_core.clustering.base import Grouping
 from mai_core.data.dataset import Dataset, Features
 from mai_core.data.estimator import encode_rows
+from mai_core.data.scaling import Symmetriser, usual_range
 from mai_core.data.schema import Schema
 from mai_core.evaluation.references import shuffled
 from mai_core.evaluation.scores import ami
@@ -21,8 +22,8 @@ from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.base import plain_vectors
 from mai_core.representations.coupling import ProductCoupling
 from mai_core.representations.density import joint_density
-from mai_core.representations.mai.estimator import hidden_layers
-from mai_core.representations.mai.fitting import Fitting
+from mai_core.representations.mai.estimator import filled
+from mai_core.representations.mai.fitting import Fitting, hidden_layers
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.representations.mai.views import Views
 from mai_core.representations.similarity import value_similarities
@@ -59,7 +60,9 @@ class Gates:
     def __init__(self, features: Features, settings: Settings) -> None:
         self._schema = schema = _schema(features)
         rows = schema.encode(features.sampled)
-        self._views = Views.fit(schema, rows, RECIPES[settings.recipe], settings.tau, settings.lam)
+        recipe = RECIPES[settings.recipe]
+        symmetriser = Symmetriser.fit(np.clip(rows.values, *usual_range(rows.values))) if recipe.guided else None
+        self._views = Views.fit(schema, rows, recipe, settings.tau, settings.lam, symmetriser)
         assert isinstance(self._views.coupling, ProductCoupling)
         self._coupling = coupling = self._views.coupling
         self._values = self._views.scaled(schema, rows)
@@ -114,7 +117,7 @@ class Classroom:
 
     def triplet(self, frame: pd.DataFrame) -> TripletView:
         """Eq. 10 and 14 for three rows, the first being the reference."""
-        layers = np.array(hidden_layers(self.model, encode_rows(self.model, frame)))
+        layers = np.array(hidden_layers(self.model, filled(self.model, encode_rows(self.model, frame))))
         offsets = layers[:, 1:] - layers[:, :1]
         hidden, learned = (np.linalg.norm(offsets, axis=2), ((offsets @ self.model.weights_[-1]) ** 2).sum(axis=2))
         nearer = hidden.argmin(axis=1)

@@ -8,6 +8,8 @@ import pandas as pd
 from mai_core.clustering.kmeans import distinct_rows
 from mai_core.data.dataset import Features
 from mai_core.explain.contrasts import Amounts, Column, Contrast, contrasts, sampled_columns, sentence
+from mai_core.explain.gap_patterns import gap_warnings
+from mai_core.explain.outliers import Outliers, find_outliers
 from mai_core.explain.rules import Rule, find_rule
 
 RULE_COLUMNS = 10
@@ -32,6 +34,8 @@ class Profiles:
     columns: dict[str, Column]
     effects: pd.DataFrame  # traits × clusters, in standard deviations from the whole table
     values: pd.DataFrame  # the same cells as medians and shares
+    gap_warnings: list[str]
+    outliers: Outliers
 
 
 def describe(features: Features, labels: np.ndarray, points: np.ndarray) -> Profiles:
@@ -46,7 +50,8 @@ def describe(features: Features, labels: np.ndarray, points: np.ndarray) -> Prof
         nearest = np.argsort(((points[inside] - points[members].mean(axis=0)) ** 2).sum(axis=1))
         typical = features.sample[inside[nearest[:TYPICAL_ROWS]]]
         profiles.append(Profile(cluster, int((labels == cluster).sum()), sentence(found), rule, found, typical))
-    return Profiles(profiles, int((labels < 0).sum()), columns, *_grid(profiles, columns, sampled))
+    cautions = gap_warnings(features, sampled), find_outliers(features, labels)
+    return Profiles(profiles, int((labels < 0).sum()), columns, *_grid(profiles, columns, sampled), *cautions)
 
 
 def _grid(profiles: list[Profile], columns: dict[str, Column], labels: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:

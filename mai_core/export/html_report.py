@@ -48,6 +48,7 @@ def html_report(dataset: Dataset, entry: Entry, profiles: Profiles) -> bytes:
         _paragraphs(
             [*verdict.reasons, verdict.warning or ""] if verdict else ["The report was made before the verdict was in."]
         ),
+        _paragraphs(profiles.gap_warnings),
         _chart(trait_grid(profiles, names), with_library=True),
     ]
     if entry.map:

@@ -41,7 +41,7 @@ def report_data(found: Segmentation, profiles: Profiles, scores: dict[str, float
             for profile in profiles.clusters
         ],
         "noise_rows": profiles.noise,
-        "notes": [*notes, verdict.warning] if verdict and verdict.warning else notes,
+        "notes": [*notes, *filter(None, [verdict and verdict.warning, *profiles.gap_warnings, profiles.outliers.note])],
     }
 
 

@@ -41,7 +41,7 @@ class Segmentation:
 
     def judge(self, progress: Progress = silent) -> Verdict:
         assert self.dataset
-        return judge(self.fitted_pipeline, self.dataset.features, self.partition.labels, progress)
+        return judge(self.fitted_pipeline, self.dataset.features, self.embedding, self.partition.labels, progress)
 
     def without_rows(self) -> "Segmentation":
         """Only what assigning new rows needs."""

@@ -12,7 +12,7 @@ from mai_core.evaluation.choose_k import KAdvice, advise_k
 from mai_core.evaluation.scores import ami, ari, calinski_harabasz
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
 from mai_core.pipeline.settings import Settings
-from mai_core.representations.base import fit_with_progress, vector_chunks
+from mai_core.representations.base import fit_with_progress, loose, vector_chunks
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import MAI
 from mai_core.representations.mai.fitting import check_settings
@@ -96,7 +96,13 @@ class Pipeline:
 
     def advise(self, features: Features, embedding: Embedding, progress: Progress = silent) -> KAdvice:
         few, points = features.checked, embedding.points[features.mapped]
-        return advise_k(few, points, lambda k: self.for_advice.with_k(k).fit_points(few, points).labels, progress)
+        model = loose(embedding.model)
+        loose_points = points if model is embedding.model else Embedding.of(model, few).points
+
+        def cluster(k: int) -> np.ndarray:
+            return self.for_advice.with_k(k).fit_points(few, points).labels
+
+        return advise_k(few, points, loose_points, cluster, progress)
 
 
 def score(dataset: Dataset, embedding: Embedding, partition: Partition) -> dict[str, float]:

@@ -1,17 +1,21 @@
 """Are the clusters real? Run the same pipeline again on resamples and on tables that have none."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress, part, silent
 from mai_core.data.dataset import Features
+from mai_core.evaluation.choose_k import MOST_K
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.references import blob, shuffled
 from mai_core.evaluation.scores import agreement
 from mai_core.pipeline.steps import Pipeline
+from mai_core.representations.embedding import Embedding
 
 RESAMPLED_SHARE = 0.8
 FEWEST_ROWS = 30
@@ -46,6 +50,7 @@ class Verdict:
     blob_separation: float
     only_column: str | None
     rows: int
+    clear_k: int | None = None  # another k, if these clusters fail and that one's are clear
 
     @property
     def headline(self) -> str:
@@ -72,92 +77,145 @@ def stability_text(stability: float) -> str:
     return f"{min(stability, STABLE - 0.01):z.2f} (low)"
 
 
-def _refit(
-    pipeline: Pipeline, features: Features, rng: np.random.Generator, progress: Progress, rows: Features | None = None
-) -> np.ndarray:
-    """Clusters from a new seed, for `rows` or else for the rows fitted on."""
-    pipeline = pipeline.with_seed(int(rng.integers(2**31)))
+class _Refit:
+    """The method fitted again, with a new seed, to a table of its own. It can then be clustered at any k."""
+
+    def __init__(self, pipeline: Pipeline, table: Features, rng: np.random.Generator, progress: Progress) -> None:
+        self._pipeline, self._table, self._embedding = pipeline.with_seed(int(rng.integers(2**31))), table, None
+        with _unless_too_uniform():
+            self._embedding = self._pipeline.embed(table, progress)
+
+    @cached_property
+    def information(self) -> TableInformation:
+        return TableInformation(self._table)
+
+    def labels(self, k: int | None, rows: Features | None = None) -> np.ndarray:
+        """For `rows`, or else for the rows fitted on."""
+        if self._embedding:
+            with _unless_too_uniform():
+                partition = self._pipeline.with_k(k).partition(self._table, self._embedding)
+                return partition.assign(self._embedding, rows.frame) if rows else partition.labels
+        return np.zeros(len(rows or self._table), dtype=int)
+
+
+@contextmanager
+def _unless_too_uniform() -> Iterator[None]:
+    """A resample of a tiny table may not vary at all, and is then one cluster."""
     try:
-        embedding = pipeline.embed(features, progress)
-        partition = pipeline.partition(features, embedding)
+        yield
     except InputError as error:
         if type(error) is not InputError:
             raise
-        return np.zeros(len(rows or features), dtype=int)  # a resample of a tiny table may not vary at all
-    return partition.assign(embedding, rows.frame) if rows else partition.labels
 
 
-def _stability(
-    pipeline: Pipeline, features: Features, labels: np.ndarray, runs: int, rng: np.random.Generator, progress: Progress
-) -> tuple[float, list[float]]:
-    """Mean ARI with refits on part of the rows, and each cluster's mean Jaccard overlap with its best match."""
-    agreements, overlaps = [], []
-    for run in range(runs):
-        this_run = part(progress, run / runs, (run + 1) / runs, "Refitting on resamples")
-        kept = np.sort(rng.permutation(len(features))[: max(2, round(RESAMPLED_SHARE * len(features)))])
-        again = _refit(pipeline, features.like(features.frame.iloc[kept]), rng, this_run, features)
-        agreements.append(agreement(labels, again))
-        first, second = (np.equal.outer(np.arange(found.max() + 1), found).astype(float) for found in (labels, again))
-        both = first @ second.T
-        jaccard = both / np.maximum(first.sum(axis=1)[:, None] + second.sum(axis=1) - both, 1)
-        overlaps.append(jaccard.max(axis=1, initial=0))
-    return float(np.mean(agreements)), np.mean(overlaps, axis=0).tolist()
+def _resampled(features: Features, rng: np.random.Generator) -> Features:
+    kept = np.sort(rng.permutation(len(features))[: max(2, round(RESAMPLED_SHARE * len(features)))])
+    return features.like(features.frame.iloc[kept])
 
 
-def _references(
-    make: Callable[[Features, np.random.Generator], Features],
-    pipeline: Pipeline,
-    features: Features,
-    runs: int,
-    rng: np.random.Generator,
-    progress: Progress,
-) -> list[tuple[TableInformation, np.ndarray]]:
-    found = []
-    for run in range(runs):
-        this_run = part(progress, run / runs, (run + 1) / runs, "Clustering tables that have no clusters")
-        reference = make(features, rng)
-        found.append((TableInformation(reference), _refit(pipeline, reference, rng, this_run)))
-    return found
+class _Trial:
+    """The refits that a clustering of `features` is held against; `runs` says how many there are of each kind."""
 
+    def __init__(self, pipeline: Pipeline, features: Features, runs: tuple[int, int, int], progress: Progress) -> None:
+        self.features, self.information = features, TableInformation(features)
+        self.resamples: list[_Refit] = []
+        self.shuffles: list[_Refit] = []
+        self.blobs: list[_Refit] = []
+        kinds = (
+            (self.resamples, _resampled, "Refitting on resamples"),
+            (self.shuffles, shuffled, "Clustering tables that have no clusters"),
+            (self.blobs, blob, "Clustering tables that have no clusters"),
+        )
+        rng, done = np.random.default_rng(pipeline.settings.random_state), 0
+        for (refits, make, message), count in zip(kinds, runs, strict=True):
+            for _ in range(count):
+                this_run = part(progress, done / sum(runs), (done + 1) / sum(runs), message)
+                refits.append(_Refit(pipeline, make(features, rng), rng, this_run))
+                done += 1
 
-def _shuffled_shared(
-    pipeline: Pipeline, features: Features, runs: int, rng: np.random.Generator, progress: Progress
-) -> float:
-    found = _references(shuffled, pipeline, features, runs, rng, progress)
-    return max(information.shared(labels) for information, labels in found)
+    def stability(self, labels: np.ndarray, k: int | None) -> tuple[float, list[float]]:
+        """Mean ARI with the refits on resamples, and each cluster's mean Jaccard overlap with its best match."""
+        agreements, overlaps = [], []
+        for refit in self.resamples:
+            again = refit.labels(k, self.features)
+            agreements.append(agreement(labels, again))
+            first, second = (np.equal.outer(np.arange(each.max() + 1), each).astype(float) for each in (labels, again))
+            both = first @ second.T
+            jaccard = both / np.maximum(first.sum(axis=1)[:, None] + second.sum(axis=1) - both, 1)
+            overlaps.append(jaccard.max(axis=1, initial=0))
+        return float(np.mean(agreements)), np.mean(overlaps, axis=0).tolist()
+
+    def shuffled_shared(self, k: int | None) -> float:
+        return max(refit.information.shared(refit.labels(k)) for refit in self.shuffles)
+
+    @property
+    def chance(self) -> float:
+        """Small tables are noisier."""
+        return 2 / len(self.features) ** 0.5
+
+    def is_linked(self, shared: float, baseline: float) -> bool:
+        return shared > max(baseline, 0) + max(BEYOND_SHUFFLED, self.chance)
+
+    def verdict(self, labels: np.ndarray, k: int | None) -> Verdict:
+        table, rows = self.information, len(self.features)
+        stability, per_cluster = self.stability(labels, k)
+        shared, baseline, separation = table.shared(labels), self.shuffled_shared(k), table.separation(labels)
+        blobs = [(refit.information, refit.labels(k)) for refit in self.blobs]
+        blob_separation = max(information.separation(found) for information, found in blobs)
+        blob_peaks = max(SLICED_GAUSSIAN, *(information.continuous_separation(found) for information, found in blobs))
+        has_peaks = table.continuous_separation(labels) > blob_peaks + max(BEYOND_BLOB_CONTINUOUS, self.chance)
+        apart = has_peaks or separation > max(blob_separation, 0) + BEYOND_BLOB + self.chance
+        word, reasons = _in_words(self.is_linked(shared, baseline), apart, stability, rows)
+        only = table.only_column(labels)
+        return Verdict(word, reasons, stability, per_cluster, shared, baseline, separation, blob_separation, only, rows)
 
 
 def standing(
     pipeline: Pipeline, features: Features, sampled_labels: np.ndarray, progress: Progress = silent
 ) -> Standing:
-    few, labels = features.checked, sampled_labels[features.mapped]
-    rng = np.random.default_rng(pipeline.settings.random_state)
-    stability, _ = _stability(pipeline, few, labels, 2, rng, part(progress, 0, 0.67))
-    baseline = _shuffled_shared(pipeline, few, 1, rng, part(progress, 0.67, 1))
-    return Standing(stability, TableInformation(few).shared(labels) - baseline)
+    labels, k = sampled_labels[features.mapped], pipeline.grouping.k
+    trial = _Trial(pipeline, features.checked, (2, 1, 0), progress)
+    return Standing(trial.stability(labels, k)[0], trial.information.shared(labels) - trial.shuffled_shared(k))
 
 
-def judge(pipeline: Pipeline, features: Features, sampled_labels: np.ndarray, progress: Progress = silent) -> Verdict:
+def judge(
+    pipeline: Pipeline,
+    features: Features,
+    embedding: Embedding,
+    sampled_labels: np.ndarray,
+    progress: Progress = silent,
+) -> Verdict:
+    """A table is not said to have no clusters while another k gives clear ones."""
     few, labels = features.checked, sampled_labels[features.mapped]
     if len(np.unique(labels[labels >= 0])) < 2:
         reason = {-1: "Every row was left as noise.", 0: "Only one cluster was found."}.get(
             int(sampled_labels.max()), "All but one of the clusters are a few stray rows, too few to test."
         )
         return Verdict("none", [reason], 0, [], 0, 0, 0, 0, None, len(few))
-    rng, table = np.random.default_rng(pipeline.settings.random_state), TableInformation(few)
-    stability, per_cluster = _stability(pipeline, few, labels, 3, rng, part(progress, 0, 3 / 7))
-    baseline = _shuffled_shared(pipeline, few, 2, rng, part(progress, 3 / 7, 5 / 7))
-    blobs = _references(blob, pipeline, few, 2, rng, part(progress, 5 / 7, 1))
-    shared, separation = table.shared(labels), table.separation(labels)
-    blob_separation = max(information.separation(found) for information, found in blobs)
-    blob_continuous = max(SLICED_GAUSSIAN, *(information.continuous_separation(found) for information, found in blobs))
-    chance = 2 / len(few) ** 0.5  # small tables are noisier
-    linked = shared > max(baseline, 0) + max(BEYOND_SHUFFLED, chance)
-    has_peaks = table.continuous_separation(labels) > blob_continuous + max(BEYOND_BLOB_CONTINUOUS, chance)
-    apart = has_peaks or separation > max(blob_separation, 0) + BEYOND_BLOB + chance
-    word, reasons = _in_words(linked, apart, stability, len(few))
-    only = table.only_column(labels)
-    return Verdict(word, reasons, stability, per_cluster, shared, baseline, separation, blob_separation, only, len(few))
+    trial = _Trial(pipeline, few, (3, 2, 2), part(progress, 0, 0.95))
+    verdict = trial.verdict(labels, pipeline.grouping.k)
+    if verdict.word == "none" and pipeline.takes_k and (k := _clear_k(trial, pipeline, features, embedding, progress)):
+        reasons = [verdict.reasons[0], f"But the table does have groups: k = {k} gives clear ones."]
+        return replace(verdict, word="weak", reasons=reasons, clear_k=k)
+    return verdict
+
+
+def _clear_k(
+    trial: _Trial, pipeline: Pipeline, features: Features, embedding: Embedding, progress: Progress
+) -> int | None:
+    """The k with clear clusters that tell the most about the columns, if there is one."""
+    if len(trial.features) < FEWEST_ROWS:
+        return None
+    found = {}
+    for k in range(2, MOST_K + 1):
+        progress(0.95, "Trying other numbers of clusters")
+        with _unless_too_uniform():
+            found[k] = pipeline.with_k(k).partition(features, embedding).labels[features.mapped]
+    shared = {k: trial.information.shared(labels) for k, labels in found.items()}
+    for k in sorted(found, key=lambda k: -shared[k]):
+        if trial.is_linked(shared[k], 0) and trial.verdict(found[k], k).word == "clear":
+            return k
+    return None
 
 
 def _in_words(linked: bool, apart: bool, stability: float, rows: int) -> tuple[str, list[str]]:

@@ -75,6 +75,7 @@ VERDICT = Record(
         "blob_separation": NUMBER,
         "only_column": Maybe(TEXT),
         "rows": WHOLE,
+        "clear_k": Field(Maybe(WHOLE), default=None),
     },
 )
 SEGMENTATION = Record(

@@ -49,6 +49,9 @@ class Representation(TransformerMixin, TableEstimator):
     def _fit_reporting(self, frame: pd.DataFrame, progress: Progress) -> None:
         self.fit(frame)
 
+    def _loose(self) -> Self:
+        return self
+
     def _inner_width(self) -> int:
         return self.schema_.width
 
@@ -61,6 +64,11 @@ class Representation(TransformerMixin, TableEstimator):
 
 def fit_with_progress(model: Representation, frame: pd.DataFrame, progress: Progress) -> None:
     model._fit_reporting(frame, progress)
+
+
+def loose(model: Representation) -> Representation:
+    """The model without any step that draws rows into clumps."""
+    return model._loose()
 
 
 def training_rows(model: Representation, X: Any, most: int = FIT_ROWS) -> Rows:
@@ -90,7 +98,8 @@ def vector_chunks(model: Representation, frame: pd.DataFrame) -> Iterator[tuple[
 
 def vector_width(model: Representation) -> int:
     schema = model.schema_
-    no_rows = Rows(np.empty((0, len(schema.continuous))), np.empty((0, len(schema.categories)), dtype=np.int16))
+    codes = np.empty((0, len(schema.categories)), dtype=np.int16)
+    no_rows = Rows(np.empty((0, len(schema.continuous))), codes, codes < 0)
     return model._transform(no_rows).shape[1]
 
 

@@ -172,5 +172,8 @@ def one_kind_note(categorical: list[str], continuous: list[str]) -> str | None:
             "instead of a coupled matrix, and τ and λ have no effect. Category distance is made for such tables."
         )
     if not categorical:
-        return "There is no categorical column, so MAI couples the continuous columns with their own quartiles."
+        return (
+            "There is no categorical column, so MAI couples the continuous columns with their own quartiles, and τ "
+            "and λ have no weight to shift: they hardly change the clusters."
+        )
     return None

@@ -7,11 +7,13 @@ import streamlit as st
 
 from mai_core.base.errors import count
 from mai_core.clustering.base import LearnedCategories
+from mai_core.explain.outliers import Outliers
 from mai_core.explain.profiles import Profile, Profiles, cross_table
 from mai_core.figures.categories import distance_grid, sequence_grid
 from mai_core.figures.clusters import cross_grid, distribution_chart, k_chart
 from mai_core.figures.style import colour
 from mai_core.pipeline.names import cluster_title
+from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.verdict import STABLE, Verdict, stability_text
 from mai_core.ui import widgets
 from mai_core.ui.charts import chart, figures_table, show_rows
@@ -23,7 +25,7 @@ from mai_core.workspace.state import Workspace
 CARDS_A_PAGE = 12
 
 
-def verdict_banner(analysis: Analysis) -> Verdict | None:
+def verdict_banner(ws: Workspace, analysis: Analysis) -> Verdict | None:
     job = analysis.verdict()
     if not ready(job):
         return None
@@ -32,6 +34,8 @@ def verdict_banner(analysis: Analysis) -> Verdict | None:
         verdict.word
     ]
     show(f"**{verdict.headline}.** {' '.join(verdict.reasons)}", icon=f":material/{icon}:")
+    if verdict.clear_k:
+        st.button(f"Use k = {verdict.clear_k}", "clear k", on_click=partial(ws.set_grouping, k=verdict.clear_k))
     if verdict.warning:
         st.warning(safe(verdict.warning), icon=":material/view_column:")
     return verdict
@@ -117,22 +121,43 @@ def how_many(ws: Workspace, analysis: Analysis) -> None:
         st.markdown(
             f"**k = {advice.k} is recommended.** "
             + (f"k = {ties} is nearly as good." if ties else "No other k comes close.")
+            + (" The runners-up, best first:" if advice.runners_up else "")
         )
         with st.container(horizontal=True):
-            for k in sorted({advice.k, *advice.near_ties} - {analysis.pipeline(analysis.lead).grouping.k, 1}):
+            in_use = analysis.pipeline(analysis.lead).grouping.k
+            for k in [k for k in (*advice.runners_up, advice.k) if k not in (in_use, 1)]:
                 st.button(
                     f"Use k = {k}",
                     on_click=partial(ws.set_grouping, algorithm=analysis.asked.for_advice.grouping.algorithm, k=k),
                 )
         st.caption(
-            "The score is the silhouette (how crisp the clusters are in the representation), scaled by the separation "
-            "(how much they tell about the table's own columns). A best k always exists, even when no clusters do: "
-            "see the verdict."
+            "The score is the silhouette (how crisp the clusters are), scaled by how much they explain of the "
+            "representation and of the table's own columns, less a cost for each cluster. A best k always exists, even "
+            "when no clusters do: see the verdict."
         )
         table = pd.DataFrame(
             {"k": advice.ks, "Score": advice.score, "Silhouette": advice.silhouette, "Separation": advice.separation}
         )
         figures_table(table, dict.fromkeys(table.columns[1:], "%.2f"), hide_index=True, height=180)
+
+
+def outlier_list(analysis: Analysis, outliers: Outliers, names: dict[int, str]) -> None:
+    if not outliers.total:
+        st.caption("No row lies far from its cluster.")
+        return
+    listed = f" The {len(outliers.rows)} oddest are listed." if len(outliers.rows) < outliers.total else ""
+    st.caption(f"Far from even their nearest cluster: {count(outliers.total, 'row')}, the oddest first.{listed}")
+    labels = analysis.segmentation().result.labels[outliers.rows]
+    first = {"Odd because": outliers.reasons, "Nearest cluster": [cluster_title(label, names) for label in labels]}
+    show_rows(analysis.dataset, outliers.rows, min(380, 38 + 35 * len(labels)), **first)
+
+
+def map_caption(analysis: Analysis, verdict: Verdict | None) -> str:
+    method = METHODS[analysis.lead]
+    caption = "" if method.makes_vectors else "This is the plain encoding's map. "
+    if verdict and verdict.word == "none":
+        caption += f"**Do not trust these clumps:** {'MAI' if method.is_mai else 't-SNE'} draws clumps from noise too."
+    return caption
 
 
 def evidence(verdict: Verdict | None) -> None:

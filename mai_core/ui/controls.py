@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import urljoin
 
@@ -15,6 +16,7 @@ from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.ui import widgets
 from mai_core.ui.session import is_local
+from mai_core.ui.waiting import watch
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.links import link_query
 from mai_core.workspace.state import Workspace
@@ -43,13 +45,14 @@ def _setting(ws: Workspace, name: str) -> tuple[Any, Callable[[Any], None]]:
 def tau_slider(ws: Workspace) -> None:
     hint = (
         "A continuous value is coupled with a category only where the two occur together with at least this "
-        "density. A higher τ closes more gates, so the coupled instructor sees only the common combinations."
+        "density. A category counts as far as its gates are open, so a higher τ silences the rare categories first, "
+        "and then all of them."
     )
     widgets.stepped_slider("τ, the density threshold", TAUS, *_setting(ws, "tau"), help=hint)
 
 
 def lam_slider(ws: Workspace) -> None:
-    hint = "The share of a value that passes a closed gate. At 1 the gates make no difference."
+    hint = "How far categories blur into one another. At 0 they count most; at 1 only the numbers do."
     widgets.stepped_slider("λ, the leak", LAMBDAS, *_setting(ws, "lam"), help=hint)
 
 
@@ -145,15 +148,31 @@ def gates(ws: Workspace) -> Gates | None:
     return ws.results.latest("gates", version, lambda: Gates(dataset.features, settings))
 
 
-def gate_caption(ws: Workspace) -> None:
+def dials_meaning(ws: Workspace) -> None:
+    """What τ and λ will do, before any training."""
+    features, settings = ws.dataset.features, ws.settings
+    if not features.continuous or not features.categorical:
+        return  # the page's note says so
+    if not RECIPES[settings.recipe].guided:
+        has_tau = RECIPES[settings.recipe].gate != "own"
+        st.caption(
+            f"In this recipe {'τ and λ act' if has_tau else 'there is no τ, and λ acts'} only on the coupled view."
+        )
+        return
+    job = ws.balance()
+    if watch([job], lambda: st.caption("Weighing the columns…")) or not job.done:
+        return
     try:
-        found = gates(ws)
+        share = ws.results.latest(
+            "share", (job, settings.tau, settings.lam), partial(job.result.of_categories, settings)
+        )
     except InputError:  # too wide to couple; training says so in full
         return
-    if found and RECIPES[ws.settings.recipe].gate == "own":
-        st.caption("The authors' recipe has no τ")
-    elif found:
-        st.caption(f"{found.open_share:.0%} of the gates are open")
+    st.html(
+        f'<div class="mai-line mai-wrap"><span>Categories count <b>{share:.0%}</b></span><div class="mai-balance">'
+        f'<i style="width:{share:.1%}"></i></div><span>numbers <b>{1 - round(share, 2):.0%}</b></span>'
+        '<span class="mai-quiet">Raise τ or λ to give the numbers more say.</span></div>'
+    )
 
 
 def share_link(ws: Workspace, route: str) -> None:

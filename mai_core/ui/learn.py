@@ -59,7 +59,10 @@ def plain_step(ws: Workspace, dataset: Dataset) -> None:
                 f"This row has no value for {safe(quote_some(cells.index[cells.isna()], 3))}. Here a gap is filled "
                 "with the column's mean, or its commonest category."
             )
-        st.caption("The default recipe scales by standard deviations instead, after a logarithm for skewed columns.")
+        st.caption(
+            "The default recipe scales by standard deviations instead, after a logarithm for a long tail, and fills a "
+            "gap from what the rest of the row says."
+        )
     with picture:
         show_rows(dataset, np.array([row]))
         chart(plain_bars(*plain_row(dataset.features, row)), "plain row")
@@ -83,7 +86,7 @@ def gate_step(ws: Workspace, dataset: Dataset) -> None:
         "The **coupled instructor** sees each continuous value once for every category, through a gate that can open "
         "where the two often occur together: raise τ until its line cuts the curves. A closed gate lets the share λ "
         "through. λ also reshapes the curves, because rows of the other categories count in each curve with the "
-        "weight λ: at 1, all the curves are the same."
+        "weight λ. In our default, closed gates and a high λ both shift weight from categories to numbers."
     )
     formula.latex(GATE_FORMULAS[RECIPES[ws.settings.recipe].gate])
     slots = st.columns([2, 3, 3, 4, 3, 2])
@@ -178,8 +181,9 @@ def _two_instructors(view: TripletView) -> None:
 def replay_step(ws: Workspace, dataset: Dataset) -> None:
     words, picture = _words_and_picture()
     words.markdown(
-        "Thousands of triplets pull like rows together and push unlike rows apart. This is the map of your run at each "
-        "check, from random weights to the end. Press Play, or drag the slider."
+        "Thousands of triplets pull like rows together and push unlike rows apart. In our default, the instructors "
+        "also teach each other groups, and draw each row towards its group's centre. This is the map of your run at "
+        "each check, from random weights to the end. Press Play, or drag the slider."
     )
     words.latex(r"\text{MAI-F} = [\,\sigma(\mathbf f^{p} W_1),\ \sigma(\mathbf f^{c} W_2)\,]")
     with words.container():

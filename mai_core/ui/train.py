@@ -3,9 +3,11 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from mai_core.evaluation.scores import rows_moved
 from mai_core.figures.training import curves
 from mai_core.ui.charts import chart
-from mai_core.ui.waiting import status
+from mai_core.ui.waiting import status, watch
+from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.run import Run
 from mai_core.workspace.state import Workspace
 
@@ -66,3 +68,19 @@ def live_view(ws: Workspace, run: Run, k: int) -> None:
         else "The clusters have settled when their change is near 0%."
     )
     st.caption(f"Each instructor learns which of two rows is nearer to a third. {meaning}{watched}")
+
+
+def change_since_last_run(ws: Workspace, analysis: Analysis) -> None:
+    """Call it once the present run's partition is done."""
+    earlier = ws.history.previous
+    if not earlier or earlier is ws.run:
+        return
+    job = ws.of_mai(earlier, k=analysis.k).partition("mai-f")
+    if not watch([job]) and job.done:
+        labels = analysis.partition("mai-f").result.labels
+        moved = rows_moved(job.result.labels, labels)
+        rows = f"{len(labels):,} {'sampled ' if len(labels) < len(analysis.dataset) else ''}rows"
+        st.markdown(
+            f"**{moved:,} of the {rows} changed cluster** ({moved / len(labels):.0%}) from run {earlier.number}, at "
+            f"k = {analysis.k}."
+        )

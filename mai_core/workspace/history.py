@@ -16,6 +16,7 @@ class History:
         self._results = results
         self.runs: list[Run] = []
         self.current: Run | None = None
+        self.previous: Run | None = None  # the trained run that was on show before
         self.training: Job[MAI] | None = None
 
     @property
@@ -32,6 +33,8 @@ class History:
 
     def show(self, run: Run) -> None:
         self._cancel_work()
+        if self.current and self.current.model and self.current is not run:
+            self.previous = self.current
         self.current, self.training = run, None
 
     def add(self, dataset: Dataset, settings: Settings) -> Run:

@@ -9,12 +9,14 @@ from typing import Any
 from mai_core.base.errors import InputError
 from mai_core.clustering.base import Grouping
 from mai_core.data.specs import Specs
+from mai_core.explain.balance import Balance
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.steps import Pipeline
 from mai_core.project.contents import Entry
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.history import History
+from mai_core.workspace.jobs import Job
 from mai_core.workspace.loading import Loaded
 from mai_core.workspace.names import Names
 from mai_core.workspace.results import Results
@@ -175,6 +177,10 @@ class Workspace:
         self.set_settings(**sweep.cell(row, column))
         self.set_grouping(k=sweep.k)
         self.train()
+
+    def balance(self) -> Job[Balance]:
+        features = self.dataset.features
+        return self.results.get(("balance", self.dataset.key), Job("Weighing the columns", lambda _: Balance(features)))
 
     def leave_lessons(self) -> None:
         """Their slow recipes would hold up whatever the next page asks for."""

@@ -1,21 +1,20 @@
 import numpy as np
 import pytest
 
-from benchmarks.planted import one_blob, planted
+from benchmarks.planted import as_dataset, one_blob, planted
 from mai_core.clustering.base import Grouping
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.references import blob, shuffled
+from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.steps import Pipeline
-from mai_core.pipeline.verdict import judge
 
 QUICK = Pipeline(settings=Settings(steps=60, embedding_size=32))
 
 
 def outcome(features, pipeline=QUICK):
-    embedding = pipeline.embed(features)
-    pipeline = pipeline.with_k(pipeline.grouping.k or pipeline.advise(features, embedding).k)
-    return pipeline.grouping.k, judge(pipeline, features, pipeline.partition(features, embedding).labels)
+    found = segment(as_dataset(features), pipeline)
+    return found.partition.count, found.judge()
 
 
 def test_planted_groups_are_counted_and_called_clear():

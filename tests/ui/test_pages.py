@@ -263,7 +263,8 @@ def test_a_forgotten_table_is_let_go(penguins):
     penguins.open("clusters")
     table = weakref.ref(penguins.ws.dataset.table)
     penguins.tab.visitor.forget(penguins.ws.id)
-    for _ in range(3):
+    penguins.tab.open_sample("echo")
+    for _ in range(2):
         penguins.open("data")
     penguins.app.session_state[TESTING_KEY].clear()  # AppTest's own record of the widgets
     gc.collect()

@@ -1,3 +1,4 @@
+import math
 from collections.abc import Mapping
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -19,6 +20,7 @@ from mai_core.data.roles import find_column
 from mai_core.data.scaling import SYMMETRISER, Symmetriser
 from mai_core.data.schema import Rows, one_hot, starts
 
+VOTING_SHARE = 0.85  # with only the better half, a narrow optimum that a few restarts find wins or loses by luck
 NUMERIC_WEIGHT = 0.25  # two random rows then differ by 0.5 in a column, as in an even two-way category
 
 
@@ -28,7 +30,7 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
     `measure` is "per-cluster" or "per-column" for learned weights, or one of the fixed measures "overlap",
     "occurrence-frequency" and "lin", which `column_weights` can weight. Continuous columns add their
     squared standardised differences. Of the `n_init` restarts, `combine="lowest"` keeps the one with the
-    lowest objective; "consensus" descends once more from the partition on which the better half agree.
+    lowest objective; "consensus" descends once more from the partition on which all but the worst agree.
     After `fit`, see `labels_`, `objective_history_`, `weights_` and `distance_matrix`.
     """
 
@@ -147,7 +149,7 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
         k, rng = self.n_clusters, make_generator(self.random_state)
         rows = len(cells.numbers)
         runs = [descend(cells, rng.permutation(rows) % k, k, learn, self.max_iter) for _ in range(self.n_init)]
-        runs = sorted(runs, key=lambda run: run[2][-1])[: (len(runs) + 1) // 2]
+        runs = sorted(runs, key=lambda run: run[2][-1])[: math.ceil(VOTING_SHARE * len(runs))]
         if self.combine == "lowest" or len(runs) == 1:
             return runs[0]
         votes = one_hot(np.column_stack([run[0] for run in runs]), [k] * len(runs))

@@ -4,13 +4,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from mai_core.base.linear import sigmoid
 from mai_core.base.progress import Progress
 from mai_core.base.records import ARRAY, NUMBER, TEXT, WHOLE, Field, Fields, Many, Maybe
 from mai_core.data.estimator import Names
 from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation
-from mai_core.representations.mai.fitting import CHECK, Callback, Check, Fitting, planned_steps
+from mai_core.representations.mai.centres import CENTRES, Centres
+from mai_core.representations.mai.filling import FILLER, Filler
+from mai_core.representations.mai.fitting import CHECK, Callback, Check, Fitting, hidden_layers, planned_steps
 from mai_core.representations.mai.views import NORM, VIEWS, Norm, Views
 
 SETTINGS_FIELDS: Fields = {
@@ -39,6 +40,8 @@ class MAI(Representation):
         **SETTINGS_FIELDS,
         "output": TEXT,
         "views": Field(VIEWS, "views_"),
+        "filler": Field(Maybe(FILLER), "filler_", default=None),
+        "centres": Field(Maybe(CENTRES), "centres_", default=None),
         "norms": Field(Many(NORM), "norms_"),
         "weights": Field(Many(ARRAY), "weights_"),
         "history": Field(Many(CHECK), "history_"),
@@ -46,6 +49,8 @@ class MAI(Representation):
         "trained_on": Field(TEXT, "device_"),
         "notes": Field(Many(TEXT), "notes_"),
     }
+    filler_: Filler | None
+    centres_: Centres | None
     views_: Views
     norms_: list[Norm]
     weights_: list[np.ndarray]
@@ -100,27 +105,29 @@ class MAI(Representation):
         return cdist(first, first if Y is None else model.transform(Y), "sqeuclidean") / 2
 
     def _fit_reporting(self, frame: pd.DataFrame, progress: Progress) -> None:
-        self.fit(frame, callback=lambda _, check: progress(check.step / max(planned_steps(self), 1), "Training"))
+        Fitting(self, frame).train(self, planned_steps(self), progress=progress)
+
+    def _loose(self) -> Self:
+        model = copy.copy(self)
+        model.centres_ = None
+        return model
 
     def _inner_width(self) -> int:
         return max(self.views_.coupling.width, self.schema_.width, 2 * self.embedding_size)
 
     def _transform(self, rows: Rows) -> np.ndarray:
-        hidden = hidden_layers(self, rows)
+        hidden = hidden_layers(self, filled(self, rows))
+        if self.centres_:
+            hidden = self.centres_(hidden)
         if self.output == "metric":
             hidden = [layer @ metric for layer, metric in zip(hidden, self.weights_[-1], strict=True)]
         return np.hstack(hidden)
 
 
+def filled(model: MAI, rows: Rows) -> Rows:
+    return model.filler_(rows, model.schema_.sizes) if model.filler_ else rows
+
+
 def with_output(model: MAI, output: str) -> MAI:
     """The same trained model, giving its other output."""
     return copy.copy(model).set_params(output=output)
-
-
-def hidden_layers(model: MAI, rows: Rows) -> list[np.ndarray]:
-    *weights, biases, _ = model.weights_
-    views = model.views_.batches(model.schema_, rows)[:]
-    return [
-        sigmoid((view @ weight - centre @ weight) / scale + bias)
-        for view, (centre, scale), weight, bias in zip(views, model.norms_, weights, biases, strict=True)
-    ]

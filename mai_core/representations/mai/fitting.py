@@ -8,10 +8,16 @@ import numpy as np
 
 from mai_core.base.checks import check_choice, check_number, check_whole, make_generator
 from mai_core.base.errors import InputError
+from mai_core.base.linear import sigmoid
+from mai_core.base.progress import Progress, silent
 from mai_core.base.records import NUMBER, WHOLE, Record
+from mai_core.base.sampling import sample_rows
+from mai_core.data.schema import Rows
 from mai_core.representations.base import training_rows
 from mai_core.representations.coupling import one_kind_note
-from mai_core.representations.mai.guide import guide_vectors
+from mai_core.representations.mai import centres
+from mai_core.representations.mai.filling import fit_filler
+from mai_core.representations.mai.guide import guide_shares, guide_vectors
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.representations.mai.views import Norm, Views
 
@@ -21,6 +27,7 @@ if TYPE_CHECKING:
 CHECKS = 6
 EARLY_CHECKS = (5, 15)  # the model changes fastest at first
 MOST_STEPS_PER_CHECK = 100
+FULL_PULL_AT = 120  # steps; until then the groups are less sure, and rows are drawn less far
 
 
 @dataclass(frozen=True)
@@ -69,12 +76,16 @@ class Fitting:
         device, rng, recipe = pick_device(model.device), make_generator(model.random_state), RECIPES[model.recipe]
         rows = training_rows(model, X, recipe.rows)
         schema = model.schema_
+        filler = fit_filler(rows, schema.sizes) if recipe.guided else None
+        rows = filler(rows, schema.sizes) if filler else rows
         if not resume:
-            model.views_ = Views.fit(schema, rows, recipe, model.tau, model.lam)
+            model.filler_, model.centres_ = filler, None
+            model.views_ = Views.fit(schema, rows, recipe, model.tau, model.lam, filler.symmetriser if filler else None)
         batches = model.views_.batches(schema, rows)
-        self.guide = None
-        if model.views_.symmetriser:
-            self.guide = guide_vectors(schema, rows, model.views_.symmetriser(rows.values), rng)
+        self.guide, self._centred_on = None, rows[sample_rows(len(rows), centres.ROWS)]
+        if filler:
+            shares = guide_shares(schema, rows, filler).steered(model.lam, model.views_.open_gates(schema, rows))
+            self.guide = guide_vectors(schema, rows, filler, shares, rng)
         if not resume:
             norms = model.views_.norms(batches)
             model.norms_ = norms if recipe.guided else [Norm(np.zeros_like(norm.centre), 1.0) for norm in norms]
@@ -87,23 +98,37 @@ class Fitting:
         with using(device):
             self.trainer = Trainer(lesson, model.weights_, device, rng)
 
-    def train(self, model: "MAI", until: int, callback: Callback | None = None) -> None:
+    def train(self, model: "MAI", until: int, callback: Callback | None = None, progress: Progress = silent) -> None:
         """`model` is the prepared one, or a copy of it."""
         every = int(np.clip(planned_steps(model) // CHECKS, 1, MOST_STEPS_PER_CHECK))
-        stop = not model.history_ and self._check(model, callback)
+        stop = not model.history_ and self._check(model, callback, until == 0)
         while model.n_steps_ < until and not stop:
             self.trainer.step(model.n_steps_)
             model.n_steps_ += 1
+            progress(model.n_steps_ / until, "Training")
             if model.n_steps_ % every == 0 or model.n_steps_ in (*EARLY_CHECKS, until):
-                stop = self._check(model, callback)
+                stop = self._check(model, callback, model.n_steps_ == until)
 
-    def _check(self, model: "MAI", callback: Callback | None) -> bool:
+    def _check(self, model: "MAI", callback: Callback | None, is_last: bool) -> bool:
         check = Check(model.n_steps_, *self.trainer.measure())
         if not np.isfinite(check.plain_loss + check.coupled_loss):
             raise InputError(f"Training diverged by step {check.step}. Lower the learning rate.")
         model.weights_ = self.trainer.weights()
         model.history_ = [*model.history_, check]
+        if self.guide is not None and (callback or is_last):
+            pull = centres.PULL * min(model.n_steps_ / FULL_PULL_AT, 1)
+            model.centres_ = centres.learn_centres(hidden_layers(model, self._centred_on), pull) if pull else None
         return bool(callback and callback(model, check))
+
+
+def hidden_layers(model: "MAI", rows: Rows) -> list[np.ndarray]:
+    """Of rows that are already filled, and before they are drawn to their centres."""
+    *weights, biases, _ = model.weights_
+    views = model.views_.batches(model.schema_, rows)[:]
+    return [
+        sigmoid((view @ weight - centre @ weight) / scale + bias)
+        for view, (centre, scale), weight, bias in zip(views, model.norms_, weights, biases, strict=True)
+    ]
 
 
 def _first_weights(model: "MAI", rng: np.random.Generator) -> list[np.ndarray]:

@@ -5,6 +5,7 @@ from scipy.special import ndtri
 
 from mai_core.base.linear import principal_axes
 from mai_core.base.sampling import sample_rows
+from mai_core.representations.mai.classes import softmax
 
 SIZES = (2, 3, 5, 8)
 STARTS = 32
@@ -18,12 +19,6 @@ def _narrowed(scores: np.ndarray) -> np.ndarray:
     if scores.shape[1] <= MOST_DIMENSIONS:
         return scores
     return scores @ principal_axes(scores[sample_rows(len(scores), ROWS)], MOST_DIMENSIONS)[0]
-
-
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    """Over the components, for logits of shape starts × components × rows."""
-    shares = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
-    return shares / shares.sum(axis=1, keepdims=True)
 
 
 def _first_logits(points: np.ndarray, size: int, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -47,14 +42,14 @@ def memberships(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     for size in SIZES:
         logits = _first_logits(points @ (axes / variances**0.25), size, STARTS, rng)
         for _ in range(ROUNDS):
-            shares = _softmax(logits)
+            shares = softmax(logits)
             counts = shares.sum(axis=2, keepdims=True) + 1
             means = shares @ points / counts
             within = second_moment - means.mT @ (means * counts) / len(points) + floor
             slopes = np.linalg.solve(within, means.mT).mT
             offsets = np.log(counts) - (slopes * means).sum(axis=2, keepdims=True) / 2
             logits = slopes @ points.T + offsets
-        found.append(_softmax(slopes @ scores.T + offsets).reshape(-1, len(scores)))
+        found.append(softmax(slopes @ scores.T + offsets).reshape(-1, len(scores)))
     return np.concatenate(found).T
 
 
@@ -80,7 +75,7 @@ def _log_likelihood(points: np.ndarray, size: int, count: int, rng: np.random.Ge
     products = (points[:, :, None] * points[:, None, :]).reshape(rows, -1)
     logits = _first_logits(points, size, count, rng)
     for _ in range(ROUNDS if size > 1 else 1):
-        shares = _softmax(logits)
+        shares = softmax(logits)
         counts = shares.sum(axis=2, keepdims=True) + 1e-3
         means = shares @ points / counts
         moments = (shares @ products / counts).reshape(count, size, width, width)

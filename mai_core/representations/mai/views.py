@@ -9,7 +9,7 @@ import numpy as np
 from mai_core.base.records import ARRAY, NUMBER, Maybe, Record
 from mai_core.base.sampling import CELLS_PER_CHUNK, sample_rows
 from mai_core.data.scaling import SYMMETRISER, Symmetriser
-from mai_core.data.schema import Rows, Schema, one_hot
+from mai_core.data.schema import Rows, Schema, one_hot, starts
 from mai_core.representations.coupling import COUPLING, Coupling, ProductBatches, SimilarityBatches, fit_coupling
 from mai_core.representations.mai.recipes import Recipe
 
@@ -44,8 +44,9 @@ class Views:
     constant: float
 
     @classmethod
-    def fit(cls, schema: Schema, rows: Rows, recipe: Recipe, tau: float, lam: float) -> Self:
-        symmetriser = Symmetriser.fit(rows.values) if recipe.guided else None
+    def fit(
+        cls, schema: Schema, rows: Rows, recipe: Recipe, tau: float, lam: float, symmetriser: Symmetriser | None
+    ) -> Self:
         values = _scaled(schema, rows, symmetriser, SPREAD, CONSTANT)
         return cls(symmetriser, fit_coupling(schema, values, rows.codes, recipe.gate, tau, lam), SPREAD, CONSTANT)
 
@@ -56,6 +57,18 @@ class Views:
         values = self.scaled(schema, rows)
         plain = np.hstack([values[:, : len(schema.continuous)], one_hot(rows.codes, schema.sizes)])
         return ViewBatches(plain, self.coupling.batches(values, rows.codes))
+
+    def open_gates(self, schema: Schema, rows: Rows) -> np.ndarray:
+        """For each category, the share of its own rows' gates that are open."""
+        if not schema.continuous or not schema.categories:
+            return np.ones(sum(schema.sizes))
+        batches = self.coupling.batches(self.scaled(schema, rows), rows.codes)
+        assert isinstance(batches, ProductBatches)
+        slots, size = rows.codes + starts(schema.sizes), sum(schema.sizes)
+        is_open = sum(batches.dense[cells[:, None], slots] for cells in batches.cells.T[:-1]) / len(schema.continuous)
+        return np.bincount(slots.ravel(), np.ravel(is_open), size) / np.maximum(
+            np.bincount(slots.ravel(), None, size), 1
+        )
 
     def norms(self, batches: ViewBatches) -> list[Norm]:
         rows = sample_rows(len(batches.plain), min(2_000, CELLS_PER_CHUNK // self.coupling.width))

@@ -49,10 +49,11 @@ def evenness(scaled: np.ndarray) -> np.ndarray:
 
 
 def column_weights(schema: Schema, rows: Rows) -> np.ndarray:
-    """A weight for each continuous column and then each categorical one."""
+    """A weight for each continuous column and then each categorical one. `rows` have no gaps."""
     width = sum(schema.sizes) + BINS * len(schema.continuous)
     rows = rows[sample_rows(len(rows), int(np.clip(WORK / width**2, 500, ROWS)))]
-    scaled = schema.scaled(rows.values)
+    span = np.ptp(rows.values, axis=0)
+    scaled = 2 * (rows.values - rows.values.min(axis=0)) / np.where(span > 0, span, np.inf)
     bins, sizes = to_bins(scaled, quantile_edges(scaled, BINS))
     information, entropy = mutual_information(np.hstack([bins, rows.codes]), sizes + schema.sizes)
     weights = relevance(information) / redundancy(information, entropy)

@@ -1,0 +1,31 @@
+"""How much the categories and the numbers count under the default recipe, worked out before any training."""
+
+from mai_core.base.sampling import sample_rows
+from mai_core.data.dataset import Features
+from mai_core.data.schema import Schema
+from mai_core.pipeline.settings import Settings
+from mai_core.representations.mai.filling import fit_filler
+from mai_core.representations.mai.guide import Shares, guide_shares
+from mai_core.representations.mai.recipes import RECIPES
+from mai_core.representations.mai.views import Views
+
+ROWS = 5_000
+
+
+class Balance:
+    """Making one takes a moment. Trying settings on it is quick."""
+
+    def __init__(self, features: Features) -> None:
+        self._schema = schema = Schema.fit(features.sampled, features.categorical, features.continuous)
+        rows = schema.encode(features.sampled.iloc[sample_rows(len(features.sample), ROWS)])
+        self._filler = fit_filler(rows, schema.sizes)
+        self._rows = self._filler(rows, schema.sizes)
+        self._shares = guide_shares(schema, self._rows, self._filler)
+
+    def shares(self, settings: Settings) -> Shares:
+        schema, rows = self._schema, self._rows
+        views = Views.fit(schema, rows, RECIPES["default"], settings.tau, settings.lam, self._filler.symmetriser)
+        return self._shares.steered(settings.lam, views.open_gates(schema, rows))
+
+    def of_categories(self, settings: Settings) -> float:
+        return float(self.shares(settings).categories.sum())

@@ -1,0 +1,56 @@
+"""Tables that are plainly a few separate groups, and how their columns should then count.
+
+Weights from dependence alone favour categories, and on such a table the clusters would copy one of them. `entries` are
+z-scores and then one-hot categories; `repeats` says how many entries each column has, and `width` how many are scores.
+"""
+
+import numpy as np
+from scipy.special import xlogy
+
+LEFT_OVER = (0.03, 0.01)  # of the dependence between columns: from where classes begin to be trusted, to fully
+APART = (0.9, 1.15)  # the continuous columns' gain over the classes' entropy; slices of one cloud stay under 1
+TIED = (0.3, 0.15)  # the share of a continuous column at one value: a spike would pass for a group
+CATEGORY_WEIGHT = 1.0
+MOST_ENTRIES = 400
+
+
+def _ramp(value: float, ends: tuple[float, float]) -> float:
+    return float(np.clip((value - ends[0]) / (ends[1] - ends[0]), 0, 1))
+
+
+def residuals_of(entries: np.ndarray, posteriors: np.ndarray) -> np.ndarray:
+    return entries - posteriors @ (posteriors.T @ entries / (posteriors.sum(axis=0)[:, None] + 1e-6))
+
+
+def _dependence(entries: np.ndarray, repeats: list[int]) -> float:
+    """Squared correlations between different columns, summed, less what chance gives."""
+    scores = (entries - entries.mean(axis=0)) / (entries.std(axis=0) + 0.05)
+    columns = np.repeat(np.arange(len(repeats)), repeats)
+    beyond_chance = (scores.T @ scores / len(scores)) ** 2 - 1 / len(scores)
+    return max(float(beyond_chance[columns[:, None] != columns].sum()), 0)
+
+
+def plainness(entries: np.ndarray, posteriors: np.ndarray, repeats: list[int], width: int) -> float:
+    """From 0 to 1: whether latent classes explain all the dependence, and lie apart in the continuous columns."""
+    if not width or posteriors.shape[1] < 2 or entries.shape[1] > MOST_ENTRIES:
+        return 0
+    residuals, scores = residuals_of(entries, posteriors), entries[:, :width]
+    left_over = _dependence(residuals, repeats) / (_dependence(entries, repeats) + 1e-9)
+    total, within = (
+        np.linalg.slogdet(np.atleast_2d(np.cov(part.T)) + 0.02 * np.eye(width))[1]
+        for part in (scores, residuals[:, :width])
+    )
+    shares = posteriors.mean(axis=0)
+    apart = (total - within) / 2 / max(-xlogy(shares, shares).sum(), 1e-6)
+    tied = np.mean([np.unique(column, return_counts=True)[1].max() / len(column) for column in scores.T])
+    return _ramp(left_over, LEFT_OVER) * _ramp(apart, APART) * _ramp(float(tied), TIED)
+
+
+def plain_group_weights(entries: np.ndarray, posteriors: np.ndarray, repeats: list[int], width: int) -> np.ndarray:
+    """By column: a number in units of its spread within the classes, and each by the share that the classes explain."""
+    columns = np.repeat(np.arange(len(repeats)), repeats)
+    total, within = (
+        np.bincount(columns, part.var(axis=0)) + 1e-9 for part in (entries, residuals_of(entries, posteriors))
+    )
+    explained = np.maximum(1 - within / total, 0.01)
+    return explained * np.append(1 / (within[:width] + 0.03), np.full(len(repeats) - width, CATEGORY_WEIGHT))
