@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ DIALS = [("lam", value) for value in (0.0, 0.1, 0.2, 0.3, 0.5, 0.8)] + [
 FIRST_SEED = 100
 
 
-def measure(name: str, value: float, seed: int) -> dict[str, float]:
+def measure(name: str, value: Any, seed: int) -> dict[str, float]:
     features, first, second = two_groupings(seed)
     labels = common.product_path(as_dataset(features), seed, 3, **{name: value})
     return {

@@ -16,8 +16,12 @@ export default function ({ data, setStateValue }) {
   remember();
   for (const name of ["focus", "pointerdown", "beforeunload"]) listen(name, remember);
 
-  // Streamlit would add an entry to the history here, and Back would then lead to the link again.
-  if (data.followedLink) history.replaceState(history.state, "", location.pathname);
+  // Streamlit would add an entry to the history here, and Back would then lead to the link again. Once the address is
+  // bare, the server can clear its own copy without adding one.
+  if (data.followedLink && location.search) {
+    history.replaceState(history.state, "", location.pathname);
+    setStateValue("tidied", Date.now());
+  }
 
   const reportWidth = () => {
     const width = data.widths.findLast((least) => window.innerWidth >= least);

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mai_core.data.samples import manifest
 from mai_core.reading.delimited import ONE_COLUMN
@@ -28,7 +29,8 @@ def uploader(label: str, name: str, take: Callable[[Upload], object]) -> None:
     key = f"{name} {st.session_state.setdefault(f'{name} turn', 0)}"
 
     def arrived() -> None:
-        if file := st.session_state[key]:
+        # The browser can report a file once more after it was removed here.
+        if isinstance(file := st.session_state.get(key), UploadedFile):
             st.session_state[f"{name} turn"] += 1
             take(Upload(file.name, file.getvalue()))
             context: Any = get_script_run_ctx()

@@ -59,4 +59,6 @@ def talk_to_browser(tab: Tab, files: list[str]) -> None:
         "files": files,
     }
     with st.container(key="unseen"):
-        st.components.v2.component("browser", js=SCRIPT)(key="browser", data=data, on_width_change=lambda: None)
+        st.components.v2.component("browser", js=SCRIPT)(
+            key="browser", data=data, on_width_change=lambda: None, on_tidied_change=st.query_params.clear
+        )

@@ -32,12 +32,12 @@ def visit(browser, server):
     """Open an address as a new visitor, or in a tab `beside` another. No page may ask anything of another host."""
     contexts, requests = [], []
 
-    def open_page(path="/", slow=False, beside=None, size=(1280, 1100)):
+    def open_page(path="/", throttle=0, beside=None, size=(1280, 1100)):
         if not beside:
             contexts.append(browser.new_context(base_url=server, viewport={"width": size[0], "height": size[1]}))
         page = (beside.context if beside else contexts[-1]).new_page()
-        if slow:
-            slow_down(page)
+        if throttle:
+            slow_down(page, throttle=throttle)
         page.set_default_timeout(PATIENCE)
         page.on("request", lambda request: requests.append(request.url))
         page.goto(path)

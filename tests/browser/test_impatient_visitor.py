@@ -31,7 +31,7 @@ def expect_dials(page, values):
 
 
 def test_the_main_path_by_the_top_bar(visit):
-    page = visit(slow=True)
+    page = visit(throttle=4)
     page.locator(".st-key-run-penguins button").click()
     expect(page.get_by_text("MAI-F map: 3 clusters, as recommended")).to_be_visible()
     go_to(page, "Compare")
@@ -47,14 +47,14 @@ def test_the_main_path_by_the_top_bar(visit):
 
 
 def test_twenty_quick_changes_of_k_and_method(visit):
-    page = visit("/clusters?sample=echo&steps=20&size=16&k=2", slow=True)
+    page = visit("/clusters?sample=echo&steps=20&size=16&k=2", throttle=2)
     methods = ["Plain", "FAMD", "MAI-D", "Coupled", "MAI-F"] * 2
     for method, k in zip(methods, "3456253624", strict=True):
         choose(page, "Method", method)
         choose(page, "Clusters, k", k)
     expect(page.get_by_role("textbox", name="Name of cluster")).to_have_count(4)
     expect_sound(page)
-    choose(page, "Method", "FAMD")
+    choose(page, "Method", "MAI-D")
     go_to(page, "Train")
     page.get_by_role("slider").first.press("ArrowRight")
     expect(page.get_by_text("Stale")).to_be_visible()
@@ -62,13 +62,13 @@ def test_twenty_quick_changes_of_k_and_method(visit):
     press(page, "Train again")
     expect(page.get_by_text("Stale")).to_have_count(0)
     expect(page.get_by_role("textbox", name="Name of cluster")).to_have_count(4)
-    expect(box(page, "Method")).to_have_value("FAMD")
+    expect(box(page, "Method")).to_have_value("MAI-D")
     expect(box(page, "Clusters, k")).to_have_value("4")
     expect_dials(page, ["0.05", "0.1", "16"])
 
 
 def test_a_shared_link_keeps_its_settings_and_back_does_not_apply_it_again(visit):
-    page = visit("/train?sample=echo&tau=0.3&lam=0.125&size=16&steps=20&k=4", slow=True)
+    page = visit("/train?sample=echo&tau=0.3&lam=0.125&size=16&steps=20&k=4", throttle=2)
     expect(page.get_by_text("MAI-F map: 4 clusters")).to_be_visible()
     expect_dials(page, ["0.3", "0.125", "16"])
     choose(page, "Clusters, k", "2")
@@ -91,7 +91,7 @@ def test_the_data_route_does_not_trap_back(visit):
 
 
 def test_two_tabs_keep_their_own_work(visit, inputs):
-    first = visit(slow=True)
+    first = visit(throttle=2)
     upload(first, "mine.csv", (inputs / "clean.csv").read_bytes())
     press(first, "Train MAI")
     first.get_by_role("heading", name="Train", exact=True).wait_for()

@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.planted import as_dataset, one_blob, planted
 from mai_core.clustering.base import Grouping
+from mai_core.data.dataset import Features
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.references import blob, shuffled
 from mai_core.pipeline.segmentation import segment
@@ -49,3 +51,11 @@ def test_the_blob_keeps_correlations_and_shuffling_does_not(sample):
         for table in (features, blob(features, rng), shuffled(features, rng))
     )
     assert (cloud, apart) == pytest.approx((real, 0), abs=0.12)
+
+
+def test_a_table_is_not_called_clusterless_while_another_k_is_clear():
+    rng = np.random.default_rng(0)
+    corners = np.array([[0, 0], [-1, -1], [-1, 1], [1, -1], [1, 1]])[np.arange(300) % 5]
+    frame = pd.DataFrame(corners + rng.normal(0, 0.15, (300, 2)), columns=["income", "spending"])
+    verdict = outcome(Features(frame, [], list(frame)), Pipeline("plain", grouping=Grouping(k=2)))[1]
+    assert (verdict.word, verdict.clear_k) == ("weak", 5)

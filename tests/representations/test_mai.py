@@ -1,12 +1,19 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
+from sklearn.metrics import calinski_harabasz_score
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from mai_core import MAI, Autoencoder, InputError
+from benchmarks.planted import Design, designed, two_groupings
+from mai_core import MAI, Autoencoder, InputError, find_clusters
 from mai_core.base.errors import DeviceMemoryError
 from mai_core.clustering.kmeans import kmeans
+from mai_core.data.scaling import Symmetriser
 from mai_core.evaluation.scores import agreement, ami
+from mai_core.explain.balance import Balance
+from mai_core.pipeline.settings import Settings
+from mai_core.representations.base import loose
 from mai_core.representations.devices import available_devices
 from mai_core.representations.mai.fitting import Fitting
 from mai_core.representations.mai.losses import paper_loss
@@ -136,3 +143,39 @@ def test_gpu_training_is_repeatable(gpu, mixed, recipe):
 @pytest.mark.parametrize("kind", [MAI, Autoencoder])
 def test_gpu_finds_the_cpus_clusters(gpu, mixed, kind):
     assert agreement(*(kmeans(kind(device=device).fit_transform(mixed), 2).labels_ for device in (gpu, "cpu"))) > 0.9
+
+
+def test_the_dials_move_the_clusters_from_the_categories_grouping_to_the_numbers():
+    features, of_categories, of_numbers = two_groupings(0)
+    for dials, wanted in (({"lam": 0}, of_categories), ({"lam": 0.8}, of_numbers), ({"tau": 3}, of_numbers)):
+        assert ami(wanted, find_clusters(features.frame, 3, **dials)) > 0.6
+    balance = Balance(features)
+    for name, values in (("lam", [0, 0.1, 0.3, 0.6, 1]), ("tau", [0.02, 0.15, 0.2, 3])):
+        shares = [balance.of_categories(Settings(**{name: value})) for value in values]
+        assert (np.diff(shares) < 0).all() and shares[-1] == 0
+
+
+def test_a_gap_is_filled_from_the_rest_of_its_row_in_new_rows_too(mixed):
+    model = MAI(steps=60).fit(mixed)
+    means = [model.transform(mixed[group::2]).mean(axis=0) for group in (0, 1)]
+    only_age = pd.DataFrame({"age": [30, 60], "spend": np.nan, "plan": None, "city": None})
+    offsets = np.linalg.norm(model.transform(only_age) - means, axis=1)
+    assert offsets.max() < 0.1 * np.linalg.norm(means[0] - means[1])
+
+
+def test_a_small_distant_group_is_not_taken_for_a_long_tail():
+    rng = np.random.default_rng(0)
+    two_groups = rng.normal(size=1000) + 7 * (np.arange(1000) < 60)
+    assert Symmetriser.fit(np.column_stack([two_groups, rng.lognormal(size=1000)])).side.tolist() == [0, 1]
+
+
+def test_one_large_group_and_two_small_ones_are_found():
+    features, groups = designed(Design(rows=1000, unequal=True), 0)
+    assert agreement(groups, find_clusters(features.frame, 3)) > 0.95
+
+
+def test_training_draws_the_groups_apart(sample):
+    heart = sample("heart")
+    model = MAI(heart.features.categorical, heart.features.continuous).fit(heart.features.frame)
+    drawn, undrawn = (each.transform(heart.features.frame) for each in (model, loose(model)))
+    assert calinski_harabasz_score(drawn, heart.truth) > max(91.85, 2 * calinski_harabasz_score(undrawn, heart.truth))

@@ -1,10 +1,12 @@
 import gc
+import re
 import subprocess
 import sys
 import weakref
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.state.common import TESTING_KEY
@@ -226,6 +228,7 @@ def test_the_trait_grid_says_when_it_leaves_clusters_out(penguins):
     ("title", "words"),
     [
         ("Learned distances", "The categories that define each cluster"),
+        ("Outliers", "No row lies far"),
         ("How many?", "is recommended"),
         ("Are they real?", "Every reference goes through the same method"),
         ("Against the label", "class, with k = 3. AMI"),
@@ -269,3 +272,26 @@ def test_a_forgotten_table_is_let_go(penguins):
     penguins.app.session_state[TESTING_KEY].clear()  # AppTest's own record of the widgets
     gc.collect()
     assert table() is None
+
+
+def test_the_dials_say_what_they_do_before_training_and_what_they_did_after(penguins):
+    def balance():
+        return int(
+            re.search(r"Categories count <b>(\d+)", " ".join(html.proto.body for html in penguins.app.get("html")))[1]
+        )
+
+    penguins.open("train")
+    before = balance()
+    penguins.widget("select_slider", "λ").set_value(0.0)
+    penguins.settle()
+    assert balance() > before
+    penguins.press("Train")
+    penguins.settle()
+    assert re.search(r"\d+ of the 344 rows changed cluster", penguins.words())
+
+
+def test_a_map_of_noise_says_that_its_clumps_mean_nothing(visitor, tmp_path):
+    pd.DataFrame(np.random.default_rng(0).random((200, 4)), columns=list("abcd")).to_csv(path := tmp_path / "noise.csv")
+    visitor.upload(path)
+    visitor.open("clusters")
+    assert "MAI draws clumps from noise too" in visitor.words()

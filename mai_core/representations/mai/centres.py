@@ -17,8 +17,8 @@ STARTS = 6
 ROUNDS = 12
 ROWS = 1_500
 DIMENSIONS = 16
-PULL = 0.75
-SOFTNESS = 0.25  # of a group's edge, in mean squared distances to the centre
+PULL = 0.9
+SOFTNESS = 1.6  # of a group's edge, in mean squared distances to the centre; a hard edge would move the borders
 
 
 @dataclass

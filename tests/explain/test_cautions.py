@@ -1,0 +1,30 @@
+import numpy as np
+
+from benchmarks.planted import Design, as_dataset, designed, with_gaps
+from mai_core.evaluation.scores import agreement
+from mai_core.explain.gap_patterns import gap_warnings
+from mai_core.explain.outliers import find_outliers
+from mai_core.pipeline.segmentation import segment
+from mai_core.pipeline.steps import Pipeline
+
+
+def test_a_cluster_that_is_a_pattern_of_gaps_is_named_and_scattered_gaps_are_not():
+    features, groups = designed(Design(), 0)
+    unmeasured = with_gaps(features, np.outer(groups == 1, [True, True, False, False, False]))
+    [warning] = gap_warnings(unmeasured, groups)
+    assert warning.startswith("Cluster 1 ") and "“amount 0”, “amount 1”." in warning
+    assert gap_warnings(designed(Design(gaps=0.3), 0)[0], groups) == []
+
+
+def test_a_handful_of_extreme_rows_is_listed_takes_no_cluster_and_moves_no_other_row():
+    clean, _ = designed(Design(), 1)
+    frame = clean.frame.copy()
+    frame.loc[:4, ["amount 0", "amount 2"]] = [900, -700]
+    spoilt = clean.like(frame)
+    before, after = (segment(as_dataset(table), Pipeline()) for table in (clean, spoilt))
+    assert (before.partition.count, after.partition.count) == (3, 3)
+    assert agreement(before.labels[5:], after.labels[5:]) > 0.98
+
+    outliers = find_outliers(spoilt, after.labels)
+    assert (sorted(outliers.rows), find_outliers(clean, before.labels).total) == ([0, 1, 2, 3, 4], 0)
+    assert sorted(outliers.reasons[0].split(", ")[:2]) == ["“amount 0” is “900”", "“amount 2” is “-700”"]
