@@ -50,7 +50,7 @@ def _vectors(variant: str, model: MAI, frame: pd.DataFrame) -> np.ndarray:
 def measure(path: str, variant: str, seeds: int) -> dict[str, float]:
     """On at most 10,000 rows, the most that the guide covers."""
     whole = common.load(path)
-    dataset = replace(whole, table=replace(whole.table, frame=whole.table.frame.iloc[whole.features.sample]))
+    dataset = replace(whole, source=replace(whole.table, frame=whole.table.frame.iloc[whole.features.sample]))
     features, (arguments, replaced) = dataset.features, VARIANTS[variant]
 
     def cluster(seed: int) -> np.ndarray:

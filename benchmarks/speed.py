@@ -142,7 +142,7 @@ def categories(settings: Settings) -> list[Line]:
 
 
 def _repeated(dataset: Dataset, copies: int) -> Dataset:
-    return replace(dataset, table=replace(dataset.table, frame=pd.concat([dataset.table.frame] * copies)))
+    return replace(dataset, source=replace(dataset.table, frame=pd.concat([dataset.table.frame] * copies)))
 
 
 def income_like(rows: int) -> pd.DataFrame:

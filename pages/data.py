@@ -4,7 +4,8 @@ import streamlit as st
 from mai_core.base.errors import count
 from mai_core.representations.coupling import one_kind_note
 from mai_core.ui.charts import show_rows
-from mai_core.ui.data import reading_form, sample_cards, train_and_watch, upload_box
+from mai_core.ui.data import sample_cards, train_and_watch, upload_box
+from mai_core.ui.data_doubts import reading_notes
 from mai_core.ui.data_recent import recent_work
 from mai_core.ui.data_roles import role_editor
 from mai_core.ui.navigation import go_button
@@ -50,6 +51,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
             args=(ws,),
         )
 
+reading_notes(tab, ws)
 if problem:
     st.error(safe(problem), icon=":material/error:")
 else:
@@ -57,15 +59,6 @@ else:
         st.warning("\n".join(f"- {safe(warning)}" for warning in dataset.warnings[:20]))
     if note := one_kind_note(features.categorical, features.continuous):
         st.info(note)
-if dataset.table.notes or ws.loaded.upload:
-    notes = dataset.table.notes
-    with st.expander(
-        f"How the file was read: {count(len(notes), 'note') if notes else 'nothing needed repair'}",
-        expanded=bool(notes),
-    ):
-        st.markdown("\n".join(f"- {safe(note)}" for note in notes))
-        if ws.loaded.upload:
-            reading_form(ws.loaded.upload, dataset.table, tab.open_upload)
 
 show_rows(dataset, np.arange(min(len(dataset), PREVIEW_ROWS)), height=213)
 st.header("Column roles", anchor=False)

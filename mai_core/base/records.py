@@ -82,12 +82,13 @@ class Maybe:
 @dataclass(frozen=True)
 class Many:
     form: Form
+    build: Callable[[Iterable[Any]], Any] = list
 
     def write(self, value: Iterable[Any], arrays: Arrays) -> list[Any]:
         return [self.form.write(item, arrays) for item in value]
 
-    def read(self, data: Any, arrays: Arrays) -> list[Any]:
-        return [self.form.read(item, arrays) for item in _checked(data, list)]
+    def read(self, data: Any, arrays: Arrays) -> Any:
+        return self.build(self.form.read(item, arrays) for item in _checked(data, list))
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ def _k(text: str) -> int | None:
 
 
 def _add_file(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", help="delimited text, an .xlsx workbook or Parquet")
+    parser.add_argument("file", help="delimited text, a workbook, SPSS, Stata, SAS, Parquet, ARFF, or a zip of one")
     group = parser.add_argument_group("reading (detected unless given)")
     group.add_argument("--sheet", help="the workbook's sheet")
     group.add_argument("--encoding", help="such as utf-8 or cp1252")
@@ -36,6 +36,8 @@ def _add_file(parser: argparse.ArgumentParser) -> None:
 def _add_roles(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("column roles (guessed unless given)")
     group.add_argument("--label", metavar="COL", help="known classes, used only for scoring")
+    hint = "a cell that means no answer; without A=, in every column"
+    group.add_argument("--gap-code", metavar="A=-99", action="append", default=[], help=hint)
     for role in ("categorical", "continuous", "ignore"):
         group.add_argument(f"--{role}", metavar="A,B", action="append", default=[])
 

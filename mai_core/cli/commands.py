@@ -19,7 +19,7 @@ from mai_core.base.progress import Progress, part, silent
 from mai_core.clustering.base import Grouping
 from mai_core.data.dataset import Dataset
 from mai_core.data.roles import guess_roles, with_roles
-from mai_core.data.specs import specs_for
+from mai_core.data.specs import specs_for, with_gap_codes
 from mai_core.data.summary import cell_text, describe_columns
 from mai_core.explain.profiles import describe
 from mai_core.export.rows import FORMATS, write_rows
@@ -60,21 +60,26 @@ def _dataset(options: Namespace, progress: Progress) -> Dataset:
     for role in ("categorical", "continuous", "ignore"):
         lists = ([text] if text in table.frame else text.split(",") for text in getattr(options, role))
         asked[role] = [name for names in lists for name in names if name.strip()]
-    return Dataset(Path(options.file).name, table, specs_for(with_roles(guess_roles(table), asked)))
+    specs = specs_for(with_roles(guess_roles(table), asked))
+    for text in options.gap_code:
+        column, _, code = text.rpartition("=")
+        specs = with_gap_codes(specs, {column or None: [code]})
+    return Dataset(Path(options.file).name, table, specs)
 
 
 def columns(options: Namespace) -> None:
     dataset = _dataset(options, silent)
-    described = describe_columns(dataset.table, guess_roles(dataset.table), dataset.roles)
+    described = describe_columns(dataset.table, guess_roles(dataset.source), dataset.roles)
     try:
         dataset.check()
-        notes = dataset.table.notes + dataset.warnings
+        notes = dataset.notes + dataset.warnings
     except InputError as error:
-        notes = [*dataset.table.notes, str(error)]
+        notes = [*dataset.notes, str(error)]
     if options.json:
         print(json.dumps({"rows": len(dataset), "notes": notes, "columns": described}, indent=1))
         return
     listing = pd.DataFrame(described).astype({"mean": float})
+    listing["order"] = [" < ".join(column["order"] or []) for column in described]
     listing["mean"] = listing["mean"].map(cell_text).where(listing["mean"].notna(), "")
     print(f"{count(len(dataset), 'row')}\n{listing.to_string(index=False)}")
     _print_notes(notes)
@@ -92,8 +97,8 @@ def cluster(options: Namespace) -> None:
         features, method = dataset.features, asked.method
         if found.advice or options.report:
             found = replace(found, verdict=found.judge(part(progress, 0.65, 0.9)))
-        _write_rows(options.out, dataset.table, {"cluster": found.labels}, part(progress, 0.9, 1))
-        notes = dataset.table.notes + dataset.warnings
+        _write_rows(options.out, dataset.source, {"cluster": found.labels}, part(progress, 0.9, 1))
+        notes = dataset.notes + dataset.warnings
         if METHODS[method].is_mai:
             notes += filter(None, [one_kind_note(features.categorical, features.continuous)])
         profiles = describe(features, found.labels, found.embedding.points)

@@ -1,7 +1,9 @@
 """A table together with its column specs. `Features` is the part that methods may see: never the label."""
 
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,8 +11,9 @@ import pandas as pd
 from mai_core.base.errors import InputError, count, quote, quote_some
 from mai_core.base.sampling import sample_rows
 from mai_core.data.schema import Schema, to_levels, to_numbers
-from mai_core.data.specs import Specs, roles_of
+from mai_core.data.specs import Specs, repaired, roles_of
 from mai_core.reading import limits
+from mai_core.reading.notes import Doubt
 from mai_core.reading.table import Table
 
 SAMPLE_ROWS = 10_000
@@ -23,6 +26,7 @@ class Features:
     frame: pd.DataFrame
     categorical: list[str]
     continuous: list[str]
+    weights: dict[str, float] = field(default_factory=dict)  # those that are not 1
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -50,15 +54,42 @@ class Features:
     def schema(self) -> Schema:
         return Schema.fit(self.frame, self.categorical, self.continuous, gap_is_level=True)
 
+    @property
+    def options(self) -> dict[str, Any]:
+        """An estimator's further arguments about the columns, where they are not the usual ones."""
+        return {"column_weights": self.weights} if self.weights else {}
+
     def like(self, frame: pd.DataFrame) -> "Features":
-        return Features(frame.reset_index(drop=True), self.categorical, self.continuous)
+        return replace(self, frame=frame.reset_index(drop=True))
 
 
 @dataclass(eq=False)
 class Dataset:
     name: str
-    table: Table
+    source: Table  # as it was read
     specs: Specs
+
+    @cached_property
+    def table(self) -> Table:
+        """As the specs have it."""
+        return replace(self.source, frame=repaired(self.source.frame, self.specs))
+
+    @property
+    def open_doubts(self) -> list[Doubt]:
+        """Those about columns in use that the specs do not settle."""
+        specs = self.specs
+        return [
+            doubt
+            for doubt in self.source.doubts
+            if specs[doubt.column].role != "ignore"
+            and not (doubt.gap_codes and set(doubt.gap_codes) <= set(specs[doubt.column].gap_codes))
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        """The reader's, less the doubts that are settled."""
+        settled = {doubt.text for doubt in self.source.doubts if doubt.gap_codes and doubt not in self.open_doubts}
+        return [note for note in self.source.notes if note not in settled]
 
     def __len__(self) -> int:
         return len(self.table.frame)
@@ -66,7 +97,7 @@ class Dataset:
     @cached_property
     def key(self) -> tuple[object, ...]:
         """Equal for datasets that give equal results."""
-        return (self.table.digest, *self.specs.values())
+        return (self.source.digest, *self.specs.values())
 
     @property
     def roles(self) -> dict[str, str]:
@@ -90,7 +121,11 @@ class Dataset:
     @cached_property
     def features(self) -> Features:
         categorical, continuous = self.columns("categorical"), self.columns("continuous")
-        return Features(self.table.frame[categorical + continuous], categorical, continuous)
+        used, formats = categorical + continuous, self.source.formats
+        siblings = Counter(formats[name].source for name in used)
+        # The options of joined answers share one column's weight.
+        weights = {name: 1 / siblings[formats[name].source] for name in used if formats[name].source}
+        return Features(self.table.frame[used], categorical, continuous, weights)
 
     @cached_property
     def classes(self) -> tuple[np.ndarray, list[str]] | None:
@@ -132,7 +167,7 @@ class Dataset:
             if (extreme := _flattening_value(to_numbers(self.features.frame[name]))) is not None:
                 found.append(
                     f"{quote(name)} has an extreme value, {extreme:,.10g}, that flattens the rest of the column. "
-                    "If it is a typing slip or a code for a gap, correct it in the file."
+                    "If it is a typing slip or a code for a gap, correct it in the file or declare it a gap code."
                 )
         if self.classes and (unlabelled := int((self.classes[0] < 0).sum())):
             found.append(f"{count(unlabelled, 'row')} without a label will be clustered but not scored.")

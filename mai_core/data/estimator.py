@@ -1,6 +1,6 @@
 """What every estimator shares: choosing columns, cleaning raw ones, and a saved form."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,15 +8,18 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from mai_core.base.errors import InputError, quote_some
+from mai_core.base.checks import check_number
+from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.records import Field, Fields, Keyed, Record
-from mai_core.data.roles import guess_roles, with_roles
+from mai_core.data.roles import find_column, guess_roles, with_roles
 from mai_core.data.schema import SCHEMA, Rows, Schema
 from mai_core.reading.frames import as_pandas
 from mai_core.reading.source import read_source
 from mai_core.reading.table import COLUMN_FORMAT, ColumnFormat
 
 Names = Sequence[str] | None
+Weights = Mapping[str, float] | None
+MOST_WEIGHT = 1e6
 
 
 class TableEstimator(BaseEstimator):
@@ -28,9 +31,10 @@ class TableEstimator(BaseEstimator):
         "formats": Field(Keyed(COLUMN_FORMAT), "formats_"),
     }
 
-    def __init__(self, categorical: Names = None, continuous: Names = None) -> None:
+    def __init__(self, categorical: Names = None, continuous: Names = None, *, column_weights: Weights = None) -> None:
         self.categorical = categorical
         self.continuous = continuous
+        self.column_weights = column_weights
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -52,7 +56,7 @@ class TableEstimator(BaseEstimator):
             del self.feature_names_in_
         asked = {"categorical": as_names(self.categorical), "continuous": as_names(self.continuous)}
         if self.categorical is None or self.continuous is None:
-            table = read_source(frame)
+            table = read_source(frame, reshape=False)
             guesses = dict(zip(frame.columns, guess_roles(table).values(), strict=True))
             roles = with_roles(guesses, asked)
             asked = {role: [name for name in roles if roles[name] == role] for role in asked}
@@ -60,6 +64,7 @@ class TableEstimator(BaseEstimator):
             raise InputError(f"{quote_some(sorted(both))} cannot be both categorical and continuous. Choose one.")
         frame, self.formats_ = _cleaned(frame, asked["categorical"] + asked["continuous"], {})
         self.schema_ = Schema.fit(frame, asked["categorical"], asked["continuous"], gap_is_level)
+        self.schema_.weights = checked_weights(self.column_weights, self.schema_.continuous + self.schema_.categorical)
         return frame
 
 
@@ -81,6 +86,7 @@ def encode_rows(model: TableEstimator, X: Any) -> Rows:
 def estimator_record(kind: type[TableEstimator]) -> Record:
     def build(**attributes: Any) -> TableEstimator:
         model = kind(categorical=attributes["schema_"].categorical, continuous=attributes["schema_"].continuous)
+        model.column_weights = attributes["schema_"].weights or None
         for name, value in attributes.items():
             setattr(model, name, value)
         return model
@@ -89,6 +95,16 @@ def estimator_record(kind: type[TableEstimator]) -> Record:
     for base in reversed(kind.__mro__):
         fields |= vars(base).get("_saved_fields", {})
     return Record(kind._saved_as, build, fields)  # noqa: SLF001
+
+
+def checked_weights(weights: Weights, used: list[str]) -> dict[str, float]:
+    checked = {}
+    for name, weight in (weights or {}).items():
+        check_number(f"The weight of {quote(name)}", weight, 0, MOST_WEIGHT)
+        checked[find_column(name, used)] = float(weight)
+    if used and not any(checked.get(name, 1) for name in used):
+        raise InputError("Every column has the weight 0, so nothing is left to group by. Give one a weight above 0.")
+    return checked
 
 
 def as_names(names: Names) -> list[str]:
@@ -132,7 +148,7 @@ def _cleaned(
     ]
     if not raw or frame.empty:
         return frame, {}
-    table = read_source(frame[raw], like=like)
+    table = read_source(frame[raw], like=like, reshape=False)
     rest = frame.drop(columns=raw).reset_index(drop=True)
     formats = dict(zip(raw, table.formats.values(), strict=True))
     return pd.concat([rest, table.frame.set_axis(raw, axis=1)], axis=1), formats

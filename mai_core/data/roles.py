@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, quote, quote_some
+from mai_core.reading import limits
 from mai_core.reading.gaps import spelling_key
 from mai_core.reading.table import ColumnFormat, Table
 
@@ -15,6 +16,15 @@ MOST_CODES = 10
 ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|index|idx|no|nr|number|phone|unnamed: 0)\.?$|^id[\W_]|^#$)|[a-z]I[dD]$"
 )
+# Unlike a "number" or an "index", these are never amounts, however often their values recur.
+CODE_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|mrn|zip|zipcode|postcode|postal|plz|fips|code)(?:[\W_]?\d*|[\W_]code)$|^id[\W_]"
+    r"|(?:patient|subject|customer|participant|household|account|order|record)[\W_]?(?:no|nr|number|id)\.?$)"
+    r"|[a-z](?:I[dD]|Zip|Code)$"
+)
+DATE_NAME = re.compile(r"(?i:(^|[\W_])date|timestamp)|[a-z]Date")
+SERIAL_DATES = (10_000, 60_000)  # as a spreadsheet counts the days from 1927 to 2064
+WRITE_IN_NAME = re.compile(r"other|specify|comment|_text$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,9 @@ class Guess:
 def guess_roles(table: Table) -> dict[str, Guess]:
     guesses = {name: _guess(name, table.frame[name], table.formats[name]) for name in table.frame}
     usable = [name for name, guess in guesses.items() if guess.role != "ignore"]
+    for written in table.formats.values():
+        if written.source in guesses:
+            guesses[written.source] = Guess("ignore", "joined answers; each option has a column of its own")
     for name in usable if len(usable) > 1 else []:
         named_so = name.lower() in ("label", "target") or (name.lower() == "class" and name == usable[-1])
         if named_so and guesses[name].role == "categorical":
@@ -41,17 +54,28 @@ def _guess(name: str, column: pd.Series, written: ColumnFormat) -> Guess:
         return Guess("ignore", "empty")
     if distinct == 1:
         return Guess("ignore", "the same value in every filled row")
-    if written.kind == "date":
+    is_serial = written.kind == "number" and DATE_NAME.search(name) and values.between(*SERIAL_DATES).all()
+    if written.kind == "date" or is_serial:
         return Guess("ignore", "dates; mark it continuous to use them")
     if ID_NAME.search(name) and distinct > max(0.9 * len(values), 4) and _is_whole(values):
         return Guess("ignore", "an ID, by its name and its distinct values")
-    if written.kind == "number":
+    if written.kind == "tick":
+        return Guess("categorical", "an option that is ticked or not")
+    if CODE_NAME.search(name) and distinct > MOST_CODES and _is_whole(values) and not written.unit:
+        is_kind = distinct <= min(limits.MAX_LEVELS, len(values) / 10)
+        return Guess("categorical", "codes, by its name") if is_kind else Guess("ignore", "IDs or codes, by its name")
+    if written.kind in ("number", "duration"):
         return _guess_numbers(values, distinct, written.unit)
+    is_write_in = len(values) < len(column) / 2 and WRITE_IN_NAME.search(name)
+    if (is_write_in and distinct > len(values) / 4) or (len(values) < len(column) / 5 and distinct > len(values) / 2):
+        return Guess("ignore", "a nearly empty box for free text")
     if distinct > max(0.6 * len(values), 20) or distinct == len(values) >= 6:
         wordy = values.iloc[:200].astype("str").str.count(" ").mean() >= 2
         return Guess("ignore", "free text" if wordy else "names or IDs: most values occur once")
     if distinct > 20 and values.iloc[:200].astype("str").str.count(" ").mean() >= 5:
         return Guess("ignore", "free text")
+    if written.order:
+        return Guess("categorical", f"a scale of {len(written.order)} answers")
     return Guess("categorical", f"text with {distinct:,} values")
 
 

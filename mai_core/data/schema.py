@@ -1,17 +1,19 @@
 """Typed columns to numbers and category codes, by rules that are fitted once and then fixed."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, quote, quote_some
-from mai_core.base.records import ARRAY, TEXT, WHOLE, Many, Record
+from mai_core.base.records import ARRAY, NUMBER, TEXT, WHOLE, Field, Keyed, Many, Record
 from mai_core.reading import limits
 from mai_core.reading.columns import TextColumn, already_typed, as_text
 from mai_core.reading.gaps import is_gap_among_numbers, spelling_key, tidy
+from mai_core.reading.notes import Notes
 from mai_core.reading.numbers import parse_number
 from mai_core.reading.table import ColumnFormat, Dialect
 
@@ -38,7 +40,7 @@ def to_dates(days: np.ndarray | float) -> Any:
 
 def _parse_text(column: pd.Series) -> pd.Series:
     name, cells = str(column.name), as_text(column)
-    values, written = TextColumn(name, cells, None).typed(Dialect(), None, [])
+    values, written = TextColumn(name, cells, None).typed(Dialect(), Counter(), Notes())
     if written.kind != "text":
         return values
     for word in cells.unique():
@@ -47,7 +49,7 @@ def _parse_text(column: pd.Series) -> pd.Series:
                 f"{quote(name)} cannot be continuous: it holds text such as {quote(word)}. "
                 "Mark it categorical or ignore it."
             )
-    return TextColumn(name, cells, ColumnFormat("number")).typed(Dialect(), None, [])[0]
+    return TextColumn(name, cells, ColumnFormat("number")).typed(Dialect(), Counter(), Notes())[0]
 
 
 def to_levels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
@@ -125,6 +127,7 @@ class Schema:
     high: np.ndarray
     mean: np.ndarray
     categories: list[Categories]
+    weights: dict[str, float] = field(default_factory=dict)  # those that are not 1
 
     @classmethod
     def fit(
@@ -162,6 +165,16 @@ class Schema:
     def width(self) -> int:
         return len(self.continuous) + sum(self.sizes)
 
+    @property
+    def column_weights(self) -> np.ndarray:
+        """How much each continuous column counts in a squared distance, and then each categorical one."""
+        return np.array([self.weights.get(name, 1.0) for name in self.continuous + self.categorical], dtype=np.float32)
+
+    @property
+    def entry_scales(self) -> np.ndarray:
+        """What gives each entry of a plain row its column's weight."""
+        return np.repeat(np.sqrt(self.column_weights), [1] * len(self.continuous) + self.sizes)
+
     def without_pooled(self) -> "Schema":
         """Without the rare values, which can identify people. They then count as unseen, and encode as before."""
         return replace(self, categories=[replace(column, pooled=[]) for column in self.categories])
@@ -195,7 +208,14 @@ CATEGORIES = Record(
 SCHEMA = Record(
     "schema",
     Schema,
-    {"continuous": Many(TEXT), "low": ARRAY, "high": ARRAY, "mean": ARRAY, "categories": Many(CATEGORIES)},
+    {
+        "continuous": Many(TEXT),
+        "low": ARRAY,
+        "high": ARRAY,
+        "mean": ARRAY,
+        "categories": Many(CATEGORIES),
+        "weights": Field(Keyed(NUMBER), default={}),
+    },
 )
 
 

@@ -26,6 +26,7 @@ def describe_columns(table: Table, guesses: Mapping[str, Guess], roles: Mapping[
                 "missing": int(column.isna().sum()),
                 "distinct": int(column.nunique()),
                 "mean": float(np.nanmean(to_numbers(column))) if has_mean else None,
+                "order": table.formats[name].order if role == "categorical" else None,
             }
         )
     return described

@@ -17,6 +17,7 @@ class Balance:
 
     def __init__(self, features: Features) -> None:
         self._schema = schema = Schema.fit(features.sampled, features.categorical, features.continuous)
+        schema.weights = features.weights
         rows = schema.encode(features.sampled.iloc[sample_rows(len(features.sample), ROWS)])
         self._filler = fit_filler(rows, schema.sizes)
         self._rows = self._filler(rows, schema.sizes)

@@ -37,7 +37,7 @@ def rows_file(dataset: Dataset, form: str, entry: Entry, progress: Progress = si
     results = cluster_columns(found.labels, found.names)
     if entry.map:
         results["map_x"], results["map_y"] = _positions(dataset, found, entry.map, part(progress, 0, 0.5)).T
-    return rows_as_bytes(form, dataset.table, results, None, part(progress, 0.5, 1))
+    return rows_as_bytes(form, dataset.source, results, None, part(progress, 0.5, 1))
 
 
 def vectors_fit(dataset: Dataset, found: Segmentation) -> bool:

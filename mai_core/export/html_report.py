@@ -77,7 +77,7 @@ def html_report(dataset: Dataset, entry: Entry, profiles: Profiles) -> bytes:
         parts += [f"<h2>Against {escape(dataset.label or '')}</h2>", _table(crossed, True)]
     if found.advice:
         parts += ["<h2>How many clusters</h2>", _chart(k_chart(found.advice))]
-    parts += ["<h2>How this was made</h2>", _paragraphs(dataset.table.notes + dataset.warnings)]
+    parts += ["<h2>How this was made</h2>", _paragraphs(dataset.notes + dataset.warnings)]
     parts.append(f"<pre>{escape(python_snippet(found, dataset.name))}</pre>")
     head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(dataset.name)}</title>'
     head += f"<style>{STYLE}</style>"

@@ -3,6 +3,8 @@
 import io
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
 from numbers import Integral
 from typing import IO, Any
 
@@ -10,9 +12,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles.numbers import FORMAT_PERCENTAGE, FORMAT_PERCENTAGE_00
 
-from mai_core.base.errors import InputError
+from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress, silent
 from mai_core.base.sampling import chunks
 from mai_core.reading.columns import LARGEST_EXACT, as_text
@@ -23,6 +25,7 @@ from mai_core.reading.table import Table
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 FORMATS = (*SEPARATORS, "xlsx", "parquet")
 EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_575, 32_767, 15
+UNFIT_FOR_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 FORMULA_START = f"(?:[\t\r]|{SPACE}*[-=+@＝＋－＠])"
 BARE_NUMBER = f"{SPACE}*[-+]?[0-9.,' ]*[0-9](?:[eE][-+]?[0-9]+)?{SPACE}*"
 
@@ -94,7 +97,11 @@ def _is_amount(text: str) -> bool:
 def _native(cells: pd.Series, typed: pd.Series, may_mix: bool) -> pd.Series:
     """Bare numbers and ISO dates as such, since these formats have types; every other cell as its text."""
     if cells.dtype.kind in "fiubMm":
-        return cells.dt.tz_localize(None) if may_mix and cells.dtype.kind == "M" else cells  # Excel has no zones
+        if may_mix and cells.dtype.kind == "M":
+            return cells.dt.tz_localize(None)  # Excel has no zones
+        if may_mix and cells.dtype.kind == "f" and cells.dtype.itemsize == 4 and typed.dtype.kind == "f":
+            return typed.fillna(cells.astype(float))  # the typed column has a float32's own digits
+        return cells
     texts = as_text(cells).set_axis(cells.index)
     patterns = {"f": BARE_NUMBER, "M": r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?"}
     if typed.dtype.kind not in patterns:
@@ -103,24 +110,68 @@ def _native(cells: pd.Series, typed: pd.Series, may_mix: bool) -> pd.Series:
     if exact.all():
         whole = typed.dtype.kind == "f" and ((typed.dropna() % 1 == 0) & (typed.dropna().abs() < LARGEST_EXACT)).all()
         return typed.astype("Int64") if whole else typed
-    return typed.astype(object).where(exact, texts) if may_mix else texts
+    if not may_mix:
+        return texts
+    mixed = typed.astype(object).where(exact, texts)
+    is_percent = texts.str.fullmatch(f"{BARE_NUMBER}%") & typed.notna()
+    if typed.dtype.kind == "f" and is_percent.any():
+        mixed[is_percent] = np.array([_Percent(value) for value in typed[is_percent]], dtype=object)
+    return mixed
 
 
-def _write_workbook(file: IO[bytes], frame: pd.DataFrame, progress: Progress) -> None:
+@dataclass
+class _Percent:
+    value: float
+
+
+def _is_beyond_excel(value: Any) -> bool:
+    """Excel's numbers have 15 digits and no infinity, and its calendar is right only from March 1900."""
+    if isinstance(value, datetime):
+        return value < datetime(1900, 3, 1)
+    return abs(int(value)) >= 10**EXCEL_DIGITS if isinstance(value, Integral) else value in (np.inf, -np.inf)
+
+
+def _excel_text(text: str) -> str:
+    """Characters that XML cannot hold are spelled _xHHHH_, as is the underscore of text that looks like that."""
+    return UNFIT_FOR_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+def _check_fits_excel(frame: pd.DataFrame) -> None:
     if len(frame) > EXCEL_ROWS:
         raise InputError(
             f"Excel holds at most {EXCEL_ROWS:,} rows and this table has {len(frame):,}. Use CSV or Parquet."
         )
+    for name in frame.select_dtypes(exclude=["number", "datetime", "bool", "timedelta"]):
+        for row, value in enumerate(frame[name].tolist(), start=1):
+            if (
+                isinstance(value, str)
+                and len(value) > EXCEL_CHARACTERS / 7
+                and len(_excel_text(value)) > EXCEL_CHARACTERS
+            ):
+                raise InputError(
+                    f"An Excel cell holds at most {EXCEL_CHARACTERS:,} characters, and row {row:,} of {quote(name)} "
+                    "has more. Use CSV or Parquet."
+                )
+
+
+def _write_workbook(file: IO[bytes], frame: pd.DataFrame, progress: Progress) -> None:
+    _check_fits_excel(frame)
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("clusters")
     sheet.freeze_panes = "A2"
 
     def cell(value: Any) -> Any:
-        if isinstance(value, Integral) and abs(int(value)) >= 10**EXCEL_DIGITS:
-            value = str(value)
+        if isinstance(value, _Percent):
+            share = WriteOnlyCell(sheet, float(f"{value.value / 100:.15g}"))
+            share.number_format = FORMAT_PERCENTAGE_00 if value.value % 1 else FORMAT_PERCENTAGE
+            return share
         if not isinstance(value, str):
-            return None if pd.isna(value) else value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value)[:EXCEL_CHARACTERS])
+            if pd.isna(value):
+                return None
+            if not _is_beyond_excel(value):
+                return value
+            value = str(value).removesuffix(" 00:00:00")
+        text = WriteOnlyCell(sheet, _excel_text(value))
         text.data_type = "s"  # openpyxl would make "=…" a formula
         return text if value else None
 

@@ -57,6 +57,8 @@ def python_snippet(found: Segmentation, file_name: str) -> str:
         "categorical": schema.categorical,
         "continuous": schema.continuous,
     }
+    if codes := {name: list(spec.gap_codes) for name, spec in found.specs.items() if spec.gap_codes}:
+        arguments["gap_codes"] = codes
     reading = "".join(
         f", {name}={value!r}"
         for name, value in asdict(found.dataset.table.overrides).items()

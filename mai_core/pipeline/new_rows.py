@@ -11,6 +11,7 @@ from mai_core.base.progress import Progress, part, silent
 from mai_core.base.sampling import sample_rows
 from mai_core.data.dataset import MAP_ROWS
 from mai_core.data.schema import Schema, to_numbers
+from mai_core.data.specs import repaired
 from mai_core.pipeline.names import cluster_columns
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.reading.columns import as_text
@@ -42,8 +43,10 @@ def assign_rows(
     schema = embedding.model.schema_
     used = {name: formats[name] for name in schema.categorical + schema.continuous}
     table = read_source(source, dialect, used, part(progress, 0, 0.4))
-    frame = _matched(table.frame, list(used))
-    flags, notes = _flags(schema, frame, _matched(table.cells, list(used)))
+    as_read = _matched(table.frame, list(used))
+    frame = repaired(as_read, segmentation.specs)
+    written = [name for name in used if not used[name].source and not used[name].gap_codes]
+    flags, notes = _flags(schema, frame, as_read, _matched(table.cells, written))
     labels = segmentation.assign(frame, part(progress, 0.4, 1))
     shown = sample_rows(len(frame), MAP_ROWS)
     return Assigned(table, labels, flags, table.notes + notes, shown, embedding.project(frame.iloc[shown]))
@@ -67,12 +70,14 @@ def _unreadable(typed: pd.Series, cells: pd.Series) -> np.ndarray:
     return lost
 
 
-def _flags(schema: Schema, frame: pd.DataFrame, cells: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
+def _flags(
+    schema: Schema, frame: pd.DataFrame, as_read: pd.DataFrame, cells: pd.DataFrame
+) -> tuple[np.ndarray, list[str]]:
     unusual = {(column.name, "unseen category"): column.unseen(frame[column.name]) for column in schema.categories}
     for name, low, high in zip(schema.continuous, schema.low, schema.high, strict=True):
         values = to_numbers(frame[name])
         unusual[name, "out-of-range value"] = (values < low) | (values > high)
-    unusual |= {(name, "unreadable value"): _unreadable(frame[name], cells[name]) for name in frame}
+    unusual |= {(name, "unreadable value"): _unreadable(as_read[name], cells[name]) for name in cells}
     flags, notes = np.full(len(frame), "", dtype=object), []
     for (name, what), rows in unusual.items():
         if rows.any():

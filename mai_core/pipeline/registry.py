@@ -46,7 +46,9 @@ class Method:
         return {name: value for name, value in asdict(settings).items() if name in taken} | self.fixed
 
     def build(self, features: Features, settings: Settings) -> Representation:
-        return self.representation(features.categorical, features.continuous, **self.arguments(settings))
+        return self.representation(
+            features.categorical, features.continuous, **features.options, **self.arguments(settings)
+        )
 
 
 METHODS = {
@@ -80,4 +82,4 @@ def clusterers() -> list[type[Clusterer]]:
 
 
 def untrained_mai(features: Features, settings: Settings) -> MAI:
-    return MAI(features.categorical, features.continuous, **asdict(settings))
+    return MAI(features.categorical, features.continuous, **features.options, **asdict(settings))

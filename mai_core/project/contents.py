@@ -56,7 +56,7 @@ class Project:
     def of(cls, entry: Entry) -> "Project":
         dataset = entry.segmentation.dataset
         assert dataset
-        return cls(dataset.name, dataset.table, [entry])
+        return cls(dataset.name, dataset.source, [entry])
 
     @property
     def segmentation(self) -> Segmentation:

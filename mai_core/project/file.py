@@ -59,9 +59,9 @@ def _try_models(entry: Entry) -> None:
 
 def _try_rows(entry: Entry, dataset: Dataset) -> None:
     dataset.check()
-    found, table = entry.segmentation, dataset.table
+    found, table = entry.segmentation, dataset.source
     sampled, mapped = len(dataset.features.sample), len(dataset.features.mapped)
-    _require(list(found.specs) == list(table.frame) == list(table.cells))
+    _require(list(found.specs) == list(table.frame) == list(table.formats) and set(table.cells) <= set(table.frame))
     _require(len(table.cells) == len(found.labels) == len(dataset))
     _require(found.labels.max() < found.partition.count)
     _require(len(found.partition.labels) == len(found.embedding.points) == sampled)

@@ -16,6 +16,7 @@ from mai_core.pipeline.steps import Pipeline
 from mai_core.pipeline.verdict import Standing, Verdict
 from mai_core.project.contents import Entry, Findings, Project
 from mai_core.project.frames import FrameForm
+from mai_core.reading.notes import Doubt
 from mai_core.reading.table import COLUMN_FORMAT, Dialect, Table
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import SETTINGS_FIELDS
@@ -36,6 +37,7 @@ DIALECT = Record(
         "keep_totals": FLAG,
     },
 )
+DOUBT = Record("doubt", Doubt, {"column": TEXT, "text": TEXT, "gap_codes": Many(TEXT)})
 TABLE = Record(
     "table",
     Table,
@@ -47,6 +49,7 @@ TABLE = Record(
         "dialect": DIALECT,
         "overrides": DIALECT,
         "sheets": Many(TEXT),
+        "doubts": Field(Many(DOUBT), default=[]),
     },
 )
 SETTINGS = Record("settings", Settings, SETTINGS_FIELDS)

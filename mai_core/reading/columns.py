@@ -1,8 +1,8 @@
 """Decide whether each column holds numbers, dates or words, and clean it accordingly."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,13 @@ from pandas.api import types
 
 from mai_core.base.errors import count, quote, quote_some
 from mai_core.reading import dates, gaps
-from mai_core.reading.numbers import NumberColumn, parse_number
+from mai_core.reading.durations import has_several_parts, parse_duration
+from mai_core.reading.notes import Notes
+from mai_core.reading.numbers import FEW_VALUES, NumberColumn, parse_limit, parse_number
 from mai_core.reading.table import ColumnFormat, Dialect
 
 STRAY_SHARE = 0.2
-FEW_VALUES = 10
+FEW_STRAYS = 5
 LARGEST_EXACT = 2**53  # of the whole numbers that a float holds
 PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?"
 CODE = re.compile(r"0\d+|\d{16,}")  # padded, or too long for a float to hold
@@ -24,29 +26,53 @@ CODE = re.compile(r"0\d+|\d{16,}")  # padded, or too long for a float to hold
 class TextColumn:
     """A column of text cells. All the work is done once for each distinct cell."""
 
-    def __init__(self, name: str, cells: pd.Series, like: ColumnFormat | None) -> None:
+    def __init__(self, name: str, cells: pd.Series, like: ColumnFormat | None, typed: np.ndarray | None = None) -> None:
+        """`typed` marks the cells that were numbers in the file."""
         self.name, self.like = name, like
         self.codes, distinct = pd.factorize(cells)
+        self.is_typed = np.zeros(len(distinct), dtype=bool)
+        if typed is not None:  # the same text as a number and as text are two cells
+            self.codes, pairs = pd.factorize(2 * self.codes + typed)
+            distinct, self.is_typed = distinct[pairs // 2], pairs % 2 == 1
         self.counts = np.bincount(self.codes, minlength=len(distinct))
-        self.plain_values = None if like and like.kind != "number" else _plain_numbers(distinct)
+        self.plain_values = None if like and like.kind != "number" else _plain_numbers(distinct, self.is_typed)
         self.texts = [] if self.plain_values is not None else [gaps.tidy(text) for text in distinct.tolist()]
         self.filled = np.array([not gaps.is_gap_among_numbers(text) for text in self.texts], dtype=bool)
-        self.numbers = self._as_numbers() if self.plain_values is None else None
+        self.are_durations = like.kind == "duration" if like else self._looks_like_durations()
+        self.numbers = self._as_numbers() if self.plain_values is None and not self.are_durations else None
 
     @property
     def evident_decimal(self) -> str | None:
         if self.plain_values is not None:
-            return "." if np.nansum(self.plain_values % 1) > 0 else None
+            return "." if np.nansum(self.plain_values[~self.is_typed] % 1) > 0 else None
         return self.numbers.evident_decimal if self.numbers else None
 
-    def typed(self, asked: Dialect, usual_decimal: str | None, notes: list[str]) -> tuple[pd.Series, ColumnFormat]:
+    def typed(self, asked: Dialect, marks: Counter[str], notes: Notes) -> tuple[pd.Series, ColumnFormat]:
+        """`marks` counts the table's columns that show each decimal mark."""
         if self.plain_values is not None:
-            return pd.Series(self.plain_values[self.codes]), ColumnFormat("number", self.evident_decimal)
+            column = pd.Series(self.plain_values[self.codes])
+            return column, ColumnFormat("number", self.evident_decimal, amounts=_are_amounts(self.plain_values))
+        if self.are_durations:
+            return self._typed_durations(notes)
         if self.numbers:
-            return self._typed_numbers(self.numbers, asked, usual_decimal, notes)
+            return self._typed_numbers(self.numbers, asked, marks, notes)
         if self.like.kind == "date" if self.like else self._mostly(dates.looks_like_date, 1 - STRAY_SHARE):
             return self._typed_dates(asked, notes)
         return self._typed_words(notes)
+
+    def _looks_like_durations(self) -> bool:
+        if not self.texts or not self._mostly(lambda text: parse_duration(text) is not None, 1 - STRAY_SHARE):
+            return False
+        return any(has_several_parts(text) and parse_duration(text) is not None for text in self.texts)
+
+    def _typed_durations(self, notes: Notes) -> tuple[pd.Series, ColumnFormat]:
+        seconds = np.array([parse_duration(text) for text in self.texts], dtype=float)
+        if example := next((text for text, value in zip(self.texts, seconds, strict=True) if value > 0), None):
+            notes.append(
+                f"{quote(self.name)}: read as seconds, so {quote(example)} is {parse_duration(example):,.10g}."
+            )
+        self._note_strays(~np.isnan(seconds), "durations", notes)
+        return pd.Series(seconds[self.codes]), ColumnFormat("duration", unit="s")
 
     def _mostly(self, test: Callable[[str], object], share: float) -> bool:
         """Judge by an even spread of cells, which spares wide text columns a full parse."""
@@ -56,65 +82,87 @@ class TextColumn:
 
     def _as_numbers(self) -> NumberColumn | None:
         if self.like:
-            return NumberColumn(self.texts, self.counts) if self.like.kind == "number" else None
-        if not self._mostly(parse_number, 0.4) or any(CODE.fullmatch(text) for text in self.texts):
+            is_number = self.like.kind == "number"
+            return NumberColumn(self.texts, self.counts, self.is_typed, self.like.amounts) if is_number else None
+        if not self._mostly(lambda text: parse_number(text) or parse_limit(text), 0.4):
             return None
-        numbers = NumberColumn(self.texts, self.counts)
+        if any(CODE.fullmatch(text) and not typed for text, typed in zip(self.texts, self.is_typed, strict=True)):
+            return None
+        numbers = NumberColumn(self.texts, self.counts, self.is_typed, None)
         strays = self.filled & ~numbers.readable
         share = self.counts[strays].sum() / self.counts[self.filled].sum()
         if numbers.readable.sum() > FEW_VALUES:
-            return numbers if share <= STRAY_SHARE or (strays.sum() <= 2 and share <= 0.6) else None
+            return numbers if share <= STRAY_SHARE or (strays.sum() <= FEW_STRAYS and share <= 0.6) else None
         # Among a few codes, "4+" or "3B" is one more answer, not a slip.
         answers = any(re.search(r"\d", self.texts[at]) for at in np.flatnonzero(strays))
         slip = self.counts[strays].sum() == 1 and share <= STRAY_SHARE
         return numbers if not answers and not numbers.unit_is_uneven and (slip or share <= 0.05) else None
 
-    def _typed_numbers(
-        self, numbers: NumberColumn, asked: Dialect, usual_decimal: str | None, notes: list[str]
-    ) -> tuple[pd.Series, ColumnFormat]:
-        name = quote(self.name)
+    def _decimal(self, numbers: NumberColumn, asked: Dialect, marks: Counter[str], notes: Notes) -> str:
         earlier = self.like.decimal if self.like else None
-        likely = earlier if self.like and self.like.own_decimal else usual_decimal or earlier
-        decimal = asked.decimal or numbers.evident_decimal or likely
-        if not decimal:
-            decimal = "," if asked.separator == ";" else "."
-            if numbers.ambiguous.any():
-                at = int(numbers.ambiguous.argmax())
-                notes.append(
-                    f"{name} is ambiguous: the mark in {quote(self.texts[at])} could be a decimal mark or a "
-                    f"thousands separator. It was read as {numbers.values(decimal)[at]:.15g}; "
-                    "set the decimal mark if that is wrong."
-                )
+        by_separator = "," if asked.separator == ";" else "."
+        usual = max(marks, key=lambda mark: (marks[mark], mark == by_separator), default=None)
+        if known := asked.decimal or numbers.evident_decimal:
+            return known
+        if self.like and (likely := earlier if self.like.own_decimal else usual or earlier):
+            return likely
+        decimal = usual or by_separator
+        # Neighbours settle it only if they agree: a column of versions, such as 1.2, shows a mark that is none.
+        is_settled = len(marks) == 1 and (usual == "," or by_separator == ".")
+        if numbers.ambiguous.any() and not is_settled:
+            at = int(numbers.ambiguous.argmax())
+            notes.doubt(
+                self.name,
+                f"{quote(self.name)} is ambiguous: the mark in {quote(self.texts[at])} could be a decimal mark or a "
+                f"thousands separator. It was read as {numbers.values(decimal)[at]:.15g}; set the decimal mark if "
+                "that is wrong.",
+            )
+        return decimal
+
+    def _typed_numbers(
+        self, numbers: NumberColumn, asked: Dialect, marks: Counter[str], notes: Notes
+    ) -> tuple[pd.Series, ColumnFormat]:
+        name, decimal = quote(self.name), self._decimal(numbers, asked, marks, notes)
+        values = numbers.values(decimal)
+        if limits := [at for at in numbers.limits if numbers.readable[at]]:
+            taken = ", ".join(f"{quote(self.texts[at])} as {values[at]:.10g}" for at in limits[:5])
+            notes.append(f"{name}: {count(int(self.counts[limits].sum()), 'cell')} beyond a limit were taken: {taken}.")
         if all(numbers.votes.values()):
             notes.append(f"{name} mixes decimal points and decimal commas; both were read as decimal marks.")
         if len(numbers.currencies) > 1:
-            notes.append(f"{name} mixes the currencies {quote_some(numbers.currencies)}; none was converted.")
+            notes.doubt(
+                self.name,
+                f"{name} mixes the currencies {quote_some(numbers.currencies)}; none was converted. "
+                "Convert them in the file.",
+            )
         elif numbers.unit:
             notes.append(f"{name}: read as numbers, without the {quote(numbers.unit)}.")
         self._note_strays(numbers.readable, "numbers", notes)
-        written = ColumnFormat("number", decimal, numbers.unit, own_decimal=usual_decimal not in (None, decimal))
-        return pd.Series(numbers.values(decimal)[self.codes]), written
+        own_decimal = max(marks, key=marks.__getitem__, default=decimal) != decimal or len(marks) > 1
+        written = ColumnFormat("number", decimal, numbers.unit, own_decimal=own_decimal, amounts=numbers.amounts)
+        return pd.Series(values[self.codes]), written
 
-    def _typed_dates(self, asked: Dialect, notes: list[str]) -> tuple[pd.Series, ColumnFormat]:
+    def _typed_dates(self, asked: Dialect, notes: Notes) -> tuple[pd.Series, ColumnFormat]:
         opinions = (asked.day_first, dates.evident_day_first(self.texts), self.like.day_first if self.like else None)
         day_first = next((opinion for opinion in opinions if opinion is not None), None)
         if day_first is None and (example := dates.first_ambiguous(self.texts)):
-            notes.append(
+            notes.doubt(
+                self.name,
                 f"{quote(self.name)} is ambiguous: in {quote(example)} either the day or the month could come "
-                "first. The day was taken first; set the date order if that is wrong."
+                "first. The day was taken first; set the date order if that is wrong.",
             )
         values = dates.parse_dates(self.texts, day_first is not False)
         self._note_strays(~np.isnat(values), "dates", notes)
         return pd.Series(values[self.codes]), ColumnFormat("date", day_first=day_first)
 
-    def _note_strays(self, readable: np.ndarray, kind: str, notes: list[str]) -> None:
+    def _note_strays(self, readable: np.ndarray, kind: str, notes: Notes) -> None:
         lost = np.array([bool(text) for text in self.texts], dtype=bool) & ~readable
         if lost.any():
             words = quote_some(self.texts[at] for at in np.flatnonzero(lost))
             cells = count(int(self.counts[lost].sum()), "cell")
             notes.append(f"{quote(self.name)}: {cells} among the {kind} became gaps: {words}.")
 
-    def _typed_words(self, notes: list[str]) -> tuple[pd.Series, ColumnFormat]:
+    def _typed_words(self, notes: Notes) -> tuple[pd.Series, ColumnFormat]:
         keep_na = self.like.na_is_answer if self.like else gaps.na_is_answer(self.texts)
         keep_dash = self.like.dash_is_answer if self.like else "+" in self.texts
         spellings: dict[str, list[int]] = defaultdict(list)
@@ -143,13 +191,33 @@ class TextColumn:
         return f"{quote_some(others)} into {quote(kept)}" if others else f"spaces around {quote(kept)}"
 
 
-def _plain_numbers(distinct: pd.Index) -> np.ndarray | None:
+def _are_amounts(values: np.ndarray) -> bool:
+    distinct = pd.unique(values[~np.isnan(values)])
+    return len(distinct) > FEW_VALUES or bool((distinct % 1).any())
+
+
+def without_codes(column: pd.Series, codes: Sequence[str]) -> pd.Series:
+    """A typed column with gaps in place of these cells."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        keys = {gaps.spelling_key(code) for code in codes}
+        return column.cat.remove_categories(
+            [level for level in column.cat.categories if gaps.spelling_key(level) in keys]
+        )
+    if column.dtype.kind == "M":
+        return column.mask(column.isin(dates.parse_dates(list(codes), day_first=True)))
+    numbers = [written for code in codes if (written := parse_number(code))]
+    return column.mask(
+        column.isin([each.with_comma if np.isnan(each.with_point) else each.with_point for each in numbers])
+    )
+
+
+def _plain_numbers(distinct: pd.Index, typed: np.ndarray) -> np.ndarray | None:
     """The quick way for the commonest column: nothing but blanks and unambiguous machine-written numbers."""
     filled = distinct != ""
-    cells = distinct[filled]
-    if not len(cells) or not cells.str.fullmatch(PLAIN_NUMBER).all():
+    cells, written = distinct[filled], distinct[filled & ~typed]
+    if not len(cells) or not written.str.fullmatch(PLAIN_NUMBER).all() or cells.str.endswith("%").any():
         return None
-    with_point = cells[cells.str.contains(".", regex=False)]
+    with_point = written[written.str.contains(".", regex=False)]
     if len(with_point) and with_point.str.fullmatch(r"-?[1-9][0-9]{0,2}\.[0-9]{3}").all():
         return None
     values = np.full(len(distinct), np.nan)
@@ -174,7 +242,10 @@ def _cell_text(value: object) -> str:
         return str(int(value))
     if isinstance(value, pd.Timestamp):
         return str(value).removesuffix(" 00:00:00")
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    if isinstance(value, bytes):  # binary IDs must stay distinct
+        text = value.decode(errors="replace")
+        return text if text.isprintable() and "\ufffd" not in text else f"0x{value.hex()}"
+    return str(value)
 
 
 def already_typed(column: pd.Series) -> tuple[pd.Series, ColumnFormat] | None:
@@ -191,5 +262,6 @@ def already_typed(column: pd.Series) -> tuple[pd.Series, ColumnFormat] | None:
         if types.is_float_dtype(column) and getattr(column.dtype, "itemsize", 8) == 4:
             # By way of its digits, so that 1.1 stays 1.1 and does not become 1.100000024.
             values = pa.array(values.astype(np.float32)).cast(pa.string()).cast(pa.float64()).to_numpy()
-        return pd.Series(np.where(np.isfinite(values), values, np.nan)), ColumnFormat("number")
+        values = np.where(np.isfinite(values), values, np.nan)
+        return pd.Series(values), ColumnFormat("number", amounts=_are_amounts(values[:10_000]))
     return None

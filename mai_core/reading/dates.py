@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-TIME = r"(?:[ T,]+\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?)?)?"
+ZONE = r"(?:Z|UTC|GMT|(?:UTC|GMT)[-+]\d\d?(?::?\d\d)?|[-+]\d\d:?(?:\d\d)?)"
+TIME = rf"(?:[ T,]+\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?{ZONE}?)?"
 YEAR_LAST = re.compile(rf"(\d{{1,2}})([-/.]) ?(\d{{1,2}})\2 ?(\d{{4}}|\d\d)({TIME})", re.IGNORECASE)
+NAMED_OFFSET = re.compile(r"(?:UTC|GMT)([-+])(\d\d?)(?::?(\d\d))?$", re.IGNORECASE)
 UNAMBIGUOUS = re.compile(
     rf"(?:\d{{4}}([-/.])\d{{1,2}}\1\d{{1,2}}|(?:19|20)\d\d-(?:0\d|1[012])"
     rf"|(?:[a-z]{{3,9}},? )?(?:\d{{1,2}}(?:st|nd|rd|th|\.)?[- /]?{MONTH}[- /,]*(?:\d{{4}}|\d\d)"
@@ -38,6 +40,8 @@ def parse_dates(texts: list[str], day_first: bool) -> np.ndarray:
     """UTC times without a zone; NaT for whatever is not a date."""
 
     def year_first(text: str) -> str | None:
+        # GMT+1 is an hour ahead, but the parser would take it in POSIX's sense, for an hour behind.
+        text = NAMED_OFFSET.sub(lambda match: f"{match[1]}{match[2]:0>2}:{match[3] or '00'}", text)
         if match := YEAR_LAST.fullmatch(text):
             day, month = (match[1], match[3])[:: 1 if day_first else -1]
             year = match[4] if len(match[4]) == 4 else ("19" if match[4] >= "69" else "20") + match[4]

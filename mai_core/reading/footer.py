@@ -14,7 +14,8 @@ TOTAL = (
     r"(?:[ :(].{0,30})?|.{1,30} total|average:?|mean:?)" + SPACE + "*"
 )
 FOOTNOTE = re.compile(r"(?:source|notes?|generated|exported|printed|end of)\b|[*#©]|\(\d+ rows?", re.IGNORECASE)
-LAST_ROWS = 6
+AVERAGE = re.compile(r"\s*(average|mean):?\s*", re.IGNORECASE)
+LAST_ROWS = 12
 
 
 def summary_rows(body: pd.DataFrame) -> list[int]:
@@ -27,7 +28,7 @@ def summary_rows(body: pd.DataFrame) -> list[int]:
     rest = body.drop(index=found) if found else body
     for _ in range(min(LAST_ROWS, len(rest) - 2)):
         row = [cell.strip() for cell in rest.iloc[-1]]
-        set_apart = rest.index[-1] - rest.index[-2] > 1
+        set_apart = _is_set_apart(rest)
         if not (_is_footnote(row, numeric, set_apart) or _is_sum(row, rest, numeric, usually_filled)):
             break
         found.append(int(rest.index[-1]))
@@ -60,15 +61,36 @@ def _labelled_totals(body: pd.DataFrame, numeric: np.ndarray, usually_filled: np
         if numeric[position]:
             found.update(marked.index[marked.iloc[:, position].str.len() > 0])
         elif words.any():
-            found.update(marked.index[(marked.loc[:, words] == "").all(axis=1)])
+            bare = marked.index[(marked.loc[:, words] == "").all(axis=1)]
+            is_answer = len(bare) < len(marked)  # the same word stands in rows that are plainly data
+            for row in bare:
+                needs_proof = is_answer or AVERAGE.fullmatch(marked.at[row, body.columns[position]])
+                if not needs_proof or _sums_up(body.loc[:row].drop(index=bare[bare < row]), numeric):
+                    found.add(row)
     return sorted(map(int, found))
 
 
+def _is_set_apart(body: pd.DataFrame) -> bool:
+    """Whether the last row is one of a few lone cells under an empty row."""
+    last = body.iloc[-LAST_ROWS - 1 :]
+    after_gaps = np.flatnonzero(np.diff(last.index) > 1) + 1
+    has_many_gaps = (np.diff(body.index[:100]) > 1).mean() > 0.3
+    return len(after_gaps) > 0 and not has_many_gaps and ((last.iloc[after_gaps[-1] :] != "").sum(axis=1) == 1).all()
+
+
 def _is_footnote(row: list[str], numeric: np.ndarray, set_apart: bool) -> bool:
-    text = row[0]
-    if any(row[1:]) or is_value(text) or is_gap_among_numbers(text):
+    filled = [at for at, cell in enumerate(row) if cell]
+    if len(filled) != 1 or is_value(text := row[filled[0]]) or is_gap_among_numbers(text):
         return False
+    if filled != [0]:
+        return " " in text and (set_apart or (numeric[filled[0]] and len(text) > 15))
     return bool(FOOTNOTE.match(text)) or (" " in text and (numeric[0] or set_apart))
+
+
+def _sums_up(rows: pd.DataFrame, numeric: np.ndarray) -> bool:
+    """Whether every number in the last row is the sum or the mean of those above it."""
+    columns = [rows.iloc[:, at] for at in np.flatnonzero(numeric) if rows.iloc[-1, at]]
+    return bool(columns) and all(_adds_up(cells) or _adds_up(cells, as_mean=True) for cells in columns)
 
 
 def _is_sum(row: list[str], body: pd.DataFrame, numeric: np.ndarray, usually_filled: np.ndarray) -> bool:
@@ -84,7 +106,7 @@ def _is_sum(row: list[str], body: pd.DataFrame, numeric: np.ndarray, usually_fil
     return any(sums) if labelled or has_blanks else all(sums)
 
 
-def _adds_up(cells: pd.Series) -> bool:
+def _adds_up(cells: pd.Series, as_mean: bool = False) -> bool:
     last = parse_number(cells.iloc[-1])
     if last is None:
         return False
@@ -93,6 +115,7 @@ def _adds_up(cells: pd.Series) -> bool:
     for reading in ("with_point", "with_comma"):
         total = np.nansum([getattr(written, reading) * times for written, times in parsed])
         terms = sum(times for written, times in parsed if getattr(written, reading))
-        if terms > 1 and total and np.isclose(total, getattr(last, reading), rtol=1e-3):
+        total /= max(sum(times for _, times in parsed), 1) if as_mean else 1
+        if terms > 1 and total and np.isclose(total, getattr(last, reading), rtol=5e-3 if as_mean else 1e-3):
             return True
     return False

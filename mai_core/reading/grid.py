@@ -7,6 +7,7 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mai_core.reading import limits
 
@@ -18,6 +19,7 @@ CELLS_PER_BLOCK = 200_000
 class Grid:
     cells: pd.DataFrame  # text; indexed by row number in the file, from 1
     lengths: np.ndarray  # how many cells each row really had
+    numbers: pd.DataFrame | None = None  # in a workbook, which cells are numbers and not text
 
 
 def gather(rows: Iterable[list[str]]) -> Grid:
@@ -36,6 +38,7 @@ def gather(rows: Iterable[list[str]]) -> Grid:
         for position, column in enumerate(columns):
             present = position < len(turned)
             column.append(pa.array(turned[position], pa.string()) if present else pa.repeat("", len(block)))
+            limits.check_cell(pc.max(pc.utf8_length(column[-1])).as_py() or 0)
         block.clear()
 
     for row in rows:

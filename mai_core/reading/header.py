@@ -3,26 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 
 from mai_core.base.errors import quote_some
 from mai_core.reading import dates
+from mai_core.reading.durations import CLOCK
+from mai_core.reading.extra_headers import Start, needs_both, signed_header, two_level_names
 from mai_core.reading.gaps import is_gap_among_numbers, spelling_key
 from mai_core.reading.numbers import parse_number
 
 MOST_TITLE_ROWS = 40
 
 
-@dataclass(frozen=True)
-class Start:
-    header: int | None  # positions among the rows given
-    data: int
-
-
 def is_value(text: str) -> bool:
-    return parse_number(text) is not None or dates.looks_like_date(text)
+    return parse_number(text) is not None or dates.looks_like_date(text) or bool(CLOCK.fullmatch(text))
 
 
 class _Body:
@@ -45,9 +40,10 @@ class _Body:
         """How many cells look like data, and how many like names."""
         copies = self.rows.count(row)  # a header may recur where files were joined
         data = names = 0
-        numbered = _is_numbering([cell for cell in row if is_value(cell)], len(row))
+        is_first = row is next(filter(self.is_full, self.rows), None)
+        numbered = _is_numbering([cell for cell in row if is_value(cell)], len(row), is_first)
         for cell, numeric, counts in zip(row, self.numeric, self.counts, strict=True):
-            if is_gap_among_numbers(cell):
+            if is_gap_among_numbers(cell) or (not numeric and _is_tick_box(counts)):
                 continue
             if numeric:
                 is_data = is_value(cell) and not numbered
@@ -61,17 +57,25 @@ class _Body:
         return data, names
 
 
+def _is_tick_box(counts: Counter[str]) -> bool:
+    """Blanks and one answer, which may well be the column's own name; a heading above may add a word."""
+    answers = [times for cell, times in counts.items() if cell]
+    return counts[""] > 1 and len(answers) <= 2 and sum(times > 1 for times in answers) == 1
+
+
 def _fill(row: list[str]) -> int:
     return sum(map(bool, row))
 
 
-def _is_numbering(cells: list[str], width: int) -> bool:
-    """Columns named 0, 1, 2 or 2021, 2022, 2023."""
+def _is_numbering(cells: list[str], width: int, is_first: bool) -> bool:
+    """Columns named 2021, 2022, 2023; or 0, 1, 2, which under a header would be someone's answers."""
     if len(cells) < 2 or not all(re.fullmatch("[0-9]{1,4}", cell) for cell in cells):
         return False
     numbers = [int(cell) for cell in cells]
     consecutive = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-    return consecutive and (1900 <= numbers[0] <= 2100 or (numbers[0] <= 1 and len(cells) >= max(3, width - 1)))
+    return consecutive and (
+        1900 <= numbers[0] <= 2100 or (is_first and numbers[0] <= 1 and len(cells) >= max(3, width - 1))
+    )
 
 
 def _name_quality(row: list[str]) -> int:
@@ -80,10 +84,11 @@ def _name_quality(row: list[str]) -> int:
 
 def find_start(rows: list[list[str]], known_names: Collection[str] = ()) -> Start:
     """`rows` are the first non-empty rows, with their cells stripped."""
-    known = {spelling_key(name) for name in known_names}
-    for position, row in enumerate(rows[:MOST_TITLE_ROWS]):
-        if known and len(known & {spelling_key(cell) for cell in row}) >= len(known) / 2:
-            return Start(position, position + 1)
+    signed = signed_header(rows)
+    if known := _known_header(rows, {spelling_key(name) for name in known_names}):
+        return signed if signed and signed.header == known.header and not known.names else known
+    if signed:
+        return signed
     if len(rows) == 1:
         return Start(None, 0) if any(map(is_value, rows[0])) else Start(0, 1)
     body = _Body(rows)
@@ -98,7 +103,33 @@ def find_start(rows: list[list[str]], known_names: Collection[str] = ()) -> Star
         # Without a header, only rows with nothing like data in them are titles.
         return Start(None, next(at for at, (data, _) in enumerate(votes) if data))
     header = max(above, key=lambda at: (_name_quality(rows[at]), -at if at in full else at))
-    return Start(header, header + 1 + _is_units(rows[header + 1], body))
+    for upper in (header, header - 1):
+        if upper >= 0 and _is_lower_header(rows[upper + 1], rows[upper], body) and needs_both(*rows[upper : upper + 2]):
+            return Start(upper, upper + 2, two_level_names(*rows[upper : upper + 2]))
+    if _is_units(rows[header + 1], body):
+        return Start(header, header + 2, descriptions=[cell.strip("-–") for cell in rows[header + 1]])
+    return Start(header, header + 1)
+
+
+def _known_header(rows: list[list[str]], known: set[str]) -> Start | None:
+    """The row, or pair of rows, that has the most of an earlier table's names, if that is at least half."""
+    starts = [Start(at, at + 1) for at in range(min(len(rows), MOST_TITLE_ROWS))]
+    starts += [Start(at, at + 2, two_level_names(*rows[at : at + 2])) for at in range(len(starts) - 1)]
+
+    def found(start: Start) -> int:
+        return len(known & {spelling_key(name) for name in start.names or rows[start.data - 1]})
+
+    return best if known and found(best := max(starts, key=found)) >= len(known) / 2 else None
+
+
+def _is_lower_header(lower: list[str], upper: list[str], body: _Body) -> bool:
+    """No number stands over the numbers, and no word recurs, except where a tick box's answer repeats its option."""
+    is_tick_box = list(map(_is_tick_box, body.counts))
+    own = [
+        cell if not tick and cell != above else "" for cell, above, tick in zip(lower, upper, is_tick_box, strict=True)
+    ]
+    data, names = body.votes(own)
+    return not data and (names > 0 or (any(is_tick_box) and any(body.numeric) and not any(own)))
 
 
 def _is_units(row: list[str], body: _Body) -> bool:

@@ -2,24 +2,25 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, count, quote
+from mai_core.reading.extra_headers import Start
 from mai_core.reading.footer import repeated_headers, summary_rows
 from mai_core.reading.gaps import SPACE, tidy
 from mai_core.reading.grid import HEAD_ROWS, Grid
-from mai_core.reading.header import Start, find_start, unique_names
-from mai_core.reading.table import Dialect
+from mai_core.reading.header import find_start, unique_names
+from mai_core.reading.table import Declared, Dialect
+from mai_core.reading.typed_table import Cells
 
 NO_ROWS = "The file has no rows of data. Choose a file or sheet with at least two rows under its header."
 NOTHING = SPACE + "*(?::?[-=_]{3,}[-=_+: ]*|```[a-z]*)?"  # blanks, ruled lines and Markdown's fences
 
 
-def cut_table(
-    grid: Grid, dialect: Dialect, notes: list[str], known_names: Collection[str] = ()
-) -> tuple[pd.DataFrame, Dialect]:
+def cut_table(grid: Grid, dialect: Dialect, notes: list[str], known_names: Collection[str] = ()) -> Cells:
     cells = _without_empty(grid.cells, notes)
     head = [[tidy(cell) for cell in row] for row in cells.iloc[:HEAD_ROWS].to_numpy().tolist()]
     start = find_start(head, known_names) if dialect.header_row is None else _asked_start(cells, dialect.header_row)
@@ -32,8 +33,9 @@ def cut_table(
         notes.append("The table has no header, so its first row is data and its columns are numbered.")
     else:
         header_row = int(cells.index[start.header])
-        header = [tidy(cell) for cell in cells.iloc[start.header]]
-        _note_rows(cells, list(cells.index[start.header + 1 : start.data]), "of units under the header", notes)
+        header = start.names or [tidy(cell) for cell in cells.iloc[start.header]]
+        what = "that completes the header" if start.names else "of units or questions under the header"
+        _note_rows(cells, list(cells.index[start.header + 1 : start.data]), what, notes)
         body = _set_aside(body, repeated_headers(body, header), "repeating the header", notes)
     if not dialect.keep_totals:
         body = _set_aside(body, summary_rows(body), "of totals or footnotes", notes)
@@ -42,9 +44,12 @@ def cut_table(
     if dialect.separator:
         header = _check_lengths(grid.lengths, body, header, header_row, notes)
     used = [bool(name) or bool((body[column] != "").any()) for name, column in zip(header, body, strict=True)]
-    body = body.loc[:, used].reset_index(drop=True)
-    body.columns = unique_names([name for name, kept in zip(header, used, strict=True) if kept], notes)
-    return body, replace(dialect, header_row=header_row)
+    body, names = body.loc[:, used], unique_names(list(compress(header, used)), notes)
+    numbers = None if grid.numbers is None else grid.numbers.loc[body.index, body.columns].set_axis(names, axis=1)
+    described = zip(names, compress(start.descriptions, used), strict=False)
+    declared = {name: Declared(text) for name, text in described if text and text != name}
+    body = body.reset_index(drop=True).set_axis(names, axis=1)
+    return Cells(body, replace(dialect, header_row=header_row), numbers, declared)
 
 
 def _without_empty(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

@@ -7,6 +7,8 @@ MAX_UNPACKED_BYTES = 1024 * 2**20
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 150_000_000
+MAX_LINE = 4_000_000  # characters, as is the next
+MAX_CELL = 1_000_000
 MAX_LEVELS = 50
 MAX_PLAIN_WIDTH = 8_000
 MAX_COUPLED_WIDTH = 100_000
@@ -23,8 +25,23 @@ def check_bytes(size: int) -> None:
 def check_unpacked(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
         raise InputError(
-            f"The file unpacks to {size / 2**20:,.0f} MB; the limit is {MAX_UNPACKED_BYTES // 2**20:,} MB. "
+            f"The file unpacks to at least {size / 2**20:,.0f} MB; the limit is {MAX_UNPACKED_BYTES // 2**20:,} MB. "
             "Save the table alone as CSV, or take a sample of the rows."
+        )
+
+
+def check_line(number: int, length: int) -> None:
+    if length > MAX_LINE:
+        raise InputError(
+            f"Line {number:,} has more than {MAX_LINE:,} characters, the limit. Check that the file is a table with "
+            "one row a line."
+        )
+
+
+def check_cell(length: int) -> None:
+    if length > MAX_CELL:
+        raise InputError(
+            f"A cell has {length:,} characters; the limit is {MAX_CELL:,}. Shorten it, or drop its column."
         )
 
 

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+FEW_VALUES = 10
 CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|Rs\.?|kr\.?|Fr\.)"
 WRITTEN = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY})? ?(?P<inner>[-+(]?)"
@@ -16,6 +17,10 @@ WRITTEN = re.compile(
 WITH_POINT = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?")
 WITH_COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?")
 SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
+LIMIT = re.compile(
+    r"(?P<under><=?|≤) ?(?P<low>.+)|(?:>=?|≥) ?(?P<high>.+)|(?P<top>.*\d) ?(?:\+| or more| or older| and over)",
+    re.IGNORECASE,
+)
 MULTIPLIERS = {"k", "m", "b", "bn", "mn", "mio"}
 
 
@@ -54,11 +59,49 @@ def parse_number(text: str) -> Written | None:
     return None if np.isnan(written.with_point) and np.isnan(written.with_comma) else written
 
 
+def parse_limit(text: str) -> Written | None:
+    """A value known only to be beyond a limit. One below it is taken as half of it, as laboratories usually do.
+
+    >>> parse_limit("<5").with_point, parse_limit("90+").with_point
+    (2.5, 90.0)
+    """
+    match = LIMIT.fullmatch(text)
+    if not match or not (limit := parse_number(match["low"] or match["high"] or match["top"])):
+        return None
+    share = 0.5 if match["under"] and np.fmax(limit.with_point, limit.with_comma) > 0 else 1
+    return Written(limit.with_point * share, limit.with_comma * share, limit.unit)
+
+
+def _typed_number(text: str) -> Written:
+    """From a workbook's or a frame's number cell, whose value no decimal mark can change."""
+    value = float(text.removesuffix("%"))
+    return Written(value, value, "%" if text.endswith("%") else "")
+
+
+def _singular(written: Written | None) -> Written | None:
+    if written and len(written.unit) > 2 and written.unit[-1] in "sS":
+        return replace(written, unit=written.unit[:-1])
+    return written
+
+
 class NumberColumn:
     """A column's distinct cells read as numbers, before its decimal mark is settled."""
 
-    def __init__(self, texts: list[str], counts: np.ndarray) -> None:
-        parsed = [parse_number(text) for text in texts]
+    def __init__(self, texts: list[str], counts: np.ndarray, typed: np.ndarray, amounts: bool | None) -> None:
+        """`amounts` is None while it is not known whether these are amounts or a few codes."""
+        parsed = [
+            _typed_number(text) if exact else parse_number(text) for text, exact in zip(texts, typed, strict=True)
+        ]
+        plain = [written for written in parsed if written]
+        if amounts is None:
+            amounts = len(plain) > FEW_VALUES or any(each.unit or each.with_point % 1 != 0 for each in plain)
+        self.amounts, self.limits = amounts, []
+        if amounts:
+            self.limits = [at for at, text in enumerate(texts) if not parsed[at] and parse_limit(text)]
+            for at in self.limits:
+                parsed[at] = parse_limit(texts[at])
+            if len({written.unit.lower() for written in plain} - {""}) > 1:
+                parsed = [_singular(written) for written in parsed]
         units: Counter[str] = Counter()
         for written, times in zip(parsed, counts, strict=True):
             if written:

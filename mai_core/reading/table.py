@@ -6,7 +6,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from mai_core.base.records import FLAG, TEXT, Maybe, Record
+from mai_core.base.records import FLAG, TEXT, Field, Many, Maybe, Record
+from mai_core.reading.notes import Doubt
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,29 @@ class Dialect:
 class ColumnFormat:
     """How one column was read, so that new rows can be read the same way."""
 
-    kind: str  # "number", "date" or "text"
+    kind: str  # "number", "duration", "date", "text" or "tick"
     decimal: str | None = None
     unit: str = ""
     day_first: bool | None = None
     na_is_answer: bool = False
     dash_is_answer: bool = False
     own_decimal: bool = False  # its mark was not that of the other columns, so they are no guide to it
+    amounts: bool = False  # not codes, so "<5" and "90+" are values, and "1 year" goes with "2 years"
+    description: str = ""  # such as its question
+    gap_codes: list[str] = field(default_factory=list)  # those that the file declares
+    order: list[str] | None = None  # of a recognised scale, lowest first
+    # For a yes/no column made from joined answers: their column, what joins them, and its own option.
+    source: str = ""
+    joiner: str = ""
+    option: str = ""
+
+
+@dataclass
+class Declared:
+    """What a file says about a column, apart from its cells."""
+
+    description: str = ""
+    gap_codes: list[str] = field(default_factory=list)
 
 
 COLUMN_FORMAT = Record(
@@ -46,13 +63,23 @@ COLUMN_FORMAT = Record(
         "na_is_answer": FLAG,
         "dash_is_answer": FLAG,
         "own_decimal": FLAG,
+        "amounts": Field(FLAG, default=False),
+        "description": Field(TEXT, default=""),
+        "gap_codes": Field(Many(TEXT), default=[]),
+        "order": Field(Maybe(Many(TEXT)), default=None),
+        "source": Field(TEXT, default=""),
+        "joiner": Field(TEXT, default=""),
+        "option": Field(TEXT, default=""),
     },
 )
 
 
 @dataclass(eq=False)
 class Table:
-    """`frame` holds typed, cleaned columns; `cells` holds the same rows as they were written."""
+    """`frame` holds typed, cleaned columns; `cells` holds the same rows as they were written.
+
+    `frame` also has a column for each option of joined answers.
+    """
 
     frame: pd.DataFrame
     cells: pd.DataFrame
@@ -61,6 +88,7 @@ class Table:
     dialect: Dialect = Dialect()  # as read
     overrides: Dialect = Dialect()  # as asked for
     sheets: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)  # their texts are among the notes too
 
     @cached_property
     def digest(self) -> str:

@@ -104,4 +104,4 @@ def vector_width(model: Representation) -> int:
 
 
 def plain_vectors(schema: Schema, rows: Rows) -> np.ndarray:
-    return np.hstack([schema.scaled(rows.values), one_hot(rows.codes, schema.sizes)])
+    return np.hstack([schema.scaled(rows.values), one_hot(rows.codes, schema.sizes)]) * schema.entry_scales

@@ -4,10 +4,10 @@ import numpy as np
 
 from mai_core.base.checks import check_number
 from mai_core.base.records import NUMBER, Field, Fields
-from mai_core.data.estimator import Names
+from mai_core.data.estimator import Names, Weights
 from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation
-from mai_core.representations.coupling import COUPLING, fit_coupling
+from mai_core.representations.coupling import COUPLING, coupled_scales, fit_coupling
 
 
 class CoupledEncoding(Representation):
@@ -17,9 +17,15 @@ class CoupledEncoding(Representation):
     _saved_fields: ClassVar[Fields] = {"tau": NUMBER, "lam": NUMBER, "coupling": Field(COUPLING, "coupling_")}
 
     def __init__(
-        self, categorical: Names = None, continuous: Names = None, tau: float = 0.02, lam: float = 0.1
+        self,
+        categorical: Names = None,
+        continuous: Names = None,
+        tau: float = 0.02,
+        lam: float = 0.1,
+        *,
+        column_weights: Weights = None,
     ) -> None:
-        super().__init__(categorical, continuous)
+        super().__init__(categorical, continuous, column_weights=column_weights)
         self.tau = tau
         self.lam = lam
 
@@ -30,4 +36,5 @@ class CoupledEncoding(Representation):
         self.coupling_ = fit_coupling(self.schema_, values, rows.codes, "density", self.tau, self.lam)
 
     def _transform(self, rows: Rows) -> np.ndarray:
-        return self.coupling_.batches(self.schema_.scaled(rows.values), rows.codes)[:]
+        coupled = self.coupling_.batches(self.schema_.scaled(rows.values), rows.codes)[:]
+        return coupled * coupled_scales(self.schema_, self.coupling_)

@@ -50,7 +50,8 @@ class CoupledMC(Representation):
         powers = np.hstack([similar**power for power in POWERS])
         damping = np.repeat([1 / factorial(power) for power in POWERS], len(similar)).astype(np.float32)
         covariance = powers.T @ (marks.T @ marks / len(marks)) @ powers
-        coupled = (powers * damping) @ _significant_correlations(covariance, len(marks))
+        scales = np.repeat(np.sqrt(self.schema_.column_weights), sizes)
+        coupled = (scales[:, None] * powers * damping) @ _significant_correlations(covariance, len(marks))
         axes, variances = principal_axes(marks @ coupled, MOST_COMPONENTS)
         kept = int(np.searchsorted(np.cumsum(variances), KEPT_VARIANCE * variances.sum())) + 1
         self.loadings_ = coupled @ axes[:, :kept]

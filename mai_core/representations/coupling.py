@@ -165,6 +165,17 @@ def fit_coupling(schema: Schema, values: np.ndarray, codes: np.ndarray, gate: st
     return SimilarityCoupling.fit(codes, schema.sizes)
 
 
+def coupled_scales(schema: Schema, coupling: Coupling) -> np.ndarray:
+    """What gives each entry of the coupled view the weights of both its columns."""
+    numbers, categories = np.split(schema.entry_scales, [len(schema.continuous)])
+    if isinstance(coupling, SimilarityCoupling):
+        return categories
+    if coupling.binned:
+        categories = np.repeat(numbers[coupling.binned], coupling.sizes)
+    constant = np.ones(len(coupling.grid_start) - len(numbers), dtype=np.float32)
+    return np.outer(np.append(numbers, constant), categories).ravel()
+
+
 def one_kind_note(categorical: list[str], continuous: list[str]) -> str | None:
     if not continuous:
         return (

@@ -116,7 +116,7 @@ def selection_panel(ws: Workspace, analysis: Analysis) -> None:
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(f"{count(len(rows), 'row')} selected", anchor=False)
-            write = partial(rows_as_bytes, "csv", dataset.table, {"row": rows + 1}, rows)
+            write = partial(rows_as_bytes, "csv", dataset.source, {"row": rows + 1}, rows)
             download_button("Download them", "selection.csv", lambda: write)
             st.button("Clear", icon=":material/close:", on_click=ws.view.select, args=([],))
         if len(rows) > 1:

@@ -23,7 +23,7 @@ from mai_core.project.contents import Entry, Project
 from mai_core.project.file import project_bytes
 from mai_core.reading.columns import as_text
 from mai_core.ui.charts import chart
-from mai_core.ui.data import uploader
+from mai_core.ui.data import reading_form, uploader
 from mai_core.ui.downloads import download_button
 from mai_core.ui.text import code, safe
 from mai_core.ui.waiting import ready
@@ -75,7 +75,15 @@ def new_rows(tab: Tab, named: Callable[[], Entry]) -> None:
     uploader("Upload more rows. Columns are matched by name, and nothing is retrained.", "new rows", tab.take_new_rows)
     entry, upload = named(), tab.new_rows
     found = entry.segmentation
-    if not upload or not ready(job := tab.assign_new_rows(found)):
+    if not upload:
+        return
+    job = tab.assign_new_rows(found)
+    with st.container():
+        is_ready = ready(job)
+    if not job.pending:
+        with st.expander("Read it another way"):
+            reading_form(upload, job.result.table if job.done else None, tab.take_new_rows)
+    if not is_ready:
         return
     assigned: Assigned = job.result
     table, results = assigned.table, assigned.results(found.names)

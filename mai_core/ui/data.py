@@ -9,7 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mai_core.data.samples import manifest
-from mai_core.reading.delimited import ONE_COLUMN
+from mai_core.reading.formats.delimited import ONE_COLUMN
 from mai_core.reading.table import Dialect, Table
 from mai_core.ui.navigation import go_next
 from mai_core.ui.text import code
@@ -19,7 +19,20 @@ from mai_core.workspace.state import Workspace
 from mai_core.workspace.tab import Tab
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", ONE_COLUMN: "none"}
-ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "cp850", "cp932", "gb18030", "big5", "cp949"]
+ENCODINGS = [
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1254",
+    "mac_roman",
+    "cp850",
+    "cp932",
+    "gb18030",
+    "big5",
+    "cp949",
+]
 MARKS = {".": "point", ",": "comma"}
 ORDERS = {True: "day first", False: "month first"}
 
@@ -40,7 +53,7 @@ def uploader(label: str, name: str, take: Callable[[Upload], object]) -> None:
 
 
 def upload_box(tab: Tab) -> None:
-    label = "Upload a table (CSV or other text, Excel .xlsx, Parquet) or a saved .mai project"
+    label = "Upload a table (CSV, Excel, SPSS, Stata, SAS, Parquet and more) or a saved .mai project"
     uploader(label, "upload", tab.open_upload)
     with st.container():
         if not tab.attempt:
@@ -80,6 +93,7 @@ def reading_form(upload: Upload, table: Table | None, read: Callable[[Upload], o
                 changes["sheet"] = box("Sheet", "sheet", {name: name for name in table.sheets})
             if not table or found.separator:
                 changes["separator"] = box("Separator", "separator", SEPARATORS)
+            if not table or found.encoding:
                 changes["encoding"] = box("Encoding", "encoding", {name: name for name in ENCODINGS})
             if not table or found.header_row is not None:
                 changes["header_row"] = box(

@@ -34,11 +34,14 @@ def role_editor(ws: Workspace, dataset: Dataset, facts: dict[str, ColumnFacts]) 
     with st.container(key="roles", gap="xsmall"):
         for name in names:
             about, spread, control = st.columns([3, 4, 4], vertical_alignment="center")
-            about.html(_about(name, facts[name], dataset.roles[name]))
+            about.html(_about(name, facts[name], dataset.roles[name], dataset.source.formats[name].description))
             spread.html(_spread(facts[name], len(dataset)))
             with control:
                 label, save = f"Role of column {positions[name] + 1}", partial(_set_role, ws, name)
                 widgets.segments(label, ROLES, dataset.roles[name], save, str.capitalize, width="stretch")
+            for doubt in dataset.open_doubts:
+                if doubt.column == name and doubt.text not in ws.view.settled:
+                    st.caption(f":orange[:material/help:] {safe(doubt.text)}")
             if refusal and refusal[0] == name:
                 st.error(safe(refusal[1]))
 
@@ -50,10 +53,11 @@ def _set_role(ws: Workspace, name: str, role: str) -> None:
         st.session_state["role refused"] = name, str(error)
 
 
-def _about(name: str, facts: ColumnFacts, role: str) -> str:
+def _about(name: str, facts: ColumnFacts, role: str, description: str) -> str:
     reason = facts.guess.reason if role == facts.guess.role else f"set to {role}; guessed {facts.guess.role}"
     return (
-        f'<div class="mai-cut" title="{escape(name)}"><b>{escape(name)}</b></div><div class="mai-quiet '
+        f'<div class="mai-cut" title="{escape(description or name)}"><b>{escape(name)}</b> {escape(description)}</div>'
+        f'<div class="mai-quiet '
         f'mai-cut">{reason}</div>'
     )
 

@@ -115,7 +115,7 @@ class Autosave:
 
 def _versions(ws: Workspace) -> dict[str, Hashable]:
     return {
-        SOURCE.name: ws.dataset.table.overrides,
+        SOURCE.name: ws.dataset.source.overrides,
         CHOICES.name: (ws.dataset.key, ws.method, ws.settings, ws.grouping, ws.names.version),
         ANSWERS.name: frozenset(key for key in ws.results.all_finished() if key[0] in SAVED_KINDS),
     }
@@ -124,7 +124,7 @@ def _versions(ws: Workspace) -> dict[str, Hashable]:
 def _source(ws: Workspace) -> SavedSource:
     loaded = ws.loaded
     upload = np.frombuffer(loaded.upload.data, np.uint8) if loaded.upload else None
-    return SavedSource(loaded.dataset.name, loaded.dataset.table, loaded.dataset.specs, loaded.sample, upload)
+    return SavedSource(loaded.dataset.name, loaded.dataset.source, loaded.dataset.specs, loaded.sample, upload)
 
 
 def _choices(ws: Workspace) -> SavedChoices:
@@ -147,7 +147,7 @@ def _loaded(source: SavedSource) -> Loaded:
 
 
 def _take_answers(ws: Workspace, answers: SavedAnswers) -> None:
-    ws.restore(tried_out(Project(ws.dataset.name, ws.dataset.table, answers.entries)).entries)
+    ws.restore(tried_out(Project(ws.dataset.name, ws.dataset.source, answers.entries)).entries)
 
 
 def _take_choices(ws: Workspace, choices: SavedChoices) -> None:

@@ -48,7 +48,7 @@ class Loaded:
     entries: Sequence[Entry] = ()  # of a project
 
     def __post_init__(self) -> None:
-        table = self.dataset.table
+        table = self.dataset.source
         self.bytes = sum(int(frame.memory_usage().sum()) for frame in (table.frame, table.cells))
         self.bytes += len(self.upload.data) if self.upload else 0
         # Equal for the same sample, or the same uploaded table. A project has none: it always opens as it was saved.

@@ -8,7 +8,7 @@ from typing import Any
 
 from mai_core.base.errors import InputError
 from mai_core.clustering.base import Grouping
-from mai_core.data.specs import Specs
+from mai_core.data.specs import Specs, with_gap_codes
 from mai_core.explain.balance import Balance
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.settings import Settings
@@ -91,6 +91,9 @@ class Workspace:
 
     def set_role(self, column: str, role: str) -> None:
         self.dataset = self.dataset.with_role(column, role)
+
+    def add_gap_codes(self, column: str, codes: list[str]) -> None:
+        self.dataset = replace(self.dataset, specs=with_gap_codes(self.dataset.specs, {column: codes}))
 
     def set_settings(self, **changes: Any) -> None:
         self.settings = replace(self.settings, **changes)

@@ -27,6 +27,7 @@ class View:
         self.tool = Choice("Lasso")
         self.nearest_to = Choice(-1)
 
+        self.settled: set[str] = set()  # the reader's doubts that the user has waved away
         self.column_search = Choice("")
         self.first_column = Choice(0)
 

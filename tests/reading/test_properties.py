@@ -54,5 +54,5 @@ def test_arbitrary_bytes_give_a_table_or_our_error(data):
     except InputError as error:
         assert str(error).endswith(".")
     else:
-        assert table.frame.shape == table.cells.shape
+        assert len(table.frame) == len(table.cells) and set(table.cells) <= set(table.frame)
         assert list(guess_roles(table)) == list(table.frame)

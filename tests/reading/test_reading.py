@@ -196,7 +196,12 @@ def test_row_names_without_a_header_cell_do_not_shift_the_columns():
 
 @pytest.mark.parametrize(
     ("word", "encoding"),
-    [("Málaga", "cp1252"), ("Zürich", "mac_roman"), ("Москва и область", "cp1251"), ("東京都の天気", "cp932")],
+    [
+        ("Málaga", "cp1252"),
+        ("Zürich", "mac_roman"),
+        ("Москва и область", "cp1251"),
+        ("東京都の天気は晴れのち曇りで、明日は雨が降るでしょう", "cp932"),
+    ],
 )
 def test_legacy_encodings(word, encoding):
     assert read_table(("x,city\n" + f"1,{word}\n2,other\n" * 20).encode(encoding)).frame["city"][0] == word
@@ -208,7 +213,7 @@ def test_legacy_encodings(word, encoding):
         (b"", "no rows"),
         (b'a,b\n1,"open\n2,x\n3,y\n', "Line 2"),
         (b"a,b\n1,x\n2,Leeds, UK\n3,y\n", "Row 3"),
-        (b"\xd0\xcf\x11\xe0rest", ".xls"),
+        (b"\xd0\xcf\x11\xe0rest", "damaged workbook"),
         (b"PK\x03\x04broken", "damaged"),
         (b"PAR1\x00broken", "damaged"),
         (b'[{"a": 1}]', "JSON"),

@@ -2,6 +2,7 @@ import gc
 import re
 import subprocess
 import sys
+import time
 import weakref
 from pathlib import Path
 
@@ -264,13 +265,17 @@ def test_recent_work_can_be_opened_and_forgotten(penguins):
 
 def test_a_forgotten_table_is_let_go(penguins):
     penguins.open("clusters")
-    table = weakref.ref(penguins.ws.dataset.table)
+    table = weakref.ref(penguins.ws.dataset.source)
     penguins.tab.visitor.forget(penguins.ws.id)
     penguins.tab.open_sample("echo")
     for _ in range(2):
         penguins.open("data")
     penguins.app.session_state[TESTING_KEY].clear()  # AppTest's own record of the widgets
-    gc.collect()
+    for _ in range(100):  # an autosave may still be under way
+        gc.collect()
+        if table() is None:
+            break
+        time.sleep(0.1)
     assert table() is None
 
 
@@ -295,3 +300,11 @@ def test_a_map_of_noise_says_that_its_clumps_mean_nothing(visitor, tmp_path):
     visitor.upload(path)
     visitor.open("clusters")
     assert "MAI draws clumps from noise too" in visitor.words()
+
+
+def test_a_likely_gap_code_comes_first_and_one_click_accepts_it(visitor):
+    visitor.upload(ROOT / "tests" / "exports" / "code_minus_99.csv")
+    assert "` -99 `" in visitor.open("data").warning[0].value
+    visitor.press("Treat as gaps")
+    visitor.settle()
+    assert (visitor.ws.dataset.features.frame["age"].isna().sum(), "-99" in visitor.words()) == (4, False)

@@ -26,7 +26,8 @@ class CategoryDistance(Clusterer):
     @classmethod
     def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
         assert grouping.k
-        model = CategoryDistanceClustering(grouping.k, rows.categorical, rows.continuous, seed).fit(rows.frame)
+        model = CategoryDistanceClustering(grouping.k, rows.categorical, rows.continuous, seed, **rows.options)
+        model.fit(rows.frame)
         return Partition(Grouping(k=grouping.k), grouping.k, model.labels_, cls(model))
 
     def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:

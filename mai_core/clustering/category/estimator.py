@@ -8,7 +8,6 @@ import pandas as pd
 from sklearn.base import ClusterMixin
 
 from mai_core.base.checks import check_choice, check_number, check_whole, make_generator
-from mai_core.base.errors import InputError
 from mai_core.base.records import NUMBER, TEXT, WHOLE, Field, Fields, Keyed, Many, Maybe
 from mai_core.base.sampling import chunks
 from mai_core.clustering.base import numbers_by_size
@@ -28,7 +27,7 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
     """Clustering without centres that learns distances between categories (after Chen and Yin, 2018).
 
     `measure` is "per-cluster" or "per-column" for learned weights, or one of the fixed measures "overlap",
-    "occurrence-frequency" and "lin", which `column_weights` can weight. Continuous columns add their
+    "occurrence-frequency" and "lin". `column_weights` says how much a column counts. Continuous columns add their
     squared standardised differences. Of the `n_init` restarts, `combine="lowest"` keeps the one with the
     lowest objective; "consensus" descends once more from the partition on which all but the worst agree.
     After `fit`, see `labels_`, `objective_history_`, `weights_` and `distance_matrix`.
@@ -63,7 +62,7 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
         max_iter: int = 100,
         column_weights: Mapping[str, float] | None = None,
     ) -> None:
-        super().__init__(categorical, continuous)
+        super().__init__(categorical, continuous, column_weights=column_weights)
         self.n_clusters = n_clusters
         self.random_state = random_state
         self.measure = measure
@@ -71,7 +70,6 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
         self.n_init = n_init
         self.combine = combine
         self.max_iter = max_iter
-        self.column_weights = column_weights
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Clusters are numbered from the largest. `y` is never used."""
@@ -130,17 +128,22 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
 
     def _cells(self, rows: Rows) -> Cells:
         codes = rows.codes if self.schema_.sizes else np.zeros((len(rows), 1), dtype=int)
-        return Cells.of(codes, self._sizes, self.symmetriser_(rows.values) * self.numeric_weight_**0.5)
+        return Cells.of(
+            codes,
+            self._sizes,
+            self.symmetriser_(rows.values)
+            * self.numeric_weight_**0.5
+            * self.schema_.entry_scales[: rows.values.shape[1]],
+        )
 
     def _learner(self, cells: Cells) -> Learn:
+        weights = self.schema_.column_weights[len(self.schema_.continuous) :] if self.schema_.sizes else np.ones(1)
         if self.measure in LEARNED:
-            if self.column_weights:
-                raise InputError("column_weights needs a fixed measure. Pass measure='overlap', or leave it out.")
-            return partial(LEARNED[self.measure], sizes=self._sizes, beta=self.beta)
-        weights = np.ones(len(self._sizes))
-        for name, weight in (self.column_weights or {}).items():
-            check_number("A column weight", weight, 0)
-            weights[self.schema_.categorical.index(find_column(name, self.schema_.categorical))] = weight
+            learn, scales = (
+                partial(LEARNED[self.measure], sizes=self._sizes, beta=self.beta),
+                np.repeat(weights, self._sizes),
+            )
+            return lambda counts, members: learn(counts, members).scaled(scales)
         shares = np.split(cells.marks.mean(axis=0), starts(self._sizes)[1:])
         fixed = FixedMeasure([weight * FIXED[self.measure](part) for weight, part in zip(weights, shares, strict=True)])
         return lambda counts, members: fixed

@@ -32,6 +32,10 @@ class WeightedMeasure:
         theirs = column_totals(counts * self.apart, self.sizes) - counts * self.apart
         return counts * self.same + others * self.apart + theirs
 
+    def scaled(self, scales: np.ndarray) -> "WeightedMeasure":
+        """With each category's squared distances multiplied by its column's weight."""
+        return WeightedMeasure(self.sizes, self.weights, self.same * scales, self.apart * scales)
+
     def matrix(self, column: int, cluster: int) -> np.ndarray:
         own = slice(starts(self.sizes)[column], starts(self.sizes)[column] + self.sizes[column])
         squared = np.add.outer(self.apart[cluster, own], self.apart[cluster, own])

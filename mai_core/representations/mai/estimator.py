@@ -6,7 +6,7 @@ import pandas as pd
 
 from mai_core.base.progress import Progress
 from mai_core.base.records import ARRAY, NUMBER, TEXT, WHOLE, Field, Fields, Many, Maybe
-from mai_core.data.estimator import Names
+from mai_core.data.estimator import Names, Weights
 from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation
 from mai_core.representations.mai.centres import CENTRES, Centres
@@ -74,8 +74,10 @@ class MAI(Representation):
         steps: int | None = None,
         batch_size: int | None = None,
         learning_rate: float | None = None,
+        *,
+        column_weights: Weights = None,
     ) -> None:
-        super().__init__(categorical, continuous)
+        super().__init__(categorical, continuous, column_weights=column_weights)
         self.tau = tau
         self.lam = lam
         self.embedding_size = embedding_size

@@ -58,7 +58,7 @@ def guide_shares(schema: Schema, rows: Rows, filler: Filler) -> Shares:
     variances, repeats = entries.var(axis=0), [1] * width + schema.sizes
 
     def as_shares(per_column: np.ndarray) -> np.ndarray:
-        weighted = np.repeat(per_column, repeats) * variances
+        weighted = np.repeat(per_column * schema.column_weights, repeats) * variances
         return weighted / (weighted.sum() + 1e-30)
 
     of_mixtures = mixture_share(entries[:, :width])

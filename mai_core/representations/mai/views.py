@@ -10,7 +10,14 @@ from mai_core.base.records import ARRAY, NUMBER, Maybe, Record
 from mai_core.base.sampling import CELLS_PER_CHUNK, sample_rows
 from mai_core.data.scaling import SYMMETRISER, Symmetriser
 from mai_core.data.schema import Rows, Schema, one_hot, starts
-from mai_core.representations.coupling import COUPLING, Coupling, ProductBatches, SimilarityBatches, fit_coupling
+from mai_core.representations.coupling import (
+    COUPLING,
+    Coupling,
+    ProductBatches,
+    SimilarityBatches,
+    coupled_scales,
+    fit_coupling,
+)
 from mai_core.representations.mai.recipes import Recipe
 
 CONSTANT = 2.0
@@ -28,12 +35,15 @@ class Norm(NamedTuple):
 class ViewBatches:
     plain: Any
     coupled: ProductBatches | SimilarityBatches
+    coupled_scales: Any  # None if every column has the weight 1
 
     def __getitem__(self, which: Any) -> tuple[Any, Any]:
-        return self.plain[which], self.coupled[which]
+        coupled = self.coupled[which]
+        return self.plain[which], coupled if self.coupled_scales is None else coupled * self.coupled_scales
 
     def moved(self, convert: Callable[[np.ndarray], Any]) -> "ViewBatches":
-        return ViewBatches(convert(self.plain), self.coupled.moved(convert))
+        scales = None if self.coupled_scales is None else convert(self.coupled_scales)
+        return ViewBatches(convert(self.plain), self.coupled.moved(convert), scales)
 
 
 @dataclass
@@ -56,7 +66,8 @@ class Views:
     def batches(self, schema: Schema, rows: Rows) -> ViewBatches:
         values = self.scaled(schema, rows)
         plain = np.hstack([values[:, : len(schema.continuous)], one_hot(rows.codes, schema.sizes)])
-        return ViewBatches(plain, self.coupling.batches(values, rows.codes))
+        scales = coupled_scales(schema, self.coupling) if schema.weights else None
+        return ViewBatches(plain * schema.entry_scales, self.coupling.batches(values, rows.codes), scales)
 
     def open_gates(self, schema: Schema, rows: Rows) -> np.ndarray:
         """For each category, the share of its own rows' gates that are open."""

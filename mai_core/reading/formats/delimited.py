@@ -1,64 +1,40 @@
 """CSV, TSV and other delimited text, to a grid of cells."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress
-from mai_core.reading.encodings import check_encoding, detect_encoding
+from mai_core.reading import limits
+from mai_core.reading.formats.text import Text
 from mai_core.reading.grid import Grid, gather
 from mai_core.reading.table import Dialect
 
 # Rarer marks first: a semicolon on every line is a separator, while a comma may be a decimal mark.
 SEPARATORS = ("\t", ";", "|", ",")
 ONE_COLUMN = "\x1f"
-SNIFFED_CHARACTERS = 300_000
 
-csv.field_size_limit(max(csv.field_size_limit(), 2**22))
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE + 1))
 
 
-def read_delimited(data: bytes, asked: Dialect, notes: list[str], progress: Progress) -> tuple[Grid, Dialect]:
-    if asked.encoding:
-        check_encoding(data, asked.encoding)
+def read_delimited(text: Text, asked: Dialect, progress: Progress) -> tuple[Grid, Dialect]:
     if asked.separator is not None and (len(asked.separator) != 1 or asked.separator in '"\r\n'):
         raise InputError(f"{quote(asked.separator)} cannot be a separator. Give one character, such as ; or ,")
-    encoding = asked.encoding or detect_encoding(data, notes)
-    buffer = io.BytesIO(data)
-    stream = io.TextIOWrapper(buffer, encoding=encoding, newline="")
-    head = stream.read(SNIFFED_CHARACTERS).lstrip("\ufeff")
-    _refuse_non_table(head)
-    stream.seek(0)
-    declared = re.match(r'"?sep=([^"\r\n])"?\s*[\r\n]', head, re.IGNORECASE)
-    separator = asked.separator or (declared[1] if declared else _detect_separator(head))
-
-    def lines() -> Iterator[str]:
-        for number, line in enumerate(stream):
-            if number % 20_000 == 0:
-                progress(buffer.tell() / len(data), "Reading the file")
-            if number == 0:
-                line = "\n" if declared else line.lstrip("\ufeff")
-            yield line.replace("\x00", "").rstrip("\x1a")
-
-    grid = gather(_rows(lines(), separator, _is_spaced(head, separator)))
-    return grid, replace(asked, encoding=encoding, separator=separator)
-
-
-def _refuse_non_table(head: str) -> None:
-    if len(re.findall(r"[\x00-\x08\x0e-\x19]", head)) > 1 + len(head) / 100:
-        raise InputError("The file is damaged, or is not text, .xlsx or Parquet. Save the table as one of those.")
-    if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*<(\?xml|!doctype|html|table)', head, re.IGNORECASE):
-        raise InputError("The file is JSON, XML or HTML, not a table. Save it as CSV, .xlsx or Parquet.")
+    declared = re.match(r'"?sep=([^"\r\n])"?\s*[\r\n]', text.head, re.IGNORECASE)
+    separator = asked.separator or (declared[1] if declared else _detect_separator(text.head))
+    lines = text.lines(progress)
+    if declared:
+        lines = chain(["\n"], islice(lines, 1, None))
+    grid = gather(_rows(lines, separator, _is_spaced(text.head, separator)))
+    return grid, replace(asked, encoding=text.encoding, separator=separator)
 
 
 def _detect_separator(head: str) -> str:
     lines = [line for line in re.split(r"\r\n|\r|\n", head) if line.strip() and not line.startswith("#")]
-    if len(head) >= SNIFFED_CHARACTERS - 1 and len(lines) > 1:
-        lines.pop()
     lone_numbers = all(re.fullmatch(r"\s*-?[\d.]+(,\d+)?\s*", line) for line in lines[1:])
     if lines and lone_numbers and not set(lines[0]) & set(SEPARATORS):
         return ONE_COLUMN

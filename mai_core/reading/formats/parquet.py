@@ -6,11 +6,12 @@ import pyarrow.parquet as pq
 
 from mai_core.base.errors import InputError
 from mai_core.reading import limits
+from mai_core.reading.frames import from_arrow
 
 
 def read_parquet(data: bytes) -> pd.DataFrame:
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
+        file = pq.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")  # nanoseconds end in 2262
         limits.check_shape(file.metadata.num_rows, len(file.schema_arrow))
         groups = range(file.metadata.num_row_groups)
         limits.check_unpacked(sum(file.metadata.row_group(group).total_byte_size for group in groups))
@@ -20,7 +21,7 @@ def read_parquet(data: bytes) -> pd.DataFrame:
             batches.append(batch)
             size += batch.nbytes
             limits.check_unpacked(size)
-        frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
+        frame = from_arrow(pa.Table.from_batches(batches, file.schema_arrow))
     except InputError:
         raise
     except Exception as error:  # Arrow, Thrift and pandas each have their own errors for a damaged file

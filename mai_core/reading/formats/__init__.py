@@ -1,0 +1,1 @@
+"""One file a format, from bytes to a grid of cells or a frame."""

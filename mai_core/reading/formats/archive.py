@@ -1,0 +1,51 @@
+"""A zip or gzip of one table."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from pathlib import PurePosixPath
+
+from mai_core.base.errors import InputError, quote, quote_some
+from mai_core.reading import limits
+
+NOT_TABLES = (".md", ".pdf", ".names", ".html", ".json", ".png", ".jpg", ".doc", ".docx", ".sas7bcat")
+DAMAGED = "The archive or workbook is damaged, or has a password. Save it again without one."
+
+
+def open_zip(data: bytes) -> zipfile.ZipFile:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except Exception as error:  # damage surfaces as several kinds of error
+        raise InputError(DAMAGED) from error
+    limits.check_unpacked(sum(entry.file_size for entry in archive.infolist()))
+    return archive
+
+
+def unzip(archive: zipfile.ZipFile, notes: list[str]) -> tuple[bytes, bytes | None]:
+    """The one table in it, and the SAS catalog of value labels if there is one beside it."""
+    paths = [PurePosixPath(entry.filename) for entry in archive.infolist() if not entry.is_dir()]
+    paths = [path for path in paths if not any(part.startswith((".", "__MACOSX")) for part in path.parts)]
+    tables = [path for path in paths if path.suffix.lower() not in NOT_TABLES]
+    if len(tables) > 1:
+        tables = [path for path in tables if not path.stem.lower().startswith(("readme", "licen"))]
+    if len(tables) != 1:
+        held = quote_some(tables or paths) or "nothing"
+        raise InputError(f"A zip archive must hold one table, and this holds {held}. Unpack it and choose a table.")
+    notes.append(f"Read {quote(tables[0])} from the zip archive.")
+    catalog = next((path for path in paths if path.suffix.lower() == ".sas7bcat"), None)
+    try:
+        return archive.read(str(tables[0])), archive.read(str(catalog)) if catalog else None
+    except Exception as error:
+        raise InputError(DAMAGED) from error
+
+
+def gunzip(data: bytes) -> bytes:
+    """Its stated size cannot be trusted, so it is measured first, a block at a time."""
+    try:
+        with gzip.open(io.BytesIO(data)) as stream:
+            while stream.read(2**24):
+                limits.check_unpacked(stream.tell())
+        return gzip.decompress(data)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(DAMAGED) from error

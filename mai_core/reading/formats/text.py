@@ -1,0 +1,56 @@
+"""Bytes to lines of text."""
+
+import io
+import re
+from collections.abc import Iterator
+
+import chardet
+
+from mai_core.base.errors import InputError, quote
+from mai_core.base.progress import Progress
+from mai_core.reading import limits
+
+IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC  # with DOS and mainframes it guesses worse
+HEAD_CHARACTERS = 300_000
+NOT_A_TABLE = re.compile(
+    r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*<(\?xml|!doctype|!--|html|table|svg)'
+    r"|%!PS|\{\\rtf|/\* XPM|P[123]\s+(#.*\s+)?\d+ \d+\s",
+    re.IGNORECASE,
+)
+
+
+class Text:
+    def __init__(self, data: bytes, asked: str | None, notes: list[str]) -> None:
+        encoding = asked or chardet.detect(data, encoding_era=IN_USE, max_bytes=max(len(data), 1))["encoding"]
+        if encoding is None:
+            raise InputError("The file is damaged, or is not a table. Save the table as CSV, .xlsx or Parquet.")
+        if not asked and not encoding.lower().startswith(("utf", "ascii")):
+            notes.append(
+                f"The file does not name its encoding, and was read as {encoding}. If letters look wrong, choose "
+                "another encoding."
+            )
+        self.encoding, self._data = encoding, data
+        self.head = "".join(self.lines(most=HEAD_CHARACTERS))
+        tag = re.match(r"\s*<([a-zA-Z][\w:-]*)[\s>]", self.head)
+        if NOT_A_TABLE.match(self.head) or (tag and data.rstrip().endswith(f"</{tag[1]}>".encode())):
+            raise InputError(
+                "The file is not a table but JSON, markup or a picture. Save the table as CSV, .xlsx or Parquet."
+            )
+
+    def lines(self, progress: Progress | None = None, most: int | None = None) -> Iterator[str]:
+        """With `most`, it ends with the line that passes that many characters."""
+        buffer, number, read = io.BytesIO(self._data), 0, 0
+        try:
+            stream = io.TextIOWrapper(buffer, encoding=self.encoding, newline="")
+            while (most is None or read < most) and (line := stream.readline(limits.MAX_LINE + 1)):
+                if progress and number % 20_000 == 0:
+                    progress(buffer.tell() / len(self._data), "Reading the file")
+                number, read = number + 1, read + len(line)
+                limits.check_line(number, len(line))
+                yield (line.lstrip("\ufeff") if number == 1 else line).replace("\x00", "").rstrip("\x1a")
+        except LookupError:
+            raise InputError(f"{quote(self.encoding)} is not a text encoding. Try utf-8 or cp1252.") from None
+        except UnicodeError:
+            raise InputError(
+                f"The file is not valid {quote(self.encoding)} text. Choose another encoding, or save it as UTF-8."
+            ) from None

@@ -1,0 +1,24 @@
+"""What the reader has to say about a file."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Doubt:
+    """A note about one column that needs the user's decision."""
+
+    column: str
+    text: str
+    gap_codes: list[str] = field(default_factory=list)  # if the remedy is to accept these
+
+
+class Notes(list[str]):
+    """Every repair and doubt as a sentence, with the doubts also kept apart."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.doubts: list[Doubt] = []
+
+    def doubt(self, column: str, text: str, gap_codes: list[str] | None = None) -> None:
+        self.append(text)
+        self.doubts.append(Doubt(column, text, gap_codes or []))
