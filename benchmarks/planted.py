@@ -133,3 +133,13 @@ def one_blob(seed: int) -> Features:
     for at in range(seed % 3):
         columns[f"kind of noise {at}"] = rng.integers(3, size=rows)
     return _features(columns)
+
+
+def attitudes(seed: int, people: int = 900) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """18 six-point items, each person's attitude out of three, and whether they favour the ends of the scale."""
+    rng = np.random.default_rng(seed)
+    attitude, favours_ends = rng.integers(3, size=people), rng.random(people) < 0.5
+    opinions = rng.normal(0, 0.56, (3, 18))[attitude] + rng.normal(size=(people, 18))
+    spoken = opinions * np.where(favours_ends, 2.5, 0.8)[:, None]
+    answers = np.digitize(spoken, [-1.5, -0.75, 0, 0.75, 1.5]) + 1
+    return pd.DataFrame(answers, columns=[f"item {number}" for number in range(1, 19)]), attitude, favours_ends

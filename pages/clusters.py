@@ -9,8 +9,8 @@ from mai_core.ui import clusters as sections
 from mai_core.ui import clusters_takeaway as takeaway
 from mai_core.ui import controls
 from mai_core.ui.charts import chart, colour_box, colouring, linked_maps, selection_panel
+from mai_core.ui.data_rows import filter_summary
 from mai_core.ui.shell import enter
-from mai_core.ui.text import safe
 from mai_core.ui.waiting import need_run, need_table, ready
 
 tab = enter("Clusters", "How many there are, what they are, whether they are real, and how to use them.")
@@ -28,9 +28,10 @@ with choices:
 with colours:
     column = colour_box(ws.view.clusters_colour, dataset, label_first=False)
 with st.container():
-    if not dataset.features.continuous and METHODS[method].makes_vectors:
+    if not dataset.features.prepared.continuous and METHODS[method].makes_vectors:
         hint = "It is made for tables with no continuous column."
         st.button("Try category distance", on_click=ws.set_grouping, args=("category-distance",), help=hint)
+    filter_summary(ws)
     if ws.needs_run:
         need_run(ws)
 if analysis is None:  # training ended while the page was being drawn
@@ -44,10 +45,9 @@ with st.container():
         st.stop()
     drawn = analysis.map(method)
     verdict = sections.verdict_banner(ws, analysis)
-    for warning in analysis.profiles().result.gap_warnings:
-        st.warning(safe(warning), icon=":material/format_clear:")
+    sections.cautions(ws, analysis.profiles().result)
 partition, profiles = analysis.partition(method).result, analysis.profiles().result
-names = ws.names.of(partition.labels)
+names = ws.names.of(dataset, partition.labels)
 
 left, right = st.columns(2, gap="medium")
 with left:
@@ -77,7 +77,7 @@ if note := partition.rule.note(len(dataset)):
 learned, named = partition.rule.learned_categories(), partial(ws.named_entry, analysis)
 titles = ["Closer look"] if profiles.clusters else []
 titles += ["Learned distances"] if learned else []
-titles += ["How many?", "Are they real?", "Outliers"]
+titles += ["What drives them", "How many?", "Are they real?", "Outliers"]
 titles += ["Against the label"] if dataset.classes else []
 titles += ["Download and save", "New rows"]
 tabs = dict(zip(titles, st.tabs(titles, key="sections", on_change="rerun"), strict=True))
@@ -88,12 +88,14 @@ with tabs[title]:
             sections.closer_look(ws, analysis, profiles, names)
         case "Learned distances" if learned:
             sections.learned_distances(ws, learned, names)
+        case "What drives them":
+            sections.what_drives_them(ws, analysis)
         case "How many?":
             sections.how_many(ws, analysis)
         case "Are they real?":
             sections.evidence(verdict)
         case "Outliers":
-            sections.outlier_list(analysis, profiles.outliers, names)
+            sections.outlier_list(ws, analysis, profiles.outliers, names)
         case "Against the label":
             sections.against_label(analysis, names)
         case "Download and save":

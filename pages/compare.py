@@ -5,12 +5,14 @@ from mai_core.pipeline.registry import METHODS, vector_methods
 from mai_core.ui import controls
 from mai_core.ui.charts import colour_box, colouring, linked_maps, selection_panel
 from mai_core.ui.compare import ranking_section, score_section
+from mai_core.ui.data_rows import filter_summary
 from mai_core.ui.navigation import go_button
 from mai_core.ui.shell import enter
 from mai_core.ui.text import safe
 from mai_core.ui.waiting import need_run, need_table, show_failure, watch
 
 ws = need_table(enter("Compare", "The same rows under every representation."))
+filter_summary(ws)
 need_run(ws)
 algorithm = ws.view.compare_algorithm
 analysis = ws.of_mai(algorithm=algorithm.value)

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import streamlit as st
 
@@ -5,9 +7,11 @@ from mai_core.base.errors import count
 from mai_core.representations.coupling import one_kind_note
 from mai_core.ui.charts import show_rows
 from mai_core.ui.data import sample_cards, train_and_watch, upload_box
+from mai_core.ui.data_columns import many_columns, one_column
 from mai_core.ui.data_doubts import reading_notes
 from mai_core.ui.data_recent import recent_work
 from mai_core.ui.data_roles import role_editor
+from mai_core.ui.data_rows import filter_summary, row_conditions
 from mai_core.ui.navigation import go_button
 from mai_core.ui.shell import enter
 from mai_core.ui.text import code, safe
@@ -30,15 +34,15 @@ with st.expander("Samples", key=f"samples {ws.id}"):
     sample_cards(tab)
 
 dataset, problem = ws.dataset, ws.problem
-features = dataset.features
+kinds = Counter(spec.kind for spec in dataset.specs.values())
 with st.container(horizontal=True, vertical_alignment="center"):
-    label = f"label {code(dataset.label)}" if dataset.label else "no label"
+    facts = [count(len(dataset.source.frame), "row"), f"{kinds['continuous']} continuous"]
+    facts += [f"{kinds[kind]} {kind}" for kind in ("ordered", "categorical") if kinds[kind] or kind == "categorical"]
+    facts += [f"{kinds['describe']} described"] if kinds["describe"] else []
+    facts += [f"label {code(dataset.label)}" if dataset.label else "no label"]
     with st.container(gap=None):
         st.header(code(dataset.name), anchor=False)
-        st.caption(
-            f"{count(len(dataset), 'row')} · {len(features.continuous)} continuous · {len(features.categorical)} "
-            f"categorical · {label}"
-        )
+        st.caption(" · ".join(facts))
     if ws.run and not ws.stale:
         go_button("See the clusters", "clusters", primary=True)
     else:
@@ -52,18 +56,31 @@ with st.container(horizontal=True, vertical_alignment="center"):
         )
 
 reading_notes(tab, ws)
-if problem:
-    st.error(safe(problem), icon=":material/error:")
-else:
-    if dataset.warnings:
-        st.warning("\n".join(f"- {safe(warning)}" for warning in dataset.warnings[:20]))
-    if note := one_kind_note(features.categorical, features.continuous):
-        st.info(note)
+filter_summary(ws)
+with st.container():
+    if problem:
+        st.error(safe(problem), icon=":material/error:")
+    else:
+        if dataset.warnings:
+            st.warning("\n".join(f"- {safe(warning)}" for warning in dataset.warnings[:20]))
+        for name in dataset.unused_survey_weights[:1]:
+            st.button("Use it as the survey weight", on_click=ws.set_role, args=(name, "row-weight"))
+        if note := one_kind_note(dataset.features.prepared):
+            st.info(note)
 
-show_rows(dataset, np.arange(min(len(dataset), PREVIEW_ROWS)), height=213)
+show_rows(ws.loaded.dataset, np.arange(min(len(ws.loaded.dataset), PREVIEW_ROWS)), height=213)
 st.header("Column roles", anchor=False)
 st.caption(
-    "Continuous and categorical columns are clustered. A label is optional: known classes, used only to score the "
-    "result."
+    "Continuous, ordered and categorical columns are clustered. Describe shows a column in the profiles without "
+    "clustering by it. A label is optional: known classes, used only to score the result."
 )
+for title, section in (
+    ("Change many columns at once", many_columns),
+    ("Weights, order and repairs", one_column),
+    ("Filter the rows", row_conditions),
+):
+    box = st.expander(title, key=title, type="compact", on_change="rerun")
+    if box.open:
+        with box:
+            section(ws)
 role_editor(ws, dataset, ws.loaded.facts)

@@ -7,6 +7,7 @@ from mai_core.figures.maps import Panel
 from mai_core.representations.coupling import one_kind_note
 from mai_core.ui import controls
 from mai_core.ui.charts import colouring, linked_maps, selection_panel
+from mai_core.ui.data_rows import filter_summary
 from mai_core.ui.navigation import go_button
 from mai_core.ui.shell import enter
 from mai_core.ui.train import change_since_last_run, live_view
@@ -32,7 +33,7 @@ with st.container(border=True, gap="xsmall"):
         controls.dials_meaning(ws)
     with st.expander("Advanced", type="compact"):
         controls.advanced(ws)
-if note := one_kind_note(dataset.features.categorical, dataset.features.continuous):
+if note := one_kind_note(dataset.features.prepared):
     st.info(note)
 
 current = bool(run and not ws.stale and (training or run.model))
@@ -57,6 +58,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if current and not training:
         go_button("Compare with other methods", "compare", primary=True)
         go_button("Explain the clusters", "clusters")
+filter_summary(ws)
 if ws.history.training:
     show_failure(ws.history.training)
 if run is None or not (training or run.model):
@@ -82,7 +84,7 @@ if ready(analysis.settled()):
             Panel(
                 f"MAI-F map: {found}",
                 drawn.result.positions,
-                colouring(shown, None, labels, ws.names.of(partition.result.labels)),
+                colouring(shown, None, labels, ws.names.of(shown, partition.result.labels)),
             )
         ]
         if shown.label:

@@ -40,6 +40,15 @@ def _add_roles(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--gap-code", metavar="A=-99", action="append", default=[], help=hint)
     for role in ("categorical", "continuous", "ignore"):
         group.add_argument(f"--{role}", metavar="A,B", action="append", default=[])
+    group.add_argument("--row-weight", metavar="COL", help="a survey weight, for sizes and profiles")
+    for flag, example, hint in (
+        ("--ordinal", "A,B", "categories in their natural or recognised order"),
+        ("--order", "A=low<mid<high", "the same, with the order given"),
+        ("--describe", "A,B", "profiled, never clustered"),
+        ("--weight", "A=2", "how much a column counts; 1 is usual"),
+        ("--where", "'A >= 18'", "keep rows: a column, one of = != < <= > >=, and a value"),
+    ):
+        group.add_argument(flag, metavar=example, action="append", default=[], help=hint)
 
 
 def _add_cluster(parser: argparse.ArgumentParser) -> None:

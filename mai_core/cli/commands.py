@@ -16,10 +16,11 @@ from tqdm import tqdm
 from mai_core.base.errors import InputError, count, quote
 from mai_core.base.files import atomic_file
 from mai_core.base.progress import Progress, part, silent
+from mai_core.cli.choices import choices_from
 from mai_core.clustering.base import Grouping
+from mai_core.data.choices import chosen_dataset
 from mai_core.data.dataset import Dataset
-from mai_core.data.roles import guess_roles, with_roles
-from mai_core.data.specs import specs_for, with_gap_codes
+from mai_core.data.roles import guess_roles
 from mai_core.data.summary import cell_text, describe_columns
 from mai_core.explain.profiles import describe
 from mai_core.export.rows import FORMATS, write_rows
@@ -56,20 +57,12 @@ def _dialect(options: Namespace) -> Dialect:
 
 def _dataset(options: Namespace, progress: Progress) -> Dataset:
     table = read_source(options.file, _dialect(options), progress=progress)
-    asked = {"label": [options.label] if options.label else []}
-    for role in ("categorical", "continuous", "ignore"):
-        lists = ([text] if text in table.frame else text.split(",") for text in getattr(options, role))
-        asked[role] = [name for names in lists for name in names if name.strip()]
-    specs = specs_for(with_roles(guess_roles(table), asked))
-    for text in options.gap_code:
-        column, _, code = text.rpartition("=")
-        specs = with_gap_codes(specs, {column or None: [code]})
-    return Dataset(Path(options.file).name, table, specs)
+    return chosen_dataset(Path(options.file).name, table, choices_from(options, list(table.frame)))
 
 
 def columns(options: Namespace) -> None:
     dataset = _dataset(options, silent)
-    described = describe_columns(dataset.table, guess_roles(dataset.source), dataset.roles)
+    described = describe_columns(dataset.table, guess_roles(dataset.source), dataset.specs)
     try:
         dataset.check()
         notes = dataset.notes + dataset.warnings
@@ -97,11 +90,15 @@ def cluster(options: Namespace) -> None:
         features, method = dataset.features, asked.method
         if found.advice or options.report:
             found = replace(found, verdict=found.judge(part(progress, 0.65, 0.9)))
-        _write_rows(options.out, dataset.source, {"cluster": found.labels}, part(progress, 0.9, 1))
+        _write_rows(
+            options.out, dataset.source, dataset.for_every_row({"cluster": found.labels}), part(progress, 0.9, 1)
+        )
         notes = dataset.notes + dataset.warnings
+        if dataset.row_weights is not None:
+            notes.append("Sizes and profiles are weighted by the survey weight. The clusters were fitted without it.")
         if METHODS[method].is_mai:
-            notes += filter(None, [one_kind_note(features.categorical, features.continuous)])
-        profiles = describe(features, found.labels, found.embedding.points)
+            notes += filter(None, [one_kind_note(features.prepared)])
+        profiles = describe(dataset, found.labels, found.embedding.points)
         report = report_data(found, profiles, score(dataset, found.embedding, found.partition), notes)
         if options.report:
             with atomic_file(options.report) as file:

@@ -1,7 +1,8 @@
 """A table together with its column specs. `Features` is the part that methods may see: never the label."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +11,12 @@ import pandas as pd
 
 from mai_core.base.errors import InputError, count, quote, quote_some
 from mai_core.base.sampling import sample_rows
-from mai_core.data.schema import Schema, to_levels, to_numbers
-from mai_core.data.specs import Specs, repaired, roles_of
+from mai_core.data.filters import RowFilter
+from mai_core.data.levels import to_levels
+from mai_core.data.roles import is_survey_weight
+from mai_core.data.scales import Preparation, required_order
+from mai_core.data.schema import Schema, to_numbers
+from mai_core.data.specs import USED_ROLES, Specs, repaired, roles_of
 from mai_core.reading import limits
 from mai_core.reading.notes import Doubt
 from mai_core.reading.table import Table
@@ -26,7 +31,7 @@ class Features:
     frame: pd.DataFrame
     categorical: list[str]
     continuous: list[str]
-    weights: dict[str, float] = field(default_factory=dict)  # those that are not 1
+    preparation: Preparation = Preparation()  # the ordered columns that it names are among the categorical ones
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -54,10 +59,10 @@ class Features:
     def schema(self) -> Schema:
         return Schema.fit(self.frame, self.categorical, self.continuous, gap_is_level=True)
 
-    @property
-    def options(self) -> dict[str, Any]:
-        """An estimator's further arguments about the columns, where they are not the usual ones."""
-        return {"column_weights": self.weights} if self.weights else {}
+    @cached_property
+    def prepared(self) -> Schema:
+        """The columns as methods see them, in which an ordered one is a number."""
+        return Schema.fit(self.sampled, self.categorical, self.continuous, asked=self.preparation)
 
     def like(self, frame: pd.DataFrame) -> "Features":
         return replace(self, frame=frame.reset_index(drop=True))
@@ -68,11 +73,38 @@ class Dataset:
     name: str
     source: Table  # as it was read
     specs: Specs
+    row_filter: RowFilter = RowFilter()
+
+    @cached_property
+    def repaired(self) -> pd.DataFrame:
+        """Every row, as the specs have it."""
+        return repaired(self.source.frame, self.specs)
+
+    @cached_property
+    def kept(self) -> np.ndarray:
+        """Where each row that takes part stands in the source."""
+        keeps = np.ones(len(self.repaired), dtype=bool)
+        keeps[list(self.row_filter.left_out)] = False
+        for condition in self.row_filter.conditions:
+            keeps &= condition.holds(self.repaired[condition.column], self.specs[condition.column].order)
+        return np.flatnonzero(keeps)
 
     @cached_property
     def table(self) -> Table:
-        """As the specs have it."""
-        return replace(self.source, frame=repaired(self.source.frame, self.specs))
+        """The rows that take part, as the specs have them. Any other row position is a position here."""
+        if not self.row_filter:
+            return replace(self.source, frame=self.repaired)
+        frame, cells = (part.iloc[self.kept].reset_index(drop=True) for part in (self.repaired, self.source.cells))
+        return replace(self.source, frame=frame, cells=cells)
+
+    def for_every_row(self, results: Mapping[str, np.ndarray]) -> dict[str, Any]:
+        """Results for the source's rows, empty where a row was left out."""
+        if not self.row_filter:
+            return dict(results)
+        return {
+            name: pd.Series(pd.array(values), self.kept).reindex(self.repaired.index)
+            for name, values in results.items()
+        }
 
     @property
     def open_doubts(self) -> list[Doubt]:
@@ -92,24 +124,33 @@ class Dataset:
         return [note for note in self.source.notes if note not in settled]
 
     def __len__(self) -> int:
-        return len(self.table.frame)
+        return len(self.kept)
 
     @cached_property
     def key(self) -> tuple[object, ...]:
         """Equal for datasets that give equal results."""
-        return (self.source.digest, *self.specs.values())
+        return (self.source.digest, self.row_filter, *self.specs.values())
 
     @property
     def roles(self) -> dict[str, str]:
         return roles_of(self.specs)
 
-    def with_role(self, column: str, role: str) -> "Dataset":
-        """A new label takes the place of the old one, which is then ignored."""
-        if role == "continuous":
-            to_numbers(self.table.frame[column])  # refuses words
-        roles = dict.fromkeys(self.columns("label") if role == "label" else [], "ignore") | {column: role}
-        changed = {name: replace(self.specs[name], role=new) for name, new in roles.items()}
+    def with_role(self, column: str, kind: str) -> "Dataset":
+        """`kind` is a role, or "ordered". A new label or survey weight takes the place of the old, which is ignored."""
+        spec, cells = self.specs[column], self.repaired[column]
+        if kind in ("continuous", "row-weight"):
+            to_numbers(self.source.frame[column])  # refuses words
+        if kind == "ordered":
+            order = spec.order or self.source.formats[column].order or required_order(cells)
+            spec = replace(spec, role="categorical", order=tuple(order))
+        else:
+            spec = replace(spec, role=kind, order=None if kind in USED_ROLES else spec.order)
+        ousted = self.columns(kind) if kind in ("label", "row-weight") else []
+        changed = {name: replace(self.specs[name], role="ignore") for name in ousted} | {column: spec}
         return replace(self, specs=self.specs | changed)
+
+    def with_filter(self, row_filter: RowFilter) -> "Dataset":
+        return replace(self, row_filter=row_filter)
 
     def columns(self, role: str) -> list[str]:
         return [name for name, held in self.roles.items() if held == role]
@@ -120,12 +161,37 @@ class Dataset:
 
     @cached_property
     def features(self) -> Features:
-        categorical, continuous = self.columns("categorical"), self.columns("continuous")
-        used, formats = categorical + continuous, self.source.formats
-        siblings = Counter(formats[name].source for name in used)
+        used = {name: spec for name, spec in self.specs.items() if spec.is_used and spec.weight > 0}
+        categorical, continuous = (
+            [name for name in used if used[name].role == role] for role in ("categorical", "continuous")
+        )
         # The options of joined answers share one column's weight.
-        weights = {name: 1 / siblings[formats[name].source] for name in used if formats[name].source}
-        return Features(self.table.frame[used], categorical, continuous, weights)
+        sources = {name: self.source.formats[name].source or name for name in used}
+        siblings = Counter(sources.values())
+        weights = {name: spec.weight / siblings[sources[name]] for name, spec in used.items()}
+        orders = {name: list(order) for name in categorical if (order := used[name].order)}
+        centred = [name for name in orders if used[name].centred]
+        preparation = Preparation(
+            orders,
+            {name: weight for name, weight in weights.items() if weight != 1},
+            [name for name in continuous if not used[name].logarithm],
+            centred if len(centred) > 2 else [],
+        )
+        return Features(self.table.frame[categorical + continuous], categorical, continuous, preparation)
+
+    @cached_property
+    def row_weights(self) -> np.ndarray | None:
+        """The survey weights, scaled to average 1. They weight sizes and profiles, and never the fit."""
+        if not (names := self.columns("row-weight")):
+            return None
+        weights = np.nan_to_num(to_numbers(self.table.frame[names[0]]))
+        if (weights < 0).any() or not weights.any():
+            fault = "include negative ones" if weights.any() else "are all zero"
+            raise InputError(
+                f"The survey weights in {quote(names[0])} {fault}. "
+                "Declare any gap codes in it, or choose another column."
+            )
+        return weights / weights.mean()
 
     @cached_property
     def classes(self) -> tuple[np.ndarray, list[str]] | None:
@@ -141,6 +207,16 @@ class Dataset:
     def map_rows(self) -> np.ndarray:
         return self.features.sample[self.features.mapped]
 
+    @property
+    def unused_survey_weights(self) -> list[str]:
+        ignored = [] if self.columns("row-weight") else self.columns("ignore")
+        return [name for name in ignored if is_survey_weight(name, self.source.frame[name])]
+
+    @cached_property
+    def sampled_rows(self) -> np.ndarray:
+        """Where the sampled rows stand in the source."""
+        return self.kept[self.features.sample]
+
     def check(self) -> None:
         """Raise if these roles cannot be clustered."""
         if len(labels := self.columns("label")) > 1:
@@ -150,9 +226,19 @@ class Dataset:
                 f"{quote(self.label)} has {len(self.classes[1]):,} values, too many for a label of classes "
                 f"(the limit is {MOST_CLASSES}). Choose another label, or none."
             )
+        if self.row_filter and len(self) < 2:
+            raise InputError(
+                f"The filter keeps {count(len(self), 'row')}, too few to group. Loosen or remove a condition."
+            )
+        used = [spec for spec in self.specs.values() if spec.is_used]
+        if used and not any(spec.weight for spec in used):
+            raise InputError(
+                "Every column has the weight 0, so nothing is left to group by. Give one a weight above 0."
+            )
+        _ = self.row_weights
         if not self.features.frame.shape[1] and (self.table.frame.nunique() > 1).any():
             raise InputError("Every column is ignored or is the label. Mark at least one categorical or continuous.")
-        _ = self.features.schema
+        _ = self.features.schema, self.features.prepared
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -171,6 +257,16 @@ class Dataset:
                 )
         if self.classes and (unlabelled := int((self.classes[0] < 0).sum())):
             found.append(f"{count(unlabelled, 'row')} without a label will be clustered but not scored.")
+        for name in self.columns("row-weight"):
+            if gaps := int(self.table.frame[name].isna().sum()):
+                found.append(
+                    f"{count(gaps, 'row')} without a survey weight in {quote(name)} count for nothing in sizes."
+                )
+        for name in self.unused_survey_weights:
+            found.append(
+                f"{quote(name)} looks like a survey weight, so it is not clustered. Make it the row weight to weight "
+                "sizes and profiles by it."
+            )
         if len(self) < 30:
             found.append(f"With only {count(len(self), 'row')}, any clusters may be chance.")
         return found

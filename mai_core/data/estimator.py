@@ -1,25 +1,30 @@
 """What every estimator shares: choosing columns, cleaning raw ones, and a saved form."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from dataclasses import replace
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from mai_core.base.checks import check_number
-from mai_core.base.errors import InputError, quote, quote_some
+from mai_core.base.errors import InputError, quote_some
 from mai_core.base.records import Field, Fields, Keyed, Record
+from mai_core.data.choices import checked_order
+from mai_core.data.dataset import Features
 from mai_core.data.roles import find_column, guess_roles, with_roles
+from mai_core.data.scales import Preparation, required_order
 from mai_core.data.schema import SCHEMA, Rows, Schema
+from mai_core.data.specs import check_weight
 from mai_core.reading.frames import as_pandas
 from mai_core.reading.source import read_source
 from mai_core.reading.table import COLUMN_FORMAT, ColumnFormat
 
+Estimator = TypeVar("Estimator", bound="TableEstimator")
 Names = Sequence[str] | None
 Weights = Mapping[str, float] | None
-MOST_WEIGHT = 1e6
+Orders = Sequence[str] | Mapping[str, Sequence[Any] | None] | None
 
 
 class TableEstimator(BaseEstimator):
@@ -31,10 +36,11 @@ class TableEstimator(BaseEstimator):
         "formats": Field(Keyed(COLUMN_FORMAT), "formats_"),
     }
 
-    def __init__(self, categorical: Names = None, continuous: Names = None, *, column_weights: Weights = None) -> None:
+    _preparation = Preparation()  # set by `prepared_for`, since most public classes have no arguments for it
+
+    def __init__(self, categorical: Names = None, continuous: Names = None) -> None:
         self.categorical = categorical
         self.continuous = continuous
-        self.column_weights = column_weights
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -54,18 +60,37 @@ class TableEstimator(BaseEstimator):
             self.feature_names_in_ = np.array(frame.columns, dtype=object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
+        orders = as_orders(getattr(self, "ordinal", None))
         asked = {"categorical": as_names(self.categorical), "continuous": as_names(self.continuous)}
+        unordered = list(asked["categorical"])
+        asked["categorical"] += [name for name in orders if name not in unordered]
         if self.categorical is None or self.continuous is None:
-            table = read_source(frame, reshape=False)
-            guesses = dict(zip(frame.columns, guess_roles(table).values(), strict=True))
+            guesses = dict(zip(frame.columns, guess_roles(read_source(frame, reshape=False)).values(), strict=True))
             roles = with_roles(guesses, asked)
             asked = {role: [name for name in roles if roles[name] == role] for role in asked}
+            orders = {find_column(name, roles): order for name, order in orders.items()}
+            if hasattr(self, "ordinal") and self.categorical is None:
+                orders = {name: guesses[name].order for name in asked["categorical"] if guesses[name].order} | orders
         if both := set(asked["categorical"]) & set(asked["continuous"]):
             raise InputError(f"{quote_some(sorted(both))} cannot be both categorical and continuous. Choose one.")
-        frame, self.formats_ = _cleaned(frame, asked["categorical"] + asked["continuous"], {})
-        self.schema_ = Schema.fit(frame, asked["categorical"], asked["continuous"], gap_is_level)
-        self.schema_.weights = checked_weights(self.column_weights, self.schema_.continuous + self.schema_.categorical)
+        used = asked["categorical"] + asked["continuous"]
+        frame, self.formats_ = _cleaned(frame, used, {})
+        preparation = self._preparation
+        if orders := {find_column(name, frame.columns): order for name, order in orders.items()}:
+            listed = {
+                name: checked_order(frame[name], order) if order else required_order(frame[name])
+                for name, order in orders.items()
+            }
+            preparation = replace(preparation, orders=listed)
+        if weights := getattr(self, "column_weights", None):
+            preparation = replace(preparation, weights=checked_weights(weights, used))
+        self.schema_ = Schema.fit(frame, asked["categorical"], asked["continuous"], gap_is_level, preparation)
         return frame
+
+
+def prepared_for(model: Estimator, features: Features) -> Estimator:
+    model._preparation = features.preparation
+    return model
 
 
 def encode_rows(model: TableEstimator, X: Any) -> Rows:
@@ -85,8 +110,9 @@ def encode_rows(model: TableEstimator, X: Any) -> Rows:
 
 def estimator_record(kind: type[TableEstimator]) -> Record:
     def build(**attributes: Any) -> TableEstimator:
-        model = kind(categorical=attributes["schema_"].categorical, continuous=attributes["schema_"].continuous)
-        model.column_weights = attributes["schema_"].weights or None
+        schema = attributes["schema_"]
+        model = kind(categorical=[*schema.categorical, *schema.scales], continuous=schema.amounts)
+        model._preparation = schema.preparation
         for name, value in attributes.items():
             setattr(model, name, value)
         return model
@@ -94,17 +120,24 @@ def estimator_record(kind: type[TableEstimator]) -> Record:
     fields: dict[str, Any] = {}
     for base in reversed(kind.__mro__):
         fields |= vars(base).get("_saved_fields", {})
-    return Record(kind._saved_as, build, fields)  # noqa: SLF001
+    return Record(kind._saved_as, build, fields)
 
 
 def checked_weights(weights: Weights, used: list[str]) -> dict[str, float]:
     checked = {}
     for name, weight in (weights or {}).items():
-        check_number(f"The weight of {quote(name)}", weight, 0, MOST_WEIGHT)
+        check_weight(name, weight)
         checked[find_column(name, used)] = float(weight)
     if used and not any(checked.get(name, 1) for name in used):
         raise InputError("Every column has the weight 0, so nothing is left to group by. Give one a weight above 0.")
     return checked
+
+
+def as_orders(ordinal: Orders) -> dict[str, Sequence[Any] | None]:
+    """None stands for a column's natural or recognised order."""
+    if isinstance(ordinal, Mapping):
+        return {str(name): order for name, order in ordinal.items()}
+    return dict.fromkeys(as_names(ordinal))
 
 
 def as_names(names: Names) -> list[str]:

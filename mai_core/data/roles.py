@@ -24,6 +24,19 @@ CODE_NAME = re.compile(
 )
 DATE_NAME = re.compile(r"(?i:(^|[\W_])date|timestamp)|[a-z]Date")
 SERIAL_DATES = (10_000, 60_000)  # as a spreadsheet counts the days from 1927 to 2064
+KIND_NAME = re.compile(
+    r"(?:^|[\W_])(?:region|type|code|id|site|country|state|race|category|origin|group)(?:$|[\W_])", re.IGNORECASE
+)
+WEIGHT_NAME = re.compile(r"(?:weights?|wgt|wt)[\W_]?\d*", re.IGNORECASE)
+SURVEY_WEIGHT_NAME = re.compile(
+    r"(?:survey|sampl(?:e|ing)|design|post-?strat\w*|rak(?:ed|ing)|rim|case|respondent|p)[\W_]?(?:weights?|wgt|wt)\d*",
+    re.IGNORECASE,
+)
+DESCRIPTOR_NAME = re.compile(
+    r"\b(?:age|birth|gender|genre|sex|income|education|marital|ethnicity|race|region|country|city|town|kid\w*|teen\w*|"
+    r"children|occupation|churn\w*|attrition|outcome|response|survived|died|diagnosis|converted)\b",
+    re.IGNORECASE,
+)
 WRITE_IN_NAME = re.compile(r"other|specify|comment|_text$", re.IGNORECASE)
 
 
@@ -31,11 +44,17 @@ WRITE_IN_NAME = re.compile(r"other|specify|comment|_text$", re.IGNORECASE)
 class Guess:
     role: str
     reason: str
+    order: tuple[str, ...] | None = None
 
 
 def guess_roles(table: Table) -> dict[str, Guess]:
     guesses = {name: _guess(name, table.frame[name], table.formats[name]) for name in table.frame}
     usable = [name for name, guess in guesses.items() if guess.role != "ignore"]
+    for name in usable:
+        if guesses[name].role == "categorical" and (order := _rating_order(name, table)):
+            guesses[name] = Guess("categorical", f"a rating from {order[0]} to {order[-1]}", order)
+        if is_survey_weight(name, table.frame[name]) and len(usable) > 1:
+            guesses[name] = Guess("ignore", "a survey weight, by its name")
     for written in table.formats.values():
         if written.source in guesses:
             guesses[written.source] = Guess("ignore", "joined answers; each option has a column of its own")
@@ -45,6 +64,29 @@ def guess_roles(table: Table) -> dict[str, Guess]:
             guesses[name] = Guess("label", "named like a known class")
             break
     return guesses
+
+
+def _rating_order(name: str, table: Table) -> tuple[str, ...] | None:
+    """Three or more whole numbers close together. A likely gap code stays outside the order."""
+    if table.formats[name].kind != "number" or KIND_NAME.search(name):
+        return None
+    codes = [float(code) for doubt in table.doubts if doubt.column == name for code in doubt.gap_codes]
+    values = np.setdiff1d(table.frame[name].dropna().unique(), codes)
+    if len(values) < 3 or np.ptp(values) > MOST_CODES:
+        return None
+    return tuple(f"{value:.0f}" for value in values + 0.0)
+
+
+def is_survey_weight(name: str, column: pd.Series) -> bool:
+    """A bare "weight" may be a body's, unless it averages about 1."""
+    if column.dtype.kind != "f" or not (column.dropna() >= 0).all():
+        return False
+    return bool(SURVEY_WEIGHT_NAME.fullmatch(name) or (WEIGHT_NAME.fullmatch(name) and 0.9 < column.mean() < 1.1))
+
+
+def likely_descriptors(names: Iterable[str]) -> list[str]:
+    """Outcomes and demographics, by their names."""
+    return [name for name in names if DESCRIPTOR_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])|_", " ", name))]
 
 
 def _guess(name: str, column: pd.Series, written: ColumnFormat) -> Guess:
@@ -75,7 +117,7 @@ def _guess(name: str, column: pd.Series, written: ColumnFormat) -> Guess:
     if distinct > 20 and values.iloc[:200].astype("str").str.count(" ").mean() >= 5:
         return Guess("ignore", "free text")
     if written.order:
-        return Guess("categorical", f"a scale of {len(written.order)} answers")
+        return Guess("categorical", f"a scale of {len(written.order)} answers", tuple(written.order))
     return Guess("categorical", f"text with {distinct:,} values")
 
 

@@ -1,5 +1,6 @@
 """Continuous columns to comparable scales, and to bins."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,8 +25,11 @@ class Symmetriser:
     clip: float  # the largest score
 
     @classmethod
-    def fit(cls, values: np.ndarray) -> "Symmetriser":
-        fitted = np.array([_fit_column(column[~np.isnan(column)]) for column in values.T]).reshape(-1, 5)
+    def fit(cls, values: np.ndarray, may_log: Sequence[bool] | None = None) -> "Symmetriser":
+        columns = zip(values.T, may_log or [True] * values.shape[1], strict=True)
+        fitted = np.array([_fit_column(column[~np.isnan(column)], allowed) for column, allowed in columns]).reshape(
+            -1, 5
+        )
         side, edge, offset, mean, spread = fitted.T.copy()
         return cls(side, edge, offset, mean, spread, CLIP)
 
@@ -51,12 +55,12 @@ def _skew(values: np.ndarray) -> float:
     return float((scores * scores * scores).mean())
 
 
-def _fit_column(values: np.ndarray) -> tuple[float, float, float, float, float]:
+def _fit_column(values: np.ndarray, may_log: bool) -> tuple[float, float, float, float, float]:
     if len(values) == 0 or not values.std() > 1e-12 * abs(values[0]):
         return 0, 0, 1, values[0] if len(values) else 0, 1
     skew = _skew(values)
     best = unlogged = (0.0, 0.0, 1.0, values.mean(), values.std())
-    if abs(skew) <= SKEWED:
+    if abs(skew) <= SKEWED or not may_log:
         return unlogged
     side = float(np.sign(skew))
     edge = values.min() if side > 0 else values.max()

@@ -1,7 +1,7 @@
 """Typed columns to numbers and category codes, by rules that are fitted once and then fixed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,9 +10,11 @@ import pandas as pd
 
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.records import ARRAY, NUMBER, TEXT, WHOLE, Field, Keyed, Many, Record
+from mai_core.data.levels import to_levels
+from mai_core.data.scales import SCALE, Preparation, Scale, centred_by_row
 from mai_core.reading import limits
 from mai_core.reading.columns import TextColumn, already_typed, as_text
-from mai_core.reading.gaps import is_gap_among_numbers, spelling_key, tidy
+from mai_core.reading.gaps import is_gap_among_numbers, spelling_key
 from mai_core.reading.notes import Notes
 from mai_core.reading.numbers import parse_number
 from mai_core.reading.table import ColumnFormat, Dialect
@@ -50,23 +52,6 @@ def _parse_text(column: pd.Series) -> pd.Series:
                 "Mark it categorical or ignore it."
             )
     return TextColumn(name, cells, ColumnFormat("number")).typed(Dialect(), Counter(), Notes())[0]
-
-
-def to_levels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
-    """Each row's position among the column's distinct values as text; -1 is a gap."""
-    if not isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.kind not in "fiuMb":
-        column = as_text(column)
-    codes, distinct = pd.factorize(column)
-    texts = [tidy(text) for text in as_text(pd.Series(distinct)).tolist()]
-    first: dict[str, str] = {}
-    for text in texts:
-        first.setdefault(spelling_key(text), text)
-    first.pop("", None)
-    numeric = column.dtype.kind in "fiu"
-    keys = sorted(first, key=float) if numeric else sorted(first)
-    position = {key: at for at, key in enumerate(keys)}
-    lookup = np.array([*(position.get(spelling_key(text), -1) for text in texts), -1], dtype=np.int32)
-    return lookup[codes], [first[key] for key in keys]
 
 
 @dataclass
@@ -128,19 +113,29 @@ class Schema:
     mean: np.ndarray
     categories: list[Categories]
     weights: dict[str, float] = field(default_factory=dict)  # those that are not 1
+    scales: dict[str, Scale] = field(default_factory=dict)  # ordered columns, which stand among the continuous ones
+    unlogged: list[str] = field(default_factory=list)
+    centred: list[str] = field(default_factory=list)
 
     @classmethod
     def fit(
-        cls, frame: pd.DataFrame, categorical: Sequence[str], continuous: Sequence[str], gap_is_level: bool = False
+        cls,
+        frame: pd.DataFrame,
+        categorical: Sequence[str],
+        continuous: Sequence[str],
+        gap_is_level: bool = False,
+        asked: Preparation = Preparation(),
     ) -> "Schema":
         _check_present(frame, [*categorical, *continuous])
-        summary = np.zeros((3, len(continuous)))
-        for position, name in enumerate(continuous):
-            values = to_numbers(frame[name])
+        scales = {name: Scale.fit(frame[name], order) for name, order in asked.orders.items()}
+        categories = [Categories.fit(frame[name], gap_is_level) for name in categorical if name not in scales]
+        low, high, mean = np.zeros((3, len(continuous) + len(scales)))
+        schema = cls(
+            [*continuous, *scales], low, high, mean, categories, asked.weights, scales, asked.unlogged, asked.centred
+        )
+        for position, values in enumerate(schema._numbers(frame)):
             if len(values := values[~np.isnan(values)]):
-                summary[:, position] = values.min(), values.max(), values.mean()
-        categories = [Categories.fit(frame[name], gap_is_level) for name in categorical]
-        schema = cls(list(continuous), summary[0], summary[1], summary[2], categories)
+                low[position], high[position], mean[position] = values.min(), values.max(), values.mean()
         if not (schema.high > schema.low).any() and all(size < 2 for size in schema.sizes):
             raise InputError(
                 "No column varies, so there is nothing to group by. "
@@ -183,12 +178,35 @@ class Schema:
         ranked = sorted(self.categories, key=lambda column: -len(column.levels))
         return quote_some([column.name for column in ranked] or self.continuous, 8)
 
+    def _numbers(self, frame: pd.DataFrame) -> Iterator[np.ndarray]:
+        """A column at a time."""
+        ranks = {name: scale.values(frame[name]) for name, scale in self.scales.items()}
+        if self.centred:
+            ranks |= zip(
+                self.centred, centred_by_row(np.column_stack([ranks[name] for name in self.centred])).T, strict=True
+            )
+        return (ranks[name] if name in ranks else to_numbers(frame[name]) for name in self.continuous)
+
+    @property
+    def amounts(self) -> list[str]:
+        """The continuous columns that are not ordered categories. They come first."""
+        return [name for name in self.continuous if name not in self.scales]
+
+    @property
+    def may_log(self) -> list[bool]:
+        return [name not in self.scales and name not in self.unlogged for name in self.continuous]
+
+    @property
+    def preparation(self) -> Preparation:
+        orders = {name: scale.levels for name, scale in self.scales.items()}
+        return Preparation(orders, self.weights, self.unlogged, self.centred)
+
     def encode(self, frame: pd.DataFrame) -> Rows:
         _check_present(frame, self.categorical + self.continuous)
         values = np.empty((len(frame), len(self.continuous)))
         codes = np.empty((len(frame), len(self.categories)), dtype=np.int16)
-        for position, name in enumerate(self.continuous):
-            values[:, position] = to_numbers(frame[name])
+        for position, numbers in enumerate(self._numbers(frame)):
+            values[:, position] = numbers
         gaps = np.empty(codes.shape, dtype=bool)
         for position, column in enumerate(self.categories):
             own_codes, texts = to_levels(frame[column.name])
@@ -215,6 +233,9 @@ SCHEMA = Record(
         "mean": ARRAY,
         "categories": Many(CATEGORIES),
         "weights": Field(Keyed(NUMBER), default={}),
+        "scales": Field(Keyed(SCALE), default={}),
+        "unlogged": Field(Many(TEXT), default=[]),
+        "centred": Field(Many(TEXT), default=[]),
     },
 )
 

@@ -5,29 +5,78 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from mai_core.base.checks import check_choice
-from mai_core.base.records import TEXT, Field, Many, Record
+from mai_core.base.checks import check_choice, check_number
+from mai_core.base.errors import quote
+from mai_core.base.records import FLAG, NUMBER, TEXT, Field, Many, Maybe, Record
+from mai_core.data.levels import to_levels
 from mai_core.data.roles import find_column
 from mai_core.reading.columns import without_codes
+from mai_core.reading.gaps import spelling_key
 
-ROLES = ("continuous", "categorical", "label", "ignore")
+USED_ROLES = ("continuous", "categorical")
+ROLES = (*USED_ROLES, "describe", "row-weight", "label", "ignore")
+MOST_WEIGHT = 1e6
 
 
 @dataclass(frozen=True)
 class ColumnSpec:
     role: str
     gap_codes: tuple[str, ...] = ()  # cells that mean "no answer"
+    order: tuple[str, ...] | None = None  # lowest first; a level that is not listed is outside it
+    weight: float = 1.0
+    merges: tuple[tuple[str, str], ...] = ()  # a level as it was read, and its new name
+    logarithm: bool = True  # whether a long tail may be logged
+    centred: bool = False  # against the same person's other ordered answers
 
     def __post_init__(self) -> None:
         check_choice("A column's role", self.role, ROLES)
 
+    @property
+    def is_used(self) -> bool:
+        return self.role in USED_ROLES
+
+    @property
+    def kind(self) -> str:
+        """Its role, with ordered categories told from the others."""
+        return "ordered" if self.role == "categorical" and self.order else self.role
+
+    def merging(self, names: Mapping[str, str]) -> "ColumnSpec":
+        """`names` gives levels, as they are called now, a new name."""
+        merges = {old: names.get(new, new) for old, new in self.merges}
+        merges |= {old: new for old, new in names.items() if old not in merges}
+        order = self.order and tuple(dict.fromkeys(names.get(level, level) for level in self.order))
+        return replace(self, merges=tuple((old, new) for old, new in merges.items() if old != new), order=order)
+
     def repaired(self, column: pd.Series) -> pd.Series:
         """The typed column as this spec has it. The original cells stay as they were."""
-        return without_codes(column, self.gap_codes) if self.gap_codes else column
+        if self.gap_codes:
+            column = without_codes(column, self.gap_codes)
+        if not self.merges or self.role in ("continuous", "row-weight"):
+            return column
+        codes, levels = to_levels(column)
+        names = {spelling_key(old): new for old, new in self.merges}
+        renamed = pd.Categorical([names.get(spelling_key(level), level) for level in levels])
+        return pd.Series(renamed.take(codes, allow_fill=True), column.index, name=column.name)
 
 
 Specs = dict[str, ColumnSpec]
-COLUMN_SPEC = Record("column spec", ColumnSpec, {"role": TEXT, "gap_codes": Field(Many(TEXT, tuple), default=())})
+COLUMN_SPEC = Record(
+    "column spec",
+    ColumnSpec,
+    {
+        "role": TEXT,
+        "gap_codes": Field(Many(TEXT, tuple), default=()),
+        "order": Field(Maybe(Many(TEXT, tuple)), default=None),
+        "weight": Field(NUMBER, default=1.0),
+        "merges": Field(Many(Many(TEXT, tuple), tuple), default=()),
+        "logarithm": Field(FLAG, default=True),
+        "centred": Field(FLAG, default=False),
+    },
+)
+
+
+def check_weight(column: str, weight: object) -> None:
+    check_number(f"The weight of {quote(column)}", weight, 0, MOST_WEIGHT)
 
 
 def specs_for(roles: Mapping[str, str]) -> Specs:

@@ -8,15 +8,16 @@ import pandas as pd
 
 from mai_core.data.roles import Guess
 from mai_core.data.schema import to_numbers
+from mai_core.data.specs import Specs
 from mai_core.reading.table import Table
 
 BARS = 16
 
 
-def describe_columns(table: Table, guesses: Mapping[str, Guess], roles: Mapping[str, str]) -> list[dict[str, Any]]:
+def describe_columns(table: Table, guesses: Mapping[str, Guess], specs: Specs) -> list[dict[str, Any]]:
     described = []
     for name, column in table.frame.items():
-        role, guess = roles[name], guesses[name]
+        role, order, guess = specs[name].role, specs[name].order, guesses[name]
         has_mean = role == "continuous" and column.notna().any()
         described.append(
             {
@@ -26,7 +27,7 @@ def describe_columns(table: Table, guesses: Mapping[str, Guess], roles: Mapping[
                 "missing": int(column.isna().sum()),
                 "distinct": int(column.nunique()),
                 "mean": float(np.nanmean(to_numbers(column))) if has_mean else None,
-                "order": table.formats[name].order if role == "categorical" else None,
+                "order": list(order) if order and role in ("categorical", "describe") else None,
             }
         )
     return described

@@ -42,5 +42,6 @@ def blob(features: Features, rng: np.random.Generator) -> Features:
     cloud = rng.standard_normal((len(rows), len(latent))) @ (mixing / np.linalg.norm(mixing, axis=1)[:, None]).T
     columns = dict(zip(schema.continuous, symmetriser.invert(cloud[:, : scores.shape[1]]).T, strict=True))
     for name, values, (order, bounds) in zip(schema.categorical, cloud.T[scores.shape[1] :], cuts, strict=True):
-        columns[name] = order[np.searchsorted(bounds, ndtr(values))]
+        levels = schema.categories[schema.categorical.index(name)].levels
+        columns[name] = pd.Categorical(np.array(levels, dtype=object)[order[np.searchsorted(bounds, ndtr(values))]])
     return features.like(pd.DataFrame(columns))

@@ -1,8 +1,10 @@
 """How much the categories and the numbers count under the default recipe, worked out before any training."""
 
+import numpy as np
+import pandas as pd
+
 from mai_core.base.sampling import sample_rows
 from mai_core.data.dataset import Features
-from mai_core.data.schema import Schema
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.mai.filling import fit_filler
 from mai_core.representations.mai.guide import Shares, guide_shares
@@ -16,12 +18,13 @@ class Balance:
     """Making one takes a moment. Trying settings on it is quick."""
 
     def __init__(self, features: Features) -> None:
-        self._schema = schema = Schema.fit(features.sampled, features.categorical, features.continuous)
-        schema.weights = features.weights
+        self._schema = schema = features.prepared
         rows = schema.encode(features.sampled.iloc[sample_rows(len(features.sample), ROWS)])
-        self._filler = fit_filler(rows, schema.sizes)
+        self._filler = fit_filler(schema, rows)
         self._rows = self._filler(rows, schema.sizes)
         self._shares = guide_shares(schema, self._rows, self._filler)
+        sides = zip(schema.continuous, self._filler.symmetriser.side, strict=True)
+        self.logged = [name for name, side in sides if side]
 
     def shares(self, settings: Settings) -> Shares:
         schema, rows = self._schema, self._rows
@@ -30,3 +33,13 @@ class Balance:
 
     def of_categories(self, settings: Settings) -> float:
         return float(self.shares(settings).categories.sum())
+
+    def by_column(self, settings: Settings) -> pd.Series:
+        """The mixtures' share goes to their columns in equal parts."""
+        schema, shares = self._schema, self.shares(settings)
+        entries = pd.Series(
+            [*shares.numbers, *shares.categories], [*schema.continuous, *np.repeat(schema.categorical, schema.sizes)]
+        )
+        columns = entries.groupby(level=0, sort=False).sum()
+        columns[schema.amounts] += shares.mixtures / max(len(schema.amounts), 1)
+        return columns

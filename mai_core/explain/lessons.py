@@ -29,24 +29,20 @@ from mai_core.representations.mai.views import Views
 from mai_core.representations.similarity import value_similarities
 
 
-def _schema(features: Features) -> Schema:
-    return Schema.fit(features.sampled, features.categorical, features.continuous)
-
-
 def _level_names(schema: Schema) -> list[str]:
     return [f"{column.name} = {level}" for column in schema.categories for level in column.levels]
 
 
 def plain_row(features: Features, row: int) -> tuple[pd.Series, int]:
     """A row's plain encoding by name, and how many of its entries are continuous."""
-    schema = _schema(features)
+    schema = features.prepared
     vector = plain_vectors(schema, schema.encode(features.frame.iloc[[row]]))[0]
     return pd.Series(vector, schema.continuous + _level_names(schema)), len(schema.continuous)
 
 
 def category_similarities(features: Features) -> dict[str, pd.DataFrame]:
     """The coupled view of a table with no continuous column: how alike each column's categories are."""
-    schema = _schema(features)
+    schema = features.prepared
     matrices = value_similarities(schema.encode(features.checked.frame).codes, schema.sizes)
     return {
         column.name: pd.DataFrame(matrix, column.levels, column.levels)
@@ -58,10 +54,12 @@ class Gates:
     """The coupled view under given settings, with no training. The table needs a continuous column."""
 
     def __init__(self, features: Features, settings: Settings) -> None:
-        self._schema = schema = _schema(features)
+        self._schema = schema = features.prepared
         rows = schema.encode(features.sampled)
         recipe = RECIPES[settings.recipe]
-        symmetriser = Symmetriser.fit(np.clip(rows.values, *usual_range(rows.values))) if recipe.guided else None
+        symmetriser = (
+            Symmetriser.fit(np.clip(rows.values, *usual_range(rows.values)), schema.may_log) if recipe.guided else None
+        )
         self._views = Views.fit(schema, rows, recipe, settings.tau, settings.lam, symmetriser)
         assert isinstance(self._views.coupling, ProductCoupling)
         self._coupling = coupling = self._views.coupling

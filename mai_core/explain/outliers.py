@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import count, quote
-from mai_core.data.dataset import Features
+from mai_core.data.dataset import Dataset, Features
 from mai_core.data.scaling import Symmetriser, usual_range
 from mai_core.data.schema import Categories, to_numbers
 from mai_core.data.summary import cell_text
@@ -22,17 +22,19 @@ class Outliers:
     total: int
     rows: np.ndarray  # the oddest first
     reasons: list[str]
+    numbers: np.ndarray  # of those rows in the whole table, from 1
 
     @property
     def note(self) -> str:
         if not self.total:
             return ""
-        oddest = f"The oddest is row {self.rows[0] + 1:,}: {self.reasons[0]}."
+        oddest = f"The oddest is row {self.numbers[0]:,}: {self.reasons[0]}."
         return f"{count(self.total, 'row')} {'fits' if self.total == 1 else 'fit'} no cluster well. {oddest}"
 
 
-def find_outliers(features: Features, labels: np.ndarray) -> Outliers:
+def find_outliers(dataset: Dataset, labels: np.ndarray) -> Outliers:
     """Each row is held against its own cluster, which is its nearest. Noise counts as a cluster."""
+    features = dataset.features
     surprises = {name: _number_surprises(features, name, labels + 1) for name in features.continuous}
     for column in features.schema.categories:
         surprises[column.name] = _category_surprises(features.frame[column.name], column, labels + 1)
@@ -48,7 +50,7 @@ def find_outliers(features: Features, labels: np.ndarray) -> Outliers:
         reasons.append(
             ", ".join(f"{quote(name)} is {quote(cell_text(features.frame[name].iloc[row]))}" for name in named)
         )
-    return Outliers(len(odd), listed, reasons)
+    return Outliers(len(odd), listed, reasons, dataset.kept[listed] + 1)
 
 
 def _beyond_usual(surprise: np.ndarray) -> np.ndarray:

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from mai_core.clustering.kmeans import distinct_rows
-from mai_core.data.dataset import Features
-from mai_core.explain.contrasts import Amounts, Column, Contrast, contrasts, sampled_columns, sentence
+from mai_core.data.dataset import Dataset, Features
+from mai_core.evaluation.information import TableInformation
+from mai_core.explain.answering_style import style_warning
+from mai_core.explain.contrasts import Amounts, Column, Contrast, Ranks, contrasts, sampled_columns, sentence
 from mai_core.explain.gap_patterns import gap_warnings
 from mai_core.explain.outliers import Outliers, find_outliers
 from mai_core.explain.rules import Rule, find_rule
@@ -21,10 +23,17 @@ GRID_TRAITS = 16
 class Profile:
     cluster: int
     size: int
+    share: float  # by the survey weights, if there are any
     sentence: str
     rule: Rule
     contrasts: list[Contrast]
+    described: list[Contrast]  # in the columns that were not clustered
     typical: np.ndarray  # row positions in the table
+
+    @property
+    def unused_sentence(self) -> str:
+        words = sentence(self.described) if self.described else ""
+        return words and f"In columns that were not used: {words[0].lower()}{words[1:]}"
 
 
 @dataclass
@@ -35,49 +44,77 @@ class Profiles:
     effects: pd.DataFrame  # traits × clusters, in standard deviations from the whole table
     values: pd.DataFrame  # the same cells as medians and shares
     gap_warnings: list[str]
+    style_warning: str
     outliers: Outliers
 
 
-def describe(features: Features, labels: np.ndarray, points: np.ndarray) -> Profiles:
+def describe(dataset: Dataset, labels: np.ndarray, points: np.ndarray) -> Profiles:
     """Sizes count every row in `labels`; the rest is taken from the sampled rows."""
-    columns = {column.name: column for column in sampled_columns(features)}
+    features, weights = dataset.features, dataset.row_weights
+    used = sampled_columns(dataset, features.continuous + features.categorical)
+    described = sampled_columns(dataset, dataset.columns("describe"))
+    columns = {column.name: column for column in used + described}
     sampled, profiles = labels[features.sample], []
     for cluster in np.unique(sampled[sampled >= 0]).tolist():
-        members = sampled == cluster
-        found = contrasts(list(columns.values()), members)
+        members, everyone = sampled == cluster, labels == cluster
+        found = contrasts(used, members)
         rule = find_rule([columns[contrast.column] for contrast in found[:RULE_COLUMNS]], members)
         inside = np.flatnonzero(members)[distinct_rows(points[members])[0]]
         nearest = np.argsort(((points[inside] - points[members].mean(axis=0)) ** 2).sum(axis=1))
         typical = features.sample[inside[nearest[:TYPICAL_ROWS]]]
-        profiles.append(Profile(cluster, int((labels == cluster).sum()), sentence(found), rule, found, typical))
-    cautions = gap_warnings(features, sampled), find_outliers(features, labels)
-    return Profiles(profiles, int((labels < 0).sum()), columns, *_grid(profiles, columns, sampled), *cautions)
+        share = float(np.average(everyone, weights=weights))
+        others = contrasts(described, members)
+        profiles.append(Profile(cluster, int(everyone.sum()), share, sentence(found), rule, found, others, typical))
+    traits = _traits([profile.contrasts for profile in profiles], columns, GRID_TRAITS - min(len(described), 6))
+    unused = _traits([profile.described for profile in profiles], columns, GRID_TRAITS // 2)
+    effects, values = _grid(
+        traits, unused, columns, {profile.cluster: sampled == profile.cluster for profile in profiles}
+    )
+    cautions = gap_warnings(features, sampled), style_warning(features, sampled), find_outliers(dataset, labels)
+    return Profiles(profiles, int((labels < 0).sum()), columns, effects, values, *cautions)
 
 
-def _grid(profiles: list[Profile], columns: dict[str, Column], labels: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The traits that set some cluster apart most, taking each cluster's in turn."""
-    in_turn = [found for tier in zip(*(profile.contrasts for profile in profiles), strict=True) for found in tier]
+def _traits(by_cluster: list[list[Contrast]], columns: dict[str, Column], most: int) -> list[Contrast]:
+    """Those that set some cluster apart most, taking each cluster's in turn. A column's categories stay together."""
     traits: dict[tuple[str, str | None], Contrast] = {}
-    for found in in_turn:
-        column = columns[found.column]
-        mirrored = not isinstance(column, Amounts) and len(column.levels) == 2
-        traits.setdefault((found.column, None if mirrored else found.level), found)
-    effects, values = {}, {}
-    groups = [labels == profile.cluster for profile in profiles]
-    shown = list(traits.values())[:GRID_TRAITS]
+    for tier in zip(*by_cluster, strict=True):
+        for found in tier:
+            column = columns[found.column]
+            mirrored = not isinstance(column, Amounts) and len(column.levels) == 2
+            traits.setdefault((found.column, None if mirrored else found.level), found)
+    shown = list(traits.values())[:most]
     names = [found.column for found in shown]
-    for found in sorted(shown, key=lambda found: names.index(found.column)):  # a column's categories stay together
+    return sorted(shown, key=lambda found: names.index(found.column))
+
+
+def _grid(
+    used: list[Contrast], unused: list[Contrast], columns: dict[str, Column], groups: dict[int, np.ndarray]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    effects, values = {}, {}
+    for found in used + unused:
         column = columns[found.column]
-        if isinstance(column, Amounts):
-            medians = [column.median(members) for members in groups]
-            effects[column.name] = [column.standing[members].mean() for members in groups]
-            values[column.name] = ["" if np.isnan(median) else column.show(median) for median in medians]
-        else:
-            at, trait = column.levels.index(found.level or ""), f"{column.name} = {found.level}"
-            effects[trait] = [column.effects(members)[at] for members in groups]
-            values[trait] = [f"{column.shares(members)[at]:.0%}" for members in groups]
-    clusters = [profile.cluster for profile in profiles]
-    return pd.DataFrame(effects, index=clusters).T, pd.DataFrame(values, index=clusters).T
+        trait = column.name if found.level is None else f"{column.name} = {found.level}"
+        trait = f"(not used) {trait}" if found in unused else trait
+        cells = [_cell(column, found.level, members) for members in groups.values()]
+        effects[trait], values[trait] = [effect for effect, _ in cells], [text for _, text in cells]
+    return pd.DataFrame(effects, index=list(groups)).T, pd.DataFrame(values, index=list(groups)).T
+
+
+def _cell(column: Column, level: str | None, members: np.ndarray) -> tuple[float, str]:
+    if isinstance(column, Ranks):
+        return column.places.effect(members), column.median_level(members)
+    if isinstance(column, Amounts):
+        median = column.median(members)
+        return column.effect(members), "" if np.isnan(median) else column.show(median)
+    at = column.levels.index(level or "")
+    return column.effects(members)[at], f"{column.shares(members)[at]:.0%}"
+
+
+def drivers(features: Features, sampled_labels: np.ndarray) -> pd.Series:
+    """Each used column's share of all that the columns tell about the clusters."""
+    information = TableInformation(features)
+    told = pd.Series(information.by_column(sampled_labels), information.names).clip(lower=0)
+    return told / (told.sum() or 1)
 
 
 def cross_table(labels: np.ndarray, classes: tuple[np.ndarray, list[str]]) -> pd.DataFrame:

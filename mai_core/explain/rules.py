@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mai_core.base.errors import quote
-from mai_core.explain.contrasts import Amounts, Column
+from mai_core.explain.contrasts import Amounts, Column, Ranks
 
 MOST_CONDITIONS = 3
 WORTH_A_CONDITION = 0.02  # gain in F1
@@ -20,7 +20,11 @@ class Rule:
 
 def _conditions(column: Column) -> dict[str, np.ndarray]:
     name, found = quote(column.name), {}
-    if not isinstance(column, Amounts):
+    if isinstance(column, Ranks):
+        for code, level in enumerate(column.levels[: column.steps - 1]):
+            found[f"{name} ≤ {quote(level)}"] = column.places.values <= code
+            found[f"{name} > {quote(level)}"] = column.places.values > code
+    elif not isinstance(column, Amounts):
         for code, level in enumerate(column.levels):
             found[f"{name} = {quote(level)}"] = column.codes == code
             if len(column.levels) > 2:

@@ -37,7 +37,7 @@ def rows_file(dataset: Dataset, form: str, entry: Entry, progress: Progress = si
     results = cluster_columns(found.labels, found.names)
     if entry.map:
         results["map_x"], results["map_y"] = _positions(dataset, found, entry.map, part(progress, 0, 0.5)).T
-    return rows_as_bytes(form, dataset.source, results, None, part(progress, 0.5, 1))
+    return rows_as_bytes(form, dataset.source, dataset.for_every_row(results), None, part(progress, 0.5, 1))
 
 
 def vectors_fit(dataset: Dataset, found: Segmentation) -> bool:
@@ -50,6 +50,7 @@ def embedding_file(dataset: Dataset, form: str, entry: Entry, progress: Progress
     whole = vectors_fit(dataset, entry.segmentation)
     vectors = embedding.model.transform(frame) if whole else embedding.project(frame, part(progress, 0, 0.5))
     table = pd.DataFrame(vectors).add_prefix("x" if whole else "axis")
+    table = table.set_axis(dataset.kept).reindex(dataset.repaired.index)  # empty where a row was left out
     buffer = io.BytesIO()
     if form == "csv":
         write_csv(buffer, table, part(progress, 0.5, 1))

@@ -25,7 +25,7 @@ td,th{padding:.2rem .6rem;border-bottom:1px solid #d5dae2;text-align:left}pre{wh
 
 
 def _paragraphs(texts: list[str]) -> str:
-    return "".join(f"<p>{escape(text)}</p>" for text in texts)
+    return "".join(f"<p>{escape(text)}</p>" for text in texts if text)
 
 
 def _chart(figure: go.Figure, with_library: bool = False) -> str:
@@ -41,6 +41,7 @@ def _table(frame: pd.DataFrame, index: bool) -> str:
 def html_report(dataset: Dataset, entry: Entry, profiles: Profiles) -> bytes:
     found = entry.segmentation
     names, verdict, how = found.names, found.verdict, found.pipeline.title
+    weighted = "" if dataset.row_weights is None else " weighted"
     parts = [
         f"<h1>Clusters in {escape(dataset.name)}</h1>",
         _paragraphs([f"{count(len(dataset), 'row')} in {count(found.partition.count, 'cluster')}, by {how}."]),
@@ -48,7 +49,7 @@ def html_report(dataset: Dataset, entry: Entry, profiles: Profiles) -> bytes:
         _paragraphs(
             [*verdict.reasons, verdict.warning or ""] if verdict else ["The report was made before the verdict was in."]
         ),
-        _paragraphs(profiles.gap_warnings),
+        _paragraphs([*profiles.gap_warnings, profiles.style_warning]),
         _chart(trait_grid(profiles, names), with_library=True),
     ]
     if entry.map:
@@ -58,16 +59,21 @@ def html_report(dataset: Dataset, entry: Entry, profiles: Profiles) -> bytes:
             entry.map.positions,
             cluster_colouring(found.labels[rows], names),
         )
-        parts.append(_chart(map_grid([panel], hover_texts(dataset.table.frame, rows), height=520)))
+        parts.append(_chart(map_grid([panel], hover_texts(dataset.repaired, dataset.kept[rows]), height=520)))
     for profile in profiles.clusters:
         rule = profile.rule
-        facts = [profile.sentence, f"Rule: {rule.text} (precision {rule.precision:.0%}, coverage {rule.coverage:.0%})."]
+        facts = [
+            profile.sentence,
+            profile.unused_sentence,
+            f"Rule: {rule.text} (precision {rule.precision:.0%}, coverage {rule.coverage:.0%}).",
+        ]
         if verdict and profile.cluster < len(verdict.cluster_stability):
             facts.append(f"Stability {stability_text(verdict.cluster_stability[profile.cluster])}.")
         typical = _table(dataset.table.cells.iloc[profile.typical], False)
         parts.append(
             f'<section style="border-color:{colour(profile.cluster)}">'
-            f"<h3>{escape(cluster_title(profile.cluster, names))}: {count(profile.size, 'row')}</h3>"
+            f"<h3>{escape(cluster_title(profile.cluster, names))}: "
+            f"{count(profile.size, 'row')}, {profile.share:.0%}{weighted}</h3>"
             f"{_paragraphs([*facts, 'Typical rows:'])}{typical}</section>"
         )
     if profiles.noise:

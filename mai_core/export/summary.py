@@ -4,6 +4,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+from mai_core.data.dataset import Dataset
 from mai_core.data.specs import roles_of
 from mai_core.explain.profiles import Profiles
 from mai_core.pipeline.names import cluster_name
@@ -33,15 +34,21 @@ def report_data(found: Segmentation, profiles: Profiles, scores: dict[str, float
             {
                 "cluster": profile.cluster,
                 "name": cluster_name(profile.cluster, found.names),
-                "size": profile.size,
-                "sentence": profile.sentence,
+                "size": round(profile.share * len(found.labels)),
+                "sentence": " ".join(filter(None, [profile.sentence, profile.unused_sentence])),
                 "rule": asdict(profile.rule),
                 "stability": stability.get(profile.cluster),
             }
             for profile in profiles.clusters
         ],
         "noise_rows": profiles.noise,
-        "notes": [*notes, *filter(None, [verdict and verdict.warning, *profiles.gap_warnings, profiles.outliers.note])],
+        "notes": [
+            *notes,
+            *filter(
+                None,
+                [verdict and verdict.warning, *profiles.gap_warnings, profiles.style_warning, profiles.outliers.note],
+            ),
+        ],
     }
 
 
@@ -55,10 +62,9 @@ def python_snippet(found: Segmentation, file_name: str) -> str:
         **{name: value for name, value in asdict(found.partition.grouping).items() if value not in (None, "k-means")},
         **{name: value for name, value in settings.changed().items() if name in taken},
         "categorical": schema.categorical,
-        "continuous": schema.continuous,
+        "continuous": schema.amounts,
+        **{name: value for name, value in _further_choices(found.dataset).items() if value},
     }
-    if codes := {name: list(spec.gap_codes) for name, spec in found.specs.items() if spec.gap_codes}:
-        arguments["gap_codes"] = codes
     reading = "".join(
         f", {name}={value!r}"
         for name, value in asdict(found.dataset.table.overrides).items()
@@ -71,3 +77,17 @@ def python_snippet(found: Segmentation, file_name: str) -> str:
         + "".join(f"    {name}={value!r},\n" for name, value in arguments.items())
         + ")\n"
     )
+
+
+def _further_choices(dataset: Dataset) -> dict[str, Any]:
+    specs, preparation = dataset.specs, dataset.features.preparation
+    return {
+        "ordinal": preparation.orders,
+        "column_weights": {name: specs[name].weight for name in dataset.features.frame if specs[name].weight != 1},
+        "gap_codes": {name: list(spec.gap_codes) for name, spec in specs.items() if spec.gap_codes},
+        "merge": {name: dict(spec.merges) for name, spec in specs.items() if spec.merges},
+        "no_logarithm": preparation.unlogged,
+        "centre": preparation.centred,
+        "where": [str(condition) for condition in dataset.row_filter.conditions],
+        "leave_out": list(dataset.row_filter.left_out),
+    }

@@ -21,7 +21,15 @@ def trait_grid(profiles: Profiles, names: dict[int, str]) -> go.Figure:
     title = f"The largest {len(titles)} of the {len(profiles.clusters)} clusters" * (
         len(titles) < len(profiles.clusters)
     )
-    figure = heat_map(effects.to_numpy(), effects.index, titles, values.to_numpy(), reach=1.5, height=470, title=title)
+    figure = heat_map(
+        effects.to_numpy(),
+        effects.index,
+        titles,
+        values.map(literal, longest=18).to_numpy(),
+        reach=1.5,
+        height=470,
+        title=title,
+    )
     return figure.update_xaxes(side="top").update_layout(
         title={"y": 0.99, "yanchor": "top"}, margin_t=110 if title else 8
     )
@@ -43,8 +51,10 @@ def distribution_chart(column: Column, members: np.ndarray, name: str, shade: st
         middles = (edges[1:] + edges[:-1]) / 2
         x = to_dates(middles) if column.is_date else middles
         for title, rows, tint in groups:
-            counts = np.histogram(np.clip(column.values[rows & filled], edges[0], edges[-1]), edges)[0]
-            figure.add_bar(x=x, y=counts / max(counts.sum(), 1), name=title, marker={"color": tint, "opacity": 0.7})
+            counts = np.histogram(
+                np.clip(column.values[rows & filled], edges[0], edges[-1]), edges, weights=column.weights[rows & filled]
+            )[0]
+            figure.add_bar(x=x, y=counts / (counts.sum() or 1), name=title, marker={"color": tint, "opacity": 0.7})
         figure.update_layout(barmode="overlay", bargap=0.05)
     else:
         shown = np.sort(np.argsort(-np.maximum(*(column.shares(rows) for _, rows, _ in groups)))[:MOST_BARS])
@@ -62,3 +72,23 @@ def cross_grid(table: pd.DataFrame, names: dict[int, str]) -> go.Figure:
         shares, titles, table.columns, table.map("{:,}".format).to_numpy(), span=(0, 1), height=90 + 40 * len(table)
     )
     return figure.update_xaxes(side="top")
+
+
+def share_bars(shares: pd.Series, title: str) -> go.Figure:
+    """The columns with the largest shares."""
+    shown = shares.nlargest(2 * MOST_BARS)
+    title += f" (first {len(shown)} of {len(shares)})" if len(shown) < len(shares) else ""
+    texts = [f"{share:.0%}" for share in shown]
+    bars = go.Bar(
+        x=shown,
+        orientation="h",
+        marker_color=colour(0),
+        text=texts,
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    figure = framed(go.Figure(bars), 70 + 24 * len(shown), title, margin_r=48).update_xaxes(
+        visible=False, fixedrange=True
+    )
+    return figure.update_yaxes(**ticks(shown.index), autorange="reversed", fixedrange=True)

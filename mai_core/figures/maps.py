@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mai_core.data.schema import to_levels, to_numbers
+from mai_core.data.levels import to_levels
+from mai_core.data.schema import to_numbers
 from mai_core.data.summary import cell_text
 from mai_core.figures.style import GREY, PALETTE, SYMBOLS, colour, frame_layout, framed, literal
 from mai_core.pipeline.names import cluster_title

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 
 from mai_core.base.errors import InputError, quote_some
-from mai_core.clustering.base import Grouping
-from mai_core.data.dataset import Dataset
-from mai_core.data.estimator import Names, as_names
-from mai_core.data.roles import guess_roles, with_roles
-from mai_core.data.specs import specs_for, with_gap_codes
+from mai_core.clustering.base import NOISE, Grouping
+from mai_core.data.choices import Choices, chosen_dataset
+from mai_core.data.estimator import Names, Orders, Weights, as_names, as_orders
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.steps import Pipeline
@@ -27,19 +25,37 @@ def find_clusters(
     algorithm: str = "k-means",
     eps: float | None = None,
     min_rows: int | None = None,
+    ordinal: Orders = None,
+    column_weights: Weights = None,
     gap_codes: Mapping[str | None, Iterable[object]] | None = None,
+    merge: Mapping[str, Mapping[str, str]] | None = None,
+    no_logarithm: Names = None,
+    centre: Names = None,
+    where: Names = None,
+    leave_out: Iterable[int] = (),
     **settings: Any,
 ) -> np.ndarray:
-    """Each row's cluster, as the dashboard and `mai cluster` find it: 0 is the largest, and −1 is noise.
+    """Each row's cluster, as the dashboard and `mai cluster` find it: 0 is the largest, and −1 is noise or left out.
 
     `k=None` takes the recommended k. `settings` are `MAI`'s arguments, such as `tau` or `random_state`.
-    When both column lists are given, other columns are left out.
-    `gap_codes` lists the cells that mean no answer, by column.
+    When both column lists are given, other columns are left out. The manual describes the other choices.
     """
     if unknown := set(settings) - {field.name for field in fields(Settings)}:
         raise InputError(f"There is no setting {quote_some(sorted(unknown))}. See the arguments of MAI.")
     pipeline = Pipeline(method, Settings(**settings), Grouping(algorithm, k, eps, min_rows))
-    table = table if isinstance(table, Table) else read_source(table)
-    asked = {"categorical": as_names(categorical), "continuous": as_names(continuous)}
-    roles = with_roles(guess_roles(table), asked, only_asked=categorical is not None and continuous is not None)
-    return segment(Dataset("", table, with_gap_codes(specs_for(roles), gap_codes or {})), pipeline).labels
+    choices = Choices(
+        roles={"categorical": as_names(categorical), "continuous": as_names(continuous)},
+        only_asked=categorical is not None and continuous is not None,
+        orders=as_orders(ordinal),
+        weights=column_weights or {},
+        gap_codes=gap_codes or {},
+        merges=merge or {},
+        unlogged=as_names(no_logarithm),
+        centred=as_names(centre),
+        where=as_names(where),
+        left_out=leave_out,
+    )
+    dataset = chosen_dataset("", table if isinstance(table, Table) else read_source(table), choices)
+    labels = np.full(len(dataset.source.frame), NOISE)
+    labels[dataset.kept] = segment(dataset, pipeline).labels
+    return labels

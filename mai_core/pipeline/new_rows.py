@@ -10,6 +10,7 @@ from mai_core.base.errors import InputError, count, quote, quote_some
 from mai_core.base.progress import Progress, part, silent
 from mai_core.base.sampling import sample_rows
 from mai_core.data.dataset import MAP_ROWS
+from mai_core.data.scales import places
 from mai_core.data.schema import Schema, to_numbers
 from mai_core.data.specs import repaired
 from mai_core.pipeline.names import cluster_columns
@@ -75,6 +76,10 @@ def _flags(
 ) -> tuple[np.ndarray, list[str]]:
     unusual = {(column.name, "unseen category"): column.unseen(frame[column.name]) for column in schema.categories}
     for name, low, high in zip(schema.continuous, schema.low, schema.high, strict=True):
+        if name in schema.scales:
+            off_scale = places(frame[name], schema.scales[name].levels) < 0
+            unusual[name, "off-scale answer"] = off_scale & frame[name].notna().to_numpy()
+            continue
         values = to_numbers(frame[name])
         unusual[name, "out-of-range value"] = (values < low) | (values > high)
     unusual |= {(name, "unreadable value"): _unreadable(as_read[name], cells[name]) for name in cells}

@@ -9,6 +9,7 @@ from mai_core.clustering.category.clusterer import CategoryDistance
 from mai_core.clustering.density import Dbscan, Hdbscan
 from mai_core.clustering.kmeans import NearestCentre
 from mai_core.data.dataset import Features
+from mai_core.data.estimator import prepared_for
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.autoencoder import Autoencoder
 from mai_core.representations.base import Representation
@@ -46,9 +47,8 @@ class Method:
         return {name: value for name, value in asdict(settings).items() if name in taken} | self.fixed
 
     def build(self, features: Features, settings: Settings) -> Representation:
-        return self.representation(
-            features.categorical, features.continuous, **features.options, **self.arguments(settings)
-        )
+        model = self.representation(features.categorical, features.continuous, **self.arguments(settings))
+        return prepared_for(model, features)
 
 
 METHODS = {
@@ -82,4 +82,4 @@ def clusterers() -> list[type[Clusterer]]:
 
 
 def untrained_mai(features: Features, settings: Settings) -> MAI:
-    return MAI(features.categorical, features.continuous, **features.options, **asdict(settings))
+    return prepared_for(MAI(features.categorical, features.continuous, **asdict(settings)), features)

@@ -9,6 +9,7 @@ import pandas as pd
 from mai_core.base.progress import Progress, part, silent
 from mai_core.clustering.base import Partition
 from mai_core.data.dataset import Dataset
+from mai_core.data.filters import RowFilter
 from mai_core.data.specs import Specs
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.pipeline.steps import Pipeline
@@ -31,6 +32,7 @@ class Segmentation:
     advice: KAdvice | None = None
     verdict: Verdict | None = None
     names: dict[int, str] = field(default_factory=dict)
+    row_filter: RowFilter = RowFilter()  # the dataset's
 
     @property
     def fitted_pipeline(self) -> Pipeline:
@@ -50,7 +52,15 @@ class Segmentation:
         model.schema_ = model.schema_.without_pooled()
         embedding = replace(self.embedding, model=model, points=self.embedding.points[:0])
         partition = replace(self.partition, labels=no_labels, rule=self.partition.rule.without_rows())
-        return replace(self, embedding=embedding, partition=partition, labels=no_labels, dataset=None, advice=None)
+        return replace(
+            self,
+            embedding=embedding,
+            partition=partition,
+            labels=no_labels,
+            dataset=None,
+            advice=None,
+            row_filter=RowFilter(),
+        )
 
 
 def segment(
@@ -72,4 +82,14 @@ def segment(
     if len(features.sample) < len(features):
         labels = partition.assign(embedding, features.frame, part(progress, 0.7, 1))
         labels[features.sample] = partition.labels
-    return Segmentation(dataset.specs, dataset.table.formats, pipeline, embedding, partition, labels, dataset, advice)
+    return Segmentation(
+        dataset.specs,
+        dataset.table.formats,
+        pipeline,
+        embedding,
+        partition,
+        labels,
+        dataset,
+        advice,
+        row_filter=dataset.row_filter,
+    )

@@ -19,6 +19,7 @@ from mai_core.base.checks import check_number
 from mai_core.base.errors import InputError
 from mai_core.base.files import atomic_file
 from mai_core.base.records import ARRAY, TEXT, WHOLE, Field, Keyed, Many, Maybe, Record
+from mai_core.data.filters import ROW_FILTER, RowFilter
 from mai_core.data.specs import COLUMN_SPEC, Specs
 from mai_core.pipeline.steps import Pipeline
 from mai_core.project.archive import read_archive, write_archive
@@ -31,7 +32,7 @@ MEGABYTES, DAYS = 2_000, 30
 
 class NamedRows(NamedTuple):
     name: str
-    rows: np.ndarray  # positions among the sampled rows
+    rows: np.ndarray  # positions in the whole table
 
 
 @dataclass
@@ -51,6 +52,7 @@ class SavedChoices:
     rows: int
     origin: str
     specs: Specs
+    row_filter: RowFilter
     pipeline: Pipeline
     names: list[NamedRows]
 
@@ -75,6 +77,7 @@ CHOICES = Record(
         "rows": WHOLE,
         "origin": TEXT,
         "columns": _COLUMNS,
+        "row_filter": ROW_FILTER,
         "pipeline": PIPELINE,
         "names": Many(_NAMED_ROWS),
     },

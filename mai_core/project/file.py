@@ -36,7 +36,7 @@ def tried_out(project: Project) -> Project:
         for entry in project.entries:
             _try_models(entry)
             if project.table is not None:
-                dataset = Dataset(project.name, project.table, entry.segmentation.specs)
+                dataset = Dataset(project.name, project.table, entry.segmentation.specs, entry.segmentation.row_filter)
                 entry.segmentation = replace(entry.segmentation, dataset=dataset)
                 _try_rows(entry, dataset)
     return project
@@ -62,7 +62,7 @@ def _try_rows(entry: Entry, dataset: Dataset) -> None:
     found, table = entry.segmentation, dataset.source
     sampled, mapped = len(dataset.features.sample), len(dataset.features.mapped)
     _require(list(found.specs) == list(table.frame) == list(table.formats) and set(table.cells) <= set(table.frame))
-    _require(len(table.cells) == len(found.labels) == len(dataset))
+    _require(len(table.cells) == len(table.frame) and len(found.labels) == len(dataset))
     _require(found.labels.max() < found.partition.count)
     _require(len(found.partition.labels) == len(found.embedding.points) == sampled)
     for other in entry.findings.values():

@@ -6,6 +6,7 @@ Models and clusterers declare their own fields beside their code, and are found 
 from mai_core.base.records import ARRAY, FLAG, NUMBER, TEXT, WHOLE, Field, Keyed, Many, Maybe, OneOf, Record
 from mai_core.clustering.base import Grouping, Partition
 from mai_core.data.estimator import estimator_record
+from mai_core.data.filters import ROW_FILTER, RowFilter
 from mai_core.data.specs import COLUMN_SPEC
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.explain.maps import Map
@@ -94,6 +95,7 @@ SEGMENTATION = Record(
         "advice": Maybe(ADVICE),
         "verdict": Maybe(VERDICT),
         "names": Keyed(TEXT, int),
+        "row_filter": Field(ROW_FILTER, default=RowFilter()),
     },
     reserved=("examples", "edits"),
 )

@@ -5,7 +5,7 @@ import numpy as np
 from mai_core.base.checks import check_whole, make_generator
 from mai_core.base.linear import sigmoid
 from mai_core.base.records import ARRAY, NUMBER, TEXT, WHOLE, Field, Fields, Many
-from mai_core.data.estimator import Names, Weights
+from mai_core.data.estimator import Names
 from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation, plain_vectors
 
@@ -38,10 +38,8 @@ class Autoencoder(Representation):
         max_steps: int = 5_000,
         device: str = "auto",
         random_state: int | None = 0,
-        *,
-        column_weights: Weights = None,
     ) -> None:
-        super().__init__(categorical, continuous, column_weights=column_weights)
+        super().__init__(categorical, continuous)
         self.embedding_size = embedding_size
         self.max_steps = max_steps
         self.device = device

@@ -4,7 +4,7 @@ import numpy as np
 
 from mai_core.base.checks import check_number
 from mai_core.base.records import NUMBER, Field, Fields
-from mai_core.data.estimator import Names, Weights
+from mai_core.data.estimator import Names
 from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation
 from mai_core.representations.coupling import COUPLING, coupled_scales, fit_coupling
@@ -17,15 +17,9 @@ class CoupledEncoding(Representation):
     _saved_fields: ClassVar[Fields] = {"tau": NUMBER, "lam": NUMBER, "coupling": Field(COUPLING, "coupling_")}
 
     def __init__(
-        self,
-        categorical: Names = None,
-        continuous: Names = None,
-        tau: float = 0.02,
-        lam: float = 0.1,
-        *,
-        column_weights: Weights = None,
+        self, categorical: Names = None, continuous: Names = None, tau: float = 0.02, lam: float = 0.1
     ) -> None:
-        super().__init__(categorical, continuous, column_weights=column_weights)
+        super().__init__(categorical, continuous)
         self.tau = tau
         self.lam = lam
 

@@ -176,15 +176,15 @@ def coupled_scales(schema: Schema, coupling: Coupling) -> np.ndarray:
     return np.outer(np.append(numbers, constant), categories).ravel()
 
 
-def one_kind_note(categorical: list[str], continuous: list[str]) -> str | None:
-    if not continuous:
+def one_kind_note(schema: Schema) -> str | None:
+    if not schema.continuous:
         return (
             "There is no continuous column, so MAI's second instructor sees how alike the categories are "
             "instead of a coupled matrix, and τ and λ have no effect. Category distance is made for such tables."
         )
-    if not categorical:
+    if not schema.categories:
         return (
-            "There is no categorical column, so MAI couples the continuous columns with their own quartiles, and τ "
+            "There is no unordered category, so MAI couples the numbers and scales with their own quartiles, and τ "
             "and λ have no weight to shift: they hardly change the clusters."
         )
     return None

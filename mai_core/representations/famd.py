@@ -6,7 +6,7 @@ import numpy as np
 from mai_core.base.checks import check_whole
 from mai_core.base.linear import principal_axes
 from mai_core.base.records import ARRAY, WHOLE, Field, Fields, Maybe
-from mai_core.data.estimator import Names, Weights
+from mai_core.data.estimator import Names
 from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation, plain_vectors
 
@@ -26,15 +26,8 @@ class FAMD(Representation):
         "loadings": Field(ARRAY, "loadings_"),
     }
 
-    def __init__(
-        self,
-        categorical: Names = None,
-        continuous: Names = None,
-        n_components: int | None = None,
-        *,
-        column_weights: Weights = None,
-    ) -> None:
-        super().__init__(categorical, continuous, column_weights=column_weights)
+    def __init__(self, categorical: Names = None, continuous: Names = None, n_components: int | None = None) -> None:
+        super().__init__(categorical, continuous)
         self.n_components = n_components
 
     def _fit(self, rows: Rows) -> None:

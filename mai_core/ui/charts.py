@@ -10,6 +10,7 @@ import streamlit as st
 
 from mai_core.base.errors import count
 from mai_core.data.dataset import Dataset
+from mai_core.data.scales import places
 from mai_core.explain.contrasts import contrasts, sampled_columns, sentence
 from mai_core.explain.neighbours import nearest_rows
 from mai_core.export.rows import rows_as_bytes, with_results
@@ -55,7 +56,9 @@ def figures_table(table: pd.DataFrame, layouts: dict[str, str], **arguments: Any
 def show_rows(dataset: Dataset, rows: np.ndarray, height: Any = "auto", **first: Any) -> None:
     """Rows as they were written, after any columns given in `first`."""
     cells = dataset.table.cells.iloc[rows, :MOST_PREVIEW_COLUMNS].reset_index(drop=True)
-    shown = with_results(pd.DataFrame({name: as_text(cells[name]) for name in cells}), {"Row": rows + 1} | first)
+    shown = with_results(
+        pd.DataFrame({name: as_text(cells[name]) for name in cells}), {"Row": dataset.kept[rows] + 1} | first
+    )
     st.dataframe(shown, hide_index=True, height=height, column_order=["Row", *first, *shown.columns[: cells.shape[1]]])
 
 
@@ -65,7 +68,10 @@ def colour_box(choice: Choice[str | None], dataset: Dataset, label_first: bool =
     others = [name for name in dataset.roles if name != dataset.label]
 
     def title(name: str) -> str:
-        return "Cluster" if not name else f"Label: {name}" if name == dataset.label else f"Column: {name}"
+        if not name:
+            return "Cluster"
+        spec = dataset.specs[name]
+        return f"{'Label' if spec.role == 'label' else 'Column' if spec.is_used else 'Not used'}: {name}"
 
     options = [*label, "", *others] if label_first else ["", *label, *others]
     return widgets.pick("Colour by", options, choice, title) or None
@@ -82,7 +88,10 @@ def colouring(
     if column is None:
         return None if labels is None else cluster_colouring(labels, names)
     values = dataset.table.frame[column].iloc[dataset.map_rows if rows is None else rows]
-    return column_colouring(values, dataset.roles[column] not in ("categorical", "label") and values.dtype.kind in "fM")
+    spec = dataset.specs[column]
+    if spec.order and spec.role != "continuous":
+        return Colouring(places(values, spec.order), dict(enumerate(spec.order)) | {-1: "(no answer)"})
+    return column_colouring(values, spec.role not in ("categorical", "label") and values.dtype.kind in "fM")
 
 
 def sample_caption(dataset: Dataset) -> str:
@@ -92,14 +101,18 @@ def sample_caption(dataset: Dataset) -> str:
 
 
 def linked_maps(ws: Workspace, dataset: Dataset, panels: list[Panel], key: str, caption: str, height: int) -> None:
+    mapped = dataset.kept[dataset.map_rows]
+
     def keep_selection() -> None:
         points = st.session_state[key].selection.points
         chosen = [np.ravel(point["customdata"])[0] for point in points if "customdata" in point]
         if chosen:  # a redrawn figure reports an empty selection, so only Clear empties ours
-            ws.view.select(chosen)
+            ws.view.select(mapped[chosen])
 
-    hover = ws.results.latest("hover", None, lambda: hover_texts(dataset.table.frame, dataset.map_rows))
-    figure = map_grid(panels, hover, ws.view.selection, maps_across(len(panels)), height)
+    hover = ws.results.latest("hover", dataset.key, lambda: hover_texts(dataset.repaired, mapped))
+    figure = map_grid(
+        panels, hover, np.flatnonzero(np.isin(mapped, ws.view.selection)), maps_across(len(panels)), height
+    )
     # Streamlit ignores clicks on points while the lasso or the box is the tool, so picking is a tool of its own.
     tool = ws.view.tool.among(list(TOOLS))
     chart(figure.update_layout(dragmode=TOOLS[tool]), key, True, on_select=keep_selection)
@@ -109,21 +122,30 @@ def linked_maps(ws: Workspace, dataset: Dataset, panels: list[Panel], key: str, 
 
 
 def selection_panel(ws: Workspace, analysis: Analysis) -> None:
-    if not len(ws.view.selection):
-        return
     dataset, features = analysis.dataset, analysis.features
-    rows = dataset.map_rows[ws.view.selection]
+    rows = dataset.map_rows[np.isin(dataset.kept[dataset.map_rows], ws.view.selection)]
+    if not len(rows):
+        return
+    in_source = dataset.kept[rows]
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(f"{count(len(rows), 'row')} selected", anchor=False)
-            write = partial(rows_as_bytes, "csv", dataset.source, {"row": rows + 1}, rows)
+            write = partial(rows_as_bytes, "csv", dataset.source, {"row": in_source + 1}, in_source)
             download_button("Download them", "selection.csv", lambda: write)
+            st.button("Leave them out", icon=":material/filter_alt:", on_click=ws.leave_out, args=(in_source,))
             st.button("Clear", icon=":material/close:", on_click=ws.view.select, args=([],))
         if len(rows) > 1:
             members = np.isin(features.sample, rows)
-            st.markdown("**What sets them apart:** " + safe(sentence(contrasts(sampled_columns(features), members), 4)))
+            st.markdown(
+                "**What sets them apart:** "
+                + safe(
+                    sentence(
+                        contrasts(sampled_columns(dataset, [*features.frame, *dataset.columns("describe")]), members), 4
+                    )
+                )
+            )
             show_rows(dataset, rows, height=min(220, 38 + 35 * len(rows)))
-            titles = {-1: "Pick a row"} | {row: f"Row {row + 1}" for row in rows.tolist()}
+            titles = {-1: "Pick a row"} | {row: f"Row {dataset.kept[row] + 1}" for row in rows.tolist()}
             row = widgets.pick("Show the rows nearest to", titles, ws.view.nearest_to, titles.__getitem__, width=260)
         else:
             row = int(rows[0])
@@ -144,5 +166,5 @@ def _nearest(ws: Workspace, analysis: Analysis, row: int) -> None:
         measure = (
             "MAI's learned distance" if method == "mai-d" else f"distance in the {METHODS[method].title} representation"
         )
-        st.caption(f"Row {row + 1:,} and its nearest rows in the whole table, by {measure}.")
+        st.caption(f"Row {analysis.dataset.kept[row] + 1:,} and its nearest rows in the whole table, by {measure}.")
         show_rows(analysis.dataset, job.result[0], Distance=job.result[1].round(4))

@@ -8,16 +8,16 @@ import streamlit as st
 from mai_core.base.errors import count
 from mai_core.clustering.base import LearnedCategories
 from mai_core.explain.outliers import Outliers
-from mai_core.explain.profiles import Profile, Profiles, cross_table
+from mai_core.explain.profiles import Profile, Profiles, cross_table, drivers
 from mai_core.figures.categories import distance_grid, sequence_grid
-from mai_core.figures.clusters import cross_grid, distribution_chart, k_chart
+from mai_core.figures.clusters import cross_grid, distribution_chart, k_chart, share_bars
 from mai_core.figures.style import colour
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.verdict import STABLE, Verdict, stability_text
 from mai_core.ui import widgets
 from mai_core.ui.charts import chart, figures_table, show_rows
-from mai_core.ui.text import safe
+from mai_core.ui.text import code, safe
 from mai_core.ui.waiting import ready
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
@@ -43,7 +43,7 @@ def verdict_banner(ws: Workspace, analysis: Analysis) -> Verdict | None:
 
 def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict: Verdict | None) -> None:
     shown, labels = profiles.clusters, analysis.partition(analysis.lead).result.labels
-    names, clustering = ws.names.of(labels), analysis.key("partition", analysis.lead)
+    names, clustering = ws.names.of(analysis.dataset, labels), analysis.key("partition", analysis.lead)
     if len(shown) > CARDS_A_PAGE:
         first = widgets.pick("Show from cluster", range(0, len(shown), CARDS_A_PAGE), ws.view.first_card, width=200)
         shown = shown[first : first + CARDS_A_PAGE]
@@ -51,11 +51,11 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
     for start in range(0, len(shown), across):
         for column, profile in zip(st.columns(across), shown[start : start + across], strict=False):
             with column.container(border=True, height="stretch"):
-                _card_heading(profile, len(analysis.dataset), verdict)
+                _card_heading(profile, analysis.dataset.row_weights is not None, verdict)
                 widgets.text(
                     f"Name of cluster {profile.cluster}",
                     names.get(profile.cluster, ""),
-                    partial(ws.names.give, labels, profile.cluster),
+                    partial(ws.names.give, analysis.dataset, labels, profile.cluster),
                     about=clustering,
                     placeholder=f"Name cluster {profile.cluster}",
                     label_visibility="collapsed",
@@ -64,6 +64,8 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
                 _card_words(profile)
     if shown:
         st.caption("In each sentence, “against” gives the figure for the whole table.")
+    for name in analysis.dataset.columns("row-weight"):
+        st.caption(f"Shares and profiles are weighted by {code(name)}. The fit, rules and verdict count each row once.")
     if profiles.noise:
         st.caption(
             f"{count(profiles.noise, 'row')} ({profiles.noise / len(analysis.dataset):.0%}) are noise and belong to "
@@ -71,9 +73,9 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
         )
 
 
-def _card_heading(profile: Profile, rows: int, verdict: Verdict | None) -> None:
+def _card_heading(profile: Profile, is_weighted: bool, verdict: Verdict | None) -> None:
     number = profile.cluster
-    facts = f"{count(profile.size, 'row')} · {profile.size / rows:.0%}"
+    facts = f"{count(profile.size, 'row')} · {profile.share:.0%}{' weighted' if is_weighted else ''}"
     if verdict and number < len(verdict.cluster_stability):
         facts += f" · stability {stability_text(verdict.cluster_stability[number])}"
     st.html(
@@ -85,10 +87,37 @@ def _card_heading(profile: Profile, rows: int, verdict: Verdict | None) -> None:
 def _card_words(profile: Profile) -> None:
     rule = profile.rule
     st.markdown(safe(profile.sentence))
+    if profile.described:
+        st.markdown(safe(profile.unused_sentence))
     st.caption(
         f"Rule: {safe(rule.text)}. Of the rows that meet it, {rule.precision:.0%} are in this cluster (precision); "
         f"it finds {rule.coverage:.0%} of the cluster (coverage)."
     )
+
+
+def _column_title(analysis: Analysis, name: str) -> str:
+    return name if analysis.dataset.specs[name].is_used else f"{name} (not used)"
+
+
+def cautions(ws: Workspace, profiles: Profiles) -> None:
+    for warning in profiles.gap_warnings:
+        st.warning(safe(warning), icon=":material/format_clear:")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if ws.dataset.features.preparation.centred:
+            st.caption("Each person's answers are centred on their own average and spread.", width="content")
+            st.button("Use the answers as given", type="tertiary", on_click=ws.centre_answers, args=(False,))
+        elif profiles.style_warning:
+            st.warning(profiles.style_warning, icon=":material/straighten:")
+            st.button("Centre each person's answers", on_click=ws.centre_answers, args=(True,))
+
+
+def what_drives_them(ws: Workspace, analysis: Analysis) -> None:
+    labels = analysis.partition(analysis.lead).result.labels
+    shares = ws.results.latest(
+        "drivers", analysis.key("partition", analysis.lead), lambda: drivers(analysis.features, labels)
+    )
+    chart(share_bars(shares, "How much each column drives the clusters"), "drivers")
+    st.caption("Each column's share of the information that the used columns hold about the clusters.")
 
 
 def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles, names: dict[int, str]) -> None:
@@ -96,8 +125,14 @@ def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles, names: di
     with st.container(horizontal=True):
         title = partial(cluster_title, names=names)
         profile = by_number[widgets.pick("Cluster", by_number, ws.view.examined_cluster, title, width=280)]
-        strongest = [contrast.column for contrast in profile.contrasts]
-        extra = widgets.pick("And one more column", strongest[2:] or strongest[-1:], ws.view.examined_column, width=280)
+        strongest = [contrast.column for contrast in profile.contrasts + profile.described]
+        extra = widgets.pick(
+            "And one more column",
+            strongest[2:] or strongest[-1:],
+            ws.view.examined_column,
+            partial(_column_title, analysis),
+            width=280,
+        )
     members = analysis.partition(analysis.lead).result.labels == profile.cluster
     for slot, name in zip(st.columns(3), dict.fromkeys([*strongest[:2], extra]), strict=False):
         with slot:
@@ -141,7 +176,7 @@ def how_many(ws: Workspace, analysis: Analysis) -> None:
         figures_table(table, dict.fromkeys(table.columns[1:], "%.2f"), hide_index=True, height=180)
 
 
-def outlier_list(analysis: Analysis, outliers: Outliers, names: dict[int, str]) -> None:
+def outlier_list(ws: Workspace, analysis: Analysis, outliers: Outliers, names: dict[int, str]) -> None:
     if not outliers.total:
         st.caption("No row lies far from its cluster.")
         return
@@ -150,6 +185,7 @@ def outlier_list(analysis: Analysis, outliers: Outliers, names: dict[int, str]) 
     labels = analysis.segmentation().result.labels[outliers.rows]
     first = {"Odd because": outliers.reasons, "Nearest cluster": [cluster_title(label, names) for label in labels]}
     show_rows(analysis.dataset, outliers.rows, min(380, 38 + 35 * len(labels)), **first)
+    st.button(f"Leave out these {count(len(labels), 'row')}", on_click=ws.leave_out, args=(outliers.numbers - 1,))
 
 
 def map_caption(analysis: Analysis, verdict: Verdict | None) -> str:

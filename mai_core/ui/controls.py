@@ -10,13 +10,15 @@ import streamlit as st
 
 from mai_core.base.errors import InputError
 from mai_core.explain.lessons import Gates
+from mai_core.figures.clusters import share_bars
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
 from mai_core.pipeline.settings import BOUNDS
 from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.ui import widgets
+from mai_core.ui.charts import chart
 from mai_core.ui.session import is_local
-from mai_core.ui.waiting import watch
+from mai_core.ui.waiting import ready, watch
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.links import link_query
 from mai_core.workspace.state import Workspace
@@ -142,7 +144,7 @@ def advanced(ws: Workspace) -> None:
 def gates(ws: Workspace) -> Gates | None:
     """None where there is nothing to gate."""
     dataset, settings = ws.dataset, ws.settings
-    if not dataset.features.continuous:
+    if not dataset.features.prepared.continuous:
         return None
     version = dataset.key, settings.recipe, settings.tau, settings.lam
     return ws.results.latest("gates", version, lambda: Gates(dataset.features, settings))
@@ -151,7 +153,7 @@ def gates(ws: Workspace) -> Gates | None:
 def dials_meaning(ws: Workspace) -> None:
     """What τ and λ will do, before any training."""
     features, settings = ws.dataset.features, ws.settings
-    if not features.continuous or not features.categorical:
+    if not features.prepared.continuous or not features.prepared.categories:
         return  # the page's note says so
     if not RECIPES[settings.recipe].guided:
         has_tau = RECIPES[settings.recipe].gate != "own"
@@ -173,6 +175,14 @@ def dials_meaning(ws: Workspace) -> None:
         f'<i style="width:{share:.1%}"></i></div><span>numbers <b>{1 - round(share, 2):.0%}</b></span>'
         '<span class="mai-quiet">Raise τ or λ to give the numbers more say.</span></div>'
     )
+
+
+def column_counts(ws: Workspace) -> None:
+    """Before any training."""
+    if ws.problem or not ready(job := ws.balance()):
+        return
+    chart(share_bars(job.result.by_column(ws.settings), "How much each column counts in the default MAI"), "counts")
+    st.caption("Columns that go with many others count for more. Your weights, τ and λ are included.")
 
 
 def share_link(ws: Workspace, route: str) -> None:

@@ -1,5 +1,6 @@
 """The editor of column roles."""
 
+from collections.abc import Callable
 from functools import partial
 from html import escape
 
@@ -7,7 +8,7 @@ import streamlit as st
 
 from mai_core.base.errors import InputError, count
 from mai_core.data.dataset import Dataset
-from mai_core.data.specs import ROLES
+from mai_core.data.specs import ColumnSpec
 from mai_core.reading.gaps import spelling_key
 from mai_core.ui import widgets
 from mai_core.ui.text import safe
@@ -15,6 +16,15 @@ from mai_core.workspace.loading import ColumnFacts
 from mai_core.workspace.state import Workspace
 
 COLUMNS_A_PAGE = 25
+ROLE_TITLES = {
+    "continuous": "Continuous",
+    "ordered": "Ordered",
+    "categorical": "Categorical",
+    "describe": "Describe",
+    "row-weight": "Survey weight",
+    "label": "Label",
+    "ignore": "Ignore",
+}
 
 
 def role_editor(ws: Workspace, dataset: Dataset, facts: dict[str, ColumnFacts]) -> None:
@@ -29,32 +39,45 @@ def role_editor(ws: Workspace, dataset: Dataset, facts: dict[str, ColumnFacts]) 
             titles = {at: f"{at + 1} to {min(at + COLUMNS_A_PAGE, len(names))} of {len(names)}" for at in starts}
             first = widgets.pick("Columns", titles, ws.view.first_column, titles.__getitem__, width=220)
         names = names[first : first + COLUMNS_A_PAGE]
-    refusal = st.session_state.pop("role refused", None)
+    doubts = dataset.open_doubts
     positions = {name: position for position, name in enumerate(facts)}
     with st.container(key="roles", gap="xsmall"):
         for name in names:
-            about, spread, control = st.columns([3, 4, 4], vertical_alignment="center")
-            about.html(_about(name, facts[name], dataset.roles[name], dataset.source.formats[name].description))
-            spread.html(_spread(facts[name], len(dataset)))
+            about, spread, control = st.columns([3, 3.4, 5.6], vertical_alignment="center")
+            about.html(_about(name, facts[name], dataset.specs[name], dataset.source.formats[name].description))
+            spread.html(_spread(facts[name], len(dataset.source.frame)))
             with control:
                 label, save = f"Role of column {positions[name] + 1}", partial(_set_role, ws, name)
-                widgets.segments(label, ROLES, dataset.roles[name], save, str.capitalize, width="stretch")
-            for doubt in dataset.open_doubts:
+                kind = dataset.specs[name].kind
+                kinds = [each for each in ROLE_TITLES if each != "row-weight" or each == kind]
+                widgets.segments(label, kinds, kind, save, ROLE_TITLES.__getitem__, width="stretch")
+            for doubt in doubts:
                 if doubt.column == name and doubt.text not in ws.view.settled:
                     st.caption(f":orange[:material/help:] {safe(doubt.text)}")
-            if refusal and refusal[0] == name:
-                st.error(safe(refusal[1]))
+            show_refusal(f"role {name}")
 
 
-def _set_role(ws: Workspace, name: str, role: str) -> None:
+def _set_role(ws: Workspace, name: str, kind: str) -> None:
+    attempt(f"role {name}", partial(ws.set_role, name, kind))
+
+
+def attempt(place: str, change: Callable[[], object]) -> None:
+    """In a callback. A refusal is kept for `show_refusal` at that place."""
     try:
-        ws.set_role(name, role)
+        change()
     except InputError as error:
-        st.session_state["role refused"] = name, str(error)
+        st.session_state[f"refused {place}"] = str(error)
 
 
-def _about(name: str, facts: ColumnFacts, role: str, description: str) -> str:
+def show_refusal(place: str) -> None:
+    if refusal := st.session_state.pop(f"refused {place}", None):
+        st.error(safe(refusal))
+
+
+def _about(name: str, facts: ColumnFacts, spec: ColumnSpec, description: str) -> str:
+    role = spec.role
     reason = facts.guess.reason if role == facts.guess.role else f"set to {role}; guessed {facts.guess.role}"
+    reason = f"weight {spec.weight:g} · {reason}" if spec.is_used and spec.weight != 1 else reason
     return (
         f'<div class="mai-cut" title="{escape(description or name)}"><b>{escape(name)}</b> {escape(description)}</div>'
         f'<div class="mai-quiet '

@@ -112,7 +112,7 @@ def gate_step(ws: Workspace, dataset: Dataset) -> None:
         chart(density_curves(densities, ws.settings.tau, values[continuous], continuous), "densities")
     with right:
         chart(coupled_matrix(matrix, is_open), "coupled matrix")
-    if note := one_kind_note(dataset.features.categorical, dataset.features.continuous):
+    if note := one_kind_note(dataset.features.prepared):
         st.caption(note)
 
 
@@ -124,7 +124,7 @@ def _similarity_step(ws: Workspace, dataset: Dataset) -> None:
             "instructor** sees each cell as its likeness to every category of its column. Two categories are alike "
             "when both are common and they occur with the same values in the other columns."
         )
-        column = widgets.pick("Categorical column", dataset.features.categorical, ws.view.lesson_categorical)
+        column = widgets.pick("Categorical column", dataset.features.prepared.categorical, ws.view.lesson_categorical)
         st.caption("To watch τ and λ open and close gates, open a sample with both kinds of column, such as penguins.")
     with picture:
         matrices = ws.results.latest("similarities", dataset.key, partial(category_similarities, dataset.features))
@@ -207,7 +207,7 @@ def replay_step(ws: Workspace, dataset: Dataset) -> None:
     with picture:
         if not (ready(job) and ready(analysis.settled()) and ready(found := analysis.segmentation())):
             return
-        names = ws.names.of(found.result.partition.labels)
+        names = ws.names.of(run.dataset, found.result.partition.labels)
         shades = colouring(run.dataset, column, found.result.labels[run.watched], names, run.watched)
         assert shades
         chart(replay(job.result, steps, shades), "replay")

@@ -91,15 +91,32 @@ def pick(
     return choice.among(listed)
 
 
+def select_some(
+    label: str,
+    options: list[Value],
+    chosen: list[Value],
+    save: Save[list[Value]],
+    title: Callable[[Any], str] = str,
+    about: Hashable = None,
+    **more: Any,
+) -> None:
+    def save_known(values: list[Value]) -> None:
+        save([value for value in values if value in options])
+
+    context = about, tuple(map(title, options))
+    st.multiselect(label, options, chosen, title, **_bound(label, chosen, save_known, context), **more)
+
+
 def pick_some(
     label: str, options: list[Value], choice: Choice[list[Value]], title: Callable[[Any], str], **more: Any
 ) -> list[Value]:
-    def save(values: list[Value]) -> None:
-        choice.set([value for value in values if value in options])
-
     chosen = [value for value in choice.value if value in options]
-    st.multiselect(label, options, chosen, title, **_bound(label, chosen, save, tuple(map(title, options))), **more)
+    select_some(label, options, chosen, choice.set, title, **more)
     return chosen
+
+
+def tick(label: str, value: bool, save: Save[bool], about: Hashable = None, **more: Any) -> None:
+    st.checkbox(label, value, **_bound(label, value, save, about), **more)
 
 
 def segments(
@@ -116,12 +133,14 @@ def stepped_slider(label: str, steps: Iterable[Any], value: Any, save: Save[Any]
     st.select_slider(label, listed, value, **_among(label, listed, value, save, "{:.10g}".format), **more)
 
 
-def number(label: str, bounds: tuple[Any, Any], value: Any, save: Save[Any], **more: Any) -> None:
+def number(
+    label: str, bounds: tuple[Any, Any], value: Any, save: Save[Any], about: Hashable = None, **more: Any
+) -> None:
     """A saved project may hold more than the controls offer, so the bounds widen to take `value`."""
     least, most = bounds
     value = type(least)(value)
     most = None if most is None else max(most, value)
-    st.number_input(label, min(least, value), most, value, **_bound(label, value, save), **more)
+    st.number_input(label, min(least, value), most, value, **_bound(label, value, save, about), **more)
 
 
 def text(label: str, value: str, save: Save[str], about: Hashable = None, **more: Any) -> None:

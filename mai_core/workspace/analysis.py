@@ -129,7 +129,7 @@ class Analysis:
 
     def profiles(self) -> Job[Profiles]:
         def work(progress: Progress, found: Segmentation) -> Profiles:
-            return describe(self.features, found.labels, found.embedding.points)
+            return describe(self.dataset, found.labels, found.embedding.points)
 
         return self._job("profiles", self.lead, Job("Describing the clusters", work, self.segmentation()))
 

@@ -129,7 +129,15 @@ def _source(ws: Workspace) -> SavedSource:
 
 def _choices(ws: Workspace) -> SavedChoices:
     pipeline = Pipeline(ws.method, ws.settings, ws.grouping)
-    return SavedChoices(ws.dataset.name, len(ws.dataset), ws.loaded.origin, ws.dataset.specs, pipeline, ws.names.groups)
+    return SavedChoices(
+        ws.dataset.name,
+        len(ws.loaded.dataset),
+        ws.loaded.origin,
+        ws.dataset.specs,
+        ws.dataset.row_filter,
+        pipeline,
+        ws.names.groups,
+    )
 
 
 PARTS: dict[Record, Callable[[Workspace], Any]] = {
@@ -153,6 +161,6 @@ def _take_answers(ws: Workspace, answers: SavedAnswers) -> None:
 def _take_choices(ws: Workspace, choices: SavedChoices) -> None:
     if list(choices.specs) != list(ws.dataset.specs):
         raise InputError("They are another table's.")
-    ws.choose(choices.specs, choices.pipeline)
+    ws.choose(choices.specs, choices.row_filter, choices.pipeline)
     ws.names.groups = choices.names
     ws.catch_up()

@@ -8,7 +8,7 @@ from mai_core.base.progress import Progress, part
 from mai_core.data.dataset import Dataset
 from mai_core.data.roles import Guess, guess_roles
 from mai_core.data.samples import load_sample
-from mai_core.data.specs import specs_for
+from mai_core.data.specs import ColumnSpec
 from mai_core.data.summary import distribution
 from mai_core.project.contents import Entry, Project
 from mai_core.project.file import read_project
@@ -91,7 +91,9 @@ def load_upload(upload: Upload, progress: Progress) -> Loaded | Project:
     table = read_source(upload.data, upload.dialect, progress=part(progress, 0, 0.85))
     progress(0.85, "Guessing the columns' roles")
     facts = column_facts(table)
-    dataset = Dataset(upload.name, table, specs_for({name: fact.guess.role for name, fact in facts.items()}))
+    dataset = Dataset(
+        upload.name, table, {name: ColumnSpec(fact.guess.role, order=fact.guess.order) for name, fact in facts.items()}
+    )
     if not (table.frame.nunique() > 1).any():
         dataset.check()  # no choice of roles could help, so refuse and keep the current table
     return Loaded(dataset, facts, upload)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mai_core.data.dataset import Dataset
 from mai_core.project.autosave import NamedRows
 
 SAME_GROUP = 0.7  # rows in both over rows in either; above a half, a group can match only one cluster
@@ -9,7 +10,7 @@ MOST_NAMES = 500
 
 
 class Names:
-    """All `labels` are those of one table's sampled rows."""
+    """`labels` are those of the dataset's sampled rows."""
 
     def __init__(self) -> None:
         self.groups: list[NamedRows] = []  # oldest first
@@ -18,27 +19,27 @@ class Names:
     def __bool__(self) -> bool:
         return bool(self.groups)
 
-    def of(self, labels: np.ndarray) -> dict[int, str]:
+    def of(self, dataset: Dataset, labels: np.ndarray) -> dict[int, str]:
         """Each named cluster's name: the latest given to plainly the same rows."""
         sizes = np.bincount(labels + 1)
         names: dict[int, str] = {}
         for name, rows in self.groups:
-            if (cluster := _match(rows, labels, sizes)) is not None:
+            if (cluster := _match(rows, dataset, labels, sizes)) is not None:
                 names[cluster] = name
         return names
 
-    def give(self, labels: np.ndarray, cluster: int, name: str) -> None:
+    def give(self, dataset: Dataset, labels: np.ndarray, cluster: int, name: str) -> None:
         """An empty name takes the cluster's name away."""
         sizes = np.bincount(labels + 1)
-        groups = [group for group in self.groups if _match(group.rows, labels, sizes) != cluster]
+        groups = [group for group in self.groups if _match(group.rows, dataset, labels, sizes) != cluster]
         if name.strip():
-            groups.append(NamedRows(name, np.flatnonzero(labels == cluster)))
+            groups.append(NamedRows(name, dataset.sampled_rows[labels == cluster]))
         self.groups = groups[-MOST_NAMES:]
         self.version += 1
 
 
-def _match(rows: np.ndarray, labels: np.ndarray, sizes: np.ndarray) -> int | None:
-    """`sizes` counts noise first, and then each cluster."""
-    shared = np.bincount(labels[rows] + 1, minlength=len(sizes))
-    overlaps = (shared / np.maximum(sizes + len(rows) - shared, 1))[1:]
+def _match(rows: np.ndarray, dataset: Dataset, labels: np.ndarray, sizes: np.ndarray) -> int | None:
+    """`sizes` counts noise first, and then each cluster. Rows that have been left out since do not count."""
+    shared = np.bincount(labels[np.isin(dataset.sampled_rows, rows)] + 1, minlength=len(sizes))
+    overlaps = (shared / np.maximum(sizes + shared.sum() - shared, 1))[1:]
     return int(overlaps.argmax()) if overlaps.max(initial=0) >= SAME_GROUP else None

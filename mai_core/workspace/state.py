@@ -1,13 +1,14 @@
 """The work on one table: its roles, settings, runs and names. It outlives page changes and refreshes."""
 
 import secrets
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from mai_core.base.errors import InputError
 from mai_core.clustering.base import Grouping
+from mai_core.data.filters import RowFilter
 from mai_core.data.specs import Specs, with_gap_codes
 from mai_core.explain.balance import Balance
 from mai_core.pipeline.registry import METHODS
@@ -35,6 +36,8 @@ class Workspace:
         self.view = View()
         self.sweep: Sweep | None = None
         self.is_forgotten = False
+        self._earlier_filters: list[RowFilter] = []
+        self._asked: list[Callable[[], object]] = []
         self.restore(loaded.entries)
         loaded.entries = ()  # the results hold them now, and can let them go
 
@@ -42,7 +45,7 @@ class Workspace:
         """Take saved answers as already computed, and go to the first."""
         for entry in reversed(entries):
             found = entry.segmentation
-            self.choose(found.specs, found.pipeline)
+            self.choose(found.specs, found.row_filter, found.pipeline)
             run = self.history.find(self.dataset, self.settings)
             if run:
                 self.history.show(run)
@@ -50,11 +53,11 @@ class Workspace:
                 self.history.add(self.dataset, self.settings).restore(model, entry.snapshots)
             self.analysis().restore(entry)
             for cluster, name in found.names.items():
-                self.names.give(found.partition.labels, cluster, name)
+                self.names.give(self.dataset, found.partition.labels, cluster, name)
 
-    def choose(self, specs: Specs, pipeline: Pipeline) -> None:
+    def choose(self, specs: Specs, row_filter: RowFilter, pipeline: Pipeline) -> None:
         """Take saved choices, all but the device, which this machine may lack."""
-        self.dataset = replace(self.dataset, specs=specs)
+        self.dataset = replace(self.dataset, specs=specs, row_filter=row_filter)
         self.method, self.grouping = pipeline.method, pipeline.grouping
         self.settings = replace(pipeline.settings, device="auto")
 
@@ -77,20 +80,64 @@ class Workspace:
         if entry is None:
             raise InputError("Those clusters are no longer at hand. Wait for the page to show them, and try again.")
         found = entry.segmentation
-        return replace(entry, segmentation=replace(found, names=self.names.of(found.partition.labels)))
+        return replace(
+            entry, segmentation=replace(found, names=self.names.of(analysis.dataset, found.partition.labels))
+        )
 
     def inherit(self, earlier: "Workspace") -> None:
         """Take over the choices made on the same file when it was read another way."""
         self.settings, self.grouping, self.method = earlier.settings, earlier.grouping, earlier.method
-        for column, role in earlier.dataset.roles.items():
-            if column in self.dataset.roles and role != earlier.loaded.dataset.roles[column]:
+        for column, spec in earlier.dataset.specs.items():
+            if column in self.dataset.specs and spec != earlier.loaded.dataset.specs[column]:
                 with suppress(InputError):  # it may no longer hold numbers
-                    self.set_role(column, role)
-        if len(earlier.dataset) == len(self.dataset):
+                    self.set_role(column, spec.role)
+                    self.set_spec([column], **vars(spec))
+        if len(earlier.loaded.dataset) == len(self.dataset):
             self.names.groups = list(earlier.names.groups)
+            if set(earlier.dataset.specs) <= set(self.dataset.specs):
+                self.set_filter(earlier.dataset.row_filter)
 
-    def set_role(self, column: str, role: str) -> None:
-        self.dataset = self.dataset.with_role(column, role)
+    def ask(self, action: Callable[[], object]) -> None:
+        """For a button that uses what was typed beside it, which may arrive just after the click."""
+        self._asked.append(action)
+
+    def set_role(self, column: str, kind: str) -> None:
+        self.set_roles([column], kind)
+
+    def set_roles(self, columns: list[str], kind: str) -> None:
+        """All of them, or none if one is refused."""
+        dataset = self.dataset
+        for column in columns:
+            dataset = dataset.with_role(column, kind)
+        self.dataset = dataset
+
+    def set_spec(self, columns: Iterable[str], **changes: Any) -> None:
+        specs = self.dataset.specs
+        self.dataset = replace(self.dataset, specs=specs | {name: replace(specs[name], **changes) for name in columns})
+
+    def merge(self, column: str, names: dict[str, str]) -> None:
+        self.set_spec([column], **vars(self.dataset.specs[column].merging(names)))
+
+    def unmerge(self, column: str) -> None:
+        has_order = self.dataset.specs[column].order
+        self.set_spec([column], merges=(), order=self.loaded.facts[column].guess.order if has_order else None)
+
+    def centre_answers(self, centred: bool) -> None:
+        self.set_spec(self.dataset.features.preparation.orders, centred=centred)
+
+    def set_filter(self, row_filter: RowFilter) -> None:
+        if row_filter != self.dataset.row_filter:
+            self._earlier_filters.append(self.dataset.row_filter)
+            self.dataset = self.dataset.with_filter(row_filter)
+
+    def leave_out(self, rows: Iterable[int]) -> None:
+        """`rows` are positions in the whole table."""
+        self.set_filter(self.dataset.row_filter.without(rows))
+        self.view.select([])
+
+    def undo_filter(self) -> None:
+        """A filter that was opened from a file goes all at once."""
+        self.dataset = self.dataset.with_filter(self._earlier_filters.pop() if self._earlier_filters else RowFilter())
 
     def add_gap_codes(self, column: str, codes: list[str]) -> None:
         self.dataset = replace(self.dataset, specs=with_gap_codes(self.dataset.specs, {column: codes}))
@@ -118,10 +165,7 @@ class Workspace:
     def is_untouched(self) -> bool:
         """Whether opening the file again would give all that is here."""
         return (
-            not self.history.runs
-            and not self.names
-            and self.dataset.specs == self.loaded.dataset.specs
-            and self.needs_run
+            not self.history.runs and not self.names and self.dataset.key == self.loaded.dataset.key and self.needs_run
         )
 
     @property
@@ -143,11 +187,13 @@ class Workspace:
         if not self.run:
             return None
         if self.run.dataset.key != self.dataset.key:
-            return "column roles"
+            return "columns or rows"
         return "settings" if self.run.settings != self.settings else None
 
     def catch_up(self) -> None:
-        """Go back to an earlier run if the settings are its."""
+        """Do what was asked for, and go back to an earlier run if the settings are its."""
+        while self._asked:
+            self._asked.pop(0)()
         if self.stale and not self.history.is_training and (earlier := self.history.find(self.dataset, self.settings)):
             self.history.show(earlier)
 

@@ -27,7 +27,7 @@ AXES: dict[str, list[Any]] = {
 
 def axes_that_act(features: Features, settings: Settings) -> list[str]:
     """The settings that can change the result on this table, under this recipe."""
-    if not features.continuous or (RECIPES[settings.recipe].guided and not features.categorical):
+    if not features.prepared.continuous or (RECIPES[settings.recipe].guided and not features.prepared.categories):
         return ["embedding_size"]
     return [name for name in AXES if name != "tau" or RECIPES[settings.recipe].gate != "own"]
 

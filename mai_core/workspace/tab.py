@@ -150,7 +150,9 @@ class Tab:
         workspace = self._earlier_work(loaded)
         if workspace:
             workspace.loaded = loaded
-            workspace.dataset = replace(loaded.dataset, specs=workspace.dataset.specs)
+            workspace.dataset = replace(
+                loaded.dataset, specs=workspace.dataset.specs, row_filter=workspace.dataset.row_filter
+            )
         else:
             workspace = self.visitor.new_workspace(loaded)
             if self.workspace and loaded.is_same_file(self.workspace.loaded):

@@ -23,13 +23,25 @@ class Choice(Generic[Value]):
 
 class View:
     def __init__(self) -> None:
-        self.selection = np.empty(0, dtype=int)  # positions among the mapped rows
+        self.selection = np.empty(0, dtype=int)  # positions in the whole table
         self.tool = Choice("Lasso")
         self.nearest_to = Choice(-1)
 
         self.settled: set[str] = set()  # the reader's doubts that the user has waved away
         self.column_search = Choice("")
         self.first_column = Choice(0)
+        self.bulk_search = Choice("")
+        self.bulk_first = Choice("")
+        self.bulk_last = Choice("")
+        self.bulk_kind = Choice("")
+        self.bulk_weight = Choice(1.0)
+        self.detailed_column = Choice("")
+        self.merged_levels = Choice[list[str]]([])
+        self.merged_name = Choice("")
+        self.filter_column = Choice("")
+        self.filter_comparison = Choice("=")
+        self.filter_level = Choice("")
+        self.filter_value = Choice("")
 
         self.compare_algorithm = Choice("k-means")
         self.compare_colour = Choice[str | None](None)
@@ -57,5 +69,5 @@ class View:
         self.replay_colour = Choice[str | None](None)
         self.replay_map = Choice("")
 
-    def select(self, positions: Sequence[int]) -> None:
+    def select(self, positions: Sequence[int] | np.ndarray) -> None:
         self.selection = np.unique(positions).astype(int)

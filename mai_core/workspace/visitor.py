@@ -50,7 +50,7 @@ class Visitor:
         """The work in memory, and then that on the shelf alone."""
         found = {
             ws.id: Recent(
-                ws.id, ws.dataset.name, len(ws.dataset), ws.loaded.origin, [name for name, _ in ws.names.groups]
+                ws.id, ws.dataset.name, len(ws.loaded.dataset), ws.loaded.origin, [name for name, _ in ws.names.groups]
             )
             for ws in self.workspaces
         }

@@ -25,6 +25,6 @@ def test_a_handful_of_extreme_rows_is_listed_takes_no_cluster_and_moves_no_other
     assert (before.partition.count, after.partition.count) == (3, 3)
     assert agreement(before.labels[5:], after.labels[5:]) > 0.98
 
-    outliers = find_outliers(spoilt, after.labels)
-    assert (sorted(outliers.rows), find_outliers(clean, before.labels).total) == ([0, 1, 2, 3, 4], 0)
+    outliers = find_outliers(as_dataset(spoilt), after.labels)
+    assert (sorted(outliers.rows), find_outliers(as_dataset(clean), before.labels).total) == ([0, 1, 2, 3, 4], 0)
     assert sorted(outliers.reasons[0].split(", ")[:2]) == ["“amount 0” is “900”", "“amount 2” is “-700”"]

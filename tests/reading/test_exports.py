@@ -103,7 +103,7 @@ def test_the_options_of_joined_answers_share_one_columns_weight():
     table = read_table(beside_ages(by=["bus;tram", "tram", "", "car; bus", "bus"] * 4))
     assert table.frame["by: bus"][:5].tolist() == ["yes", "no", "no", "yes", "yes"]
     dataset = Dataset("", table, specs_for({name: guess.role for name, guess in guess_roles(table).items()}))
-    assert dataset.features.weights == {"by: bus": 0.5, "by: tram": 0.5}
+    assert dataset.features.preparation.weights == {"by: bus": 0.5, "by: tram": 0.5}
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def saved(tab, open_file, inputs):
     ws = open_file(inputs / "clean.csv")
     ws.set_role("plan", "label")
     ws.set_grouping(k=3)
-    ws.names.give(segmented(ws).labels, 1, "Second")
+    ws.names.give(ws.dataset, segmented(ws).labels, 1, "Second")
     tab.visitor.autosave.save(ws)
     return ws
 
@@ -65,7 +65,7 @@ def test_the_table_its_choices_and_every_runs_answer_come_back_without_training(
     assert [run.settings.lam for run in ws.history.runs] == [0.1, 0.2]
     assert ws.loaded.upload.data == saved.loaded.upload.data
     np.testing.assert_array_equal(ws.analysis().entry().segmentation.labels, found.labels)
-    assert list(ws.names.of(found.labels).values()) == ["Second"]
+    assert list(ws.names.of(ws.dataset, found.labels).values()) == ["Second"]
 
 
 def test_only_the_same_browser_finds_the_work(folder, saved):

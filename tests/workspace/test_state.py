@@ -6,8 +6,10 @@ import pytest
 
 from mai_core import MAI, InputError
 from mai_core.base.progress import silent
+from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.export.summary import python_snippet
 from mai_core.pipeline.settings import Settings
+from mai_core.reading.source import read_table
 from mai_core.workspace import visitor
 from mai_core.workspace.jobs import Cancelled
 from mai_core.workspace.links import link_query, read_link
@@ -106,28 +108,29 @@ def test_reading_a_file_again_keeps_its_roles_and_names(open_file, inputs, chang
     ws.set_settings(steps=20)
     ws.set_grouping(k=3)
     ws.train()
-    ws.names.give(labels := clusters(ws), 1, "Second")
+    ws.names.give(ws.dataset, labels := clusters(ws), 1, "Second")
     ws = open_file(replace(upload, dialect=replace(upload.dialect, **change)))
     assert ws.dataset.table.overrides == replace(upload.dialect, **change)
-    assert (ws.dataset.label, ws.names.of(labels), ws.stale) == ("plan", {1: "Second"}, None)
+    assert (ws.dataset.label, ws.names.of(ws.dataset, labels), ws.stale) == ("plan", {1: "Second"}, None)
 
 
 def test_names_survive_further_training(ws):
     ws.set_grouping(k=2)
-    ws.names.give(clusters(ws), 1, "Gentoo")
+    ws.names.give(ws.dataset, clusters(ws), 1, "Gentoo")
     ws.continue_training()
-    assert ws.names.of(clusters(ws)) == {1: "Gentoo"}
+    assert ws.names.of(ws.dataset, clusters(ws)) == {1: "Gentoo"}
 
 
-def test_a_name_follows_its_rows_and_not_its_number():
+def test_a_name_follows_its_rows_and_not_its_number(mixed):
+    dataset = chosen_dataset("", read_table(mixed[:100]), Choices())
     names, first = Names(), np.repeat([0, 1, 2], [50, 30, 20])
     for cluster, name in enumerate(["large", "middle", "small"]):
-        names.give(first, cluster, name)
+        names.give(dataset, first, cluster, name)
     split = np.repeat([1, 2, 0, 3, -1], [25, 25, 32, 17, 1])
-    assert names.of(split) == {0: "middle", 3: "small"}
-    names.give(split, 0, "renamed")
-    names.give(split, 3, "")
-    assert names.of(first) == {0: "large", 1: "renamed"}
+    assert names.of(dataset, split) == {0: "middle", 3: "small"}
+    names.give(dataset, split, 0, "renamed")
+    names.give(dataset, split, 3, "")
+    assert names.of(dataset, first) == {0: "large", 1: "renamed"}
 
 
 def test_leaving_a_table_ends_its_sweep(tab, ws):
@@ -164,7 +167,7 @@ def test_only_settings_that_act_are_swept(sample):
 def test_changes_mark_the_run_stale_and_going_back_does_not_retrain(ws):
     first = ws.run
     ws.set_role("sex", "ignore")
-    assert ws.stale == "column roles"
+    assert ws.stale == "columns or rows"
     ws.set_role("sex", "categorical")
     ws.settings = replace(ws.settings, tau=0.3)
     assert ws.stale == "settings"

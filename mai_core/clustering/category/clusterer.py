@@ -10,7 +10,7 @@ from mai_core.clustering.base import Clusterer, Grouping, Partition
 from mai_core.clustering.category.estimator import CategoryDistanceClustering
 from mai_core.clustering.category.views import CategoryViews
 from mai_core.data.dataset import Features
-from mai_core.data.estimator import estimator_record
+from mai_core.data.estimator import estimator_record, prepared_for
 
 
 @dataclass(eq=False)
@@ -26,8 +26,8 @@ class CategoryDistance(Clusterer):
     @classmethod
     def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
         assert grouping.k
-        model = CategoryDistanceClustering(grouping.k, rows.categorical, rows.continuous, seed, **rows.options)
-        model.fit(rows.frame)
+        model = CategoryDistanceClustering(grouping.k, rows.categorical, rows.continuous, seed)
+        prepared_for(model, rows).fit(rows.frame)
         return Partition(Grouping(k=grouping.k), grouping.k, model.labels_, cls(model))
 
     def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:

@@ -62,7 +62,8 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
         max_iter: int = 100,
         column_weights: Mapping[str, float] | None = None,
     ) -> None:
-        super().__init__(categorical, continuous, column_weights=column_weights)
+        super().__init__(categorical, continuous)
+        self.column_weights = column_weights
         self.n_clusters = n_clusters
         self.random_state = random_state
         self.measure = measure
@@ -80,7 +81,7 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
         check_number("beta", self.beta, 1.01)
         frame = self._fit_schema(X, gap_is_level=True)
         rows = self.schema_.encode(frame)
-        self.symmetriser_, self.numeric_weight_ = Symmetriser.fit(rows.values), NUMERIC_WEIGHT
+        self.symmetriser_, self.numeric_weight_ = Symmetriser.fit(rows.values, self.schema_.may_log), NUMERIC_WEIGHT
         cells = self._cells(rows)
         learn = self._learner(cells)
         check_k(self.n_clusters, np.hstack([rows.codes, cells.numbers]))

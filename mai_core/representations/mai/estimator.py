@@ -6,7 +6,7 @@ import pandas as pd
 
 from mai_core.base.progress import Progress
 from mai_core.base.records import ARRAY, NUMBER, TEXT, WHOLE, Field, Fields, Many, Maybe
-from mai_core.data.estimator import Names, Weights
+from mai_core.data.estimator import Names, Orders, Weights
 from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation
 from mai_core.representations.mai.centres import CENTRES, Centres
@@ -33,6 +33,8 @@ class MAI(Representation):
 
     `output="features"` gives MAI-F, both hidden layers (2 × `embedding_size` numbers a row), and "metric"
     gives MAI-D (2 × `metric_size`). `steps`, `batch_size` and `learning_rate` default to the recipe's own.
+    `ordinal` lists ordered columns, or maps each to its levels, lowest first. `column_weights` says how much a column
+    counts; 1 is usual.
     """
 
     _saved_as = "mai"
@@ -75,9 +77,12 @@ class MAI(Representation):
         batch_size: int | None = None,
         learning_rate: float | None = None,
         *,
+        ordinal: Orders = None,
         column_weights: Weights = None,
     ) -> None:
-        super().__init__(categorical, continuous, column_weights=column_weights)
+        super().__init__(categorical, continuous)
+        self.ordinal = ordinal
+        self.column_weights = column_weights
         self.tau = tau
         self.lam = lam
         self.embedding_size = embedding_size

@@ -7,7 +7,7 @@ import numpy as np
 from mai_core.base.records import ARRAY, Many, Record
 from mai_core.base.sampling import sample_rows
 from mai_core.data.scaling import SYMMETRISER, Symmetriser, usual_range
-from mai_core.data.schema import Rows, starts
+from mai_core.data.schema import Rows, Schema, starts
 from mai_core.representations.mai.classes import CLASSES, Classes, as_cells, fit_classes
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 12)
@@ -43,10 +43,10 @@ class Filler:
 FILLER = Record("filler", Filler, {"low": ARRAY, "high": ARRAY, "symmetriser": SYMMETRISER, "mixtures": Many(CLASSES)})
 
 
-def fit_filler(rows: Rows, sizes: list[int]) -> Filler:
+def fit_filler(schema: Schema, rows: Rows) -> Filler:
     """Its first mixture is the best by BIC; larger ones follow, and all vote. No run's seed affects it."""
-    low, high = usual_range(rows.values)
-    filler = Filler(low, high, Symmetriser.fit(np.clip(rows.values, low, high)), [])
+    (low, high), sizes = usual_range(rows.values), schema.sizes
+    filler = Filler(low, high, Symmetriser.fit(np.clip(rows.values, low, high), schema.may_log), [])
     width = rows.values.shape[1] + sum(sizes)
     cells = filler.cells(rows[sample_rows(len(rows), int(np.clip(CELLS // width, 300, ROWS)))], sizes)
     cost_a_class = (width - len(sizes) + 1) * np.log(len(cells)) / (2 * len(cells))

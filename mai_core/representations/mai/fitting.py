@@ -76,7 +76,7 @@ class Fitting:
         device, rng, recipe = pick_device(model.device), make_generator(model.random_state), RECIPES[model.recipe]
         rows = training_rows(model, X, recipe.rows)
         schema = model.schema_
-        filler = fit_filler(rows, schema.sizes) if recipe.guided else None
+        filler = fit_filler(schema, rows) if recipe.guided else None
         rows = filler(rows, schema.sizes) if filler else rows
         if not resume:
             model.filler_, model.centres_ = filler, None
@@ -92,7 +92,7 @@ class Fitting:
             model.weights_ = _first_weights(model, rng)
             model.history_, model.n_steps_ = [], 0
         model.device_ = device.type
-        model.notes_ = list(filter(None, [one_kind_note(schema.categorical, schema.continuous)]))
+        model.notes_ = list(filter(None, [one_kind_note(schema)]))
         batch_size, rate = model.batch_size or recipe.batch_size, model.learning_rate or recipe.learning_rate
         lesson = Lesson(recipe, batches, model.norms_, self.guide, batch_size, rate)
         with using(device):

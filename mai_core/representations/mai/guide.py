@@ -58,10 +58,10 @@ def guide_shares(schema: Schema, rows: Rows, filler: Filler) -> Shares:
     variances, repeats = entries.var(axis=0), [1] * width + schema.sizes
 
     def as_shares(per_column: np.ndarray) -> np.ndarray:
-        weighted = np.repeat(per_column * schema.column_weights, repeats) * variances
+        weighted = np.repeat(per_column, repeats) * variances
         return weighted / (weighted.sum() + 1e-30)
 
-    of_mixtures = mixture_share(entries[:, :width])
+    of_mixtures = mixture_share(entries[:, : len(schema.amounts)])  # on scales, they would find who favours the ends
     shares = as_shares(weights.column_weights(schema, rows))
     few, best = sample_rows(len(rows), mixtures.ROWS), filler.mixtures[0]
     # Where the mixtures have evidence, they already find such groups.
@@ -69,6 +69,13 @@ def guide_shares(schema: Schema, rows: Rows, filler: Filler) -> Shares:
     posteriors = best.posteriors(filler.cells(rows[few], schema.sizes)).T
     if plain := MOST_PLAIN_SHARE * room * plainness(entries[few], posteriors, repeats, width):
         shares = (1 - plain) * shares + plain * as_shares(plain_group_weights(entries[few], posteriors, repeats, width))
+    if schema.weights:
+        asked, columns = schema.column_weights, np.repeat(np.arange(len(repeats)), repeats)
+        own = np.bincount(columns, shares)
+        shares = shares * (weights.overruled(own, asked) / (own + 1e-30))[columns]
+        # Mixtures and classes treat their columns alike, so they count only as far as the user does too.
+        of_mixtures *= float(asked[: len(schema.amounts)].min(initial=asked.max()) / asked.max())
+        plain *= float(asked.min() / asked.max())
     of_mixtures *= of_mixtures >= 0.01
     return Shares(shares[:width] * (1 - of_mixtures), shares[width:] * (1 - of_mixtures), of_mixtures, plain)
 
@@ -82,7 +89,7 @@ def guide_vectors(schema: Schema, rows: Rows, filler: Filler, shares: Shares, rn
     scales = np.concatenate([shares.numbers, shares.categories]) / (2 * entries.var(axis=0) + 1e-12)
     parts = [(entries - entries.mean(axis=0)) * np.sqrt(scales, dtype=np.float32)]
     if shares.mixtures:
-        posteriors = mixtures.memberships(entries[:, : len(schema.continuous)], rng)
+        posteriors = mixtures.memberships(entries[:, : len(schema.amounts)], rng)
         posteriors -= posteriors.mean(axis=0)
         parts.append(posteriors * (shares.mixtures / (2 * float(posteriors.var(axis=0).sum()) + 1e-12)) ** 0.5)
     return np.hstack(parts)

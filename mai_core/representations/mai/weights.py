@@ -8,6 +8,7 @@ from mai_core.data.schema import Rows, Schema, one_hot, starts
 
 BINS = 6
 CONTINUOUS_WEIGHT = 0.5
+ORDERED_WEIGHT = 0.5  # it then varies as much as an even two-way category
 ROWS = 5_000
 WORK = 1e11  # multiplications that the table of co-occurrences may take
 
@@ -57,5 +58,19 @@ def column_weights(schema: Schema, rows: Rows) -> np.ndarray:
     bins, sizes = to_bins(scaled, quantile_edges(scaled, BINS))
     information, entropy = mutual_information(np.hstack([bins, rows.codes]), sizes + schema.sizes)
     weights = relevance(information) / redundancy(information, entropy)
-    weights[: scaled.shape[1]] *= evenness(scaled)
+    amounts = len(schema.amounts)
+    weights[:amounts] *= evenness(scaled[:, :amounts])
+    weights[amounts : scaled.shape[1]] *= ORDERED_WEIGHT
     return weights
+
+
+def overruled(shares: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    """The columns' shares under the user's weights.
+
+    The table's own shares can differ a hundredfold, which would swamp any ordinary weight. So a raised column first
+    moves up towards an even share, and a lowered one down towards it, the further the stronger its weight.
+    """
+    even = 1 / len(shares)
+    pull = np.where((asked > 1) == (shares < even), 1 - np.minimum(asked, 1 / np.maximum(asked, 1e-9)), 0)
+    weighted = (shares > 0) * shares ** (1 - pull) * even**pull * asked
+    return weighted / (weighted.sum() + 1e-30)

@@ -1,0 +1,76 @@
+"""Ordered categories as numbers, and the further choices about columns that every method must honour."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from mai_core.base.errors import InputError, quote
+from mai_core.base.records import ARRAY, TEXT, Many, Record
+from mai_core.data.levels import to_levels
+from mai_core.reading.gaps import spelling_key
+from mai_core.reading.scales import on_scale, recognised_order
+
+LEAST_SPREAD = 0.05  # of a person's answers, so that near-identical ones are not blown up
+
+
+@dataclass(frozen=True)
+class Preparation:
+    orders: dict[str, list[str]] = field(default_factory=dict)  # lowest first; other levels are outside the order
+    weights: dict[str, float] = field(default_factory=dict)  # those that are not 1
+    unlogged: list[str] = field(default_factory=list)
+    centred: list[str] = field(default_factory=list)  # ordered columns that are centred within each row
+
+
+def places(column: pd.Series, order: Sequence[str]) -> np.ndarray:
+    """Each row's place in the order; −1 for a gap, or for a level outside it."""
+    codes, levels = to_levels(column)
+    place = {spelling_key(level): at for at, level in enumerate(order)}
+    return np.array([*(place.get(spelling_key(level), -1) for level in levels), -1])[codes]
+
+
+def natural_order(column: pd.Series) -> list[str] | None:
+    """That of numbers, of ordered pandas categories, or of a recognised scale."""
+    levels = to_levels(column)[1]
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+        return on_scale([str(level) for level in column.cat.categories])
+    if column.dtype.kind in "fiu" or pd.to_numeric(pd.Series(levels), errors="coerce").notna().all():
+        return sorted(levels, key=float)
+    return recognised_order(levels)
+
+
+def required_order(column: pd.Series) -> list[str]:
+    order, levels = natural_order(column), to_levels(column)[1]
+    if order is None and len(levels) != 2:  # either order of two gives the same distances
+        raise InputError(
+            f"{quote(column.name)} has no order that is known. Give its levels from lowest to highest, as in "
+            "low<mid<high, or leave it categorical."
+        )
+    return order or levels
+
+
+@dataclass
+class Scale:
+    """A level stands at its mid-rank, so a step counts by how many people it passes."""
+
+    levels: list[str]
+    ranks: np.ndarray
+
+    @classmethod
+    def fit(cls, column: pd.Series, order: Sequence[str]) -> "Scale":
+        counts = np.bincount(places(column, order) + 1, minlength=len(order) + 1)[1:]
+        return cls(list(order), (np.cumsum(counts) - counts / 2) / max(counts.sum(), 1))
+
+    def values(self, column: pd.Series) -> np.ndarray:
+        return np.append(self.ranks, np.nan)[places(column, self.levels)]
+
+
+SCALE = Record("scale", Scale, {"levels": Many(TEXT), "ranks": ARRAY})
+
+
+def centred_by_row(answers: np.ndarray) -> np.ndarray:
+    """Each person's answers against their own average and spread."""
+    given = np.ma.masked_invalid(answers)
+    offsets = given - given.mean(axis=1, keepdims=True)
+    return (offsets / (offsets.std(axis=1, keepdims=True) + LEAST_SPREAD)).filled(np.nan)

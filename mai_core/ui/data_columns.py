@@ -1,0 +1,139 @@
+"""The Data page's finer choices about columns: many at once, and one in detail."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from mai_core.base.errors import count, quote_some
+from mai_core.data.levels import to_levels
+from mai_core.data.roles import likely_descriptors
+from mai_core.reading.gaps import spelling_key
+from mai_core.ui import widgets
+from mai_core.ui.controls import column_counts
+from mai_core.ui.data_roles import ROLE_TITLES, attempt, show_refusal
+from mai_core.ui.text import safe
+from mai_core.workspace.state import Workspace
+from mai_core.workspace.view import Choice
+
+WEIGHTS = (0.0, 100.0)
+
+
+def many_columns(ws: Workspace) -> None:
+    view, dataset = ws.view, ws.dataset
+    names = list(dataset.specs)
+    search, first, last, kind = st.columns(4)
+    with search:
+        widgets.text(
+            "Name or question holds",
+            view.bulk_search.value,
+            view.bulk_search.set,
+            placeholder="a word, or several with commas",
+        )
+    with first:
+        start = names.index(widgets.pick("From", names, view.bulk_first))
+    with last:
+        end = names.index(widgets.pick("To", [names[-1], *names[:-1]], view.bulk_last))
+    with kind:
+        role = widgets.pick(
+            "Present role", ["", *ROLE_TITLES], view.bulk_kind, lambda role: ROLE_TITLES.get(role, "Any")
+        )
+    words = [spelling_key(word) for word in view.bulk_search.value.split(",") if word.strip()] or [""]
+    chosen = [
+        name
+        for name in names[min(start, end) : max(start, end) + 1]
+        if role in ("", dataset.specs[name].kind)
+        and any(word in spelling_key(f"{name} {dataset.source.formats[name].description}") for word in words)
+    ]
+    st.markdown(f"**{count(len(chosen), 'column')} selected.** {safe(quote_some(chosen, 12))}")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for role in ("continuous", "ordered", "categorical", "describe", "ignore"):
+            change = partial(attempt, "many", partial(ws.set_roles, chosen, role))
+            st.button(ROLE_TITLES[role], f"all {role}", disabled=not chosen, on_click=change)
+        st.space("small")
+        widgets.number(
+            "Their weight", WEIGHTS, view.bulk_weight.value, view.bulk_weight.set, step=0.5, format="%g", width=150
+        )
+        st.button(
+            "Set the weight",
+            disabled=not chosen,
+            on_click=ws.ask,
+            args=(lambda: ws.set_spec(chosen, weight=view.bulk_weight.value),),
+        )
+    show_refusal("many")
+    if likely := [name for name in likely_descriptors(names) if dataset.specs[name].is_used]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                f"{safe(quote_some(likely, 8))}: likely outcomes or demographics, which are often only profiled."
+            )
+            st.button("Only describe these", on_click=ws.set_roles, args=(likely, "describe"))
+
+
+def one_column(ws: Workspace) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        name = widgets.pick("Column", ws.dataset.specs, ws.view.detailed_column)
+        spec, cells = ws.dataset.specs[name], ws.dataset.repaired[name]
+        weight, codes = st.columns(2)
+        with weight:
+            save = partial(_set, ws, name, "weight")
+            widgets.number(
+                "Weight", WEIGHTS, spec.weight, save, about=name, step=0.5, format="%g", disabled=not spec.is_used
+            )
+        with codes:
+            save = partial(_set_gap_codes, ws, name)
+            widgets.text("Gap codes", "; ".join(spec.gap_codes), save, about=name, placeholder="such as -99; 999")
+        if spec.role == "continuous":
+            _logarithm(ws, name)
+        elif cells.nunique() <= 200:
+            _categories(ws, name, cells)
+        if cells.dtype.kind == "f" and spec.role != "row-weight":
+            change = partial(attempt, "one", partial(ws.set_roles, [name], "row-weight"))
+            st.button("Use as the survey weight", type="tertiary", on_click=change)
+        show_refusal("one")
+    with right:
+        column_counts(ws)
+
+
+def _set(ws: Workspace, name: str, field: str, value: object) -> None:
+    ws.set_spec([name], **{field: value})
+
+
+def _set_gap_codes(ws: Workspace, name: str, text: str) -> None:
+    ws.set_spec([name], gap_codes=tuple(code.strip() for code in text.split(";") if code.strip()))
+
+
+def _logarithm(ws: Workspace, name: str) -> None:
+    is_allowed, job = ws.dataset.specs[name].logarithm, None if ws.problem else ws.balance()
+    widgets.tick("Take the logarithm of a long tail", is_allowed, partial(_set, ws, name, "logarithm"), about=name)
+    if is_allowed and job and job.done:
+        st.caption(
+            "MAI takes this column's logarithm." if name in job.result.logged else "This column has no long tail."
+        )
+
+
+def _categories(ws: Workspace, name: str, cells: pd.Series) -> None:
+    spec, levels, view = ws.dataset.specs[name], to_levels(cells)[1], ws.view
+    order = [level for level in spec.order or () if level in levels]
+    widgets.select_some(
+        "Order, lowest first",
+        levels,
+        order,
+        lambda new: ws.set_spec([name], order=tuple(new) or None),
+        about=name,
+        placeholder="No order",
+        help="Pick the values from lowest to highest. One that you leave out, such as Don't know, counts as a gap.",
+    )
+    merged = widgets.pick_some("Merge or rename", levels, view.merged_levels, str, placeholder="Pick values")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if merged:
+            widgets.text("Into", view.merged_name.value, view.merged_name.set, placeholder=merged[0])
+            st.button("Merge", on_click=ws.ask, args=(partial(_merge, ws, name, merged, view.merged_name),))
+        if spec.merges:
+            st.button(f"Undo {count(len(spec.merges), 'renaming')}", on_click=ws.unmerge, args=(name,))
+
+
+def _merge(ws: Workspace, name: str, levels: list[str], title: Choice[str]) -> None:
+    ws.merge(name, dict.fromkeys(levels, title.value.strip() or levels[0]))
+    ws.view.merged_levels.set([])
+    title.set("")
