@@ -217,8 +217,9 @@ def recipes_step(ws: Workspace, dataset: Dataset) -> None:
     st.markdown(
         "In the **paper**, a gate ignores the row's own category, and the two instructors can come to agree on almost "
         "anything. The **authors**' code mends the gate and pushes rows apart; our **default** also holds both to a "
-        "fixed guide, worked out from the table. The last map is the default on columns shuffled one by one: no groups "
-        "are left, so any clumps there are the method's own doing."
+        "fixed guide, worked out from the table, and draws rows towards the groups that they agree on. The last map is "
+        "the default on columns shuffled one by one: no groups are left, so any clumps there are the method's own "
+        "doing."
     )
     st.latex(
         r"\text{paper: } p(a_i, v) \ge \tau \qquad \text{authors: } v = v_{\text{own}} \qquad \text{default: both}"

@@ -14,11 +14,11 @@ def survey_export():
     is_keen = np.arange(300) % 2
     items = {f"Q{at}": AGREEMENT[2 * (is_keen ^ at % 2) + rng.integers(3, size=300)] for at in range(1, 9)}
     return pd.DataFrame(
-        items
+        {"finished": np.where(np.arange(300) < 20, "no", "yes")}
+        | items
         | {
             "about: region": np.where(is_keen, "North", "South"),
             "about: years": rng.integers(18, 80, 300),
-            "finished": np.where(np.arange(300) < 20, "no", "yes"),
         }
     )
 

@@ -10,7 +10,9 @@ from mai_core.explain.ranking import who_leads
 def test_profiles_speak_in_the_tables_units(mixed):
     labels = np.arange(120) % 2
     older = describe(
-        as_dataset(Features(mixed, ["plan", "city"], ["age"])), labels, mixed[["age"]].to_numpy()
+        as_dataset(Features(mixed[["plan", "city", "age"]], ["plan", "city"], ["age"])),
+        labels,
+        mixed[["age"]].to_numpy(),
     ).clusters[1]
     medians = f"median {mixed['age'][labels == 1].median():.4g} against {mixed['age'].median():.4g}"
     assert older.sentence == f"100% with “plan” = “family”, against 50%; higher “age”, {medians}."
@@ -20,7 +22,11 @@ def test_profiles_speak_in_the_tables_units(mixed):
 
 def test_a_rules_figures_hold_for_its_printed_cut(mixed):
     labels = (mixed["spend"] + np.arange(120) % 5 * 9 > 520).to_numpy(int)
-    rule = describe(as_dataset(Features(mixed, [], ["spend"])), labels, mixed[["spend"]].to_numpy()).clusters[1].rule
+    rule = (
+        describe(as_dataset(Features(mixed[["spend"]], [], ["spend"])), labels, mixed[["spend"]].to_numpy())
+        .clusters[1]
+        .rule
+    )
     met = mixed.eval(rule.text.replace("“", "").replace("”", "").replace("≤", "<="))
     assert (rule.precision, rule.coverage) == pytest.approx((labels[met].mean(), met[labels == 1].mean()))
 

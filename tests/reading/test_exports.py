@@ -129,12 +129,15 @@ def test_a_real_row_of_averages_is_still_set_aside():
 
 
 @pytest.mark.parametrize(
-    ("words", "encoding"), [("İstanbul Şişli Çağlayan", "cp1254"), ("Łódź Gdańsk Śląsk", "cp1250")]
+    ("words", "encoding"),
+    [
+        ("İstanbul İzmir Şanlıurfa Muğla Eskişehir Diyarbakır öğretmen mühendis işçi öğrenci satış çiftçi", "cp1254"),
+        ("Łódź Gdańsk Śląsk", "cp1250"),
+    ],
 )
 def test_turkish_and_polish_keep_their_letters(words, encoding):
-    assert (
-        read_table(beside_ages(city=words.split() * 9).decode().encode(encoding)).frame["city"][0] == words.split()[0]
-    )
+    cells = words.split() * 9
+    assert read_table(beside_ages(city=cells).decode().encode(encoding)).frame["city"].tolist() == cells
 
 
 def test_parquet_keeps_decimals_far_dates_and_binary_ids():

@@ -183,7 +183,7 @@ def test_a_page_that_fails_offers_a_way_back_that_keeps_the_work(penguins):
     penguins.widget("text_input", "Name of cluster 0").set_value("Big")
     penguins.settle()
     run = penguins.ws.run
-    penguins.ws.view.selection = np.array([10**6])
+    penguins.ws.view.selection = np.zeros(1, dtype=[("no", int), ("row", int)])
     assert "failed unexpectedly" in penguins.settle(errors=1).error[-1].value
     penguins.press("Reset this page")
     penguins.settle()
