@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.pages_manager import PagesManager
 from streamlit.runtime.state.common import TESTING_KEY
 
 from mai_core import FAMD, InputError
@@ -263,15 +264,17 @@ def test_recent_work_can_be_opened_and_forgotten(penguins):
     assert (penguins.ws, [line.origin for line in penguins.tab.visitor.recent()]) == (None, ["sample echo"])
 
 
-def test_a_forgotten_table_is_let_go(penguins):
+def test_a_forgotten_table_is_let_go(penguins, monkeypatch):
     penguins.open("clusters")
     table = weakref.ref(penguins.ws.dataset.source)
     penguins.tab.visitor.forget(penguins.ws.id)
     penguins.tab.open_sample("echo")
-    for _ in range(2):
+    # AppTest runs a page as a deep link, which ends in `st.stop`, and after that Streamlit tidies nothing.
+    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
+    for _ in range(3):
         penguins.open("data")
     penguins.app.session_state[TESTING_KEY].clear()  # AppTest's own record of the widgets
-    for _ in range(100):  # an autosave may still be under way
+    for _ in range(20):  # an autosave may still be under way
         gc.collect()
         if table() is None:
             break
