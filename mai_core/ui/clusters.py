@@ -185,7 +185,11 @@ def outlier_list(ws: Workspace, analysis: Analysis, outliers: Outliers, names: d
     labels = analysis.segmentation().result.labels[outliers.rows]
     first = {"Odd because": outliers.reasons, "Nearest cluster": [cluster_title(label, names) for label in labels]}
     show_rows(analysis.dataset, outliers.rows, min(380, 38 + 35 * len(labels)), **first)
-    st.button(f"Leave out these {count(len(labels), 'row')}", on_click=ws.leave_out, args=(outliers.numbers - 1,))
+    rows = outliers.numbers - 1
+    if set(rows) <= set(ws.dataset.row_filter.left_out):
+        st.info("These rows are now left out. Train again, at the top of the page, to cluster without them.")
+    else:
+        st.button(f"Leave out these {count(len(rows), 'row')}", on_click=ws.leave_out, args=(rows,))
 
 
 def map_caption(analysis: Analysis, verdict: Verdict | None) -> str:

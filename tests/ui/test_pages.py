@@ -311,3 +311,18 @@ def test_a_likely_gap_code_comes_first_and_one_click_accepts_it(visitor):
     visitor.press("Treat as gaps")
     visitor.settle()
     assert (visitor.ws.dataset.features.frame["age"].isna().sum(), "-99" in visitor.words()) == (4, False)
+
+
+def test_outliers_can_be_left_out_and_brought_back(visitor, mixed, tmp_path):
+    mixed.loc[7, "spend"] = 90_000
+    mixed.to_csv(tmp_path / "odd.csv", index=False)
+    visitor.upload(tmp_path / "odd.csv")
+    visitor.section("Outliers")
+    next(button for button in visitor.app.button if button.label.startswith("Leave out")).click()
+    visitor.app.session_state["sections"] = "Outliers"
+    visitor.app.run()
+    assert visitor.ws.dataset.row_filter.left_out == (7,)
+    assert "119 of 120 rows" in visitor.words() and "now left out" in visitor.words()
+    visitor.press("Undo")
+    visitor.settle()
+    assert (len(visitor.ws.dataset), visitor.ws.stale) == (120, None)
