@@ -69,7 +69,7 @@ def test_describing_equals_ignoring_and_filtering_equals_deleting(mai, survey, m
 
 @pytest.mark.parametrize("method", METHODS)
 def test_choices_are_saved_and_hold_for_new_rows(mai, method):
-    flags = "--order size=wee<fair<huge --weight size=4 --weight age,spend=0.5 --gap-code happy=Neutral"
+    flags = "--order size=wee<fair<huge --weight size=4 --weight age,spend=0.5 --gap-code plan=plus"
     assert mai(f"cluster table.csv -k 6 --steps 10 --method {method} --out plain.csv") == 0
     assert mai(f"cluster table.csv -k 6 --steps 10 --method {method} {flags} --out first.csv --save it.mai") == 0
     assert mai("assign it.mai table.csv --out again.csv") == 0
@@ -127,7 +127,7 @@ def test_a_survey_weight_is_pointed_out_and_weights_sizes_but_not_the_fit(mai, t
     assert written("plain.csv") == written("weighted.csv")
 
 
-@pytest.mark.parametrize("method", ["mai-f", "plain", "category-distance"])
+@pytest.mark.parametrize("method", ["mai-f", "plain", "coupledmc", "famd", "category-distance"])
 def test_weights_steer_to_either_grouping(method):
     features, *groupings = two_groupings(0, kinds=7, amounts=3)
     for grouping, (kinds, amounts) in zip(groupings, [(5, 0.2), (0.2, 5)], strict=True):
