@@ -46,7 +46,7 @@ def maps_across(maps: int) -> int:
 def figures_table(table: pd.DataFrame, layouts: dict[str, str], **arguments: Any) -> None:
     """`layouts` are printf formats, or "percent". A figure that rounds to zero shows no minus sign."""
     digits = {name: int(layout[2]) for name, layout in layouts.items() if layout.endswith("f") and name in table}
-    table = table.assign(**{name: table[name].astype(float).round(places) + 0.0 for name, places in digits.items()})
+    table = table.assign(**{name: table[name].astype(float).round(kept) + 0.0 for name, kept in digits.items()})
     columns = {name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()}
     # A table keeps the widths of its first drawing, when only the short names may be in.
     index = {} if arguments.get("hide_index") else {"_index": st.column_config.Column("Method", width=130)}
@@ -136,14 +136,8 @@ def selection_panel(ws: Workspace, analysis: Analysis) -> None:
             st.button("Clear", icon=":material/close:", on_click=ws.view.select, args=([],))
         if len(rows) > 1:
             members = np.isin(features.sample, rows)
-            st.markdown(
-                "**What sets them apart:** "
-                + safe(
-                    sentence(
-                        contrasts(sampled_columns(dataset, [*features.frame, *dataset.columns("describe")]), members), 4
-                    )
-                )
-            )
+            columns = sampled_columns(dataset, [*features.frame, *dataset.columns("describe")])
+            st.markdown("**What sets them apart:** " + safe(sentence(contrasts(columns, members), 4)))
             show_rows(dataset, rows, height=min(220, 38 + 35 * len(rows)))
             titles = {-1: "Pick a row"} | {row: f"Row {dataset.kept[row] + 1}" for row in rows.tolist()}
             row = widgets.pick("Show the rows nearest to", titles, ws.view.nearest_to, titles.__getitem__, width=260)
