@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from playwright.sync_api import Browser, Error, Page, Route, sync_playwright
+from playwright.sync_api import TimeoutError as Timeout
 
 ROOT = Path(__file__).resolve().parent.parent
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -64,9 +65,18 @@ def slow_down(page: Page, late: float = 1.5, throttle: int = 4) -> None:
 
 
 def choose(page: Page, label: str, option: str) -> None:
+    """A list closes when the page scrolls or shifts under it, so it is opened again, as a person would."""
     # By attributes, since a search by role takes seconds on a slowed browser.
-    page.locator(f'input[role="combobox"][aria-label*="{label}"]').click()
-    page.locator('[role="option"]').get_by_text(option, exact=True).click()
+    box = page.locator(f'input[role="combobox"][aria-label*="{label}"]')
+    for tries_left in reversed(range(20)):
+        if box.get_attribute("aria-expanded") != "true":
+            box.click()
+        try:
+            page.locator('[role="option"]').get_by_text(option, exact=True).click(timeout=6_000)
+            return
+        except Timeout:
+            if not tries_left:
+                raise
 
 
 def downloaded(page: Page, label: str) -> bytes:

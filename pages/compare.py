@@ -4,7 +4,7 @@ from mai_core.figures.maps import Panel
 from mai_core.pipeline.registry import METHODS, vector_methods
 from mai_core.ui import controls
 from mai_core.ui.charts import colour_box, colouring, linked_maps, selection_panel
-from mai_core.ui.compare import ranking_section, score_section
+from mai_core.ui.compare import differences_section, score_section
 from mai_core.ui.data_rows import filter_summary
 from mai_core.ui.navigation import go_button
 from mai_core.ui.shell import enter
@@ -66,5 +66,8 @@ with st.container():
     selection_panel(ws, analysis)
 
 if methods:
-    score_section(ws, analysis, methods)
-    ranking_section(analysis, methods, all_drawn)
+    if dataset.label:
+        score_section(ws, analysis, methods)
+    differences_section(analysis, methods, all_drawn)
+    if not dataset.label:
+        score_section(ws, analysis, methods)

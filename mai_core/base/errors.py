@@ -32,6 +32,15 @@ def quote_some(values: Iterable[object], most: int = 5) -> str:
     return shown if len(listed) <= most else f"{shown} and {len(listed) - most:,} more"
 
 
+def quote_list(values: Iterable[object]) -> str:
+    """
+    >>> quote_list("abc")
+    '“a”, “b” and “c”'
+    """
+    *others, last = map(quote, values)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def count(number: int, noun: str) -> str:
     """
     >>> count(1, "row"), count(1200, "row")

@@ -19,6 +19,13 @@ def principal_axes(centred: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarr
     return (axes * signs).astype(np.float32), np.maximum(variances, 0)
 
 
+def flattened(points: np.ndarray) -> np.ndarray:
+    """On the two leading axes."""
+    centred, flat = points - points.mean(axis=0), np.zeros((len(points), 2))
+    flat[:, : min(2, *centred.shape)] = centred @ principal_axes(centred, 2)[0]
+    return flat
+
+
 def squared_distances(points: Any) -> Any:
     """Between all rows of a numpy array or a tensor."""
     norms = (points * points).sum(-1)

@@ -118,14 +118,14 @@ Fields = Mapping[str, Form | Field]
 
 
 class Record:
-    """`build` takes the attributes as keywords. `reserved` keys are lists that this version only knows as empty."""
+    """`build` takes the attributes as keywords."""
 
-    def __init__(self, name: str, build: Callable[..., Any], fields: Fields, reserved: tuple[str, ...] = ()) -> None:
-        self.name, self.build, self.reserved = name, build, reserved
+    def __init__(self, name: str, build: Callable[..., Any], fields: Fields) -> None:
+        self.name, self.build = name, build
         self.fields = {key: field if isinstance(field, Field) else Field(field) for key, field in fields.items()}
 
     def write(self, value: Any, arrays: Arrays) -> dict[str, Any]:
-        data: dict[str, Any] = {key: [] for key in self.reserved}
+        data: dict[str, Any] = {}
         for key, field in self.fields.items():
             data[key] = field.form.write(getattr(value, field.attribute or key), arrays)
         return data
@@ -136,7 +136,7 @@ class Record:
             absent = key not in _checked(data, dict) and field.default is not REQUIRED
             attributes[field.attribute or key] = field.default if absent else field.form.read(data[key], arrays)
         # Passing over an unknown key could give other answers than the program that wrote it.
-        if data.keys() - {*self.fields, *self.reserved} or any(data.get(key) for key in self.reserved):
+        if data.keys() - self.fields.keys():
             raise NewerFormat(self.name)
         return self.build(**attributes)
 

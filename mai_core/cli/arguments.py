@@ -1,10 +1,12 @@
 import argparse
+import re
 from typing import NoReturn
 
 from mai_core.base.errors import InputError, quote
 from mai_core.cli import commands
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
 from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steps import MOST_CLUSTERS
 from mai_core.representations.mai.recipes import RECIPES
 
 
@@ -13,10 +15,15 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See {self.prog} --help.")
 
 
-def _k(text: str) -> int | None:
-    if text != "auto" and not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"k is a whole number or auto, not {quote(text)}")
-    return None if text == "auto" else int(text)
+def _k(text: str) -> int | range | None:
+    match = re.fullmatch(r"([0-9]+)(?:-([0-9]+))?", text)
+    if text != "auto" and not match:
+        raise argparse.ArgumentTypeError(f"k is a whole number, a range such as 3-6, or auto, not {quote(text)}")
+    if not match or not match[2]:
+        return int(text) if match else None
+    if not 2 <= int(match[1]) <= int(match[2]) <= MOST_CLUSTERS:
+        raise argparse.ArgumentTypeError(f"a range of k rises, within 2-{MOST_CLUSTERS}, unlike {quote(text)}")
+    return range(int(match[1]), int(match[2]) + 1)
 
 
 def _add_file(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +61,8 @@ def _add_roles(parser: argparse.ArgumentParser) -> None:
 def _add_cluster(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", choices=METHODS, default="mai-f")
     parser.add_argument("--algorithm", choices=ALGORITHMS, default="k-means")
-    parser.add_argument("-k", type=_k, metavar="N|auto", help="the number of clusters (default: auto)")
+    parser.add_argument("-k", type=_k, metavar="N|A-B|auto", help="the number of clusters, or a range (default: auto)")
+    parser.add_argument("--examples", metavar="COL", help="a column in which a few rows name their group")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--report", metavar="OUT.json", help="k, the verdict, the scores and the settings")
     parser.add_argument("--save", metavar="OUT.mai", help="a project for the dashboard or mai assign")

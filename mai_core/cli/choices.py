@@ -15,6 +15,8 @@ def choices_from(options: Namespace, names: list[str]) -> Choices:
 
     roles = {role: listed(getattr(options, role)) for role in ("categorical", "continuous", "describe", "ignore")}
     roles |= {"label": list(filter(None, [options.label])), "row-weight": list(filter(None, [options.row_weight]))}
+    if (examples := getattr(options, "examples", None)) and examples not in roles["label"] + roles["describe"]:
+        roles["ignore"].append(examples)
     orders: dict[str, list[str] | None] = dict.fromkeys(listed(options.ordinal))
     for text in options.order:
         column, levels = _split(text, names, "--order", "size=low<mid<high")

@@ -20,7 +20,8 @@ from mai_core.cli.choices import choices_from
 from mai_core.clustering.base import Grouping
 from mai_core.data.choices import chosen_dataset
 from mai_core.data.dataset import Dataset
-from mai_core.data.roles import guess_roles
+from mai_core.data.examples import Examples, examples_from
+from mai_core.data.roles import find_column, guess_roles
 from mai_core.data.summary import cell_text, describe_columns
 from mai_core.explain.profiles import describe
 from mai_core.export.rows import FORMATS, write_rows
@@ -30,8 +31,9 @@ from mai_core.pipeline.new_rows import assign_rows
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steering import lesson_for, steered
 from mai_core.pipeline.steps import Pipeline, score
-from mai_core.project.contents import Entry, Project
+from mai_core.project.contents import Entry, Findings, Project
 from mai_core.project.file import read_project, write_project
 from mai_core.reading.source import read_source
 from mai_core.reading.table import Dialect, Table
@@ -80,34 +82,44 @@ def columns(options: Namespace) -> None:
 
 def cluster(options: Namespace) -> None:
     named = {field.name: getattr(options, field.name) for field in fields(Settings) if field.name in options}
-    asked = Pipeline(
-        options.method, Settings(**named, random_state=options.seed), Grouping(options.algorithm, options.k)
-    )
+    k, ks = (None, options.k) if isinstance(options.k, range) else (options.k, None)
+    asked = Pipeline(options.method, Settings(**named, random_state=options.seed), Grouping(options.algorithm, k))
     _check_outputs([options.out, options.report, options.save], [options.file])
     with _progress_bar() as progress:
         dataset = _dataset(options, part(progress, 0, 0.15))
-        found = segment(dataset, asked, part(progress, 0.15, 0.65))
+        examples, notes = _examples(dataset, options.examples, ks[-1] if ks else k)
+        found = segment(dataset, asked, part(progress, 0.15, 0.65), ks=ks)
         features, method = dataset.features, asked.method
         if found.advice or options.report:
             found = replace(found, verdict=found.judge(part(progress, 0.65, 0.9)))
+        automatic, found = found, steered(found, examples, progress=part(progress, 0.9, 0.9))
         _write_rows(
             options.out, dataset.source, dataset.for_every_row({"cluster": found.labels}), part(progress, 0.9, 1)
         )
-        notes = dataset.notes + dataset.warnings
+        notes += dataset.notes + dataset.warnings
         if dataset.row_weights is not None:
             notes.append("Sizes and profiles are weighted by the survey weight. The clusters were fitted without it.")
         if METHODS[method].is_mai:
             notes += filter(None, [one_kind_note(features.prepared)])
-        profiles = describe(dataset, found.labels, found.embedding.points)
-        report = report_data(found, profiles, score(dataset, found.embedding, found.partition), notes)
+        profiles = describe(dataset, found.labels, found.points)
+        report = report_data(found, profiles, score(dataset, found.embedding, found.partition, found.truth), notes)
         if options.report:
             with atomic_file(options.report) as file:
                 file.write(json.dumps(report, indent=1, allow_nan=False).encode())
         if options.save:
-            project = Project.of(Entry(found))
+            project = Project.of(Entry(found, {method: Findings(partition=automatic.partition)} if examples else {}))
             with atomic_file(options.save) as file:
                 write_project(file, project.without_rows() if options.without_rows else project)
     _print_report(report, dataset.label)
+
+
+def _examples(dataset: Dataset, column: str | None, k: int | None) -> tuple[Examples, list[str]]:
+    """And the notes on them. They are checked now, before any training."""
+    if column is None:
+        return (), []
+    cells = dataset.repaired[find_column(column, dataset.specs)]
+    examples = examples_from(cells, len(cells))
+    return examples, lesson_for(dataset, examples, k).notes
 
 
 def _print_report(report: dict[str, Any], label: str | None) -> None:

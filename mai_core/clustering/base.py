@@ -39,27 +39,33 @@ class LearnedCategories(Protocol):
     def sequences(self) -> list[pd.DataFrame] | None: ...
 
 
-class Clusterer(ABC):
-    """Fits rows or their points, and is then the rule that assigns any other row. Subclasses are dataclasses."""
+class Rule(ABC):
+    """What gives any row a cluster. Subclasses are dataclasses."""
 
-    title: ClassVar[str]
-    options: ClassVar[dict[str, str]] = {"k": "Clusters"}  # the fields of `Grouping` that it takes, and their labels
     saved_as: ClassVar[str]
     saved_fields: ClassVar[Fields]
-
-    @classmethod
-    @abstractmethod
-    def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> "Partition":
-        """`points` are those of `rows`. If it takes k, `grouping` has one."""
 
     @abstractmethod
     def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
         """The cluster of each row, or `NOISE`."""
 
-    @classmethod
-    def note(cls, rows: int) -> str:
-        """What a reader should know about how a table of this size is clustered."""
-        return ""
+    def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
+        """Row × cluster: how far each row belongs to each. A rule that cannot tell gives all to the row's own."""
+        labels = self.assign(frame, points)
+        return np.equal.outer(labels, np.arange(labels.max() + 1)).astype(float)
+
+    def space(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
+        """The rows as this rule sees them, for its map and for splitting its clusters."""
+        return points
+
+    def bic(self, frame: pd.DataFrame) -> float | None:
+        """The Bayesian information criterion on the fitted rows, if it has a likelihood."""
+        return None
+
+    @property
+    def retired(self) -> set[int]:
+        """Cluster numbers that it no longer gives."""
+        return set()
 
     def without_rows(self) -> Self:
         return self
@@ -68,20 +74,42 @@ class Clusterer(ABC):
         return None
 
 
+class Clusterer(Rule):
+    """Fits rows or their points, and is then the rule that assigns any other row."""
+
+    title: ClassVar[str]
+    options: ClassVar[dict[str, str]] = {"k": "Clusters"}  # the fields of `Grouping` that it takes, and their labels
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> "Partition":
+        """`points` are those of `rows`. If it takes k, `grouping` has one."""
+
+    @classmethod
+    def note(cls, rows: int) -> str:
+        """What a reader should know about how a table of this size is clustered."""
+        return ""
+
+
 @dataclass(eq=False)
 class Partition:
-    """Clusters are numbered from 0, largest first."""
+    """A clusterer numbers its clusters from 0, largest first."""
 
     grouping: Grouping  # with every automatic choice filled in
-    count: int
+    count: int  # of the numbers given out, which a merge does not lower
     labels: np.ndarray  # of the rows fitted on
-    rule: Clusterer
+    rule: Rule
 
     @property
-    def words(self) -> str:
-        """The choices behind it, such as "k = 3"."""
-        values = {name: getattr(self.grouping, name) for name in self.rule.options}
-        return " and ".join(f"{name.replace('_', ' ')} = {value:.3g}" for name, value in values.items())
+    def clusters(self) -> list[int]:
+        return sorted(set(range(self.count)) - self.rule.retired)
+
+    def of_every_row(self, features: Features, embedding: Embedding, progress: Progress = silent) -> np.ndarray:
+        if len(features.sample) == len(features):
+            return self.labels
+        labels = self.assign(embedding, features.frame, progress)
+        labels[features.sample] = self.labels
+        return labels
 
     def assign(self, embedding: Embedding, frame: pd.DataFrame, progress: Progress = silent) -> np.ndarray:
         labels = np.empty(len(frame), dtype=int)
@@ -89,6 +117,16 @@ class Partition:
             progress(part.start / len(frame), "Assigning the rows")
             labels[part] = self.rule.assign(frame.iloc[part], embedding.narrow(vectors))
         return labels
+
+
+def by_nearness(squared_distances: np.ndarray) -> np.ndarray:
+    """Memberships as fuzzy k-means gives them: in inverse proportion to the squared distances.
+
+    >>> by_nearness(np.array([[1.0, 3.0]])).round(2).tolist()
+    [[0.75, 0.25]]
+    """
+    nearness = 1 / (np.maximum(squared_distances, 0) + 1e-9)
+    return nearness / nearness.sum(axis=1, keepdims=True)
 
 
 def numbers_by_size(labels: np.ndarray, count: int) -> np.ndarray:

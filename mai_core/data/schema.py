@@ -256,6 +256,13 @@ def starts(sizes: Sequence[int]) -> np.ndarray:
     return np.cumsum([0, *sizes])[:-1]
 
 
+def within_columns(tallies: np.ndarray, sizes: list[int]) -> np.ndarray:
+    """Counts of categories, along the last axis, as shares of their own column."""
+    if not sizes:
+        return tallies
+    return tallies / np.repeat(np.add.reduceat(tallies, starts(sizes), axis=-1), sizes, axis=-1)
+
+
 def _check_present(frame: pd.DataFrame, names: list[str]) -> None:
     if missing := [name for name in names if name not in frame.columns]:
         raise InputError(

@@ -1,13 +1,15 @@
 """Recommend a number of clusters, without labels."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
 
 import numpy as np
 from sklearn.metrics import pairwise_distances, silhouette_score
 
+from mai_core.base.errors import InputError, count
 from mai_core.base.linear import explained_spread
 from mai_core.base.progress import Progress
+from mai_core.clustering.base import Partition
 from mai_core.clustering.kmeans import distinct_rows
 from mai_core.data.dataset import Features
 from mai_core.evaluation.information import TableInformation
@@ -26,10 +28,14 @@ class KAdvice:
     silhouette: list[float]
     separation: list[float]
     score: list[float]  # the best is 1
+    bic: list[float] = field(default_factory=list)  # if the clusterer has a likelihood; the lowest is best
 
     @property
     def k(self) -> int:
-        return self.ks[int(np.argmax(self.score))]
+        return self.best_of(self.ks)
+
+    def best_of(self, ks: Container[int]) -> int:
+        return max((k for k in self.ks if k in ks), key=lambda k: self.score[self.ks.index(k)])
 
     @property
     def near_ties(self) -> list[int]:
@@ -45,22 +51,29 @@ def advise_k(
     features: Features,
     points: np.ndarray,
     loose_points: np.ndarray,
-    cluster: Callable[[int], np.ndarray],
+    cluster: Callable[[int], Partition],
     progress: Progress,
+    ks: range | None = None,
 ) -> KAdvice:
     """The silhouette alone favours coarse splits, so it is scaled by what they explain, in the points and the table.
 
     It is taken on `loose_points`, from before a method draws rows together, which makes every k look crisp.
     """
-    most = min(MOST_K, max(len(points) // ROWS_PER_CLUSTER, 3), len(distinct_rows(points)[0]), len(points) - 1)
+    most = min(len(distinct_rows(points)[0]), len(points) - 1)
+    if ks and ks[0] > most:
+        raise InputError(f"This table can have at most {count(most, 'cluster')}. Choose a range that starts lower.")
     if most < 2:
         return KAdvice([1], [0], [0], [1])
     information, distances = TableInformation(features), pairwise_distances(loose_points)
-    advice = KAdvice(list(range(2, most + 1)), [], [], [])
-    for k in advice.ks:
-        progress((k - 2) / len(advice.ks), f"Trying k = {k}")
-        labels = cluster(k)
-        silhouette = float(silhouette_score(distances, labels, metric="precomputed"))
+    ks = ks or range(2, min(MOST_K, max(len(points) // ROWS_PER_CLUSTER, 3)) + 1)
+    advice = KAdvice([k for k in ks if k <= most], [], [], [])
+    for done, k in enumerate(advice.ks):
+        progress(done / len(advice.ks), f"Trying k = {k}")
+        partition = cluster(k)
+        labels = partition.labels
+        if (bic := partition.rule.bic(features.frame)) is not None:
+            advice.bic.append(bic)
+        silhouette = float(silhouette_score(distances, labels, metric="precomputed")) if labels.any() else 0.0
         figures = np.maximum([silhouette, explained_spread(points, labels), information.shared(labels)], LEAST)
         advice.score.append(np.prod(figures ** [1, WEIGHT_OF_SPREAD, WEIGHT_OF_COLUMNS]) * np.exp(-COST_A_CLUSTER * k))
         advice.silhouette.append(silhouette)

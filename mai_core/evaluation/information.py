@@ -45,6 +45,13 @@ class TableInformation:
             found.append(own + entropy(counts) - entropy(np.bincount(codes * k + labels)) - chance)
         return np.array(found)
 
+    def leading_columns(self, labels: np.ndarray) -> list[str]:
+        """The one to three columns that tell the most about the clusters."""
+        told = self.by_column(labels)
+        return [
+            self.names[at] for at in np.argsort(-told, kind="stable")[:3] if told[at] >= min(told.max(), told.max() / 2)
+        ]
+
     def shared(self, labels: np.ndarray) -> float:
         """What the clusters tell about all the columns, less the cost of naming the cluster.
 

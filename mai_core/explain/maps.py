@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import orthogonal_procrustes
 from sklearn.neighbors import NearestNeighbors
 
-from mai_core.base.linear import principal_axes
+from mai_core.base.linear import flattened
 from mai_core.base.progress import Progress, silent
 from mai_core.clustering.kmeans import distinct_rows
 
@@ -28,16 +28,10 @@ def make_map(points: np.ndarray, progress: Progress = silent, start: np.ndarray 
     first, place = distinct_rows(points)
     distinct = points[first].astype(float)
     distinct -= distinct.mean(axis=0)
-    flat = _flattened(distinct)
+    flat = flattened(distinct)
     if len(first) >= FEWEST_FOR_TSNE:
         flat = _tsne(distinct / distinct.std(), flat if start is None else start[first], start is None, progress)
     return Map(flat[place].astype(np.float32), _fidelity(distinct, flat))
-
-
-def _flattened(centred: np.ndarray) -> np.ndarray:
-    flat = np.zeros((len(centred), 2))
-    flat[:, : min(2, *centred.shape)] = centred @ principal_axes(centred, 2)[0]
-    return flat
 
 
 def _tsne(points: np.ndarray, start: np.ndarray, anew: bool, progress: Progress) -> np.ndarray:
@@ -83,7 +77,7 @@ def replay_frames(snapshots: list[np.ndarray], progress: Progress = silent, tsne
     positions = None
     for number, points in enumerate(snapshots):
         progress(number / len(snapshots), "Mapping each stage of training")
-        positions = make_map(points, start=positions).positions if tsne else _flattened(points - points.mean(axis=0))
+        positions = make_map(points, start=positions).positions if tsne else flattened(points)
         frame = positions - positions.mean(axis=0)
         frame /= frame.std() or 1
         frames.append(frame @ orthogonal_procrustes(frame, frames[-1])[0] if frames else frame)

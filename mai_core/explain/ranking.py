@@ -5,9 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from mai_core.data.dataset import Features
+from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.scores import agreement
 from mai_core.pipeline.registry import METHODS
 
+MOST_SIZES = 6
 LEVEL = 0.03  # a lead of under this share of the best figure is a tie
 
 
@@ -16,6 +19,16 @@ def agreement_table(labels: Mapping[str, np.ndarray]) -> pd.DataFrame:
     return pd.DataFrame(
         [[agreement(one, other) for other in labels.values()] for one in labels.values()], titles, titles
     )
+
+
+def differences(features: Features, labels: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """By method: its clusters' sizes, and the columns that they mostly go by."""
+    information, lines = TableInformation(features), {}
+    for method, found in labels.items():
+        shares = np.bincount(found[found >= 0]) / len(found)
+        sizes = " · ".join(f"{share:.0%}" for share in shares[:MOST_SIZES]) + " …" * (len(shares) > MOST_SIZES)
+        lines[METHODS[method].title] = sizes, ", ".join(information.leading_columns(found)) if len(shares) > 1 else ""
+    return pd.DataFrame(lines, ["Sizes", "Mostly by"]).T
 
 
 def who_leads(figures: Mapping[str, float], measure: str) -> tuple[bool, str]:

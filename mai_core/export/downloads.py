@@ -19,15 +19,12 @@ MOST_VECTOR_CELLS = 20_000_000
 
 
 def _positions(dataset: Dataset, found: Segmentation, drawn: Map, progress: Progress) -> np.ndarray:
-    features, embedding = dataset.features, found.embedding
-    mapped = drawn.positions
+    features, mapped = dataset.features, drawn.positions
     positions = np.empty((len(dataset), 2))
     if len(mapped) < len(dataset):
         for rows in chunks(len(dataset), 100):
             progress(rows.start / len(dataset), "Placing the rows on the map")
-            positions[rows] = place(
-                embedding.project(features.frame.iloc[rows]), embedding.points[features.mapped], mapped
-            )
+            positions[rows] = place(found.project(features.frame.iloc[rows]), found.points[features.mapped], mapped)
     positions[dataset.map_rows] = mapped
     return positions.round(3)
 

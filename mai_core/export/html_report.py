@@ -44,7 +44,7 @@ def html_report(dataset: Dataset, entry: Entry, profiles: Profiles) -> bytes:
     weighted = "" if dataset.row_weights is None else " weighted"
     parts = [
         f"<h1>Clusters in {escape(dataset.name)}</h1>",
-        _paragraphs([f"{count(len(dataset), 'row')} in {count(found.partition.count, 'cluster')}, by {how}."]),
+        _paragraphs([f"{count(len(dataset), 'row')} in {count(len(found.partition.clusters), 'cluster')}, by {how}."]),
         f"<h2>{verdict.headline if verdict else 'Not yet checked'}</h2>",
         _paragraphs(
             [*verdict.reasons, verdict.warning or ""] if verdict else ["The report was made before the verdict was in."]

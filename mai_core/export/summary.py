@@ -6,25 +6,28 @@ from typing import Any
 
 from mai_core.data.dataset import Dataset
 from mai_core.data.specs import roles_of
+from mai_core.evaluation.choose_k import KAdvice
 from mai_core.explain.profiles import Profiles
 from mai_core.pipeline.names import cluster_name
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.reading.table import Dialect
 
+ADVICE_KEYS = ("ks", "silhouette", "separation", "score", "near_ties")
+
 
 def report_data(found: Segmentation, profiles: Profiles, scores: dict[str, float], notes: list[str]) -> dict[str, Any]:
     pipeline, verdict = found.pipeline, found.verdict
     advice = found.advice
-    stability = dict(enumerate(verdict.cluster_stability if verdict else []))
+    stability = found.stability(verdict)
     evidence = {name: value for name, value in asdict(verdict).items() if isinstance(value, float)} if verdict else None
     return {
         "rows": profiles.noise + sum(profile.size for profile in profiles.clusters),
         "method": pipeline.method,
-        "k": found.partition.count,
-        "k_advice": advice and asdict(advice) | {"near_ties": advice.near_ties},
+        "k": len(found.partition.clusters),
+        "k_advice": advice and {key: getattr(advice, key) for key in ADVICE_KEYS},
         "verdict": verdict and verdict.word,
-        "reasons": verdict.reasons if verdict else [],
+        "reasons": [*verdict.reasons, *filter(None, [found.verdict_scope])] if verdict else [],
         "evidence": evidence,
         "one_column": verdict and verdict.only_column,
         "scores": {name: value if math.isfinite(value) else None for name, value in scores.items()},
@@ -46,10 +49,24 @@ def report_data(found: Segmentation, profiles: Profiles, scores: dict[str, float
             *notes,
             *filter(
                 None,
-                [verdict and verdict.warning, *profiles.gap_warnings, profiles.style_warning, profiles.outliers.note],
+                [
+                    found.steering_note,
+                    _bic_note(advice),
+                    verdict and verdict.warning,
+                    *profiles.gap_warnings,
+                    profiles.style_warning,
+                    profiles.outliers.note,
+                ],
             ),
         ],
     }
+
+
+def _bic_note(advice: KAdvice | None) -> str:
+    if not advice or not advice.bic:
+        return ""
+    listed = "; ".join(f"{k}: {bic:,.0f}" for k, bic in zip(advice.ks, advice.bic, strict=True))
+    return f"BIC by k, where the lowest is best. {listed}."
 
 
 def python_snippet(found: Segmentation, file_name: str) -> str:
@@ -64,7 +81,9 @@ def python_snippet(found: Segmentation, file_name: str) -> str:
         "categorical": schema.categorical,
         "continuous": schema.amounts,
         **{name: value for name, value in _further_choices(found.dataset).items() if value},
+        **({"edits": list(found.edits)} if found.edits else {}),
     }
+    examples = f"examples = {dict(found.examples)!r}\n" * found.is_taught
     reading = "".join(
         f", {name}={value!r}"
         for name, value in asdict(found.dataset.table.overrides).items()
@@ -72,9 +91,10 @@ def python_snippet(found: Segmentation, file_name: str) -> str:
     )
     return (
         "from mai_core import find_clusters, read_table\n\n"
-        f"table = read_table({file_name!r}{reading})\n"
+        f"table = read_table({file_name!r}{reading})\n{examples}"
         "clusters = find_clusters(\n    table,\n"
         + "".join(f"    {name}={value!r},\n" for name, value in arguments.items())
+        + "    examples=[examples.get(row) for row in range(len(table.frame))],\n" * found.is_taught
         + ")\n"
     )
 

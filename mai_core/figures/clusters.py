@@ -41,6 +41,13 @@ def k_chart(advice: KAdvice) -> go.Figure:
     return framed(go.Figure(bars), 320, "Score of each k").update_xaxes(title="k", dtick=1)
 
 
+def bic_chart(advice: KAdvice) -> go.Figure:
+    line = go.Scatter(
+        x=advice.ks, y=advice.bic, line_color=colour(0), hovertemplate="k = %{x}: %{y:,.0f}<extra></extra>"
+    )
+    return framed(go.Figure(line), 260, "BIC of each k: lower is better").update_xaxes(title="k", dtick=1)
+
+
 def distribution_chart(column: Column, members: np.ndarray, name: str, shade: str) -> go.Figure:
     """A group's shares beside the whole table's."""
     figure, groups = (go.Figure(), (("Whole table", np.ones_like(members), GREY), (literal(name, 24), members, shade)))

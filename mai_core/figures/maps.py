@@ -34,6 +34,7 @@ class Panel:
     positions: np.ndarray | None  # None while it is being made, or if it failed
     colouring: Colouring | None
     note: str = ""
+    ringed: np.ndarray | None = None  # positions among the mapped rows
 
 
 def cluster_colouring(labels: np.ndarray, names: dict[int, str]) -> Colouring:
@@ -156,6 +157,13 @@ def map_grid(
                 trace["selectedpoints"] = np.flatnonzero(np.isin(rows, selection)).tolist()
                 trace["unselected"] = {"marker": {"opacity": 0.12}}
             traces.append(trace)
+        if panel.ringed is not None and len(panel.ringed):
+            across, up = panel.positions[panel.ringed].T
+            ring = {"symbol": "circle-open", "size": size + 6, "color": "#5B6470", "line": {"width": 1.5}}
+            traces.append(
+                axes
+                | {"x": across, "y": up, "mode": "markers", "marker": ring, "hoverinfo": "skip", "showlegend": False}
+            )
     figure = go.Figure(traces, layout | frame_layout(height * lines + 50))
     return figure.update_layout(dragmode="lasso", legend_itemsizing="constant", hoverlabel_align="left")
 

@@ -23,7 +23,7 @@ def method_bars(figures: Mapping[str, float], title: str, layout: str = "z.3f") 
         cliponaxis=False,
         hoverinfo="skip",
     )
-    figure = framed(go.Figure(bars), 320, title, margin_r=56).update_xaxes(visible=False, fixedrange=True)
+    figure = framed(go.Figure(bars), 380, title, margin_r=56).update_xaxes(visible=False, fixedrange=True)
     return figure.update_yaxes(
         **ticks(METHODS[method].title for method in ranked), autorange="reversed", fixedrange=True
     )
@@ -32,5 +32,7 @@ def method_bars(figures: Mapping[str, float], title: str, layout: str = "z.3f") 
 def agreement_grid(table: pd.DataFrame) -> go.Figure:
     texts = table.map("{:z.2f}".format).to_numpy()
     title = "Agreement between methods (ARI)"
-    figure = heat_map(table.to_numpy(), table.index, table.columns, texts, span=(0, 1), height=380, title=title)
+    figure = heat_map(
+        table.to_numpy(), table.index, table.columns, texts, span=(0, 1), height=130 + 30 * len(table), title=title
+    )
     return figure.update_xaxes(tickangle=-25)  # level, Plotly drops the names that do not fit

@@ -1,4 +1,5 @@
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -8,8 +9,10 @@ from mai_core.base.errors import InputError, quote_some
 from mai_core.clustering.base import NOISE, Grouping
 from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.data.estimator import Names, Orders, Weights, as_names, as_orders
+from mai_core.data.examples import examples_from
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steering import lesson_for, steered
 from mai_core.pipeline.steps import Pipeline
 from mai_core.reading.source import Source, read_source
 from mai_core.reading.table import Table
@@ -33,11 +36,14 @@ def find_clusters(
     centre: Names = None,
     where: Names = None,
     leave_out: Iterable[int] = (),
+    examples: Iterable[Any] | None = None,
+    edits: Iterable[Sequence[int]] = (),
     **settings: Any,
 ) -> np.ndarray:
     """Each row's cluster, as the dashboard and `mai cluster` find it: 0 is the largest, and −1 is noise or left out.
 
     `k=None` takes the recommended k. `settings` are `MAI`'s arguments, such as `tau` or `random_state`.
+    `examples` has a group's name or None for each row; those groups are numbered in the order that they first appear.
     When both column lists are given, other columns are left out. The manual describes the other choices.
     """
     if unknown := set(settings) - {field.name for field in fields(Settings)}:
@@ -57,5 +63,8 @@ def find_clusters(
     )
     dataset = chosen_dataset("", table if isinstance(table, Table) else read_source(table), choices)
     labels = np.full(len(dataset.source.frame), NOISE)
-    labels[dataset.kept] = segment(dataset, pipeline).labels
+    given = () if examples is None else examples_from(examples, len(labels))
+    for note in [] if examples is None else lesson_for(dataset, given, k).notes:
+        warnings.warn(note, stacklevel=2)
+    labels[dataset.kept] = steered(segment(dataset, pipeline), given, map(tuple, edits)).labels
     return labels

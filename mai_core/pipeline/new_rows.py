@@ -50,7 +50,7 @@ def assign_rows(
     flags, notes = _flags(schema, frame, as_read, _matched(table.cells, written))
     labels = segmentation.assign(frame, part(progress, 0.4, 1))
     shown = sample_rows(len(frame), MAP_ROWS)
-    return Assigned(table, labels, flags, table.notes + notes, shown, embedding.project(frame.iloc[shown]))
+    return Assigned(table, labels, flags, table.notes + notes, shown, segmentation.project(frame.iloc[shown]))
 
 
 def _matched(frame: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:

@@ -4,10 +4,13 @@ import inspect
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from mai_core.clustering.base import Clusterer
+from mai_core.clustering.base import Clusterer, Rule
 from mai_core.clustering.category.clusterer import CategoryDistance
 from mai_core.clustering.density import Dbscan, Hdbscan
 from mai_core.clustering.kmeans import NearestCentre
+from mai_core.clustering.latent_class import LatentClasses
+from mai_core.clustering.prototypes import Prototypes
+from mai_core.clustering.taught import TaughtGroups
 from mai_core.data.dataset import Features
 from mai_core.data.estimator import prepared_for
 from mai_core.pipeline.settings import Settings
@@ -65,6 +68,15 @@ METHODS = {
         PlainEncoding,
         clusterer=CategoryDistance,
     ),
+    "latent-class": Method(
+        "Latent class", "a mixture whose columns are independent within a class", PlainEncoding, clusterer=LatentClasses
+    ),
+    "k-prototypes": Method(
+        "k-prototypes",
+        "k-means for the numbers, and commonest values for the rest",
+        PlainEncoding,
+        clusterer=Prototypes,
+    ),
 }
 ALGORITHMS: dict[str, type[Clusterer]] = {"k-means": NearestCentre, "dbscan": Dbscan, "hdbscan": Hdbscan}
 
@@ -77,8 +89,8 @@ def representations() -> list[type[Representation]]:
     return [method.representation for method in METHODS.values()]
 
 
-def clusterers() -> list[type[Clusterer]]:
-    return [*ALGORITHMS.values(), *(method.clusterer for method in METHODS.values() if method.clusterer)]
+def rules() -> list[type[Rule]]:
+    return [TaughtGroups, *ALGORITHMS.values(), *(method.clusterer for method in METHODS.values() if method.clusterer)]
 
 
 def untrained_mai(features: Features, settings: Settings) -> MAI:

@@ -2,13 +2,16 @@
 
 import copy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from mai_core.base.errors import count
 from mai_core.base.progress import Progress, part, silent
 from mai_core.clustering.base import Partition
 from mai_core.data.dataset import Dataset
+from mai_core.data.examples import Examples
 from mai_core.data.filters import RowFilter
 from mai_core.data.specs import Specs
 from mai_core.evaluation.choose_k import KAdvice
@@ -16,6 +19,8 @@ from mai_core.pipeline.steps import Pipeline
 from mai_core.pipeline.verdict import Verdict, judge
 from mai_core.reading.table import ColumnFormat
 from mai_core.representations.embedding import Embedding
+
+Edit = tuple[int, ...]  # one cluster to split, or two to merge
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +37,9 @@ class Segmentation:
     advice: KAdvice | None = None
     verdict: Verdict | None = None
     names: dict[int, str] = field(default_factory=dict)
-    row_filter: RowFilter = RowFilter()  # the dataset's
+    row_filter: RowFilter = RowFilter()  # the dataset's, from which a saved one is rebuilt
+    examples: Examples = ()
+    edits: tuple[Edit, ...] = ()
 
     @property
     def fitted_pipeline(self) -> Pipeline:
@@ -41,8 +48,52 @@ class Segmentation:
     def assign(self, frame: pd.DataFrame, progress: Progress = silent) -> np.ndarray:
         return self.partition.assign(self.embedding, frame, progress)
 
-    def judge(self, progress: Progress = silent) -> Verdict:
+    @cached_property
+    def points(self) -> np.ndarray:
+        """The sampled rows as the rule sees them, which examples change."""
         assert self.dataset
+        return self.partition.rule.space(self.dataset.features.sampled, self.embedding.points)
+
+    def project(self, frame: pd.DataFrame, progress: Progress = silent) -> np.ndarray:
+        """Any rows, in the space of `points`."""
+        return self.partition.rule.space(frame, self.embedding.project(frame, progress))
+
+    @property
+    def is_taught(self) -> bool:
+        return bool(self.examples)
+
+    @property
+    def truth(self) -> np.ndarray | None:
+        """The sampled rows' classes, with −1 for the examples, which no score counts."""
+        assert self.dataset
+        is_example = np.isin(self.dataset.sampled_rows, [example.row for example in self.examples])
+        return None if self.dataset.truth is None else np.where(is_example, -1, self.dataset.truth)
+
+    @property
+    def steering_note(self) -> str:
+        """What the user did to the automatic answer."""
+        splits = sum(len(edit) == 1 for edit in self.edits)
+        made = {"example": len(self.examples), "split": splits, "merge": len(self.edits) - splits}
+        listed = " and ".join(count(number, noun) for noun, number in made.items() if number)
+        note = f"This run was {'taught' if self.is_taught else 'edited'} by hand, with {listed}."
+        return listed and note + " Scores leave the examples out." * self.is_taught
+
+    @property
+    def verdict_scope(self) -> str:
+        if not (self.examples or self.edits):
+            return ""
+        changes = " and ".join(["examples"] * self.is_taught + ["edits"] * bool(self.edits))
+        return f"The verdict was worked out for the automatic clusters, before the {changes}."
+
+    def stability(self, verdict: Verdict | None) -> dict[int, float]:
+        """Of those clusters that are still as the verdict found them."""
+        touched = {cluster for edit in self.edits for cluster in edit}
+        figures = verdict.cluster_stability if verdict and not self.is_taught else []
+        return {cluster: figure for cluster, figure in enumerate(figures) if cluster not in touched}
+
+    def judge(self, progress: Progress = silent) -> Verdict:
+        """Of an automatic one: refits cannot repeat a person's steering."""
+        assert self.dataset and not self.verdict_scope
         return judge(self.fitted_pipeline, self.dataset.features, self.embedding, self.partition.labels, progress)
 
     def without_rows(self) -> "Segmentation":
@@ -60,6 +111,7 @@ class Segmentation:
             dataset=None,
             advice=None,
             row_filter=RowFilter(),
+            examples=tuple(example._replace(row=-1) for example in self.examples),
         )
 
 
@@ -69,26 +121,27 @@ def segment(
     progress: Progress = silent,
     embedding: Embedding | None = None,
     partition: Partition | None = None,
+    ks: range | None = None,
 ) -> Segmentation:
-    """A caller that already has the pipeline's embedding or partition passes it, and it is not made again."""
+    """A caller that already has the pipeline's embedding or partition passes it, and it is not made again.
+
+    With `ks`, the k is the best of those, and is then held as if it had been asked for.
+    """
     dataset.check()
     features, advice = dataset.features, None
     embedding = embedding or pipeline.embed(features, part(progress, 0, 0.5))
     if partition is None:
         if pipeline.needs_k:
-            advice = pipeline.advise(features, embedding, part(progress, 0.5, 0.7))
+            advice = pipeline.advise(features, embedding, part(progress, 0.5, 0.7), ks)
+            pipeline = pipeline.with_k(advice.k) if ks else pipeline
         partition = pipeline.with_k(advice.k if advice else pipeline.grouping.k).partition(features, embedding)
-    labels = partition.labels
-    if len(features.sample) < len(features):
-        labels = partition.assign(embedding, features.frame, part(progress, 0.7, 1))
-        labels[features.sample] = partition.labels
     return Segmentation(
         dataset.specs,
         dataset.table.formats,
         pipeline,
         embedding,
         partition,
-        labels,
+        partition.of_every_row(features, embedding, part(progress, 0.7, 1)),
         dataset,
         advice,
         row_filter=dataset.row_filter,

@@ -94,25 +94,27 @@ class Pipeline:
     def fit_points(self, rows: Features, points: np.ndarray) -> Partition:
         return self.clusterer.fit(rows, points, self.used_grouping, self.settings.random_state)
 
-    def advise(self, features: Features, embedding: Embedding, progress: Progress = silent) -> KAdvice:
+    def advise(
+        self, features: Features, embedding: Embedding, progress: Progress = silent, ks: range | None = None
+    ) -> KAdvice:
         few, points = features.checked, embedding.points[features.mapped]
         model = loose(embedding.model)
         loose_points = points if model is embedding.model else Embedding.of(model, few).points
 
-        def cluster(k: int) -> np.ndarray:
-            return self.for_advice.with_k(k).fit_points(few, points).labels
+        def cluster(k: int) -> Partition:
+            return self.for_advice.with_k(k).fit_points(few, points)
 
-        return advise_k(few, points, loose_points, cluster, progress)
+        return advise_k(few, points, loose_points, cluster, progress, ks)
 
 
-def score(dataset: Dataset, embedding: Embedding, partition: Partition) -> dict[str, float]:
+def score(dataset: Dataset, embedding: Embedding, partition: Partition, truth: np.ndarray | None) -> dict[str, float]:
     """Over the sampled rows. CH is on the true classes if there is a label, and else on the clusters."""
-    truth, labels = dataset.truth, partition.labels
+    labels = partition.labels
     vectors = vector_chunks(embedding.model, dataset.features.sampled)
     return {
         "ami": np.nan if truth is None else ami(truth, labels),
         "ari": np.nan if truth is None else ari(truth, labels),
         "ch": calinski_harabasz(vectors, labels if truth is None else truth),
-        "clusters": partition.count,
+        "clusters": len(partition.clusters),
         "noise": float((labels < 0).mean()),
     }

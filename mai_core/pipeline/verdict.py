@@ -28,14 +28,10 @@ STABLE = 0.8
 
 @dataclass
 class Standing:
-    """A label-free merit that can be compared between methods."""
+    """How well clusters come back on resamples, and how much more they tell than a shuffled table's do."""
 
     stability: float
     gain: float
-
-    @property
-    def merit(self) -> float:
-        return max(self.stability, 0) * max(self.gain, 0)
 
 
 @dataclass

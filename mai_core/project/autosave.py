@@ -19,6 +19,7 @@ from mai_core.base.checks import check_number
 from mai_core.base.errors import InputError
 from mai_core.base.files import atomic_file
 from mai_core.base.records import ARRAY, TEXT, WHOLE, Field, Keyed, Many, Maybe, Record
+from mai_core.data.examples import EXAMPLE, Examples
 from mai_core.data.filters import ROW_FILTER, RowFilter
 from mai_core.data.specs import COLUMN_SPEC, Specs
 from mai_core.pipeline.steps import Pipeline
@@ -55,6 +56,7 @@ class SavedChoices:
     row_filter: RowFilter
     pipeline: Pipeline
     names: list[NamedRows]
+    examples: Examples
 
 
 @dataclass
@@ -80,6 +82,7 @@ CHOICES = Record(
         "row_filter": ROW_FILTER,
         "pipeline": PIPELINE,
         "names": Many(_NAMED_ROWS),
+        "examples": Field(Many(EXAMPLE, tuple), default=()),
     },
 )
 ANSWERS = Record("answers", SavedAnswers, {"entries": Many(ENTRY)})

@@ -1,5 +1,6 @@
 """What a project holds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -32,6 +33,8 @@ class Entry:
     segmentation: Segmentation
     findings: dict[str, Findings] = field(default_factory=dict)  # by method
     snapshots: dict[int, np.ndarray] = field(default_factory=dict)  # of MAI's training, by step
+    taught_map: Map | None = None
+    title: str = ""  # of one that the user has kept
 
     @property
     def mai(self) -> MAI | None:
@@ -43,6 +46,8 @@ class Entry:
 
     @property
     def map(self) -> Map | None:
+        if self.segmentation.is_taught:
+            return self.taught_map
         return self.findings.get(self.segmentation.pipeline.method, Findings()).map
 
 
@@ -53,14 +58,14 @@ class Project:
     entries: list[Entry]  # the first is the one on show
 
     @classmethod
-    def of(cls, entry: Entry) -> "Project":
+    def of(cls, entry: Entry, kept: Iterable[Entry] = ()) -> "Project":
         dataset = entry.segmentation.dataset
         assert dataset
-        return cls(dataset.name, dataset.source, [entry])
+        return cls(dataset.name, dataset.source, [entry, *kept])
 
     @property
     def segmentation(self) -> Segmentation:
         return self.entries[0].segmentation
 
     def without_rows(self) -> "Project":
-        return Project(self.name, None, [Entry(entry.segmentation.without_rows()) for entry in self.entries])
+        return Project(self.name, None, [Entry(self.segmentation.without_rows())])

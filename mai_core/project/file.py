@@ -65,6 +65,8 @@ def _try_rows(entry: Entry, dataset: Dataset) -> None:
     _require(len(table.cells) == len(table.frame) and len(found.labels) == len(dataset))
     _require(found.labels.max() < found.partition.count)
     _require(len(found.partition.labels) == len(found.embedding.points) == sampled)
+    _require(found.points.shape[0] == sampled and all(0 <= row < len(table.frame) for row, _ in found.examples))
+    _require(entry.taught_map is None or entry.taught_map.positions.shape == (mapped, 2))
     for other in entry.findings.values():
         _require(other.partition is None or len(other.partition.labels) == sampled)
         _require(other.embedding is None or len(other.embedding.points) == sampled)

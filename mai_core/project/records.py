@@ -5,12 +5,14 @@ Models and clusterers declare their own fields beside their code, and are found 
 
 from mai_core.base.records import ARRAY, FLAG, NUMBER, TEXT, WHOLE, Field, Keyed, Many, Maybe, OneOf, Record
 from mai_core.clustering.base import Grouping, Partition
+from mai_core.clustering.edited import Edited, Move
 from mai_core.data.estimator import estimator_record
+from mai_core.data.examples import EXAMPLE
 from mai_core.data.filters import ROW_FILTER, RowFilter
 from mai_core.data.specs import COLUMN_SPEC
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.explain.maps import Map
-from mai_core.pipeline.registry import clusterers, representations
+from mai_core.pipeline.registry import representations, rules
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.steps import Pipeline
@@ -23,7 +25,10 @@ from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import SETTINGS_FIELDS
 
 MODEL = OneOf(lambda: {kind: estimator_record(kind) for kind in representations()})
-RULE = OneOf(lambda: {kind: Record(kind.saved_as, kind, kind.saved_fields) for kind in clusterers()})
+UNEDITED = OneOf(lambda: {kind: Record(kind.saved_as, kind, kind.saved_fields) for kind in rules()})
+MOVE = Record("move", Move, {"source": WHOLE, "target": WHOLE, "centres": Maybe(ARRAY)})
+EDITED = Record("edited", Edited, {"base": UNEDITED, "moves": Many(MOVE)})
+RULE = OneOf(lambda: {**UNEDITED.records(), Edited: EDITED})
 
 DIALECT = Record(
     "dialect",
@@ -63,7 +68,13 @@ PARTITION = Record("partition", Partition, {"grouping": GROUPING, "count": WHOLE
 ADVICE = Record(
     "advice",
     KAdvice,
-    {"ks": Many(WHOLE), "silhouette": Many(NUMBER), "separation": Many(NUMBER), "score": Many(NUMBER)},
+    {
+        "ks": Many(WHOLE),
+        "silhouette": Many(NUMBER),
+        "separation": Many(NUMBER),
+        "score": Many(NUMBER),
+        "bic": Field(Many(NUMBER), default=[]),
+    },
 )
 VERDICT = Record(
     "verdict",
@@ -96,21 +107,31 @@ SEGMENTATION = Record(
         "verdict": Maybe(VERDICT),
         "names": Keyed(TEXT, int),
         "row_filter": Field(ROW_FILTER, default=RowFilter()),
+        "examples": Field(Many(EXAMPLE, tuple), default=()),
+        "edits": Field(Many(Many(WHOLE, tuple), tuple), default=()),
     },
-    reserved=("examples", "edits"),
 )
+MAP = Record("map", Map, {"positions": ARRAY, "fidelity": NUMBER})
 FINDINGS = Record(
     "findings",
     Findings,
     {
         "embedding": Maybe(EMBEDDING),
-        "map": Maybe(Record("map", Map, {"positions": ARRAY, "fidelity": NUMBER})),
+        "map": Maybe(MAP),
         "advice": Maybe(ADVICE),
         "partition": Maybe(PARTITION),
         "standing": Maybe(Record("standing", Standing, {"stability": NUMBER, "gain": NUMBER})),
     },
 )
 ENTRY = Record(
-    "entry", Entry, {"segmentation": SEGMENTATION, "findings": Keyed(FINDINGS), "snapshots": Keyed(ARRAY, int)}
+    "entry",
+    Entry,
+    {
+        "segmentation": SEGMENTATION,
+        "findings": Keyed(FINDINGS),
+        "snapshots": Keyed(ARRAY, int),
+        "taught_map": Field(Maybe(MAP), default=None),
+        "title": Field(TEXT, default=""),
+    },
 )
 PROJECT = Record("project", Project, {"name": TEXT, "table": Maybe(TABLE), "entries": Many(ENTRY)})

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from mai_core.base.errors import count
@@ -10,15 +9,17 @@ from mai_core.clustering.base import LearnedCategories
 from mai_core.explain.outliers import Outliers
 from mai_core.explain.profiles import Profile, Profiles, cross_table, drivers
 from mai_core.figures.categories import distance_grid, sequence_grid
-from mai_core.figures.clusters import cross_grid, distribution_chart, k_chart, share_bars
+from mai_core.figures.clusters import cross_grid, distribution_chart, share_bars
 from mai_core.figures.style import colour
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.verdict import STABLE, Verdict, stability_text
 from mai_core.ui import widgets
+from mai_core.ui.answer import cluster_line
 from mai_core.ui.charts import chart, figures_table, show_rows
 from mai_core.ui.text import code, safe
 from mai_core.ui.waiting import ready
+from mai_core.workspace import steering
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
 
@@ -33,7 +34,10 @@ def verdict_banner(ws: Workspace, analysis: Analysis) -> Verdict | None:
     show, icon = {"clear": (st.success, "verified"), "weak": (st.warning, "help"), "none": (st.error, "block")}[
         verdict.word
     ]
-    show(f"**{verdict.headline}.** {' '.join(verdict.reasons)}", icon=f":material/{icon}:")
+    scope = analysis.segmentation().result.verdict_scope
+    show(f"**{verdict.headline}.** {' '.join(verdict.reasons)} {scope and f'**{scope}**'}", icon=f":material/{icon}:")
+    if scope:
+        return verdict
     if verdict.clear_k:
         st.button(f"Use k = {verdict.clear_k}", "clear k", on_click=partial(ws.set_grouping, k=verdict.clear_k))
     if verdict.warning:
@@ -42,8 +46,8 @@ def verdict_banner(ws: Workspace, analysis: Analysis) -> Verdict | None:
 
 
 def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict: Verdict | None) -> None:
-    shown, labels = profiles.clusters, analysis.partition(analysis.lead).result.labels
-    names, clustering = ws.names.of(analysis.dataset, labels), analysis.key("partition", analysis.lead)
+    shown, found = profiles.clusters, analysis.segmentation().result
+    names, clustering, stability = ws.names_of(found), analysis.steered_key("partition"), found.stability(verdict)
     if len(shown) > CARDS_A_PAGE:
         first = widgets.pick("Show from cluster", range(0, len(shown), CARDS_A_PAGE), ws.view.first_card, width=200)
         shown = shown[first : first + CARDS_A_PAGE]
@@ -51,11 +55,11 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
     for start in range(0, len(shown), across):
         for column, profile in zip(st.columns(across), shown[start : start + across], strict=False):
             with column.container(border=True, height="stretch"):
-                _card_heading(profile, analysis.dataset.row_weights is not None, verdict)
+                _card_heading(profile, analysis.dataset.row_weights is not None, stability.get(profile.cluster))
                 widgets.text(
                     f"Name of cluster {profile.cluster}",
                     names.get(profile.cluster, ""),
-                    partial(ws.names.give, analysis.dataset, labels, profile.cluster),
+                    partial(steering.rename, ws, found, profile.cluster),
                     about=clustering,
                     placeholder=f"Name cluster {profile.cluster}",
                     label_visibility="collapsed",
@@ -73,15 +77,11 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
         )
 
 
-def _card_heading(profile: Profile, is_weighted: bool, verdict: Verdict | None) -> None:
-    number = profile.cluster
+def _card_heading(profile: Profile, is_weighted: bool, stability: float | None) -> None:
     facts = f"{count(profile.size, 'row')} · {profile.share:.0%}{' weighted' if is_weighted else ''}"
-    if verdict and number < len(verdict.cluster_stability):
-        facts += f" · stability {stability_text(verdict.cluster_stability[number])}"
-    st.html(
-        f'<div class="mai-line"><span class="mai-dot" style="background:{colour(number)}"></span>'
-        f'<b>{number}</b><span class="mai-quiet">{facts}</span></div>'
-    )
+    if stability is not None:
+        facts += f" · stability {stability_text(stability)}"
+    cluster_line(profile.cluster, str(profile.cluster), facts)
 
 
 def _card_words(profile: Profile) -> None:
@@ -112,10 +112,8 @@ def cautions(ws: Workspace, profiles: Profiles) -> None:
 
 
 def what_drives_them(ws: Workspace, analysis: Analysis) -> None:
-    labels = analysis.partition(analysis.lead).result.labels
-    shares = ws.results.latest(
-        "drivers", analysis.key("partition", analysis.lead), lambda: drivers(analysis.features, labels)
-    )
+    labels = analysis.segmentation().result.partition.labels
+    shares = ws.results.latest("drivers", analysis.steered_key("partition"), lambda: drivers(analysis.features, labels))
     chart(share_bars(shares, "How much each column drives the clusters"), "drivers")
     st.caption("Each column's share of the information that the used columns hold about the clusters.")
 
@@ -133,7 +131,7 @@ def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles, names: di
             partial(_column_title, analysis),
             width=280,
         )
-    members = analysis.partition(analysis.lead).result.labels == profile.cluster
+    members = analysis.segmentation().result.partition.labels == profile.cluster
     for slot, name in zip(st.columns(3), dict.fromkeys([*strongest[:2], extra]), strict=False):
         with slot:
             figure = distribution_chart(
@@ -142,38 +140,6 @@ def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles, names: di
             chart(figure, f"distribution {strongest.index(name)}")
     st.markdown("**Typical rows**, the nearest to the cluster's centre")
     show_rows(analysis.dataset, profile.typical)
-
-
-def how_many(ws: Workspace, analysis: Analysis) -> None:
-    if not ready(job := analysis.advice()):
-        return
-    advice = job.result
-    left, right = st.columns(2, gap="medium")
-    with left:
-        chart(k_chart(advice), "k chart")
-    with right:
-        ties = " or ".join(map(str, advice.near_ties))
-        st.markdown(
-            f"**k = {advice.k} is recommended.** "
-            + (f"k = {ties} is nearly as good." if ties else "No other k comes close.")
-            + (" The runners-up, best first:" if advice.runners_up else "")
-        )
-        with st.container(horizontal=True):
-            in_use = analysis.pipeline(analysis.lead).grouping.k
-            for k in [k for k in (*advice.runners_up, advice.k) if k not in (in_use, 1)]:
-                st.button(
-                    f"Use k = {k}",
-                    on_click=partial(ws.set_grouping, algorithm=analysis.asked.for_advice.grouping.algorithm, k=k),
-                )
-        st.caption(
-            "The score is the silhouette (how crisp the clusters are), scaled by how much they explain of the "
-            "representation and of the table's own columns, less a cost for each cluster. A best k always exists, even "
-            "when no clusters do: see the verdict."
-        )
-        table = pd.DataFrame(
-            {"k": advice.ks, "Score": advice.score, "Silhouette": advice.silhouette, "Separation": advice.separation}
-        )
-        figures_table(table, dict.fromkeys(table.columns[1:], "%.2f"), hide_index=True, height=180)
 
 
 def outlier_list(ws: Workspace, analysis: Analysis, outliers: Outliers, names: dict[int, str]) -> None:
@@ -194,7 +160,7 @@ def outlier_list(ws: Workspace, analysis: Analysis, outliers: Outliers, names: d
 
 def map_caption(analysis: Analysis, verdict: Verdict | None) -> str:
     method = METHODS[analysis.lead]
-    caption = "" if method.makes_vectors else "This is the plain encoding's map. "
+    caption = "" if method.makes_vectors or analysis.examples else "This is the plain encoding's map. "
     if verdict and verdict.word == "none":
         caption += f"**Do not trust these clumps:** {'MAI' if method.is_mai else 't-SNE'} draws clumps from noise too."
     return caption
@@ -227,11 +193,10 @@ def against_label(analysis: Analysis, names: dict[int, str]) -> None:
     chart(
         cross_grid(cross_table(analysis.segmentation().result.labels, analysis.dataset.classes), names), "cross table"
     )
-    if ready(scores := analysis.scores(analysis.lead)):
+    if ready(scores := analysis.own_scores()):
         st.caption(
-            f"Rows in each cluster and class, with {analysis.partition(analysis.lead).result.words}. "
-            f"AMI {scores.result['ami']:z.3f}, ARI {scores.result['ari']:z.3f}: 0 is "
-            "chance and 1 a perfect match."
+            f"Rows in each cluster and class. AMI {scores.result['ami']:z.3f}, ARI {scores.result['ari']:z.3f}: 0 is "
+            f"chance and 1 a perfect match. {analysis.segmentation().result.steering_note}"
         )
 
 

@@ -61,7 +61,7 @@ def downloads(ws: Workspace, dataset: Dataset, named: Callable[[], Entry], profi
     with saving:
         st.markdown("**Save**, to reopen on the Data page without training")
         with st.container(horizontal=True):
-            offer("Project", ".mai", lambda entry, _: project_bytes(Project.of(entry)))
+            offer("Project", ".mai", lambda entry, _: project_bytes(Project.of(entry, ws.kept.values())))
             offer("Model only", "-model.mai", lambda entry, _: project_bytes(Project.of(entry).without_rows()))
         st.caption(
             "The model alone assigns new rows but has no maps or profiles. It still holds column names, categories "
@@ -115,7 +115,7 @@ def new_rows(tab: Tab, named: Callable[[], Entry]) -> None:
             None,
             height=440,
         )
-        positions = place(assigned.points, found.embedding.points[mapped], drawn.positions)
+        positions = place(assigned.points, found.points[mapped], drawn.positions)
         chart(
             add_new_rows(
                 figure, positions, assigned.labels[shown_rows], hover_texts(table.frame, shown_rows, "New row")
@@ -135,7 +135,7 @@ def shared_model(tab: Tab, project: Project) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(
             f"This is the model of {code(project.name)}, saved without its rows. It can assign new rows to its "
-            f"{count(found.partition.count, 'cluster')}. It cannot draw maps, describe clusters, compare methods or "
+            f"{count(len(found.partition.clusters), 'cluster')}. It cannot draw maps, describe clusters, compare methods or "
             "train further."
             + (f" Verdict when it was saved: **{found.verdict.headline.lower()}**." if found.verdict else "")
         )
@@ -143,7 +143,7 @@ def shared_model(tab: Tab, project: Project) -> None:
     schema = found.embedding.model.schema_
     clusters, needed = st.columns(2)
     clusters.dataframe(
-        pd.DataFrame({"Clusters": [cluster_title(number, found.names) for number in range(found.partition.count)]}),
+        pd.DataFrame({"Clusters": [cluster_title(number, found.names) for number in found.partition.clusters]}),
         hide_index=True,
     )
     needed.dataframe(pd.DataFrame({"Columns needed": schema.continuous + schema.categorical}), hide_index=True)

@@ -1,11 +1,11 @@
-"""The Compare page's scores and ranking."""
+"""The Compare page's scores, and how the methods differ."""
 
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from mai_core.explain.ranking import agreement_table, who_leads
+from mai_core.explain.ranking import agreement_table, differences, who_leads
 from mai_core.figures.scores import agreement_grid, method_bars
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.settings import BOUNDS
@@ -50,13 +50,12 @@ def score_section(ws: Workspace, analysis: Analysis, methods: list[str]) -> None
         _say_who_leads(scores["ami"].to_dict(), "AMI")
     st.caption(_what_was_used(ws, analysis))
     _offer_the_labels_k(ws, analysis)
-    columns = st.columns([3, 3, 4] if dataset.label else [5, 5])
+    columns = st.columns([3, 3, 4] if dataset.label else 1)
     if dataset.label:
         with columns[0]:
             chart(method_bars(scores["ami"].to_dict(), "AMI with the label"), "ami")
-    with columns[-2]:
-        title = "CH on the true classes" if dataset.label else "CH on the found clusters"
-        chart(method_bars(scores["ch"].to_dict(), title, "z,.1f"), "ch")
+        with columns[1]:
+            chart(method_bars(scores["ch"].to_dict(), "CH on the true classes", "z,.1f"), "ch")
     headings = ({"ami": "AMI", "ari": "ARI"} if dataset.label else {}) | {"ch": "CH", "clusters": "Clusters"}
     headings |= {"noise": "Noise"} if by_density else {}
     for option in [name for name in analysis.asked.clusterer.options if name != "k"]:
@@ -65,45 +64,45 @@ def score_section(ws: Workspace, analysis: Analysis, methods: list[str]) -> None
     table = scores[list(headings)].rename(columns=headings, index=lambda method: METHODS[method].title)
     layouts = {"AMI": "%.3f", "ARI": "%.3f", "CH": "%.1f", "Clusters": "%d", "Noise": "percent", "eps": "%.3g"}
     with columns[-1]:
-        figures_table(table, layouts)
+        figures_table(table, layouts, height="content")
     notes = ["CH (Calinski-Harabasz) is the spread between groups over the spread within them."]
     if dataset.label:
         notes.append("Go by AMI, which is how well the clusters match the label.")
     else:
         notes.append(
             "**On found clusters, CH alone cannot rank representations:** a method can draw tight clumps from pure "
-            "noise. Use the ranking below."
+            "noise."
         )
     if len(analysis.features.sample) < len(dataset):
         notes.append(f"Clusters are fitted and scored on the same random {len(analysis.features.sample):,} rows.")
     notes.append(analysis.asked.clusterer.note(len(dataset)))
     if not by_density:
-        notes.append("Category distance makes no vectors, so it has no map, and its CH is that of the plain encoding.")
+        notes.append("The methods without a map make no vectors, so their CH is that of the plain encoding.")
     st.caption(" ".join(notes))
 
 
-def ranking_section(analysis: Analysis, methods: list[str], may_start: bool) -> None:
-    st.header("Ranking without labels", anchor=False)
+def differences_section(analysis: Analysis, methods: list[str], may_start: bool) -> None:
+    st.header("How their answers differ", anchor=False)
     st.caption(
-        "Each method is refitted on resamples and on the table with its columns shuffled. **Stability** is how well "
-        "its clusters come back (ARI). **Gain** is how much more they tell about the columns than the shuffled "
-        f"table's do, in nats a row. The merit is their product, on {len(analysis.features.mapped):,} rows. It shows "
-        "whose clusters are steady and informative. It is a poor guide to which would match a label."
+        "No score without a label can tell which grouping you want, so none is named best. **Stability** is how well "
+        "a method's clusters come back on resamples (ARI). **Gain** is how much more they tell about the columns than "
+        "those of the shuffled table do, in nats a row; near 0, they are arbitrary."
     )
-    if not may_start:
-        st.caption("It starts once the maps are drawn.")
+    labels = {method: job.result.labels for method in methods if (job := analysis.partition(method)).done}
+    jobs = {method: analysis.standing(method) for method in labels if may_start}
+    with st.container():
+        watch(list(jobs.values()))
+    if not labels:
         return
-    jobs = {method: analysis.standing(method) for method in methods}
-    watch(list(jobs.values()))
-    standings = {method: job.result for method, job in jobs.items() if job.done}
-    if standings and not any(job.pending for job in jobs.values()):
-        _say_who_leads({method: found.merit for method, found in standings.items()}, "label-free merit")
-    left, right = st.columns([4, 6], gap="medium")
-    rows = {METHODS[method].title: (found.merit, found.stability, found.gain) for method, found in standings.items()}
-    if rows:
-        table = pd.DataFrame(rows, ["Merit", "Stability", "Gain"]).T.sort_values("Merit", ascending=False)
-        with left:
-            figures_table(table, dict.fromkeys(table, "%.2f"))
-    if labels := {method: job.result.labels for method in methods if (job := analysis.partition(method)).done}:
-        with right:
-            chart(agreement_grid(agreement_table(labels)), "method agreement")
+    version = tuple(analysis.key("partition", method) for method in labels)
+    table, agreements = analysis.results.latest(
+        "differences", version, lambda: (differences(analysis.features, labels), agreement_table(labels))
+    )
+    done = {METHODS[method].title: job.result for method, job in jobs.items() if job.done}
+    table = table.assign(
+        Stability=pd.Series({title: found.stability for title, found in done.items()}, dtype=float),
+        Gain=pd.Series({title: found.gain for title, found in done.items()}, dtype=float),
+    )
+    columns = ["Stability", "Gain", "Sizes", "Mostly by"]
+    figures_table(table[columns], {"Stability": "%.2f", "Gain": "%.2f"}, placeholder="…", height="content")
+    chart(agreement_grid(agreements), "method agreement")

@@ -102,7 +102,7 @@ def clustering_controls(ws: Workspace, analysis: Analysis | None) -> None:
     for slot, (name, label) in zip(slots, options.items(), strict=True):
         with slot:
             if name == "k":
-                k_box(ws, analysis.k if analysis else None)
+                k_box(ws, analysis.k if analysis and not analysis.examples else None)
             elif analysis and analysis.settled().done:
                 _suggested_number(ws, analysis, name, label)
 

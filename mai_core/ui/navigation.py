@@ -9,6 +9,7 @@ PAGES = {
     "train": ("2 · Train", "play_circle"),
     "compare": ("3 · Compare", "grid_view"),
     "clusters": ("4 · Clusters", "bubble_chart"),
+    "steer": ("Steer", "alt_route"),
     "tune": ("Tune", "tune"),
     "learn": ("Learn", "school"),
 }

@@ -6,8 +6,8 @@ the widget gets a new key and is born again. Nothing is ever pushed to a living 
 second change.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, TypeVar
@@ -146,3 +146,13 @@ def number(
 def text(label: str, value: str, save: Save[str], about: Hashable = None, **more: Any) -> None:
     """`about` says what the text belongs to: half-typed text is never carried over to something else."""
     st.text_input(label, value, **_bound(label, value, save, about), **more)
+
+
+@contextmanager
+def open_tab(titles: Iterable[str], key: str) -> Iterator[str]:
+    """Only the open tab is drawn, since the browser would lay out every hidden chart again at each change."""
+    listed = list(titles)
+    tabs = dict(zip(listed, st.tabs(listed, key=key, on_change="rerun"), strict=True))
+    title = next((title for title in listed if tabs[title].open), listed[0])
+    with tabs[title]:
+        yield title

@@ -8,13 +8,16 @@ import numpy as np
 from mai_core.base.progress import Progress
 from mai_core.clustering.base import Grouping, Partition
 from mai_core.data.dataset import Dataset
+from mai_core.data.examples import Examples
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.scores import ami
 from mai_core.explain.maps import Map, make_map
 from mai_core.explain.profiles import Profiles, describe
+from mai_core.pipeline.alternatives import Alternative, other_groupings
 from mai_core.pipeline.registry import METHODS
-from mai_core.pipeline.segmentation import Segmentation, segment
+from mai_core.pipeline.segmentation import Edit, Segmentation, segment
+from mai_core.pipeline.steering import edited, taught, taught_names
 from mai_core.pipeline.steps import Pipeline, score
 from mai_core.pipeline.verdict import Standing, Verdict, standing
 from mai_core.project.contents import Entry, Findings
@@ -26,13 +29,14 @@ from mai_core.workspace.run import Run
 
 Key = tuple[object, ...]
 FINDINGS = ("embedding", "map", "advice", "partition", "standing")
-SAVED_KINDS = (*FINDINGS, "segmentation", "verdict")
+SAVED_KINDS = (*FINDINGS, "segmentation", "verdict", "steered", "taught map")
 
 
 class Analysis:
     """`asked` names the `lead` method, whose clusters are explained and whose recommended k serves every method.
 
     MAI's vectors come from `run`, which was trained on this dataset with these settings. Other methods need none.
+    `examples` and `edits` steer the lead's `segmentation`; whatever is asked for by method stays automatic.
     Jobs that cluster can be asked for once `settled()` is done.
     """
 
@@ -41,6 +45,8 @@ class Analysis:
         self.features, self.lead, self.grouping = dataset.features, asked.method, asked.grouping
         self.model = run.model if run else None
         self._snapshots = run.snapshots if run else {}
+        self.examples: Examples = ()
+        self.edits: tuple[Edit, ...] = ()
 
     def key(self, kind: str, method: str) -> Key:
         """Made of what the result depends on, so that the same choices find the same work."""
@@ -51,6 +57,17 @@ class Analysis:
             return kind, vectors
         pipeline = replace(self.asked, method=method).for_advice if kind == "advice" else self.pipeline(method)
         return kind, vectors, method, pipeline.grouping, settings.random_state
+
+    def steered_key(self, kind: str, edits: tuple[Edit, ...] | None = None) -> Key:
+        asked_k = self.examples and self.grouping.k  # the automatic clusters may have the same k without it
+        return *self.key(kind, self.lead), self.examples, asked_k, self.edits if edits is None else edits
+
+    @property
+    def basis(self) -> Key:
+        """What edits belong to: the clusters before any edit, whatever the examples' groups are called."""
+        names = list(dict.fromkeys(group for _, group in self.examples))
+        examples = tuple((row, names.index(group)) for row, group in self.examples)
+        return self.key("embedding", self.lead), self.lead, self.asked.used_grouping, self.asked.settings, examples
 
     def _job(self, kind: str, method: str, job: Job[Any]) -> Job[Any]:
         return self.results.get(self.key(kind, method), job)
@@ -106,15 +123,74 @@ class Analysis:
     def _fitted(self, method: str) -> tuple[Job[Embedding], Job[Partition]]:
         return self.embedding(method), self.partition(method)
 
-    def segmentation(self) -> Job[Segmentation]:
+    def automatic(self) -> Job[Segmentation]:
         def work(progress: Progress, embedding: Embedding, partition: Partition) -> Segmentation:
             return segment(self.dataset, self.asked, progress, embedding, partition)
 
         return self._job("segmentation", self.lead, Job("Assigning the rows", work, *self._fitted(self.lead)))
 
+    def segmentation(self, edits: tuple[Edit, ...] | None = None) -> Job[Segmentation]:
+        """With all the edits, or only these. Each builds on the one before, so undo and redo cost nothing."""
+        edits = self.edits if edits is None else edits
+        if not edits and not self.examples:
+            return self.automatic()
+        key = self.steered_key("steered", edits)
+        if found := self.results.finished(key):  # as in a project, which lacks the steps before
+            job = Job.holding(found)
+        elif edits:
+            before = self.segmentation(edits[:-1])
+            job = Job("Editing", lambda progress, found: edited(found, edits[-1], progress), before)
+        else:
+            job = Job("Teaching", self._taught, self.automatic())
+        return self.results.get(key, job)
+
+    def _taught(self, progress: Progress, found: Segmentation) -> Segmentation:
+        return taught(replace(found, pipeline=self.asked), self.examples, progress)
+
+    def own_map(self) -> Job[Map]:
+        """The map of the segmentation, which follows the examples."""
+        if not self.examples:
+            return self.map(self.lead)
+
+        def work(progress: Progress, found: Segmentation) -> Map:
+            return make_map(found.points[self.features.mapped], progress)
+
+        key = self.steered_key("taught map", ())
+        if drawn := self.results.finished(key):
+            return Job.holding(drawn)
+        return self.results.get(key, Job("Mapping", work, self.segmentation(())))
+
+    def ladder(self) -> Job[dict[int, np.ndarray]]:
+        """The sampled rows' automatic clusters at each k that was tried."""
+
+        def work(progress: Progress, embedding: Embedding, advice: KAdvice) -> dict[int, np.ndarray]:
+            found: dict[int, np.ndarray] = {}
+            for k in advice.ks:
+                progress(len(found) / len(advice.ks), f"Clustering with k = {k}")
+                found[k] = self.asked.for_advice.with_k(k).partition(self.features, embedding).labels
+            return found
+
+        job = Job("Trying each k", work, self.embedding(self.lead), self.advice())
+        return self.results.get(("ladder", self.key("advice", self.lead)), job)
+
+    def alternatives(self) -> Job[list[Alternative]]:
+        def work(progress: Progress, found: Segmentation) -> list[Alternative]:
+            return other_groupings(self.dataset, self.asked, found.labels[self.dataset.map_rows], progress)
+
+        job = Job("Looking for other groupings", work, self.segmentation(), patient=True)
+        return self.results.get(self.steered_key("alternatives"), job)
+
+    def own_scores(self) -> Job[dict[str, float]]:
+        def work(progress: Progress, found: Segmentation) -> dict[str, float]:
+            return score(self.dataset, found.embedding, found.partition, found.truth)
+
+        return self.results.get(self.steered_key("own scores"), Job("Scoring", work, self.segmentation()))
+
     def scores(self, method: str) -> Job[dict[str, float]]:
-        job = Job("Scoring", lambda _, *fitted: score(self.dataset, *fitted), *self._fitted(method))
-        return self._job("scores", method, job)
+        def work(progress: Progress, embedding: Embedding, partition: Partition) -> dict[str, float]:
+            return score(self.dataset, embedding, partition, self.dataset.truth)
+
+        return self._job("scores", method, Job("Scoring", work, *self._fitted(method)))
 
     def summary(self) -> Job[dict[str, float]]:
         """The scores by which runs are set against one another."""
@@ -125,17 +201,17 @@ class Analysis:
             scores["Information"] = TableInformation(self.features).shared(labels)
             return {name: round(score, 3) + 0.0 for name, score in scores.items()}  # adding zero turns −0 into 0
 
-        return self._job("summary", self.lead, Job("Scoring", work, self.segmentation()))
+        return self._job("summary", self.lead, Job("Scoring", work, self.automatic()))
 
     def profiles(self) -> Job[Profiles]:
         def work(progress: Progress, found: Segmentation) -> Profiles:
-            return describe(self.dataset, found.labels, found.embedding.points)
+            return describe(self.dataset, found.labels, found.points)
 
-        return self._job("profiles", self.lead, Job("Describing the clusters", work, self.segmentation()))
+        return self.results.get(self.steered_key("profiles"), Job("Describing the clusters", work, self.segmentation()))
 
     def verdict(self) -> Job[Verdict]:
         title = "Checking whether the clusters are real"
-        job = Job(title, lambda progress, found: found.judge(progress), self.segmentation(), patient=True)
+        job = Job(title, lambda progress, found: found.judge(progress), self.automatic(), patient=True)
         return self._job("verdict", self.lead, job)
 
     def standing(self, method: str) -> Job[Standing]:
@@ -144,34 +220,39 @@ class Analysis:
         def work(progress: Progress, embedding: Embedding, partition: Partition) -> Standing:
             return standing(pipeline.as_fitted(embedding, partition), self.features, partition.labels, progress)
 
-        job = Job(f"Ranking {METHODS[method].title}", work, *self._fitted(method), patient=True)
+        job = Job(f"Refitting {METHODS[method].title}", work, *self._fitted(method), patient=True)
         return self._job("standing", method, job)
 
     def entry(self) -> Entry | None:
         """The segmentation with all that is finished so far, or None while it is not. Starts nothing."""
-        if not (found := self._finished("segmentation", self.lead)):
+        is_steered = bool(self.examples or self.edits)
+        key = self.steered_key("steered") if is_steered else self.key("segmentation", self.lead)
+        if not (found := self.results.finished(key)):
             return None
         findings = {method: Findings(**{kind: self._finished(kind, method) for kind in FINDINGS}) for method in METHODS}
         own = findings[self.lead]
-        own.embedding = own.partition = None  # the segmentation has them
+        own.embedding, own.partition = None, own.partition if is_steered else None  # the segmentation has its own
         found = replace(found, pipeline=self.asked, advice=own.advice, verdict=self._finished("verdict", self.lead))
         findings = {method: other for method, other in findings.items() if any(vars(other).values())}
-        return Entry(found, findings, self._snapshots)
+        return Entry(found, findings, self._snapshots, self.results.finished(self.steered_key("taught map", ())))
 
     def restore(self, entry: Entry) -> None:
         """Take an entry's results as already computed."""
         found = replace(entry.segmentation, dataset=self.dataset, pipeline=self.asked)
-        own = replace(
-            entry.findings.get(self.lead, Findings()),
-            embedding=found.embedding,
-            advice=found.advice,
-            partition=found.partition,
-        )
+        own = replace(entry.findings.get(self.lead, Findings()), embedding=found.embedding, advice=found.advice)
+        if not found.verdict_scope:
+            own.partition = found.partition
         for kind in FINDINGS:  # in this order, since the later keys need the recommended k
             for method, findings in (entry.findings | {self.lead: own}).items():
                 self._hold(kind, method, getattr(findings, kind))
-        self._hold("segmentation", self.lead, found)
         self._hold("verdict", self.lead, found.verdict)
+        found = replace(found, names=taught_names(found))  # the others are the workspace's
+        if not found.verdict_scope:
+            self._hold("segmentation", self.lead, found)
+            return
+        self.results.get(self.steered_key("steered"), Job.holding(found))
+        if entry.taught_map:
+            self.results.get(self.steered_key("taught map", ()), Job.holding(entry.taught_map))
 
     def _hold(self, kind: str, method: str, result: object) -> None:
         if result is not None and method in METHODS:

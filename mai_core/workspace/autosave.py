@@ -116,8 +116,11 @@ class Autosave:
 def _versions(ws: Workspace) -> dict[str, Hashable]:
     return {
         SOURCE.name: ws.dataset.source.overrides,
-        CHOICES.name: (ws.dataset.key, ws.method, ws.settings, ws.grouping, ws.names.version),
-        ANSWERS.name: frozenset(key for key in ws.results.all_finished() if key[0] in SAVED_KINDS),
+        CHOICES.name: (ws.dataset.key, ws.method, ws.settings, ws.grouping, ws.names.version, ws.examples),
+        ANSWERS.name: (
+            frozenset(key for key in ws.results.all_finished() if key[0] in SAVED_KINDS),
+            (ws.examples, *ws.edits.items(), *ws.kept.values()),
+        ),
     }
 
 
@@ -137,13 +140,14 @@ def _choices(ws: Workspace) -> SavedChoices:
         ws.dataset.row_filter,
         pipeline,
         ws.names.groups,
+        ws.examples,
     )
 
 
 PARTS: dict[Record, Callable[[Workspace], Any]] = {
     SOURCE: _source,
     CHOICES: _choices,
-    ANSWERS: lambda ws: SavedAnswers(ws.entries()),
+    ANSWERS: lambda ws: SavedAnswers([*ws.entries(), *ws.kept.values()]),
 }
 
 
@@ -162,5 +166,5 @@ def _take_choices(ws: Workspace, choices: SavedChoices) -> None:
     if list(choices.specs) != list(ws.dataset.specs):
         raise InputError("They are another table's.")
     ws.choose(choices.specs, choices.row_filter, choices.pipeline)
-    ws.names.groups = choices.names
+    ws.names.groups, ws.examples = choices.names, choices.examples
     ws.catch_up()

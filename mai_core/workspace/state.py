@@ -8,11 +8,15 @@ from typing import Any
 
 from mai_core.base.errors import InputError
 from mai_core.clustering.base import Grouping
+from mai_core.data.dataset import Dataset
+from mai_core.data.examples import Examples
 from mai_core.data.filters import RowFilter
 from mai_core.data.specs import Specs, with_gap_codes
 from mai_core.explain.balance import Balance
 from mai_core.pipeline.registry import METHODS
+from mai_core.pipeline.segmentation import Edit, Segmentation
 from mai_core.pipeline.settings import Settings
+from mai_core.pipeline.steering import lesson_for
 from mai_core.pipeline.steps import Pipeline
 from mai_core.project.contents import Entry
 from mai_core.workspace.analysis import Analysis
@@ -20,9 +24,10 @@ from mai_core.workspace.history import History
 from mai_core.workspace.jobs import Job
 from mai_core.workspace.loading import Loaded
 from mai_core.workspace.names import Names
-from mai_core.workspace.results import Results
+from mai_core.workspace.results import Results, array_bytes
 from mai_core.workspace.run import Run
 from mai_core.workspace.sweep import Sweep
+from mai_core.workspace.undo import Undo
 from mai_core.workspace.view import View
 
 
@@ -33,6 +38,10 @@ class Workspace:
         self.settings, self.grouping, self.method = Settings(), Grouping(), "mai-f"
         self.history = History(results)
         self.names = Names()
+        self.examples: Examples = ()
+        self.edits: dict[Hashable, tuple[Edit, ...]] = {}  # by the `Analysis.basis` that they were made on
+        self.kept: dict[str, Entry] = {}  # by title
+        self.undo = Undo()
         self.view = View()
         self.sweep: Sweep | None = None
         self.is_forgotten = False
@@ -42,18 +51,25 @@ class Workspace:
         loaded.entries = ()  # the results hold them now, and can let them go
 
     def restore(self, entries: Sequence[Entry]) -> None:
-        """Take saved answers as already computed, and go to the first."""
+        """Take saved answers as already computed, and go to the first that was not merely kept."""
+        self.kept = self.kept | {entry.title: entry for entry in entries if entry.title}
         for entry in reversed(entries):
-            found = entry.segmentation
-            self.choose(found.specs, found.row_filter, found.pipeline)
-            run = self.history.find(self.dataset, self.settings)
-            if run:
-                self.history.show(run)
-            elif model := entry.mai:
-                self.history.add(self.dataset, self.settings).restore(model, entry.snapshots)
-            self.analysis().restore(entry)
-            for cluster, name in found.names.items():
-                self.names.give(self.dataset, found.partition.labels, cluster, name)
+            if not entry.title:
+                self.show(entry)
+
+    def show(self, entry: Entry) -> None:
+        found, model = entry.segmentation, entry.mai
+        self.choose(found.specs, found.row_filter, found.pipeline)
+        run = self.history.find(self.dataset, self.settings)
+        if run and run.model and not (model and model.n_steps_ != run.model.n_steps_):
+            self.history.show(run)
+        elif model:
+            self.history.add(self.dataset, self.settings).restore(model, entry.snapshots)
+        self.examples = found.examples
+        self.edits = self.edits | {self.analysis().basis: found.edits}
+        self.analysis().restore(entry)
+        for cluster in found.partition.clusters if entry.title else found.names:
+            self.names.give(self.dataset, found.partition.labels, cluster, found.names.get(cluster, ""))
 
     def choose(self, specs: Specs, row_filter: RowFilter, pipeline: Pipeline) -> None:
         """Take saved choices, all but the device, which this machine may lack."""
@@ -79,10 +95,12 @@ class Workspace:
         entry = analysis.entry()
         if entry is None:
             raise InputError("Those clusters are no longer at hand. Wait for the page to show them, and try again.")
-        found = entry.segmentation
-        return replace(
-            entry, segmentation=replace(found, names=self.names.of(analysis.dataset, found.partition.labels))
-        )
+        return replace(entry, segmentation=replace(entry.segmentation, names=self.names_of(entry.segmentation)))
+
+    def names_of(self, found: Segmentation) -> dict[int, str]:
+        """A taught cluster goes by its examples' group."""
+        assert found.dataset
+        return self.names.of(found.dataset, found.partition.labels) | found.names
 
     def inherit(self, earlier: "Workspace") -> None:
         """Take over the choices made on the same file when it was read another way."""
@@ -93,7 +111,7 @@ class Workspace:
                     self.set_role(column, spec.role)
                     self.set_spec([column], **vars(spec))
         if len(earlier.loaded.dataset) == len(self.dataset):
-            self.names.groups = list(earlier.names.groups)
+            self.names.groups, self.examples = list(earlier.names.groups), earlier.examples
             if set(earlier.dataset.specs) <= set(self.dataset.specs):
                 self.set_filter(earlier.dataset.row_filter)
 
@@ -164,13 +182,12 @@ class Workspace:
     @property
     def is_untouched(self) -> bool:
         """Whether opening the file again would give all that is here."""
-        return (
-            not self.history.runs and not self.names and self.dataset.key == self.loaded.dataset.key and self.needs_run
-        )
+        has_work = self.history.runs or self.names or self.examples or self.kept
+        return not has_work and self.dataset.key == self.loaded.dataset.key and self.needs_run
 
     @property
     def bytes(self) -> int:
-        return self.loaded.bytes + self.history.bytes + self.results.bytes
+        return self.loaded.bytes + self.history.bytes + self.results.bytes + array_bytes(self.kept)
 
     @property
     def problem(self) -> str | None:
@@ -253,7 +270,18 @@ class Workspace:
         """The method and grouping chosen on the Clusters page. Only MAI's can be stale; the others need no training."""
         run = self.run if self.needs_run or not self.stale else None
         dataset, settings = (run.dataset, run.settings) if run else (self.dataset, self.settings)
-        return Analysis(self.results, dataset, Pipeline(self.method, settings, self.grouping), run)
+        analysis = Analysis(self.results, dataset, Pipeline(self.method, settings, self.grouping), run)
+        analysis.examples = self.examples if self.examples and not self.examples_problem(dataset) else ()
+        analysis.edits = self.edits.get(analysis.basis, ())
+        return analysis
+
+    def examples_problem(self, dataset: Dataset) -> str | None:
+        """Why the examples cannot teach yet. Until they can, the clusters stay automatic."""
+        try:
+            lesson_for(dataset, self.examples)
+        except InputError as error:
+            return str(error)
+        return None
 
     def of_mai(self, run: Run | None = None, algorithm: str = "k-means", k: int | None = None) -> Analysis:
         """What the other pages show: led by MAI-F, and sharing only a hand-set k with the Clusters page."""

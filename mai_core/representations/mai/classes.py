@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mai_core.base.records import ARRAY, Record
-from mai_core.data.schema import one_hot, starts
+from mai_core.data.schema import one_hot, within_columns
 
 STARTS = 4
 ROUNDS = 20
@@ -80,15 +80,9 @@ def fit_classes(cells: np.ndarray, sizes: list[int], size: int, rng: np.random.G
         means = sums / (counts + 0.1)
         variances = (squares - (means * sums).sum(axis=1, keepdims=True)) / seen + VARIANCE_FLOOR
         shares = (posteriors.sum(axis=2) + 0.1) / len(cells)
-        classes = Classes(shares, means, variances, _within_columns(tallies + usual, sizes))
+        classes = Classes(shares, means, variances, within_columns(tallies + usual, sizes))
         posteriors = softmax(logits := classes.logits(cells))
     common = (squares / variances + seen * np.log(variances)).sum(axis=(1, 2)) / (2 * len(cells))
     fits = (logits.max(axis=1) - np.log(posteriors.max(axis=1))).mean(axis=1) - common
     best = fits.argmax()
     return Classes(shares[best], means[best], variances[best], classes.chances[best]), float(fits[best])
-
-
-def _within_columns(tallies: np.ndarray, sizes: list[int]) -> np.ndarray:
-    if not sizes:
-        return tallies
-    return tallies / np.repeat(np.add.reduceat(tallies, starts(sizes), axis=-1), sizes, axis=-1)

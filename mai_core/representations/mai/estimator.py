@@ -1,4 +1,5 @@
 import copy
+from collections.abc import Iterable
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -95,12 +96,15 @@ class MAI(Representation):
         self.batch_size = batch_size
         self.learning_rate = learning_rate
 
-    def fit(self, X: Any, y: Any = None, callback: Callback | None = None) -> Self:
+    def fit(
+        self, X: Any, y: Any = None, callback: Callback | None = None, *, examples: Iterable[Any] | None = None
+    ) -> Self:
         """`callback(model, check)` runs at step 0 and at each check, with the model usable as it then is.
 
         If it returns True, training stops and the model so far is kept. `y` is never used.
+        `examples` has a group's name or None for each row. The orders that they imply are then taught too.
         """
-        Fitting(self, X).train(self, planned_steps(self), callback)
+        Fitting(self, X, examples=examples).train(self, planned_steps(self), callback)
         return self
 
     def distance(self, X: Any, Y: Any = None) -> np.ndarray:

@@ -1,13 +1,13 @@
 """One training of a model, which can be stopped and taken up again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mai_core.base.checks import check_choice, check_number, check_whole, make_generator
-from mai_core.base.errors import InputError
+from mai_core.base.errors import InputError, quote
 from mai_core.base.linear import sigmoid
 from mai_core.base.progress import Progress, silent
 from mai_core.base.records import NUMBER, WHOLE, Record
@@ -19,6 +19,7 @@ from mai_core.representations.mai import centres
 from mai_core.representations.mai.filling import fit_filler
 from mai_core.representations.mai.guide import guide_shares, guide_vectors
 from mai_core.representations.mai.recipes import RECIPES
+from mai_core.representations.mai.taught import examples_first, taught_guide
 from mai_core.representations.mai.views import Norm, Views
 
 if TYPE_CHECKING:
@@ -68,14 +69,18 @@ class Fitting:
     A resumed model keeps its views, so that its weights still mean what they did.
     """
 
-    def __init__(self, model: "MAI", X: Any, resume: bool = False) -> None:
+    def __init__(self, model: "MAI", X: Any, resume: bool = False, examples: Iterable[Any] | None = None) -> None:
         from mai_core.representations.devices import pick_device, using
         from mai_core.representations.mai.training import Lesson, Trainer
 
         check_settings(model)
         device, rng, recipe = pick_device(model.device), make_generator(model.random_state), RECIPES[model.recipe]
+        if examples is not None and not recipe.guided:
+            raise InputError(f"The recipe {quote(model.recipe)} cannot take examples. Use the default one.")
         rows = training_rows(model, X, recipe.rows)
-        schema = model.schema_
+        schema, groups = model.schema_, None
+        if examples is not None:
+            rows, groups = examples_first(model, X, examples)
         filler = fit_filler(schema, rows) if recipe.guided else None
         rows = filler(rows, schema.sizes) if filler else rows
         if not resume:
@@ -86,6 +91,8 @@ class Fitting:
         if filler:
             shares = guide_shares(schema, rows, filler).steered(model.lam, model.views_.open_gates(schema, rows))
             self.guide = guide_vectors(schema, rows, filler, shares, rng)
+            if groups is not None:
+                self.guide = taught_guide(schema, rows, filler, self.guide, groups)
         if not resume:
             norms = model.views_.norms(batches)
             model.norms_ = norms if recipe.guided else [Norm(np.zeros_like(norm.centre), 1.0) for norm in norms]

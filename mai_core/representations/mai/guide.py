@@ -48,13 +48,13 @@ def mixture_share(scores: np.ndarray) -> float:
     return MOST_MIXTURE_SHARE * evidence**2 / (evidence**2 + HALFWAY_EVIDENCE**2)
 
 
-def _entries(schema: Schema, rows: Rows, filler: Filler) -> np.ndarray:
+def entries_of(schema: Schema, rows: Rows, filler: Filler) -> np.ndarray:
     return np.hstack([filler.symmetriser(rows.values), one_hot(rows.codes, schema.sizes)])
 
 
 def guide_shares(schema: Schema, rows: Rows, filler: Filler) -> Shares:
     """What the table itself suggests, before τ and λ. `rows` are filled."""
-    entries, width = _entries(schema, rows, filler), len(schema.continuous)
+    entries, width = entries_of(schema, rows, filler), len(schema.continuous)
     variances, repeats = entries.var(axis=0), [1] * width + schema.sizes
 
     def as_shares(per_column: np.ndarray) -> np.ndarray:
@@ -82,7 +82,7 @@ def guide_shares(schema: Schema, rows: Rows, filler: Filler) -> Shares:
 
 def guide_vectors(schema: Schema, rows: Rows, filler: Filler, shares: Shares, rng: np.random.Generator) -> np.ndarray:
     """Weighted columns beside mixture posteriors, scaled so that the mean squared distance is 1."""
-    entries = _entries(schema, rows, filler)
+    entries = entries_of(schema, rows, filler)
     if shares.plain:  # or the spread inside one large group could outweigh the gap between two small ones
         posteriors = filler.mixtures[0].posteriors(filler.cells(rows, schema.sizes)).T
         entries -= TIGHTENING * shares.plain * residuals_of(entries, posteriors)

@@ -1,0 +1,99 @@
+"""What a few examples teach: which columns count, and each row's chance of being in each named group.
+
+`entries` are z-scores and then one-hot categories, and `points` are the same rows in a label-free representation.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import NearestNeighbors
+
+from mai_core.base.records import ARRAY, Record
+from mai_core.base.sampling import sample_rows
+from mai_core.data.schema import Schema
+
+ROWS = 2_000  # other rows that it learns from, and as many examples
+SHRINKAGE = 4  # examples' worth of belief that a column varies as much within the groups as in the table
+STEEPNESS = 1.5
+POINTS_WEIGHT = 0.7
+CHANCES_WEIGHT = 0.7
+NEIGHBOURS, NEIGHBOURS_SAY = 10, 0.6
+FREEDOM, SECOND_FREEDOM = 300, 60  # scikit-learn's C
+
+
+@dataclass
+class Teacher:
+    centre: np.ndarray  # of the entries and points, side by side
+    scales: np.ndarray
+    slopes: np.ndarray  # group × the same
+    offsets: np.ndarray
+    shares: np.ndarray  # how much each continuous column counts, and then each categorical one
+
+    def view(self, entries: np.ndarray, points: np.ndarray) -> np.ndarray:
+        return ((np.hstack([entries, points]) - self.centre) * self.scales).astype(np.float32)
+
+    def chances(self, view: np.ndarray) -> np.ndarray:
+        return softmax(view @ self.slopes.T + self.offsets, axis=1)
+
+    def drawn_apart(self, view: np.ndarray) -> np.ndarray:
+        """The taught metric: rows are near if they are alike in the columns that count and in their likely group."""
+        return np.hstack([view, CHANCES_WEIGHT * self.chances(view)], dtype=np.float32)
+
+
+TEACHER = Record("teacher", Teacher, dict.fromkeys(("centre", "scales", "slopes", "offsets", "shares"), ARRAY))
+
+
+def rows_to_learn_from(total: int, example_rows: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Positions of the examples and then of other rows, and those examples' groups."""
+    few = np.union1d(sample_rows(len(groups), ROWS), np.unique(groups, return_index=True)[1])
+    return np.append(example_rows[few], np.setdiff1d(sample_rows(total, ROWS), example_rows)), groups[few]
+
+
+def learn(schema: Schema, entries: np.ndarray, points: np.ndarray, groups: np.ndarray) -> Teacher:
+    """The first rows are the examples, with these `groups`.
+
+    A logistic model of the examples guesses every row's group, neighbours correct the guesses, and a second model of
+    those becomes the rule for any row.
+    """
+    columns = np.repeat(np.arange(len(schema.column_weights)), [1] * len(schema.continuous) + schema.sizes)
+    spreads = np.bincount(columns, entries.var(axis=0)) + 1e-9
+    shares = schema.column_weights * _f_ratios(entries[: len(groups)], groups, columns, spreads) ** STEEPNESS
+    shares /= shares.sum() or 1
+    of_points = np.full(points.shape[1], POINTS_WEIGHT / (points.var(axis=0).sum() ** 0.5 or 1))
+    centre = np.append(entries.mean(axis=0), points.mean(axis=0))
+    teacher = Teacher(
+        centre, np.append(np.sqrt(shares / spreads)[columns], of_points), np.empty(0), np.empty(0), shares
+    )
+
+    view = teacher.view(entries, points)
+    teacher.slopes, teacher.offsets = _logistic(view[: len(groups)], groups, FREEDOM)
+    guessed = teacher.chances(view)
+    guessed[: len(groups)] = np.eye(guessed.shape[1])[groups]
+    nearest = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(view) // guessed.shape[1]), algorithm="brute")
+    neighbours, agreed = nearest.fit(view).kneighbors(view, return_distance=False), guessed
+    for _ in range(3):
+        agreed = (1 - NEIGHBOURS_SAY) * guessed + NEIGHBOURS_SAY * agreed[neighbours].mean(axis=1)
+    second, first = np.sort(agreed, axis=1)[:, -2:].T
+    labels = np.append(groups, agreed[len(groups) :].argmax(axis=1))
+    teacher.slopes, teacher.offsets = _logistic(view, labels, SECOND_FREEDOM, first - second + 0.01)
+    return teacher
+
+
+def _f_ratios(examples: np.ndarray, groups: np.ndarray, columns: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    """For each column, the examples' variance between the groups over that within them."""
+    sizes = np.bincount(groups)
+    means = np.eye(len(sizes))[groups].T @ examples / sizes[:, None]
+    between = np.bincount(columns, sizes @ (means - examples.mean(axis=0)) ** 2) / (len(sizes) - 1)
+    within = np.bincount(columns, ((examples - means[groups]) ** 2).sum(axis=0))
+    return between * (len(groups) - len(sizes) + SHRINKAGE) / (within + SHRINKAGE * spreads)
+
+
+def _logistic(
+    view: np.ndarray, groups: np.ndarray, freedom: float, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    model = LogisticRegression(C=freedom, max_iter=2_000).fit(view, groups, weights)
+    if len(model.classes_) == 2:  # scikit-learn then gives only the second group's line
+        return np.vstack([0 * model.coef_, model.coef_]), np.append(0, model.intercept_)
+    return model.coef_, model.intercept_

@@ -1,0 +1,61 @@
+"""What the pages about the present answer share: waiting for it, its map, and a line on how it was steered."""
+
+import html
+
+import numpy as np
+import streamlit as st
+
+from mai_core.figures.maps import Panel
+from mai_core.figures.style import colour
+from mai_core.pipeline.segmentation import Segmentation
+from mai_core.ui.charts import colouring, linked_maps
+from mai_core.ui.text import safe
+from mai_core.ui.waiting import need_run, ready
+from mai_core.workspace import steering
+from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.state import Workspace
+
+
+def trained_analysis(ws: Workspace) -> Analysis | None:
+    """None while its method still needs training."""
+    is_ready = not ws.needs_run or bool(ws.run and ws.run.model and not ws.history.is_training)
+    return ws.analysis() if is_ready else None
+
+
+def need_analysis(ws: Workspace, analysis: Analysis | None) -> Analysis:
+    """Stops the page until the k is settled, so that clusters can be asked for."""
+    with st.container():
+        if ws.needs_run:
+            need_run(ws)
+        if analysis is None:  # training ended while the page was being drawn
+            st.rerun()
+        if not ready(analysis.embedding(analysis.lead), analysis.settled()):
+            st.stop()
+    return analysis
+
+
+def answer_map(ws: Workspace, analysis: Analysis, key: str, caption: str = "", column: str | None = None) -> None:
+    if not ready(analysis.segmentation()) or not ready(drawn := analysis.own_map()):
+        return
+    dataset, found = analysis.dataset, analysis.segmentation().result
+    shades = colouring(dataset, column, found.labels[dataset.map_rows], ws.names_of(found))
+    examples = np.flatnonzero(np.isin(dataset.kept[dataset.map_rows], [example.row for example in ws.examples]))
+    linked_maps(ws, dataset, [Panel("", drawn.result.positions, shades, ringed=examples)], key, caption, height=420)
+
+
+def cluster_line(cluster: int, title: str, facts: str) -> None:
+    st.html(
+        f'<div class="mai-line"><span class="mai-dot" style="background:{colour(cluster)}"></span>'
+        f'<b class="mai-cut">{html.escape(title)}</b><span class="mai-quiet mai-fixed">{facts}</span></div>'
+    )
+
+
+def steering_bar(ws: Workspace, analysis: Analysis | None, found: Segmentation | None) -> None:
+    undo = ws.undo
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Undo", icon=":material/undo:", disabled=not undo.done, on_click=undo.back, args=(ws,))
+        st.button("Redo", icon=":material/redo:", disabled=not undo.undone, on_click=undo.forward, args=(ws,))
+        last = f"Last step: {undo.done[-1].words}. " if undo.done else ""
+        st.caption(safe(last) + (found.steering_note if found else ""))
+        if analysis and (analysis.edits or ws.examples):
+            st.button("Back to automatic", type="tertiary", on_click=steering.drop_steering, args=(ws, analysis))

@@ -1,0 +1,21 @@
+from mai_core.ui import steer, widgets
+from mai_core.ui.answer import need_analysis, steering_bar, trained_analysis
+from mai_core.ui.shell import enter
+from mai_core.ui.steer_teaching import teach_by_example
+from mai_core.ui.waiting import QUICK, need_table
+
+SECTIONS = {
+    "Teach by example": teach_by_example,
+    "Split and merge": steer.split_and_merge,
+    "Number of clusters": steer.number_of_clusters,
+    "Other groupings": steer.other_groupings,
+    "Keep and compare": steer.keep_and_compare,
+}
+
+ws = need_table(enter("Steer", "A table holds several true groupings. Say which one you want."))
+analysis = trained_analysis(ws)
+job = analysis.segmentation() if analysis and analysis.settled().done else None
+steering_bar(ws, analysis, job.result if job and job.wait(QUICK) and job.done else None)
+analysis = need_analysis(ws, analysis)
+with widgets.open_tab(SECTIONS, "steering") as title:
+    SECTIONS[title](ws, analysis)
