@@ -17,5 +17,5 @@ analysis = trained_analysis(ws)
 job = analysis.segmentation() if analysis and analysis.settled().done else None
 steering_bar(ws, analysis, job.result if job and job.wait(QUICK) and job.done else None)
 analysis = need_analysis(ws, analysis)
-with widgets.open_tab(SECTIONS, "steering") as title:
+with widgets.open_tab(SECTIONS, "sections") as title:
     SECTIONS[title](ws, analysis)

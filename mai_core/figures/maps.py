@@ -159,7 +159,7 @@ def map_grid(
             traces.append(trace)
         if panel.ringed is not None and len(panel.ringed):
             across, up = panel.positions[panel.ringed].T
-            ring = {"symbol": "circle-open", "size": size + 6, "color": "#5B6470", "line": {"width": 1.5}}
+            ring = {"symbol": "circle-open", "size": size + 4, "color": GREY, "line": {"width": 1 + (len(across) < 50)}}
             traces.append(
                 axes
                 | {"x": across, "y": up, "mode": "markers", "marker": ring, "hoverinfo": "skip", "showlegend": False}

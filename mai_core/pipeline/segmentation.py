@@ -75,7 +75,7 @@ class Segmentation:
         splits = sum(len(edit) == 1 for edit in self.edits)
         made = {"example": len(self.examples), "split": splits, "merge": len(self.edits) - splits}
         listed = " and ".join(count(number, noun) for noun, number in made.items() if number)
-        note = f"This run was {'taught' if self.is_taught else 'edited'} by hand, with {listed}."
+        note = f"This run was {'taught' if self.is_taught else 'edited'}, with {listed}."
         return listed and note + " Scores leave the examples out." * self.is_taught
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import NearestNeighbors
+from sklearn.utils.class_weight import compute_sample_weight
 
 from mai_core.base.records import ARRAY, Record
 from mai_core.base.sampling import sample_rows
@@ -68,7 +69,8 @@ def learn(schema: Schema, entries: np.ndarray, points: np.ndarray, groups: np.nd
     )
 
     view = teacher.view(entries, points)
-    teacher.slopes, teacher.offsets = _logistic(view[: len(groups)], groups, FREEDOM)
+    evenly = compute_sample_weight("balanced", groups)  # a wide lasso does not make its group likelier
+    teacher.slopes, teacher.offsets = _logistic(view[: len(groups)], groups, FREEDOM, evenly)
     guessed = teacher.chances(view)
     guessed[: len(groups)] = np.eye(guessed.shape[1])[groups]
     nearest = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(view) // guessed.shape[1]), algorithm="brute")
@@ -91,7 +93,7 @@ def _f_ratios(examples: np.ndarray, groups: np.ndarray, columns: np.ndarray, spr
 
 
 def _logistic(
-    view: np.ndarray, groups: np.ndarray, freedom: float, weights: np.ndarray | None = None
+    view: np.ndarray, groups: np.ndarray, freedom: float, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     model = LogisticRegression(C=freedom, max_iter=2_000).fit(view, groups, weights)
     if len(model.classes_) == 2:  # scikit-learn then gives only the second group's line

@@ -135,8 +135,8 @@ def shared_model(tab: Tab, project: Project) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(
             f"This is the model of {code(project.name)}, saved without its rows. It can assign new rows to its "
-            f"{count(len(found.partition.clusters), 'cluster')}. It cannot draw maps, describe clusters, compare methods or "
-            "train further."
+            f"{count(len(found.partition.clusters), 'cluster')}. It cannot draw maps, describe clusters, "
+            "compare methods or train further."
             + (f" Verdict when it was saved: **{found.verdict.headline.lower()}**." if found.verdict else "")
         )
         st.button("Close the model", on_click=tab.close_model)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.browser import downloaded, go_to, press, upload
+from benchmarks.browser import downloaded, go_to, lasso, press, upload
 
 ROOT = Path(__file__).parents[2]
 LOSS_POINTS = "document.querySelector('.st-key-loss .js-plotly-plot')?._fullData?.[0].x.length"
@@ -46,7 +46,7 @@ def test_from_crx_to_live_training_and_compared_maps(visit):
     go_to(page, "Compare")
     expect(page.get_by_text("of neighbours kept")).to_have_count(7)
     expect(page.get_by_text("CH on the true classes")).to_be_visible()
-    expect(page.locator(".st-key-ch .bartext")).to_have_count(8)
+    expect(page.locator(".st-key-ch .bartext")).to_have_count(10)
 
 
 def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
@@ -57,17 +57,7 @@ def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
     go_to(page, "Clusters")
     expect(page.get_by_text("Clear clusters.")).to_be_visible()
 
-    page.wait_for_timeout(1500)
-    box = page.locator(".st-key-clusters-map .nsewdrag").bounding_box()
-    corners = [
-        (box["x"] + across * box["width"], box["y"] + down * box["height"])
-        for across, down in ((0.02, 0.1), (0.5, 0.1), (0.5, 0.98), (0.02, 0.98))
-    ]
-    page.mouse.move(*corners[0])
-    page.mouse.down()
-    for corner in corners[1:]:
-        page.mouse.move(*corner, steps=8)
-    page.mouse.up()
+    lasso(page, "clusters-map", 0.02, 0.5)
     selected = int(page.get_by_role("heading", name="rows selected").inner_text().split()[0])
     assert 0 < selected < 60
     assert len(pd.read_csv(io.BytesIO(downloaded(page, "Download them")))) == selected
@@ -83,7 +73,7 @@ def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
     expect(page.get_by_text("of neighbours kept")).to_have_count(7)
     page.wait_for_function(f"{MAPS}.data.flatMap(t => t.selectedpoints ?? []).length == {7 * selected}")
 
-    expect(page.get_by_text("by label-free merit")).to_be_visible()
+    expect(page.get_by_text("Agreement between methods")).to_be_visible()
     page.get_by_role("radio", name="Pick a row").click()
     page.wait_for_function(f"{MAPS}._fullLayout?.dragmode == 'pan'")
     page.locator(".st-key-compare-maps").first.scroll_into_view_if_needed()

@@ -94,7 +94,7 @@ def test_new_rows_are_cleaned_alike_matched_by_name_and_flagged(mai, tmp_path, c
         ("cluster table.csv --ignore age --continuous age", "one role"),
         ("cluster table.csv --ignore age,spend,plan,city", "Mark at least one"),
         ("cluster table.csv --ignore age,spend,plan -k 3 --method plain", "2 distinct rows"),
-        ("cluster table.csv -k many", "whole number or auto"),
+        ("cluster table.csv -k many", "a range such as 3-6"),
         ("cluster table.csv -k 0", "k must be"),
         ("cluster table.csv --out table.csv", "overwrite"),
         ("cluster table.csv --out no/such.csv", "folder that exists"),

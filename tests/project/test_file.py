@@ -141,7 +141,7 @@ def test_the_manual_describes_every_field_of_every_record():
         (record.name, key)
         for top in (PROJECT, SOURCE, CHOICES, ANSWERS)
         for record in records_in(top)
-        for key in [*record.fields, *record.reserved]
+        for key in record.fields
         if f"`{key}`" not in lines[record.name] + lines["model"] + lines["settings"] * (record.name == "mai")
     }
     assert not missing
@@ -158,7 +158,6 @@ def pickled():
     [
         (lambda: io.BytesIO(WHOLE.read_bytes()[:-500]), "damaged"),
         (lambda: edited(b'"version": 2', b'"version": 3'), "newer"),
-        (lambda: edited(b'"edits": []', b'"edits": [{"merge": [0, 1]}]'), "newer"),
         (lambda: edited(b'"role": "continuous"', b'"role": "continuous", "unheard_of": 2'), "newer"),
         (lambda: edited(b'"kind": "mai"', b'"kind": "Popen"'), "damaged"),
         (lambda: edited(b'"type": "MAI"', b'"type": "Popen"', version=1), "damaged"),

@@ -40,9 +40,11 @@ class Visitor:
     def widget(self, kind, label):
         return next(widget for widget in getattr(self.app, kind) if widget.label.startswith(label))
 
-    def settle(self, errors=0):
+    def settle(self, errors=0, section=None):
         scheduler = self.tab.visitor.scheduler
         while True:
+            if section:  # AppTest forgets the open tab at each run
+                self.app.session_state["sections"] = section
             self.app.run()
             if not (busy := scheduler.unfinished()) and not self.waiting():
                 break
@@ -60,10 +62,9 @@ class Visitor:
         self.app.switch_page(f"pages/{page}.py")
         return self.settle(errors)
 
-    def section(self, title):
-        self.open("clusters")
-        self.app.session_state["sections"] = title
-        return self.app.run()
+    def section(self, title, page="clusters"):
+        self.open(page)
+        return self.settle(section=title)
 
     def words(self):
         kinds = ("markdown", "caption", "info", "warning", "success", "error")

@@ -22,6 +22,7 @@ from mai_core.representations.base import Representation
 from mai_core.representations.mai.fitting import Fitting
 from mai_core.ui.learn import STEPS
 from mai_core.ui.navigation import PAGES
+from mai_core.workspace import steering
 
 ROOT = Path(__file__).parents[2]
 TABLES = sorted(
@@ -231,9 +232,8 @@ def test_the_trait_grid_says_when_it_leaves_clusters_out(penguins):
     [
         ("Learned distances", "The categories that define each cluster"),
         ("Outliers", "No row lies far"),
-        ("How many?", "is recommended"),
         ("Are they real?", "Every reference goes through the same method"),
-        ("Against the label", "class, with k = 3. AMI"),
+        ("Against the label", "and class. AMI"),
     ],
 )
 def test_each_section_of_the_clusters_page(penguins, title, words):
@@ -243,6 +243,34 @@ def test_each_section_of_the_clusters_page(penguins, title, words):
         job.wait(120)
     penguins.section(title)
     assert words in penguins.words()
+
+
+@pytest.mark.parametrize(
+    ("title", "words"),
+    [
+        ("Teach by example", "Where do these belong?"),
+        ("Split and merge", "The other clusters keep their rows"),
+        ("Number of clusters", "is recommended"),
+        ("Other groupings", "steady"),
+        ("Keep and compare", "Agreement (ARI) is"),
+    ],
+)
+def test_each_section_of_the_steer_page(penguins, title, words):
+    penguins.ws.set_grouping("latent-class", k=3)
+    penguins.open("steer")
+    steering.keep(penguins.ws, penguins.ws.analysis(), "Automatic")
+    steering.teach(penguins.ws, [0, 5, 7], "Adelie")
+    steering.teach(penguins.ws, [200, 202], "Gentoo")
+    penguins.section(title, "steer")
+    assert words in penguins.words()
+
+
+def test_without_a_label_compare_names_no_best_method(visitor, inputs):
+    visitor.upload(inputs / "clean.csv")
+    app = visitor.open("compare")
+    assert not app.success and not app.warning
+    assert app.dataframe[0].value.index.tolist() == [method.title for method in METHODS.values()]
+    assert app.dataframe[0].value["Stability"].notna().all()
 
 
 def test_any_method_can_be_used_without_training_mai(visitor, monkeypatch):

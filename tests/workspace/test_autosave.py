@@ -9,6 +9,7 @@ import pytest
 
 from mai_core.project.autosave import AutosaveFolder
 from mai_core.representations.mai.fitting import Fitting
+from mai_core.workspace import steering
 from mai_core.workspace.autosave import Autosave
 from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.tab import Tab
@@ -49,6 +50,19 @@ def saved(tab, open_file, inputs):
     ws.names.give(ws.dataset, segmented(ws).labels, 1, "Second")
     tab.visitor.autosave.save(ws)
     return ws
+
+
+def test_examples_edits_and_kept_segmentations_come_back(folder, tab, saved):
+    steering.keep(saved, saved.analysis(), "First")
+    steering.teach(saved, [0], "One")
+    steering.teach(saved, [1], "Other")
+    steering.edit(saved, saved.analysis(), (0,))
+    assert (job := saved.analysis().segmentation()).wait(120)
+    tab.visitor.autosave.save(saved)
+    ws = new_server(folder).workspace
+    found = ws.analysis().segmentation().result
+    assert (found.labels.tolist(), found.edits) == (job.result.labels.tolist(), ((0,),))
+    assert (ws.names_of(found)[1], ws.kept["First"].segmentation.names) == ("Other", {1: "Second"})
 
 
 def test_the_table_its_choices_and_every_runs_answer_come_back_without_training(folder, tab, saved, monkeypatch):
