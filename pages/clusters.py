@@ -1,22 +1,20 @@
-from functools import partial
-
 import streamlit as st
 
 from mai_core.figures.clusters import trait_grid
 from mai_core.pipeline.registry import METHODS
 from mai_core.ui import clusters as sections
-from mai_core.ui import clusters_takeaway as takeaway
 from mai_core.ui import controls, widgets
 from mai_core.ui.answer import answer_map, need_analysis, trained_analysis
 from mai_core.ui.charts import chart, colour_box, selection_panel
 from mai_core.ui.data_rows import filter_summary
 from mai_core.ui.navigation import go_button
+from mai_core.ui.new_rows import shared_model
 from mai_core.ui.shell import enter
 from mai_core.ui.waiting import need_table, ready
 
-tab = enter("Clusters", "What they are, whether they are real, and how to use them.")
+tab = enter("Clusters", "What they are, and whether they are real.")
 if tab.model:
-    takeaway.shared_model(tab, tab.model)
+    shared_model(tab, tab.model)
     st.stop()
 ws = need_table(tab)
 analysis = trained_analysis(ws)
@@ -45,6 +43,7 @@ with st.container():
             found.steering_note or "Not the grouping that you need? Teach it a few examples, or split and merge."
         )
         go_button("Steer", "steer")
+        go_button("Hand over", "handover", primary=True)
 names = ws.names_of(found)
 
 left, right = st.columns(2, gap="medium")
@@ -62,18 +61,15 @@ with st.container():
 with st.container():
     sections.cluster_cards(ws, analysis, profiles, verdict)
 if len(analysis.features.sample) < len(dataset):
-    st.caption(
-        f"Sizes count every row. The clusters are fitted and described on a random {len(analysis.features.sample):,}."
-    )
+    st.caption(f"Sizes count every row. The clusters are fitted on a random {len(analysis.features.sample):,}.")
 if note := analysis.asked.clusterer.note(len(dataset)):
     st.caption(note)
 
-learned, named = found.partition.rule.learned_categories(), partial(ws.named_entry, analysis)
+learned = found.partition.rule.learned_categories()
 titles = ["Closer look"] if profiles.clusters else []
 titles += ["Learned distances"] if learned else []
-titles += ["What drives them", "Are they real?", "Outliers"]
+titles += ["What drives them", "Are they real?", "Borderline rows", "Outliers"]
 titles += ["Against the label"] if dataset.classes else []
-titles += ["Download and save", "New rows"]
 with widgets.open_tab(titles, "sections") as title:
     match title:
         case "Closer look":
@@ -84,11 +80,9 @@ with widgets.open_tab(titles, "sections") as title:
             sections.what_drives_them(ws, analysis)
         case "Are they real?":
             sections.evidence(verdict)
+        case "Borderline rows":
+            sections.borderline_rows(analysis, names)
         case "Outliers":
             sections.outlier_list(ws, analysis, profiles.outliers, names)
         case "Against the label":
             sections.against_label(analysis, names)
-        case "Download and save":
-            takeaway.downloads(ws, dataset, named, profiles)
-        case "New rows":
-            takeaway.new_rows(tab, named)

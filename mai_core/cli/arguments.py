@@ -65,6 +65,10 @@ def _add_cluster(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--examples", metavar="COL", help="a column in which a few rows name their group")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--report", metavar="OUT.json", help="k, the verdict, the scores and the settings")
+    parser.add_argument("--profile", metavar="OUT.xlsx", help="a workbook of the clusters' profiles, rules and method")
+    parser.add_argument("--html", metavar="OUT.html", help="a report to send; it holds no individual row")
+    parser.add_argument("--sql", metavar="OUT.sql", help="one SELECT that gives every row a cluster")
+    parser.add_argument("--sql-table", metavar="NAME", help="the table that it reads (default: the file's name)")
     parser.add_argument("--save", metavar="OUT.mai", help="a project for the dashboard or mai assign")
     parser.add_argument("--without-rows", action="store_true", help="save the model alone")
     group = parser.add_argument_group("MAI")
@@ -92,6 +96,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         _add_roles(command)
     for command in (cluster, assign):
         command.add_argument("--out", metavar="OUT.csv", help="rows and clusters: .csv, .tsv, .xlsx or .parquet")
+        command.add_argument("--confidence", action="store_true", help="add confidence and second_cluster to --out")
     columns.add_argument("--json", action="store_true")
     _add_cluster(cluster)
     return parser.parse_args(arguments)

@@ -9,7 +9,6 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
@@ -23,10 +22,14 @@ from mai_core.data.dataset import Dataset
 from mai_core.data.examples import Examples, examples_from
 from mai_core.data.roles import find_column, guess_roles
 from mai_core.data.summary import cell_text, describe_columns
-from mai_core.explain.profiles import describe
+from mai_core.explain.maps import make_map
+from mai_core.explain.naming import with_suggested_names
+from mai_core.explain.profiles import Profiles, describe
+from mai_core.explain.tree import default_tree, grow_trees
 from mai_core.export.rows import FORMATS, write_rows
+from mai_core.export.sql import sql_select
 from mai_core.export.summary import report_data
-from mai_core.pipeline.names import cluster_name
+from mai_core.pipeline.confidence import confidence_columns
 from mai_core.pipeline.new_rows import assign_rows
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import segment
@@ -84,33 +87,67 @@ def cluster(options: Namespace) -> None:
     named = {field.name: getattr(options, field.name) for field in fields(Settings) if field.name in options}
     k, ks = (None, options.k) if isinstance(options.k, range) else (options.k, None)
     asked = Pipeline(options.method, Settings(**named, random_state=options.seed), Grouping(options.algorithm, k))
-    _check_outputs([options.out, options.report, options.save], [options.file])
+    _check_outputs(
+        [options.out, options.report, options.save, options.profile, options.html, options.sql], [options.file]
+    )
+    if options.sql_table is not None and not options.sql:
+        raise InputError("--sql-table names the table that --sql reads. Add --sql OUT.sql.")
+
     with _progress_bar() as progress:
         dataset = _dataset(options, part(progress, 0, 0.15))
         examples, notes = _examples(dataset, options.examples, ks[-1] if ks else k)
-        found = segment(dataset, asked, part(progress, 0.15, 0.65), ks=ks)
-        features, method = dataset.features, asked.method
-        if found.advice or options.report:
-            found = replace(found, verdict=found.judge(part(progress, 0.65, 0.9)))
-        automatic, found = found, steered(found, examples, progress=part(progress, 0.9, 0.9))
-        _write_rows(
-            options.out, dataset.source, dataset.for_every_row({"cluster": found.labels}), part(progress, 0.9, 1)
-        )
-        notes += dataset.notes + dataset.warnings
-        if dataset.row_weights is not None:
-            notes.append("Sizes and profiles are weighted by the survey weight. The clusters were fitted without it.")
-        if METHODS[method].is_mai:
-            notes += filter(None, [one_kind_note(features.prepared)])
+        automatic = segment(dataset, asked, part(progress, 0.15, 0.5), ks=ks)
+        if automatic.advice or options.report or options.profile or options.html:
+            automatic = replace(automatic, verdict=automatic.judge(part(progress, 0.5, 0.8)))
+        found = with_suggested_names(steered(automatic, examples))
+        entry = Entry(found, {asked.method: Findings(partition=automatic.partition if examples else None)})
+
+        results = {"cluster": found.labels}
+        if options.confidence and options.out:
+            results |= confidence_columns(found, dataset.features.frame, found.labels, part(progress, 0.8, 0.85))
+        _write_rows(options.out, dataset.source, dataset.for_every_row(results), part(progress, 0.85, 0.9))
         profiles = describe(dataset, found.labels, found.points)
-        report = report_data(found, profiles, score(dataset, found.embedding, found.partition, found.truth), notes)
+        scores = score(dataset, found.embedding, found.partition, found.truth)
+        report = report_data(found, profiles, scores, notes + _notes(dataset, asked))
         if options.report:
-            with atomic_file(options.report) as file:
-                file.write(json.dumps(report, indent=1, allow_nan=False).encode())
+            _write(options.report, json.dumps(report, indent=1, allow_nan=False).encode())
+        if options.profile or options.html or options.sql:
+            _hand_over(options, entry, profiles, part(progress, 0.9, 1))
         if options.save:
-            project = Project.of(Entry(found, {method: Findings(partition=automatic.partition)} if examples else {}))
             with atomic_file(options.save) as file:
-                write_project(file, project.without_rows() if options.without_rows else project)
+                write_project(file, Project.of(entry).without_rows() if options.without_rows else Project.of(entry))
     _print_report(report, dataset.label)
+
+
+def _notes(dataset: Dataset, asked: Pipeline) -> list[str]:
+    notes = dataset.notes + dataset.warnings
+    if dataset.row_weights is not None:
+        notes.append("Sizes and profiles are weighted by the survey weight. The clusters were fitted without it.")
+    if METHODS[asked.method].is_mai:
+        notes += filter(None, [one_kind_note(dataset.features.prepared)])
+    return notes
+
+
+def _hand_over(options: Namespace, entry: Entry, profiles: Profiles, progress: Progress) -> None:
+    from mai_core.export.html_report import html_report  # Plotly is slow to import
+    from mai_core.export.workbook import profile_workbook
+
+    found = entry.segmentation
+    assert found.dataset
+    tree = default_tree(grow_trees(found, part(progress, 0, 0.3)))
+    if options.sql:
+        table = Path(options.file).stem if options.sql_table is None else options.sql_table
+        _write(options.sql, sql_select(found, tree, table).encode())
+    if options.profile:
+        _write(options.profile, profile_workbook(found, profiles, tree))
+    if options.html:
+        entry.map = make_map(found.points[found.dataset.features.mapped], part(progress, 0.3, 1))
+        _write(options.html, html_report(entry, profiles, tree))
+
+
+def _write(path: str, data: bytes) -> None:
+    with atomic_file(path) as file:
+        file.write(data)
 
 
 def _examples(dataset: Dataset, column: str | None, k: int | None) -> tuple[Examples, list[str]]:
@@ -125,7 +162,7 @@ def _examples(dataset: Dataset, column: str | None, k: int | None) -> tuple[Exam
 def _print_report(report: dict[str, Any], label: str | None) -> None:
     print(f"{count(report['rows'], 'row')} in {count(report['k'], 'cluster')}, by {METHODS[report['method']].title}.")
     for found in report["clusters"]:
-        print(f"  {found['cluster']}: {count(found['size'], 'row')}. {found['sentence']}")
+        print(f"  {found['cluster']}: {count(found['size'], 'row')}, {quote(found['name'], 100)}. {found['sentence']}")
     if report["noise_rows"]:
         print(f"  -1: {count(report['noise_rows'], 'row')} of noise.")
     if report["scores"]["ami"] is not None:
@@ -143,11 +180,13 @@ def assign(options: Namespace) -> None:
     except OSError as error:
         raise InputError(f"Cannot open {quote(options.project, 200)}: {error.strerror}. Check the path.") from None
     with _progress_bar() as progress:
-        assigned = assign_rows(options.file, found, _dialect(options), part(progress, 0, 0.8))
-        _write_rows(options.out, assigned.table, assigned.results(found.names), part(progress, 0.8, 1))
-    for number, size in zip(*np.unique(assigned.labels, return_counts=True), strict=True):
-        print(f"{cluster_name(int(number), found.names)}: {count(size, 'row')}")
-    _print_notes(assigned.notes)
+        assigned = assign_rows(options.file, found, _dialect(options), part(progress, 0, 0.8), options.confidence)
+        _write_rows(
+            options.out, assigned.table, assigned.results(found.names) | assigned.confidence, part(progress, 0.8, 1)
+        )
+    for name, size, now, *before in assigned.sizes(found.names).itertuples(index=False):
+        print(f"{name}: {count(size, 'row')}" + "".join(f" ({now:.0%}, originally {share:.0%})" for share in before))
+    _print_notes([*assigned.notes, assigned.drift_note])
 
 
 def _check_outputs(outputs: list[str | None], inputs: list[str]) -> None:

@@ -13,11 +13,12 @@ from sklearn.neighbors import NearestNeighbors
 from mai_core.base.linear import explained_spread
 from mai_core.base.records import ARRAY, Fields
 from mai_core.base.sampling import sample_rows
-from mai_core.clustering.base import NOISE, Clusterer, Grouping, Partition, numbers_by_size
+from mai_core.clustering.base import NOISE, Clusterer, Grouping, Partition, by_nearness, numbers_by_size
 from mai_core.data.dataset import Features
 
 ROWS = 4_000
 SCANNED_ROWS = 1_000
+NEAREST_ANCHORS = 10
 
 
 def _reach(points: np.ndarray, count: int) -> np.ndarray:
@@ -59,6 +60,15 @@ class DenseRegions(Clusterer):
             return np.full(len(points), NOISE)
         nearest, distances = pairwise_distances_argmin_min(points.astype(float), self.anchors.astype(float))
         return np.where(distances <= self.reach[nearest], self.clusters[nearest], NOISE)
+
+    def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
+        """By the mean distance to each cluster's nearest anchors, in its reach. Noise, at 1, gets the rest."""
+        distances = np.ones((len(points), self.clusters.max(initial=NOISE) + 2))
+        for cluster in range(distances.shape[1] - 1):
+            own = self.clusters == cluster
+            search = NearestNeighbors(n_neighbors=min(NEAREST_ANCHORS, own.sum())).fit(self.anchors[own])
+            distances[:, cluster] = search.kneighbors(points)[0].mean(axis=1) / self.reach[own].max()
+        return by_nearness(distances**2)[:, :-1]
 
     @classmethod
     def note(cls, rows: int) -> str:

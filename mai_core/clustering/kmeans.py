@@ -4,11 +4,11 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
-from sklearn.metrics import pairwise_distances_argmin
+from sklearn.metrics import euclidean_distances, pairwise_distances_argmin
 
 from mai_core.base.errors import InputError, count
 from mai_core.base.records import ARRAY, Fields
-from mai_core.clustering.base import Clusterer, Grouping, Partition, numbers_by_size
+from mai_core.clustering.base import Clusterer, Grouping, Partition, by_nearness, numbers_by_size
 from mai_core.data.dataset import Features
 
 
@@ -52,3 +52,7 @@ class NearestCentre(Clusterer):
 
     def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
         return self.clusters[pairwise_distances_argmin(points.astype(float), self.centres.astype(float))]
+
+    def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
+        centres = self.centres[np.argsort(self.clusters)].astype(float)
+        return by_nearness(euclidean_distances(points.astype(float), centres, squared=True))

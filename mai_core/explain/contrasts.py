@@ -1,168 +1,168 @@
-"""What sets a group of rows apart from the whole table, in the table's own units."""
+"""What sets a group of rows apart from the whole table, in the table's own words and units."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from scipy.stats import rankdata
 
 from mai_core.base.errors import quote
-from mai_core.data.dataset import Dataset
-from mai_core.data.scales import places
-from mai_core.data.schema import Categories, to_dates, to_numbers
-from mai_core.data.specs import ColumnSpec
-from mai_core.data.summary import cell_text
+from mai_core.base.sampling import sample_rows
+from mai_core.data.schema import POOLED
+from mai_core.explain.columns import Amounts, Column, Kinds, Ranks
+from mai_core.explain.wording import share_text, tag_text
 
 NOTABLE = 0.25  # in standard deviations
+BEYOND_CHANCE = 1.96
+SAME_THING = 0.75  # the correlation from which two traits say the same thing
+LONGEST_TITLE = 90
+YES = {"yes", "y", "true", "t", "1"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Contrast:
     column: str
     level: str | None
     effect: float  # the group's distance from the whole table, in standard deviations
+    test_value: float
     phrase: str
+    tag: str  # for a name
+    trait: np.ndarray  # a sample of the rows' standard scores in it, to tell which traits go together
+
+    @property
+    def is_notable(self) -> bool:
+        return abs(self.effect) >= NOTABLE and abs(self.test_value) >= BEYOND_CHANCE
 
 
-def _median(values: np.ndarray, weights: np.ndarray) -> float:
-    """NaN if there is nothing to take it of."""
-    there = ~np.isnan(values) & (weights > 0)
-    if not there.any():
-        return np.nan
-    if np.ptp(weights[there]) == 0:
-        return float(np.median(values[there]))
-    return float(np.quantile(values[there], 0.5, weights=weights[there], method="inverted_cdf"))
+def contrasts(columns: Iterable[Amounts | Kinds], members: np.ndarray) -> list[Contrast]:
+    """One for each column, by falling test value."""
+    return sorted((_contrast(column, members) for column in columns), key=lambda found: -abs(found.test_value))
 
 
-def _mean(values: np.ndarray, weights: np.ndarray) -> float:
-    there = ~np.isnan(values)
-    return float(values[there] @ weights[there] / (weights[there].sum() or 1))
-
-
-@dataclass
-class Amounts:
-    """A continuous column. `weights` are the rows' survey weights, or all 1."""
-
-    name: str
-    values: np.ndarray
-    is_date: bool
-    weights: np.ndarray
-
-    def __post_init__(self) -> None:
-        offsets = rankdata(self.values, nan_policy="omit")
-        offsets -= _mean(offsets, self.weights)
-        self._standing = np.nan_to_num(offsets / (_mean(offsets**2, self.weights) ** 0.5 or 1))
-
-    def show(self, value: float) -> str:
-        return cell_text(pd.Timestamp(to_dates(value)) if self.is_date else float(value))
-
-    def median(self, members: np.ndarray) -> float:
-        return _median(self.values[members], self.weights[members])
-
-    def effect(self, members: np.ndarray) -> float:
-        return _mean(self._standing[members], self.weights[members])
-
-    def contrast(self, members: np.ndarray) -> Contrast:
-        word, inside, overall = "median", self.median(members), self.median(np.ones_like(members))
-        if np.isnan(inside):
-            return Contrast(self.name, None, 0, f"{quote(self.name)} is empty")
-        if inside == overall:
-            word, inside, overall = (
-                "mean",
-                _mean(self.values[members], self.weights[members]),
-                _mean(self.values, self.weights),
-            )
-        direction = (("lower", "higher"), ("earlier", "later"))[self.is_date][inside > overall]
-        phrase = f"{direction} {quote(self.name)}, {word} {self.show(inside)} against {self.show(overall)}"
-        return Contrast(self.name, None, self.effect(members), phrase)
-
-
-@dataclass
-class Kinds:
-    """A categorical column."""
-
-    name: str
-    codes: np.ndarray
-    levels: list[str]
-    weights: np.ndarray
-
-    def shares(self, members: np.ndarray) -> np.ndarray:
-        weights = self.weights[members]
-        return np.bincount(self.codes[members], weights, len(self.levels)) / (weights.sum() or 1)
-
-    def effects(self, members: np.ndarray) -> np.ndarray:
-        overall = self.shares(np.ones_like(members))
-        return (self.shares(members) - overall) / np.sqrt(overall * (1 - overall) + 0.01)
-
-    def contrast(self, members: np.ndarray) -> Contrast:
-        inside, overall = self.shares(members), self.shares(np.ones_like(members))
-        at = int((inside - overall).argmax())
-        phrase = f"{inside[at]:.0%} with {quote(self.name)} = {quote(self.levels[at])}, against {overall[at]:.0%}"
-        return Contrast(self.name, self.levels[at], float(self.effects(members)[at]), phrase)
-
-
-@dataclass
-class Ranks(Kinds):
-    """An ordered column. Its first `steps` levels are the order; a last one, if any, is for all other rows."""
-
-    steps: int
-
-    def __post_init__(self) -> None:
-        self.places = Amounts(self.name, np.where(self.codes < self.steps, self.codes, np.nan), False, self.weights)
-
-    def median_level(self, members: np.ndarray) -> str:
-        median = self.places.median(members)
-        return "" if np.isnan(median) else self.levels[int(median)]
-
-    def contrast(self, members: np.ndarray) -> Contrast:
-        effect, everyone = self.places.effect(members), np.ones_like(members)
-        inside, overall = (
-            shares[: self.steps] / (shares[: self.steps].sum() or 1) for shares in map(self.shares, (members, everyone))
-        )
-        # The cut in the scale at which the group differs most, in the direction that it leans.
-        ahead = np.cumsum(overall - inside)[:-1]
-        if not len(ahead) or not inside.any():
-            return Contrast(self.name, None, 0, f"{quote(self.name)} is empty")
-        cut = int(ahead.argmax() if effect > 0 else ahead.argmin()) + 1
-        part = slice(cut, None) if effect > 0 else slice(cut)
-        level = quote(self.levels[cut if effect > 0 else cut - 1])
-        level += "" if len(inside[part]) == 1 else " or above" if effect > 0 else " or below"
-        top = self.levels[self.steps - 1].lower()
-        is_agreement = "agree" in top and "disagree" not in top
-        direction = (("lower", "higher"), ("agrees less with", "agrees more with"))[is_agreement][effect > 0]
-        here, everywhere = inside[part].sum(), overall[part].sum()
-        phrase = f"{direction} {quote(self.name)}, {here:.0%} of answers at {level} against {everywhere:.0%}"
-        return Contrast(self.name, None, effect, phrase)
-
-
-Column = Amounts | Kinds
-
-
-def sampled_columns(dataset: Dataset, names: Iterable[str]) -> list[Column]:
-    sample = dataset.features.sample
-    weights = np.ones(len(sample)) if dataset.row_weights is None else dataset.row_weights[sample]
-    return [_column(dataset.table.frame[name].iloc[sample], dataset.specs[name], weights) for name in names]
-
-
-def _column(cells: pd.Series, spec: ColumnSpec, weights: np.ndarray) -> Column:
-    name = str(cells.name)
-    if spec.order and spec.role != "continuous":
-        found, order = places(cells, spec.order), list(spec.order)
-        levels = order + ["(no answer)"] * bool((found < 0).any())
-        return Ranks(name, np.where(found < 0, len(order), found), levels, weights, len(order))
-    if spec.role == "continuous" or (spec.role == "describe" and cells.dtype.kind in "fM" and cells.nunique() > 2):
-        return Amounts(name, to_numbers(cells), cells.dtype.kind == "M", weights)
-    categories = Categories.fit(cells, gap_is_level=True)
-    return Kinds(name, categories.encode(cells), categories.levels, weights)
-
-
-def contrasts(columns: list[Column], members: np.ndarray) -> list[Contrast]:
-    """Strongest first. `members` marks at least one row."""
-    return sorted((column.contrast(members) for column in columns), key=lambda found: -abs(found.effect))
+def leading(found: list[Contrast], most: int = 3) -> list[Contrast]:
+    """The strongest that say different things. One echo may follow, if there is room."""
+    chosen, echoes = list[Contrast](), []
+    for contrast in (contrast for contrast in found if contrast.is_notable):
+        if any(abs(np.mean(contrast.trait * other.trait)) >= SAME_THING for other in chosen):
+            echoes.append(contrast)
+        elif len(chosen := [*chosen, contrast]) == most:
+            break
+    return (chosen + echoes[:1])[:most]
 
 
 def sentence(found: list[Contrast], most: int = 3) -> str:
-    phrases = [contrast.phrase for contrast in found[:most] if abs(contrast.effect) >= NOTABLE]
-    text = "; ".join(phrases) or "close to the whole table in every column"
+    text = "; ".join(contrast.phrase for contrast in leading(found, most)) or "close to the whole table in every column"
     return f"{text[0].upper()}{text[1:]}."
+
+
+def _contrast(column: Amounts | Kinds, members: np.ndarray) -> Contrast:
+    if not (column.weights * members).any() or (isinstance(column, Kinds) and not column.is_common.any()):
+        return Contrast(column.name, None, 0, 0, "", "", np.empty(0))
+    level = None
+    if isinstance(column, Amounts | Ranks):
+        values = (column if isinstance(column, Amounts) else column.places).ranks
+    else:
+        at = _telling_level(column, members)
+        values, level = (column.codes == at).astype(float), column.levels[at]
+    effect = column.effect(values, members)
+    if isinstance(column, Amounts):
+        phrase, tag = _of_amounts(column, members, effect > 0)
+    else:
+        phrase, tag = (
+            _of_ranks(column, members, effect > 0) if isinstance(column, Ranks) else _of_level(column, members, at)
+        )
+    few = sample_rows(len(values), 2_000)
+    offsets = np.where(column.known[few], values[few] - column.average(values, column.everyone), 0)
+    trait = offsets / ((offsets**2).mean() ** 0.5 or 1)
+    return Contrast(column.name, level, effect, column.test_value(effect, members), phrase, tag, trait)
+
+
+def _bases(column: Column, members: np.ndarray) -> tuple[str, str]:
+    """Nothing where the column has no gap, and the bases are simply the group and the table."""
+    if column.known.all():
+        return "", ""
+    return f" (of {column.base(members):,} with a value)", f" (of {column.base(column.everyone):,})"
+
+
+def _name(column: Column) -> str:
+    return quote(column.title, LONGEST_TITLE)
+
+
+def _none_has(column: Column, members: np.ndarray, what: str, share: float) -> str:
+    here, everywhere = _bases(column, members)
+    return f"none has {what}{here}, against {share_text(share)}{everywhere}"
+
+
+def _of_amounts(column: Amounts, members: np.ndarray, is_above: bool) -> tuple[str, str]:
+    tag, has_some = tag_text(column.title), column.values != 0
+    if not column.is_date and np.nanmin(column.values) == 0 and not has_some[members & column.known].any():
+        return _none_has(
+            column, members, f"any {_name(column)}", column.average(has_some, column.everyone)
+        ), f"no {tag}"
+    word, inside, overall = "median", column.median(members), column.overall_median
+    if column.show(inside) == column.show(overall) or (inside > overall) != is_above:
+        word, inside, overall = "mean", *(column.average(column.values, rows) for rows in (members, column.everyone))
+    direction = (("lower", "higher"), ("earlier", "later"))[column.is_date][inside > overall]
+    here, everywhere = _bases(column, members)
+    phrase = (
+        f"{direction} {_name(column)}, {word} {column.show(inside)}{here} against {column.show(overall)}{everywhere}"
+    )
+    return phrase, f"{(('low', 'high'), ('early', 'late'))[column.is_date][inside > overall]} {tag}"
+
+
+def _yes(column: Kinds) -> int | None:
+    """The level that means yes, in a yes/no column."""
+    found = [at for at, level in enumerate(column.levels) if level.lower() in YES]
+    others = {level.lower() for level in column.levels} - YES
+    return found[0] if len(found) == 1 and others <= {"no", "n", "false", "f", "0"} else None
+
+
+def _telling_level(column: Kinds, members: np.ndarray) -> int:
+    """The most over-represented, unless one that is wholly absent says more."""
+    yes = _yes(column)
+    if yes is not None:
+        return yes
+    effects = column.effects(members)
+    absent = (column.shares(members) == 0) & (len(column.levels) > 2)
+    telling = np.where(absent, -effects, effects)
+    return int(np.where(column.is_common & (np.array(column.levels) != POOLED), telling, -np.inf).argmax())
+
+
+def _of_level(column: Kinds, members: np.ndarray, at: int) -> tuple[str, str]:
+    inside, overall, level = column.shares(members)[at], column.overall[at], column.levels[at]
+    what, tag = f"{_name(column)} = {quote(level)}", tag_text(column.title)
+    if at == _yes(column):
+        tag = f"{'no' if inside == 0 else 'less' if inside < overall else 'with' if inside > 0.5 else 'more'} {tag}"
+    else:
+        speaks_for_itself = sum(map(str.isalpha, level)) > 3 and level.lower() not in (
+            "none",
+            "other",
+            "high",
+            "medium",
+        )
+        tag = tag_text(level) if speaks_for_itself else f"{tag} {tag_text(level)}"
+        tag = f"not {tag}" if inside < overall else tag if inside > 0.5 else f"more {tag}"
+    if inside == 0:
+        return _none_has(column, members, what, overall), tag
+    here, everywhere = _bases(column, members)
+    return f"{share_text(inside)} with {what}{here}, against {share_text(overall)}{everywhere}", tag
+
+
+def _of_ranks(column: Ranks, members: np.ndarray, is_above: bool) -> tuple[str, str]:
+    inside, overall, tag = column.shares(members), column.overall, tag_text(column.title)
+    if len(inside) < 2 or (column.levels[0] == "0" and inside[0] == 1):
+        return _none_has(column, members, f"any {_name(column)}", 1 - overall[0]), f"no {tag}"
+    # The cut in the scale at which the group differs most, in the direction that it leans.
+    ahead = np.cumsum(overall - inside)[:-1]
+    cut = int(ahead.argmax() if is_above else ahead.argmin()) + 1
+    part = slice(cut, None) if is_above else slice(cut)
+    level = quote(column.levels[cut if is_above else cut - 1])
+    level += "" if len(inside[part]) == 1 else " or above" if is_above else " or below"
+    top = column.levels[-1].lower()
+    is_agreement = "agree" in top and "disagree" not in top
+    direction = (("lower", "higher"), ("agrees less with", "agrees more with"))[is_agreement][is_above]
+    here, everywhere = _bases(column, members)
+    figures = f"{share_text(inside[part].sum())} at {level}{here} against {share_text(overall[part].sum())}{everywhere}"
+    return (
+        f"{direction} {_name(column)}, {figures}",
+        f"{(('low', 'high'), ('against', 'for'))[is_agreement][is_above]} {tag}",
+    )

@@ -5,18 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mai_core.base.sampling import sample_rows
 from mai_core.clustering.kmeans import distinct_rows
 from mai_core.data.dataset import Dataset, Features
 from mai_core.evaluation.information import TableInformation
 from mai_core.explain.answering_style import style_warning
-from mai_core.explain.contrasts import Amounts, Column, Contrast, Ranks, contrasts, sampled_columns, sentence
+from mai_core.explain.columns import Amounts, Kinds, Ranks, columns_of, fewest_rows
+from mai_core.explain.contrasts import Contrast, contrasts, sentence
 from mai_core.explain.gap_patterns import gap_warnings
 from mai_core.explain.outliers import Outliers, find_outliers
 from mai_core.explain.rules import Rule, find_rule
+from mai_core.explain.wording import share_text
 
 RULE_COLUMNS = 10
 TYPICAL_ROWS = 5
 GRID_TRAITS = 16
+MOST_CELLS = 5_000_000  # a larger table is described by a sample
 
 
 @dataclass
@@ -29,56 +33,83 @@ class Profile:
     contrasts: list[Contrast]
     described: list[Contrast]  # in the columns that were not clustered
     typical: np.ndarray  # row positions in the table
+    is_tiny: bool  # so that its figures would be individuals'
 
     @property
     def unused_sentence(self) -> str:
         words = sentence(self.described) if self.described else ""
         return words and f"In columns that were not used: {words[0].lower()}{words[1:]}"
 
+    @property
+    def words_for_others(self) -> str:
+        if self.is_tiny:
+            return "Too few rows to describe without pointing to individuals."
+        return f"{self.sentence} {self.unused_sentence}".strip()
 
-@dataclass
+
+@dataclass(eq=False)
 class Profiles:
     clusters: list[Profile]
     noise: int
-    columns: dict[str, Column]
+    labels: np.ndarray  # of the rows that `columns` hold
+    described: list[str]
+    columns: dict[str, Amounts | Kinds]
     effects: pd.DataFrame  # traits × clusters, in standard deviations from the whole table
     values: pd.DataFrame  # the same cells as medians and shares
     gap_warnings: list[str]
     style_warning: str
     outliers: Outliers
 
+    @property
+    def legend(self) -> str:
+        rows = self.noise + sum(profile.size for profile in self.clusters)
+        sampled = f" They come from a random {len(self.labels):,} rows." * (len(self.labels) < rows)
+        return f"Each figure is set against the whole table's, and is of all rows unless a base is given.{sampled}"
+
 
 def describe(dataset: Dataset, labels: np.ndarray, points: np.ndarray) -> Profiles:
-    """Sizes count every row in `labels`; the rest is taken from the sampled rows."""
-    features, weights = dataset.features, dataset.row_weights
-    used = sampled_columns(dataset, features.continuous + features.categorical)
-    described = sampled_columns(dataset, dataset.columns("describe"))
+    """`labels` are of every row, and `points` of the sampled ones."""
+    features, unused_names = dataset.features, dataset.columns("describe")
+    rows = sample_rows(len(labels), max(MOST_CELLS // (features.frame.shape[1] + len(unused_names)), len(points)))
+    used = columns_of(dataset, features.frame, rows)
+    described = columns_of(dataset, unused_names, rows)
     columns = {column.name: column for column in used + described}
-    sampled, profiles = labels[features.sample], []
-    for cluster in np.unique(sampled[sampled >= 0]).tolist():
-        members, everyone = sampled == cluster, labels == cluster
+    sampled, profiled, profiles = labels[features.sample], labels[rows], []
+    for cluster in np.intersect1d(sampled[sampled >= 0], profiled).tolist():
+        members = profiled == cluster
         found = contrasts(used, members)
-        rule = find_rule([columns[contrast.column] for contrast in found[:RULE_COLUMNS]], members)
-        inside = np.flatnonzero(members)[distinct_rows(points[members])[0]]
-        nearest = np.argsort(((points[inside] - points[members].mean(axis=0)) ** 2).sum(axis=1))
-        typical = features.sample[inside[nearest[:TYPICAL_ROWS]]]
-        share = float(np.average(everyone, weights=weights))
-        others = contrasts(described, members)
-        profiles.append(Profile(cluster, int(everyone.sum()), share, sentence(found), rule, found, others, typical))
+        profile = Profile(
+            cluster,
+            size=int((labels == cluster).sum()),
+            share=float(np.average(labels == cluster, weights=dataset.row_weights)),
+            sentence=sentence(found),
+            rule=find_rule([columns[contrast.column] for contrast in found[:RULE_COLUMNS]], members),
+            contrasts=found,
+            described=contrasts(described, members),
+            typical=features.sample[_typical(points, sampled == cluster)],
+            is_tiny=bool(members.sum() < fewest_rows(len(members))),
+        )
+        profiles.append(profile)
+
     traits = _traits([profile.contrasts for profile in profiles], columns, GRID_TRAITS - min(len(described), 6))
     unused = _traits([profile.described for profile in profiles], columns, GRID_TRAITS // 2)
     effects, values = _grid(
-        traits, unused, columns, {profile.cluster: sampled == profile.cluster for profile in profiles}
+        traits, unused, columns, {profile.cluster: profiled == profile.cluster for profile in profiles}
     )
     cautions = gap_warnings(features, sampled), style_warning(features, sampled), find_outliers(dataset, labels)
-    return Profiles(profiles, int((labels < 0).sum()), columns, effects, values, *cautions)
+    return Profiles(profiles, int((labels < 0).sum()), profiled, unused_names, columns, effects, values, *cautions)
 
 
-def _traits(by_cluster: list[list[Contrast]], columns: dict[str, Column], most: int) -> list[Contrast]:
+def _typical(points: np.ndarray, members: np.ndarray) -> np.ndarray:
+    inside = np.flatnonzero(members)[distinct_rows(points[members])[0]]
+    return inside[np.argsort(((points[inside] - points[members].mean(axis=0)) ** 2).sum(axis=1))[:TYPICAL_ROWS]]
+
+
+def _traits(by_cluster: list[list[Contrast]], columns: dict[str, Amounts | Kinds], most: int) -> list[Contrast]:
     """Those that set some cluster apart most, taking each cluster's in turn. A column's categories stay together."""
     traits: dict[tuple[str, str | None], Contrast] = {}
     for tier in zip(*by_cluster, strict=True):
-        for found in tier:
+        for found in (found for found in tier if found.phrase):
             column = columns[found.column]
             mirrored = not isinstance(column, Amounts) and len(column.levels) == 2
             traits.setdefault((found.column, None if mirrored else found.level), found)
@@ -88,7 +119,7 @@ def _traits(by_cluster: list[list[Contrast]], columns: dict[str, Column], most: 
 
 
 def _grid(
-    used: list[Contrast], unused: list[Contrast], columns: dict[str, Column], groups: dict[int, np.ndarray]
+    used: list[Contrast], unused: list[Contrast], columns: dict[str, Amounts | Kinds], groups: dict[int, np.ndarray]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     effects, values = {}, {}
     for found in used + unused:
@@ -100,14 +131,15 @@ def _grid(
     return pd.DataFrame(effects, index=list(groups)).T, pd.DataFrame(values, index=list(groups)).T
 
 
-def _cell(column: Column, level: str | None, members: np.ndarray) -> tuple[float, str]:
+def _cell(column: Amounts | Kinds, level: str | None, members: np.ndarray) -> tuple[float, str]:
     if isinstance(column, Ranks):
-        return column.places.effect(members), column.median_level(members)
+        median = column.places.median(members)
+        return column.effect(column.places.ranks, members), "" if np.isnan(median) else column.levels[int(median)]
     if isinstance(column, Amounts):
         median = column.median(members)
-        return column.effect(members), "" if np.isnan(median) else column.show(median)
+        return column.effect(column.ranks, members), "" if np.isnan(median) else column.show(median)
     at = column.levels.index(level or "")
-    return column.effects(members)[at], f"{column.shares(members)[at]:.0%}"
+    return column.effects(members)[at], share_text(column.shares(members)[at]) if column.base(members) else ""
 
 
 def drivers(features: Features, sampled_labels: np.ndarray) -> pd.Series:

@@ -10,6 +10,7 @@ from mai_core.base.sampling import chunks
 from mai_core.data.dataset import Dataset
 from mai_core.explain.maps import Map, place
 from mai_core.export.rows import rows_as_bytes, write_csv
+from mai_core.pipeline.confidence import confidence_columns
 from mai_core.pipeline.names import cluster_columns
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.project.contents import Entry
@@ -33,7 +34,8 @@ def rows_file(dataset: Dataset, form: str, entry: Entry, progress: Progress = si
     found = entry.segmentation
     results = cluster_columns(found.labels, found.names)
     if entry.map:
-        results["map_x"], results["map_y"] = _positions(dataset, found, entry.map, part(progress, 0, 0.5)).T
+        results["map_x"], results["map_y"] = _positions(dataset, found, entry.map, part(progress, 0, 0.3)).T
+    results |= confidence_columns(found, dataset.features.frame, found.labels, part(progress, 0.3, 0.5))
     return rows_as_bytes(form, dataset.source, dataset.for_every_row(results), None, part(progress, 0.5, 1))
 
 

@@ -1,90 +1,155 @@
-"""A report that opens offline: one HTML file with its charts and Plotly inside."""
+"""A report to send: one HTML file that opens offline, and holds no individual row unless that is asked for."""
 
 from html import escape
+from itertools import groupby
+from pathlib import Path
 
-import pandas as pd
 import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
 
 from mai_core.base.errors import count
-from mai_core.data.dataset import Dataset
-from mai_core.explain.profiles import Profiles, cross_table
+from mai_core.explain.contrasts import leading
+from mai_core.explain.profile_table import LEGEND, profile_table
+from mai_core.explain.profiles import Profile, Profiles
+from mai_core.explain.tree import Tree
+from mai_core.explain.wording import share_text
+from mai_core.export import wording
 from mai_core.export.summary import python_snippet
-from mai_core.figures.clusters import k_chart, trait_grid
+from mai_core.figures.clusters import size_bars
 from mai_core.figures.maps import Panel, cluster_colouring, hover_texts, map_grid
-from mai_core.figures.style import chart_config, colour
+from mai_core.figures.style import chart_config, colour, shade
+from mai_core.figures.tree import tree_chart
 from mai_core.pipeline.names import cluster_title
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.verdict import stability_text
 from mai_core.project.contents import Entry
 
-STYLE = """
-body{font:16px/1.5 system-ui,sans-serif;color:#1c2430;max-width:1000px;margin:2rem auto;padding:0 1rem}
-section{border-left:6px solid;padding:.1rem 1rem;margin:1rem 0;background:#f5f7fa;overflow-x:auto}
-table{border-collapse:collapse;font-size:14px;margin-bottom:1rem}
-td,th{padding:.2rem .6rem;border-bottom:1px solid #d5dae2;text-align:left}pre{white-space:pre-wrap}
-"""
+WIDTH = 928  # pixels
+MOST_CLUSTERS = 12  # in the profile table; the workbook has them all
+SAVE = """function save(button, format) {
+  const chart = button.closest("figure").querySelector(".js-plotly-plot");
+  Plotly.downloadImage(chart, {format, filename: "chart", scale: format == "png" ? 2 : 1});
+}"""
 
 
-def _paragraphs(texts: list[str]) -> str:
-    return "".join(f"<p>{escape(text)}</p>" for text in texts if text)
-
-
-def _chart(figure: go.Figure, with_library: bool = False) -> str:
-    return figure.update_layout(template="plotly_white").to_html(
-        full_html=False, include_plotlyjs=with_library, config=chart_config(toolbar=True)
-    )
-
-
-def _table(frame: pd.DataFrame, index: bool) -> str:
-    return frame.to_html(index=index, border=0, na_rep="")
-
-
-def html_report(dataset: Dataset, entry: Entry, profiles: Profiles) -> bytes:
-    found = entry.segmentation
-    names, verdict, how = found.names, found.verdict, found.pipeline.title
-    weighted = "" if dataset.row_weights is None else " weighted"
+def html_report(entry: Entry, profiles: Profiles, tree: Tree, with_rows: bool = False) -> bytes:
+    found, dataset = entry.segmentation, entry.segmentation.dataset
+    assert dataset
+    title = escape(f"Segments of {dataset.name}")
+    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     parts = [
-        f"<h1>Clusters in {escape(dataset.name)}</h1>",
-        _paragraphs([f"{count(len(dataset), 'row')} in {count(len(found.partition.clusters), 'cluster')}, by {how}."]),
-        f"<h2>{verdict.headline if verdict else 'Not yet checked'}</h2>",
-        _paragraphs(
-            [*verdict.reasons, verdict.warning or ""] if verdict else ["The report was made before the verdict was in."]
-        ),
-        _paragraphs([*profiles.gap_warnings, profiles.style_warning]),
-        _chart(trait_grid(profiles, names), with_library=True),
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>',
+        f'<meta name="viewport" content="width=device-width"><style>{style}</style>',
+        f"<script>{get_plotlyjs()}</script><script>{SAVE}</script><h1>{title}</h1>",
+        _summary(found, profiles, tree),
+        "<h2>The segments</h2>",
+        _paragraph(profiles.legend, "quiet"),
+        *(_card(found, profile, with_rows) for profile in profiles.clusters),
+        "<h2>Profile</h2>",
+        _paragraph(LEGEND, "quiet"),
+        _profile(found, profiles),
+        "<h2>Placing someone new</h2>",
+        _chart(tree_chart(tree, found.names), f"{tree.words} An empty cell answers no."),
+        "<h2>How far to trust them</h2>",
+        *map(_paragraph, [wording.plain_verdict(found), " ".join(wording.evidence(found, profiles))]),
+        _map(entry, with_rows),
+        '<h2>Method</h2><table class="facts">',
+        *(f"<tbody><tr><th>{head}<td>{escape(text)}" for head, text in wording.method(found, profiles).items()),
+        "</table>",
     ]
-    if entry.map:
-        rows = dataset.map_rows
-        panel = Panel(
-            f"Map of {count(len(rows), 'row')}",
-            entry.map.positions,
-            cluster_colouring(found.labels[rows], names),
-        )
-        parts.append(_chart(map_grid([panel], hover_texts(dataset.repaired, dataset.kept[rows]), height=520)))
-    for profile in profiles.clusters:
-        rule = profile.rule
-        facts = [
-            profile.sentence,
-            profile.unused_sentence,
-            f"Rule: {rule.text} (precision {rule.precision:.0%}, coverage {rule.coverage:.0%}).",
+    if with_rows:
+        parts += [
+            *map(_paragraph, dataset.notes + dataset.warnings),
+            f"<pre>{escape(python_snippet(found, dataset.name))}</pre>",
         ]
-        if verdict and profile.cluster < len(verdict.cluster_stability):
-            facts.append(f"Stability {stability_text(verdict.cluster_stability[profile.cluster])}.")
-        typical = _table(dataset.table.cells.iloc[profile.typical], False)
-        parts.append(
-            f'<section style="border-color:{colour(profile.cluster)}">'
-            f"<h3>{escape(cluster_title(profile.cluster, names))}: "
-            f"{count(profile.size, 'row')}, {profile.share:.0%}{weighted}</h3>"
-            f"{_paragraphs([*facts, 'Typical rows:'])}{typical}</section>"
+    privacy = "This report holds individual rows." if with_rows else "This report holds no individual row."
+    return "".join([*parts, _paragraph(privacy, "quiet"), "</html>"]).encode()
+
+
+def _paragraph(text: str, kind: str = "") -> str:
+    return text and f'<p class="{kind}">{escape(text)}</p>'
+
+
+def _chart(figure: go.Figure, caption: str = "") -> str:
+    figure.update_layout(template="plotly_white", width=WIDTH)
+    drawn = figure.to_html(full_html=False, include_plotlyjs=False, config=chart_config(None))
+    buttons = "".join(
+        f"<button onclick=\"save(this, '{form}')\">Save as {form.upper()}</button>" for form in ("png", "svg")
+    )
+    below = f'<figcaption class="quiet">{escape(caption)} {buttons}</figcaption>'
+    return f'<figure><div class="wide">{drawn}</div>{below}</figure>'
+
+
+def _summary(found: Segmentation, profiles: Profiles, tree: Tree) -> str:
+    clusters = profiles.clusters
+    lead = f"The {count(len(found.labels), 'row')} fall into {count(len(clusters), 'segment')}"
+    lead += f", apart from {profiles.noise:,} that fit none." if profiles.noise else "."
+    if not clusters:
+        return _paragraph(lead, "lead")
+    largest = max(clusters, key=lambda profile: profile.share)
+    if len(clusters) > 1:
+        lead += (
+            f" The largest, “{found.names.get(largest.cluster, largest.cluster)}”, holds {share_text(largest.share)}."
         )
-    if profiles.noise:
-        parts.append(_paragraphs([f"{count(profiles.noise, 'row')} are noise and belong to no cluster."]))
-    if dataset.classes:
-        crossed = cross_table(found.labels, dataset.classes).rename(index=lambda cluster: cluster_title(cluster, names))
-        parts += [f"<h2>Against {escape(dataset.label or '')}</h2>", _table(crossed, True)]
-    if found.advice:
-        parts += ["<h2>How many clusters</h2>", _chart(k_chart(found.advice))]
-    parts += ["<h2>How this was made</h2>", _paragraphs(dataset.notes + dataset.warnings)]
-    parts.append(f"<pre>{escape(python_snippet(found, dataset.name))}</pre>")
-    head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(dataset.name)}</title>'
-    head += f"<style>{STYLE}</style>"
-    return (head + "".join(parts) + "</html>").encode()
+    chart = _chart(size_bars(profiles, found.names))
+    return _paragraph(lead, "lead") + _paragraph(f"{wording.plain_verdict(found)} {tree.words}") + chart
+
+
+def _card(found: Segmentation, profile: Profile, with_rows: bool) -> str:
+    assert found.dataset
+    weighted = "" if found.dataset.row_weights is None else ", weighted"
+    facts = f"{count(profile.size, 'row')} · {share_text(profile.share)}{weighted}"
+    if (stability := found.stability(found.verdict).get(profile.cluster)) is not None:
+        facts += f" · stability {stability_text(stability)} out of 1"
+    traits = [contrast.phrase for contrast in leading(profile.contrasts)]
+    traits += [f"{contrast.phrase} (not used for clustering)" for contrast in leading(profile.described, 2)]
+    body = "<ul>" + "".join(f"<li>{escape(text[0].upper() + text[1:])}" for text in traits) + "</ul>"
+    if not traits or (profile.is_tiny and not with_rows):
+        body = _paragraph(profile.words_for_others)
+    if with_rows:
+        typical = found.dataset.table.cells.iloc[profile.typical].to_html(index=False, border=0, na_rep="")
+        body += f'<p class="quiet">Typical rows</p><div class="wide">{typical}</div>'
+    heading = f"<h3>{escape(cluster_title(profile.cluster, found.names))}</h3>{_paragraph(facts, 'quiet')}"
+    return f'<section class="card" style="border-color:{colour(profile.cluster)}">{heading}{body}</section>'
+
+
+def _profile(found: Segmentation, profiles: Profiles) -> str:
+    shown = profiles.clusters[:MOST_CLUSTERS]
+    heads = "".join(
+        f'<th style="border-bottom:4px solid {colour(profile.cluster)}">'
+        f"{escape(cluster_title(profile.cluster, found.names))}"
+        for profile in shown
+    )
+    sizes = "".join(f"<td>{size:,}" for size in [len(found.labels), *(profile.size for profile in shown)])
+    parts = [f"<thead><tr><th>Column<th>Figure<th>Whole table{heads}<tbody><tr><th>Size<th>Rows{sizes}"]
+    for is_used, section in groupby(profile_table(profiles), key=lambda line: line.is_used):
+        if not is_used:
+            parts.append(f'<tbody class="part"><tr><th colspan="{3 + len(shown)}">Not used for clustering')
+        for column, grouped in groupby(section, key=lambda line: line.column):
+            parts.append("<tbody>")
+            for at, line in enumerate(grouped):
+                whole, *texts = map(escape, line.texts[: 1 + len(shown)])
+                cells = "".join(
+                    f'<td style="background:{shade(effect)}">{text}'
+                    for effect, text in zip(line.effects, texts, strict=False)
+                )
+                parts.append(f"<tr><th>{'' if at else escape(column.title)}<th>{escape(line.figure)}<td>{whole}{cells}")
+    more = f"These are the first {len(shown)} segments; the profile workbook has them all." * (
+        len(shown) < len(profiles.clusters)
+    )
+    return f'<div class="wide"><table class="figures">{"".join(parts)}</table></div>{_paragraph(more, "quiet")}'
+
+
+def _map(entry: Entry, with_rows: bool) -> str:
+    found, dataset = entry.segmentation, entry.segmentation.dataset
+    if not entry.map or not dataset:
+        return ""
+    rows = dataset.map_rows
+    panel = Panel("", entry.map.positions, cluster_colouring(found.labels[rows], found.names))
+    figure = map_grid([panel], hover_texts(dataset.repaired, dataset.kept[rows]) if with_rows else None, height=420)
+    if not with_rows:  # in the table's order, the dots could be matched to its rows
+        for trace in figure.data:
+            order = trace.x.argsort()
+            trace.update(x=trace.x[order], y=trace.y[order], customdata=None)
+    caption = f"A map of {count(len(rows), 'row')}, with like rows close. Maps make groups look crisper than they are."
+    return _chart(figure.update_layout(dragmode=False), caption)

@@ -131,7 +131,7 @@ def _is_beyond_excel(value: Any) -> bool:
     return abs(int(value)) >= 10**EXCEL_DIGITS if isinstance(value, Integral) else value in (np.inf, -np.inf)
 
 
-def _excel_text(text: str) -> str:
+def excel_text(text: str) -> str:
     """Characters that XML cannot hold are spelled _xHHHH_, as is the underscore of text that looks like that."""
     return UNFIT_FOR_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
@@ -146,7 +146,7 @@ def _check_fits_excel(frame: pd.DataFrame) -> None:
             if (
                 isinstance(value, str)
                 and len(value) > EXCEL_CHARACTERS / 7
-                and len(_excel_text(value)) > EXCEL_CHARACTERS
+                and len(excel_text(value)) > EXCEL_CHARACTERS
             ):
                 raise InputError(
                     f"An Excel cell holds at most {EXCEL_CHARACTERS:,} characters, and row {row:,} of {quote(name)} "
@@ -171,7 +171,7 @@ def _write_workbook(file: IO[bytes], frame: pd.DataFrame, progress: Progress) ->
             if not _is_beyond_excel(value):
                 return value
             value = str(value).removesuffix(" 00:00:00")
-        text = WriteOnlyCell(sheet, _excel_text(value))
+        text = WriteOnlyCell(sheet, excel_text(value))
         text.data_type = "s"  # openpyxl would make "=…" a formula
         return text if value else None
 

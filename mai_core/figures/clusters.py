@@ -6,9 +6,10 @@ import plotly.graph_objects as go
 
 from mai_core.data.schema import to_dates
 from mai_core.evaluation.choose_k import KAdvice
-from mai_core.explain.contrasts import Amounts, Column
+from mai_core.explain.columns import Amounts, Kinds
 from mai_core.explain.profiles import Profiles
-from mai_core.figures.style import GREY, colour, framed, heat_map, literal, ticks
+from mai_core.explain.wording import share_text
+from mai_core.figures.style import GREY, colour, framed, heat_map, literal, stacked_ticks, ticks
 from mai_core.pipeline.names import cluster_title
 
 MOST_CLUSTERS = 12
@@ -30,9 +31,25 @@ def trait_grid(profiles: Profiles, names: dict[int, str]) -> go.Figure:
         height=470,
         title=title,
     )
-    return figure.update_xaxes(side="top").update_layout(
+    return figure.update_xaxes(side="top", **stacked_ticks(titles)).update_layout(
         title={"y": 0.99, "yanchor": "top"}, margin_t=110 if title else 8
     )
+
+
+def size_bars(profiles: Profiles, names: dict[int, str]) -> go.Figure:
+    shown = profiles.clusters[: 2 * MOST_BARS]
+    bars = go.Bar(
+        x=[profile.share for profile in shown],
+        orientation="h",
+        marker_color=[colour(profile.cluster) for profile in shown],
+        text=[literal(f"{share_text(profile.share)} · {profile.size:,}") for profile in shown],
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    figure = framed(go.Figure(bars), 24 + 36 * len(shown), margin_r=110).update_xaxes(visible=False, fixedrange=True)
+    titles = ticks((cluster_title(profile.cluster, names) for profile in shown), 64)
+    return figure.update_yaxes(**titles, autorange="reversed", fixedrange=True, ticklabelstandoff=8)
 
 
 def k_chart(advice: KAdvice) -> go.Figure:
@@ -48,7 +65,7 @@ def bic_chart(advice: KAdvice) -> go.Figure:
     return framed(go.Figure(line), 260, "BIC of each k: lower is better").update_xaxes(title="k", dtick=1)
 
 
-def distribution_chart(column: Column, members: np.ndarray, name: str, shade: str) -> go.Figure:
+def distribution_chart(column: Amounts | Kinds, members: np.ndarray, name: str, shade: str) -> go.Figure:
     """A group's shares beside the whole table's."""
     figure, groups = (go.Figure(), (("Whole table", np.ones_like(members), GREY), (literal(name, 24), members, shade)))
     if isinstance(column, Amounts):
@@ -78,7 +95,7 @@ def cross_grid(table: pd.DataFrame, names: dict[int, str]) -> go.Figure:
     figure = heat_map(
         shares, titles, table.columns, table.map("{:,}".format).to_numpy(), span=(0, 1), height=90 + 40 * len(table)
     )
-    return figure.update_xaxes(side="top")
+    return figure.update_xaxes(side="top", **stacked_ticks(list(table.columns)))
 
 
 def share_bars(shares: pd.Series, title: str) -> go.Figure:

@@ -1,11 +1,13 @@
 """One palette and one frame for every figure, and users' text made literal."""
 
 import html
+import textwrap
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 # Okabe and Ito's colour-blind-safe set, then three from Paul Tol's; all show on light and dark pages.
 PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#D4C430", "#8A6FD1", "#999933", "#A8416B"]
@@ -13,18 +15,32 @@ SYMBOLS = ["circle", "diamond", "square", "triangle-up"]
 GREY = "#8C96A3"
 INK = "#1C2430"  # for text on heat maps, whose cells stay light in both themes
 AXIS = {"automargin": True, "tickfont": {"size": 13}}
-DIVERGING = [[0, "#56A0D3"], [0.5, "#F2F3F5"], [1, "#EB9A3C"]]
+DIVERGING_ENDS = "#56A0D3", "#EB9A3C"
+DIVERGING = [[0, DIVERGING_ENDS[0]], [0.5, "#F2F3F5"], [1, DIVERGING_ENDS[1]]]
 SEQUENTIAL = [[0, "#F2F6FA"], [1, "#4D9FD6"]]
 
 
-def chart_config(toolbar: bool) -> dict[str, Any]:
-    """For pages and the report alike. Plotly's own toolbar has a button that sends a chart's data to a cloud."""
+def chart_config(image_format: str | None, is_map: bool = False) -> dict[str, Any]:
+    """With no format there is no toolbar. Plotly's own has a button that sends a chart's data to a cloud."""
     return {
         "displaylogo": False,
-        "displayModeBar": "hover" if toolbar else False,
+        "displayModeBar": "hover" if image_format else False,
         "showSendToCloud": False,
-        "modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d", "select2d", "lasso2d"],
+        "modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d", "select2d", "lasso2d"]
+        + ["zoom2d", "pan2d", "resetScale2d"] * (not is_map),
+        "toImageButtonOptions": {
+            "format": image_format,
+            "filename": "chart",
+            "scale": 2 if image_format == "png" else 1,
+        },
     }
+
+
+def shade(effect: float) -> str:
+    """White for no difference, towards orange above and blue below; dark text stays readable on all."""
+    full = np.array(hex_to_rgb(DIVERGING_ENDS[int(effect > 0)]))
+    red, green, blue = np.rint(255 + (full - 255) * min(abs(effect) / 1.5, 1) * (abs(effect) >= 0.1)).astype(int)
+    return f"#{red:02X}{green:02X}{blue:02X}"
 
 
 def colour(index: int) -> str:
@@ -66,6 +82,14 @@ def ticks(names: Iterable[object], longest: int = 36) -> dict[str, Any]:
         "showgrid": False,
         "zeroline": False,
     }
+
+
+def stacked_ticks(names: list[str]) -> dict[str, Any]:
+    """For column heads: long names break into lines, while there are few enough columns to give them room."""
+    if len(names) > 7:
+        return {}
+    lines = (textwrap.wrap(str(name), 64 // len(names), max_lines=4, placeholder="…") for name in names)
+    return {"ticktext": ["<br>".join(map(literal, own)) for own in lines], "tickangle": 0}
 
 
 def heat_map(

@@ -13,7 +13,9 @@ from mai_core.data.dataset import MAP_ROWS
 from mai_core.data.scales import places
 from mai_core.data.schema import Schema, to_numbers
 from mai_core.data.specs import repaired
-from mai_core.pipeline.names import cluster_columns
+from mai_core.evaluation.drift import FEWEST_ROWS, shift
+from mai_core.pipeline.confidence import confidence_columns
+from mai_core.pipeline.names import cluster_columns, cluster_name
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.reading.columns import as_text
 from mai_core.reading.gaps import is_gap_among_numbers, spelling_key
@@ -29,6 +31,41 @@ class Assigned:
     notes: list[str]
     shown: np.ndarray  # the rows that `points` holds, for the map
     points: np.ndarray
+    confidence: dict[str, np.ndarray]  # its two columns, if they were asked for
+    original_sizes: np.ndarray | None  # of noise, and then of each cluster
+    drifted: dict[str, float]  # the stability index, by column
+
+    @property
+    def new_sizes(self) -> np.ndarray:
+        return np.bincount(self.labels + 1, minlength=0 if self.original_sizes is None else len(self.original_sizes))
+
+    @property
+    def has_drifted(self) -> bool:
+        return bool(self.drifted or (self.original_sizes is not None and shift(self.original_sizes, self.new_sizes)))
+
+    @property
+    def drift_note(self) -> str:
+        if self.original_sizes is None:
+            return "This model was saved without its table's distributions, so drift cannot be checked."
+        if len(self.labels) < FEWEST_ROWS:
+            return f"With under {FEWEST_ROWS} new rows, drift cannot be told from chance."
+        if not self.has_drifted:
+            return "No drift: the new rows are distributed like the original ones."
+        where = (
+            f"in {quote_some(self.drifted, 8)}"
+            if self.drifted
+            else "in its clusters' sizes, though in no single column"
+        )
+        return f"This batch has drifted from the original rows, {where}. If the change is lasting, cluster afresh."
+
+    def sizes(self, names: dict[int, str]) -> pd.DataFrame:
+        """Each cluster's share of the new rows, beside its original share if that is known."""
+        table = pd.DataFrame({"New rows": self.new_sizes, "Now": self.new_sizes / len(self.labels)})
+        if self.original_sizes is not None:
+            table["Originally"] = self.original_sizes / self.original_sizes.sum()
+        table = table[table.any(axis=1)]
+        table.insert(0, "Cluster", [cluster_name(place - 1, names) for place in table.index])
+        return table
 
     def results(self, names: dict[int, str]) -> dict[str, Any]:
         return cluster_columns(self.labels, names) | {"flags": self.flags}
@@ -39,6 +76,7 @@ def assign_rows(
     segmentation: Segmentation,
     dialect: Dialect = Dialect(),
     progress: Progress = silent,
+    with_confidence: bool = False,
 ) -> Assigned:
     embedding, formats = segmentation.embedding, segmentation.formats
     schema = embedding.model.schema_
@@ -48,9 +86,13 @@ def assign_rows(
     frame = repaired(as_read, segmentation.specs)
     written = [name for name in used if not used[name].source and not used[name].gap_codes]
     flags, notes = _flags(schema, frame, as_read, _matched(table.cells, written))
-    labels = segmentation.assign(frame, part(progress, 0.4, 1))
+    labels = segmentation.assign(frame, part(progress, 0.4, 0.8))
     shown = sample_rows(len(frame), MAP_ROWS)
-    return Assigned(table, labels, flags, table.notes + notes, shown, segmentation.project(frame.iloc[shown]))
+    confidence = confidence_columns(segmentation, frame, labels, part(progress, 0.8, 1)) if with_confidence else {}
+    baseline = segmentation.baseline
+    sizes, drifted = (baseline.sizes, baseline.drifted(schema, frame)) if baseline else (None, {})
+    points = segmentation.project(frame.iloc[shown])
+    return Assigned(table, labels, flags, table.notes + notes, shown, points, confidence, sizes, drifted)
 
 
 def _matched(frame: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:

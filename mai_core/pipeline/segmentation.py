@@ -15,6 +15,7 @@ from mai_core.data.examples import Examples
 from mai_core.data.filters import RowFilter
 from mai_core.data.specs import Specs
 from mai_core.evaluation.choose_k import KAdvice
+from mai_core.evaluation.drift import Baseline
 from mai_core.pipeline.steps import Pipeline
 from mai_core.pipeline.verdict import Verdict, judge
 from mai_core.reading.table import ColumnFormat
@@ -40,6 +41,7 @@ class Segmentation:
     row_filter: RowFilter = RowFilter()  # the dataset's, from which a saved one is rebuilt
     examples: Examples = ()
     edits: tuple[Edit, ...] = ()
+    saved_baseline: Baseline | None = None  # in a model alone, unless it is of format version 1
 
     @property
     def fitted_pipeline(self) -> Pipeline:
@@ -57,6 +59,13 @@ class Segmentation:
     def project(self, frame: pd.DataFrame, progress: Progress = silent) -> np.ndarray:
         """Any rows, in the space of `points`."""
         return self.partition.rule.space(frame, self.embedding.project(frame, progress))
+
+    @cached_property
+    def baseline(self) -> Baseline | None:
+        if not self.dataset:
+            return self.saved_baseline
+        sizes = np.bincount(self.labels + 1, minlength=self.partition.count + 1)
+        return Baseline.of(self.embedding.model.schema_, self.dataset.features.sampled, sizes)
 
     @property
     def is_taught(self) -> bool:
@@ -110,6 +119,7 @@ class Segmentation:
             labels=no_labels,
             dataset=None,
             advice=None,
+            saved_baseline=self.baseline,
             row_filter=RowFilter(),
             examples=tuple(example._replace(row=-1) for example in self.examples),
         )

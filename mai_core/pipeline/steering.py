@@ -54,7 +54,7 @@ def column_shares(found: Segmentation) -> pd.Series:
 
 
 def edited(found: Segmentation, edit: Edit, progress: Progress = silent) -> Segmentation:
-    """Only the rows of the clusters that `edit` names can change. The larger part keeps its number and name."""
+    """Only the rows of the clusters that `edit` names can change. The larger part keeps its number."""
     assert found.dataset
     partition, features, labels = found.partition, found.dataset.features, found.labels.copy()
     if len(set(edit)) != len(edit) or len(edit) not in (1, 2) or not set(edit) <= set(partition.clusters):
@@ -74,8 +74,9 @@ def edited(found: Segmentation, edit: Edit, progress: Progress = silent) -> Segm
         labels[features.sample] = move.applied(partition.labels, found.points)
     rule = Edited.after(partition.rule, move)
     partition = Partition(partition.grouping, max(partition.count, move.target + 1), labels[features.sample], rule)
-    names = {cluster: name for cluster, name in found.names.items() if cluster in partition.clusters}
-    return replace(found, partition=partition, labels=labels, edits=(*found.edits, edit), names=names)
+    names = {cluster: name for cluster, name in found.names.items() if cluster not in edit}
+    found = replace(found, partition=partition, labels=labels, edits=(*found.edits, edit))
+    return replace(found, names=names | taught_names(found))
 
 
 def can_split(found: Segmentation, cluster: int) -> bool:

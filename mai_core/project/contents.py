@@ -50,6 +50,13 @@ class Entry:
             return self.taught_map
         return self.findings.get(self.segmentation.pipeline.method, Findings()).map
 
+    @map.setter
+    def map(self, drawn: Map) -> None:
+        if self.segmentation.is_taught:
+            self.taught_map = drawn
+        else:
+            self.findings.setdefault(self.segmentation.pipeline.method, Findings()).map = drawn
+
 
 @dataclass(eq=False)
 class Project:

@@ -53,6 +53,8 @@ def _try_models(entry: Entry) -> None:
     gaps = pd.DataFrame(np.nan, index=[0], columns=schema.categorical + schema.continuous)
     _require(set(gaps.columns) <= set(found.formats))
     _require(found.assign(gaps)[0] < found.partition.count)
+    if baseline := found.saved_baseline:
+        _require(len(baseline.sizes) == found.partition.count + 1 and not baseline.drifted(schema, gaps))
     for embedding in filter(None, [found.embedding, *(other.embedding for other in entry.findings.values())]):
         _require(np.isfinite(embedding.project(gaps)).all())
 

@@ -11,6 +11,7 @@ from mai_core.data.examples import EXAMPLE
 from mai_core.data.filters import ROW_FILTER, RowFilter
 from mai_core.data.specs import COLUMN_SPEC
 from mai_core.evaluation.choose_k import KAdvice
+from mai_core.evaluation.drift import BASELINE
 from mai_core.explain.maps import Map
 from mai_core.pipeline.registry import representations, rules
 from mai_core.pipeline.segmentation import Segmentation
@@ -109,6 +110,7 @@ SEGMENTATION = Record(
         "row_filter": Field(ROW_FILTER, default=RowFilter()),
         "examples": Field(Many(EXAMPLE, tuple), default=()),
         "edits": Field(Many(Many(WHOLE, tuple), tuple), default=()),
+        "baseline": Field(Maybe(BASELINE), "saved_baseline", default=None),
     },
 )
 MAP = Record("map", Map, {"positions": ARRAY, "fidelity": NUMBER})

@@ -3,12 +3,13 @@
 import html
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
-from mai_core.figures.maps import Panel
+from mai_core.figures.maps import Panel, column_colouring
 from mai_core.figures.style import colour
 from mai_core.pipeline.segmentation import Segmentation
-from mai_core.ui.charts import colouring, linked_maps
+from mai_core.ui.charts import CONFIDENCE, colouring, linked_maps
 from mai_core.ui.text import safe
 from mai_core.ui.waiting import need_run, ready
 from mai_core.workspace import steering
@@ -38,7 +39,12 @@ def answer_map(ws: Workspace, analysis: Analysis, key: str, caption: str = "", c
     if not ready(analysis.segmentation()) or not ready(drawn := analysis.own_map()):
         return
     dataset, found = analysis.dataset, analysis.segmentation().result
-    shades = colouring(dataset, column, found.labels[dataset.map_rows], ws.names_of(found))
+    if column != CONFIDENCE:
+        shades = colouring(dataset, column, found.labels[dataset.map_rows], ws.names_of(found))
+    elif ready(sure := analysis.confidence()):
+        shades = column_colouring(pd.Series(sure.result["confidence"][dataset.map_rows], name="Confidence"), True)
+    else:
+        return
     examples = np.flatnonzero(np.isin(dataset.kept[dataset.map_rows], [example.row for example in ws.examples]))
     linked_maps(ws, dataset, [Panel("", drawn.result.positions, shades, ringed=examples)], key, caption, height=420)
 

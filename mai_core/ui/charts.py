@@ -11,7 +11,8 @@ import streamlit as st
 from mai_core.base.errors import count
 from mai_core.data.dataset import Dataset
 from mai_core.data.scales import places
-from mai_core.explain.contrasts import contrasts, sampled_columns, sentence
+from mai_core.explain.columns import columns_of
+from mai_core.explain.contrasts import contrasts, sentence
 from mai_core.explain.neighbours import nearest_rows
 from mai_core.export.rows import rows_as_bytes, with_results
 from mai_core.figures.maps import Colouring, Panel, cluster_colouring, column_colouring, hover_texts, map_grid
@@ -20,7 +21,7 @@ from mai_core.pipeline.registry import METHODS
 from mai_core.reading.columns import as_text
 from mai_core.ui import widgets
 from mai_core.ui.downloads import download_button
-from mai_core.ui.session import DESKTOP, TABLET, screen_width
+from mai_core.ui.session import DESKTOP, TABLET, current_tab, screen_width
 from mai_core.ui.text import safe
 from mai_core.ui.waiting import ready
 from mai_core.workspace.analysis import Analysis
@@ -29,11 +30,12 @@ from mai_core.workspace.state import Workspace
 from mai_core.workspace.view import Choice
 
 MOST_PREVIEW_COLUMNS = 100
+CONFIDENCE = " "  # which no column can be called
 TOOLS = {"Lasso": "lasso", "Box": "select", "Pick a row": "pan"}
 
 
-def chart(figure: go.Figure, key: str, toolbar: bool = False, **arguments: Any) -> None:
-    st.plotly_chart(figure, key=key, config=chart_config(toolbar), **arguments)
+def chart(figure: go.Figure, key: str, is_map: bool = False, **arguments: Any) -> None:
+    st.plotly_chart(figure, key=key, config=chart_config(current_tab().image_format.value, is_map), **arguments)
 
 
 def maps_across(maps: int) -> int:
@@ -63,17 +65,17 @@ def show_rows(dataset: Dataset, rows: np.ndarray, height: Any = "auto", **first:
 
 
 def colour_box(choice: Choice[str | None], dataset: Dataset, label_first: bool = True) -> str | None:
-    """The column to colour by; None for the clusters."""
+    """The column to colour by; None for the clusters. Where those come first, `CONFIDENCE` is offered too."""
     label = [dataset.label] if dataset.label else []
     others = [name for name in dataset.roles if name != dataset.label]
 
     def title(name: str) -> str:
-        if not name:
-            return "Cluster"
+        if name in ("", CONFIDENCE):
+            return "Confidence" if name else "Cluster"
         spec = dataset.specs[name]
         return f"{'Label' if spec.role == 'label' else 'Column' if spec.is_used else 'Not used'}: {name}"
 
-    options = [*label, "", *others] if label_first else ["", *label, *others]
+    options = [*label, "", *others] if label_first else ["", CONFIDENCE, *label, *others]
     return widgets.pick("Colour by", options, choice, title) or None
 
 
@@ -136,7 +138,7 @@ def selection_panel(ws: Workspace, analysis: Analysis) -> None:
             st.button("Clear", icon=":material/close:", on_click=ws.view.select, args=([],))
         if len(rows) > 1:
             members = np.isin(features.sample, rows)
-            columns = sampled_columns(dataset, [*features.frame, *dataset.columns("describe")])
+            columns = columns_of(dataset, [*features.frame, *dataset.columns("describe")], features.sample)
             st.markdown("**What sets them apart:** " + safe(sentence(contrasts(columns, members), 4)))
             show_rows(dataset, rows, height=min(220, 38 + 35 * len(rows)))
             titles = {-1: "Pick a row"} | {row: f"Row {dataset.kept[row] + 1}" for row in rows.tolist()}

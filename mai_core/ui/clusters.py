@@ -2,11 +2,12 @@
 
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from mai_core.base.errors import count
 from mai_core.clustering.base import LearnedCategories
-from mai_core.explain.outliers import Outliers
+from mai_core.explain.outliers import MOST_LISTED, Outliers
 from mai_core.explain.profiles import Profile, Profiles, cross_table, drivers
 from mai_core.figures.categories import distance_grid, sequence_grid
 from mai_core.figures.clusters import cross_grid, distribution_chart, share_bars
@@ -24,6 +25,7 @@ from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
 
 CARDS_A_PAGE = 12
+BORDERLINE = 0.3
 
 
 def verdict_banner(ws: Workspace, analysis: Analysis) -> Verdict | None:
@@ -63,11 +65,11 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
                     about=clustering,
                     placeholder=f"Name cluster {profile.cluster}",
                     label_visibility="collapsed",
-                    max_chars=60,
+                    max_chars=100,
                 )
                 _card_words(profile)
     if shown:
-        st.caption("In each sentence, “against” gives the figure for the whole table.")
+        st.caption(f"Type over a name to change it. {profiles.legend}")
     for name in analysis.dataset.columns("row-weight"):
         st.caption(f"Shares and profiles are weighted by {code(name)}. The fit, rules and verdict count each row once.")
     if profiles.noise:
@@ -131,7 +133,7 @@ def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles, names: di
             partial(_column_title, analysis),
             width=280,
         )
-    members = analysis.segmentation().result.partition.labels == profile.cluster
+    members = profiles.labels == profile.cluster
     for slot, name in zip(st.columns(3), dict.fromkeys([*strongest[:2], extra]), strict=False):
         with slot:
             figure = distribution_chart(
@@ -140,6 +142,24 @@ def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles, names: di
             chart(figure, f"distribution {strongest.index(name)}")
     st.markdown("**Typical rows**, the nearest to the cluster's centre")
     show_rows(analysis.dataset, profile.typical)
+
+
+def borderline_rows(analysis: Analysis, names: dict[int, str]) -> None:
+    if not ready(job := analysis.confidence()):
+        return
+    confidence, second = job.result["confidence"], job.result["second_cluster"]
+    total = int((confidence < BORDERLINE).sum())
+    rows = np.argsort(confidence, kind="stable")[: min(total, MOST_LISTED)]
+    st.caption(
+        f"Confidence runs from 0, on the border between two clusters, to 1. It is under {BORDERLINE} for "
+        f"{count(total, 'row')}, which small changes could move. Colour the map by it to see where they lie."
+    )
+    if total:
+        first = {
+            heading: [cluster_title(label, names) for label in labels[rows]]
+            for heading, labels in (("Cluster", analysis.segmentation().result.labels), ("Second best", second))
+        }
+        show_rows(analysis.dataset, rows, min(380, 38 + 35 * len(rows)), Confidence=confidence[rows].round(2), **first)
 
 
 def outlier_list(ws: Workspace, analysis: Analysis, outliers: Outliers, names: dict[int, str]) -> None:

@@ -188,9 +188,7 @@ def column_counts(ws: Workspace) -> None:
 def share_link(ws: Workspace, route: str) -> None:
     with st.popover("Share", icon=":material/link:"):
         if not ws.loaded.sample:
-            st.caption(
-                "Links are for samples: your own data never goes into one. Save a project on the Clusters page instead."
-            )
+            st.caption("Links are for samples: your own data never goes into one. Hand over a project file instead.")
             return
         st.caption("This link opens the sample with its usual column roles and your settings, and trains it.")
         query = link_query(ws.loaded.sample, ws.settings, ws.grouping.k)

@@ -13,9 +13,17 @@ from mai_core.ui.text import code
 from mai_core.ui.waiting import QUICK, show_failure, watch
 from mai_core.workspace.downloads import Downloads, Writer
 
+ROW_FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 
-def download_button(label: str, file_name: str, prepare: Callable[[], Writer]) -> None:
-    st.button(label, icon=":material/download:", on_click=current_tab().downloads.ask, args=(file_name, prepare))
+
+def download_button(label: str, file_name: str, prepare: Callable[[], Writer], disabled: bool = False) -> None:
+    st.button(
+        label,
+        icon=":material/download:",
+        on_click=current_tab().downloads.ask,
+        args=(file_name, prepare),
+        disabled=disabled,
+    )
 
 
 def download_tray(downloads: Downloads) -> list[str]:

@@ -9,7 +9,8 @@ PAGES = {
     "train": ("2 · Train", "play_circle"),
     "compare": ("3 · Compare", "grid_view"),
     "clusters": ("4 · Clusters", "bubble_chart"),
-    "steer": ("Steer", "alt_route"),
+    "steer": ("5 · Steer", "alt_route"),
+    "handover": ("6 · Hand over", "ios_share"),
     "tune": ("Tune", "tune"),
     "learn": ("Learn", "school"),
 }

@@ -16,7 +16,8 @@ def safe(message: str) -> str:
         fence = "`" * (1 + max(map(len, re.findall("`+", match[1])), default=0))
         return f"{fence} {match[1]} {fence}"
 
-    return re.sub("“([^”]*)”", span, message)
+    # Outside a span, two dollar signs would open a formula.
+    return re.sub(r"“([^”]*)”|\$", lambda match: r"\$" if match[1] is None else span(match), message)
 
 
 def code(value: object) -> str:

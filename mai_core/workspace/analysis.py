@@ -13,11 +13,14 @@ from mai_core.evaluation.choose_k import KAdvice
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.scores import ami
 from mai_core.explain.maps import Map, make_map
+from mai_core.explain.naming import with_suggested_names
 from mai_core.explain.profiles import Profiles, describe
+from mai_core.explain.tree import Tree, grow_trees
 from mai_core.pipeline.alternatives import Alternative, other_groupings
+from mai_core.pipeline.confidence import confidence_columns
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Edit, Segmentation, segment
-from mai_core.pipeline.steering import edited, taught, taught_names
+from mai_core.pipeline.steering import edited, taught
 from mai_core.pipeline.steps import Pipeline, score
 from mai_core.pipeline.verdict import Standing, Verdict, standing
 from mai_core.project.contents import Entry, Findings
@@ -125,7 +128,7 @@ class Analysis:
 
     def automatic(self) -> Job[Segmentation]:
         def work(progress: Progress, embedding: Embedding, partition: Partition) -> Segmentation:
-            return segment(self.dataset, self.asked, progress, embedding, partition)
+            return with_suggested_names(segment(self.dataset, self.asked, progress, embedding, partition))
 
         return self._job("segmentation", self.lead, Job("Assigning the rows", work, *self._fitted(self.lead)))
 
@@ -139,13 +142,15 @@ class Analysis:
             job = Job.holding(found)
         elif edits:
             before = self.segmentation(edits[:-1])
-            job = Job("Editing", lambda progress, found: edited(found, edits[-1], progress), before)
+            job = Job(
+                "Editing", lambda progress, found: with_suggested_names(edited(found, edits[-1], progress)), before
+            )
         else:
             job = Job("Teaching", self._taught, self.automatic())
         return self.results.get(key, job)
 
     def _taught(self, progress: Progress, found: Segmentation) -> Segmentation:
-        return taught(replace(found, pipeline=self.asked), self.examples, progress)
+        return with_suggested_names(taught(replace(found, pipeline=self.asked), self.examples, progress))
 
     def own_map(self) -> Job[Map]:
         """The map of the segmentation, which follows the examples."""
@@ -209,6 +214,16 @@ class Analysis:
 
         return self.results.get(self.steered_key("profiles"), Job("Describing the clusters", work, self.segmentation()))
 
+    def trees(self) -> Job[dict[int, Tree]]:
+        job = Job("Growing the tree", lambda progress, found: grow_trees(found, progress), self.segmentation())
+        return self.results.get(self.steered_key("trees"), job)
+
+    def confidence(self) -> Job[dict[str, np.ndarray]]:
+        def work(progress: Progress, found: Segmentation) -> dict[str, np.ndarray]:
+            return confidence_columns(found, self.features.frame, found.labels, progress)
+
+        return self.results.get(self.steered_key("confidence"), Job("Weighing each row", work, self.segmentation()))
+
     def verdict(self) -> Job[Verdict]:
         title = "Checking whether the clusters are real"
         job = Job(title, lambda progress, found: found.judge(progress), self.automatic(), patient=True)
@@ -246,7 +261,6 @@ class Analysis:
             for method, findings in (entry.findings | {self.lead: own}).items():
                 self._hold(kind, method, getattr(findings, kind))
         self._hold("verdict", self.lead, found.verdict)
-        found = replace(found, names=taught_names(found))  # the others are the workspace's
         if not found.verdict_scope:
             self._hold("segmentation", self.lead, found)
             return

@@ -72,7 +72,7 @@ class Autosave:
                 cause = error if isinstance(error, InputError) else "The server's log has the details."
                 self.warnings[ws.id] = (
                     f"Your work on {quote(ws.dataset.name)} could not be autosaved. {cause} It is still open: to keep "
-                    "it, save a project on the Clusters page."
+                    "it, save a project on the Hand over page."
                 )
                 progress.not_before = time.monotonic() + RETRY_AFTER
             if ws.is_forgotten:

@@ -16,7 +16,7 @@ from mai_core.explain.balance import Balance
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Edit, Segmentation
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steering import lesson_for
+from mai_core.pipeline.steering import lesson_for, taught_names
 from mai_core.pipeline.steps import Pipeline
 from mai_core.project.contents import Entry
 from mai_core.workspace.analysis import Analysis
@@ -68,8 +68,8 @@ class Workspace:
         self.examples = found.examples
         self.edits = self.edits | {self.analysis().basis: found.edits}
         self.analysis().restore(entry)
-        for cluster in found.partition.clusters if entry.title else found.names:
-            self.names.give(self.dataset, found.partition.labels, cluster, found.names.get(cluster, ""))
+        for cluster, name in found.names.items():
+            self.names.give(self.dataset, found.partition.labels, cluster, name)
 
     def choose(self, specs: Specs, row_filter: RowFilter, pipeline: Pipeline) -> None:
         """Take saved choices, all but the device, which this machine may lack."""
@@ -98,9 +98,9 @@ class Workspace:
         return replace(entry, segmentation=replace(entry.segmentation, names=self.names_of(entry.segmentation)))
 
     def names_of(self, found: Segmentation) -> dict[int, str]:
-        """A taught cluster goes by its examples' group."""
+        """A taught cluster goes by its examples' group; any other by the user's name, or else the suggested one."""
         assert found.dataset
-        return self.names.of(found.dataset, found.partition.labels) | found.names
+        return found.names | self.names.of(found.dataset, found.partition.labels) | taught_names(found)
 
     def inherit(self, earlier: "Workspace") -> None:
         """Take over the choices made on the same file when it was read another way."""

@@ -10,6 +10,7 @@ from mai_core.base.errors import InputError, count, quote
 from mai_core.data.examples import Example
 from mai_core.pipeline.alternatives import Alternative, with_weights
 from mai_core.pipeline.segmentation import Edit, Segmentation
+from mai_core.pipeline.steering import taught_names
 from mai_core.reading.gaps import spelling_key, tidy
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
@@ -41,7 +42,7 @@ def forget_group(ws: Workspace, name: str) -> None:
 def rename(ws: Workspace, found: Segmentation, cluster: int, name: str) -> None:
     """A taught cluster's name is its examples' group, so it can be neither empty nor another group's."""
     assert found.dataset
-    if cluster not in found.names:
+    if cluster not in taught_names(found):
         ws.names.give(found.dataset, found.partition.labels, cluster, name)
     elif tidy(name) and tidy(name) not in group_names(ws):
         with ws.undo.recording(ws, f"renaming {quote(found.names[cluster])}"):

@@ -14,6 +14,7 @@ from mai_core.workspace.jobs import Job, Result
 from mai_core.workspace.links import read_link
 from mai_core.workspace.loading import Loaded, Upload, load_upload, loaded_sample
 from mai_core.workspace.state import Workspace
+from mai_core.workspace.view import Choice
 from mai_core.workspace.visitor import Visitor
 
 MODEL_ID = "model"  # in place of a workspace's id, while a model without rows is open
@@ -29,6 +30,7 @@ class Tab:
         self.attempt: tuple[Upload, Job[Loaded | Project]] | None = None  # an upload being read, or one that failed
         self.model: Project | None = None
         self.warning = ""
+        self.image_format = Choice("png")
         self.new_rows: Upload | None = None
         self.downloads = Downloads(self.start)
         self._assigning: tuple[object, Job[Assigned]] | None = None  # what the new rows are assigned by, and the job
@@ -114,7 +116,7 @@ class Tab:
         upload = self.new_rows
         assert upload
         if self._assigning is None or self._assigning[0] != (upload, found.partition):
-            work = partial(assign_rows, upload.data, found, upload.dialect)
+            work = partial(assign_rows, upload.data, found, upload.dialect, with_confidence=True)
             self._assigning = (upload, found.partition), self.start(Job("Assigning the new rows", work))
         return self._assigning[1]
 

@@ -4,10 +4,11 @@ from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from mai_core.base.records import Fields
 from mai_core.clustering.base import Clusterer, Grouping, Partition
-from mai_core.clustering.category.estimator import CategoryDistanceClustering
+from mai_core.clustering.category.estimator import CategoryDistanceClustering, joining_costs
 from mai_core.clustering.category.views import CategoryViews
 from mai_core.data.dataset import Features
 from mai_core.data.estimator import estimator_record, prepared_for
@@ -32,6 +33,10 @@ class CategoryDistance(Clusterer):
 
     def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
         return self.model.predict(frame)
+
+    def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
+        """Every column adds much the same to each cluster's cost, so only the costs' differences tell."""
+        return softmax(-joining_costs(self.model, frame), axis=1)
 
     def without_rows(self) -> Self:
         model = copy.copy(self.model)

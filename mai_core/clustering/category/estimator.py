@@ -96,11 +96,7 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
 
         A borderline training row can get another cluster than in `labels_`, because it is counted already.
         """
-        rows = encode_rows(self, X)
-        labels = np.empty(len(rows), dtype=int)
-        for part in chunks(len(rows), 8 * (rows.codes.shape[1] + rows.values.shape[1] + self.n_clusters)):
-            labels[part] = self.tally_.costs(self._cells(rows[part])).argmin(axis=1)
-        return labels
+        return joining_costs(self, X).argmin(axis=1)
 
     @property
     def weights_(self) -> dict[str, pd.DataFrame]:
@@ -159,3 +155,12 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
         votes = one_hot(np.column_stack([run[0] for run in runs]), [k] * len(runs))
         agreed = kmeans(votes, k, int(rng.integers(2**31)), starts=5).labels_
         return descend(cells, agreed, k, learn, self.max_iter)
+
+
+def joining_costs(model: CategoryDistanceClustering, X: Any) -> np.ndarray:
+    """Row × cluster."""
+    rows = encode_rows(model, X)
+    costs = np.empty((len(rows), model.n_clusters))
+    for part in chunks(len(rows), 8 * (rows.codes.shape[1] + rows.values.shape[1] + model.n_clusters)):
+        costs[part] = model.tally_.costs(model._cells(rows[part]))  # noqa: SLF001
+    return costs

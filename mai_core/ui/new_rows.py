@@ -1,4 +1,4 @@
-"""Downloads, saving, and giving clusters to new rows."""
+"""Giving clusters to new rows, from the open work or from a model alone."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,67 +8,20 @@ import pandas as pd
 import streamlit as st
 
 from mai_core.base.errors import count
-from mai_core.base.progress import Progress
-from mai_core.data.dataset import Dataset
 from mai_core.explain.maps import place
-from mai_core.explain.profiles import Profiles
-from mai_core.export.downloads import embedding_file, rows_file, vectors_fit
-from mai_core.export.html_report import html_report
 from mai_core.export.rows import rows_as_bytes, with_results
-from mai_core.export.summary import python_snippet
 from mai_core.figures.maps import Panel, add_new_rows, cluster_colouring, hover_texts, map_grid
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.new_rows import Assigned
 from mai_core.project.contents import Entry, Project
-from mai_core.project.file import project_bytes
 from mai_core.reading.columns import as_text
-from mai_core.ui.charts import chart
+from mai_core.ui.charts import chart, figures_table
 from mai_core.ui.data import reading_form, uploader
-from mai_core.ui.downloads import download_button
+from mai_core.ui.downloads import ROW_FORMATS, download_button
 from mai_core.ui.text import code, safe
 from mai_core.ui.waiting import ready
 from mai_core.workspace.downloads import Writer
-from mai_core.workspace.state import Workspace
 from mai_core.workspace.tab import Tab
-
-FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
-Write = Callable[[Entry, Progress], bytes]
-
-
-def downloads(ws: Workspace, dataset: Dataset, named: Callable[[], Entry], profiles: Profiles) -> None:
-    """`named` gives the clusters on this page, under the names that they have when it is called."""
-    found = named().segmentation
-
-    def offer(label: str, suffix: str, write: Write) -> None:
-        download_button(label, PurePath(dataset.name).stem + suffix, lambda: partial(write, named()))
-
-    rows, others, saving = st.columns(3, border=True)
-    with rows:
-        st.markdown("**Your rows**, with cluster, name and map position")
-        with st.container(horizontal=True):
-            for form, title in FORMATS.items():
-                offer(title, f"-clusters.{form}", partial(rows_file, dataset, form))
-        if len(dataset.map_rows) < len(dataset):
-            st.caption("Rows that are not on the map are placed beside their nearest mapped rows.")
-    with others:
-        st.markdown("**A report** that opens offline, and **the embedding**")
-        form = "csv" if len(dataset) <= 5_000 else "parquet"
-        with st.container(horizontal=True):
-            offer("Report", "-report.html", lambda entry, _: html_report(dataset, entry, profiles))
-            offer("Embedding", f"-embedding.{form}", partial(embedding_file, dataset, form))
-        if not vectors_fit(dataset, found):
-            st.caption("The whole embedding is too large, so the file holds its leading principal axes.")
-    with saving:
-        st.markdown("**Save**, to reopen on the Data page without training")
-        with st.container(horizontal=True):
-            offer("Project", ".mai", lambda entry, _: project_bytes(Project.of(entry, ws.kept.values())))
-            offer("Model only", "-model.mai", lambda entry, _: project_bytes(Project.of(entry).without_rows()))
-        st.caption(
-            "The model alone assigns new rows but has no maps or profiles. It still holds column names, categories "
-            "and ranges, and for DBSCAN or HDBSCAN the vectors of up to 4,000 rows."
-        )
-    st.markdown("**Repeat this run in Python**")
-    st.code(python_snippet(found, ws.loaded.file_name), wrap_lines=True)
 
 
 def new_rows(tab: Tab, named: Callable[[], Entry]) -> None:
@@ -86,10 +39,14 @@ def new_rows(tab: Tab, named: Callable[[], Entry]) -> None:
     if not is_ready:
         return
     assigned: Assigned = job.result
-    table, results = assigned.table, assigned.results(found.names)
+    table, results = assigned.table, assigned.results(found.names) | assigned.confidence
     st.markdown(f"**{count(len(assigned.labels), 'new row')}** from {code(upload.name)} now have a cluster.")
+    (st.warning if assigned.has_drifted else st.caption)(safe(assigned.drift_note))
     if assigned.notes:
         st.info("\n".join(f"- {safe(note)}" for note in assigned.notes[:20]))
+    figures_table(
+        assigned.sizes(found.names), {"Now": "percent", "Originally": "percent"}, hide_index=True, width="content"
+    )
     shown = with_results(
         table.cells.head(500).reset_index(drop=True).apply(as_text),
         {name: values[:500] for name, values in results.items()},
@@ -102,7 +59,7 @@ def new_rows(tab: Tab, named: Callable[[], Entry]) -> None:
         column_config={"flags": st.column_config.Column(width="large" if assigned.flags[:500].any() else None)},
     )
     with st.container(horizontal=True):
-        for form, title in FORMATS.items():
+        for form, title in ROW_FORMATS.items():
             download_button(
                 f"New rows as {title}",
                 f"{PurePath(upload.name).stem}-assigned.{form}",
@@ -127,7 +84,9 @@ def new_rows(tab: Tab, named: Callable[[], Entry]) -> None:
 
 
 def _assigned_writer(assigned: Assigned, named: Callable[[], Entry], form: str) -> Writer:
-    return partial(rows_as_bytes, form, assigned.table, assigned.results(named().segmentation.names), None)
+    return partial(
+        rows_as_bytes, form, assigned.table, assigned.results(named().segmentation.names) | assigned.confidence, None
+    )
 
 
 def shared_model(tab: Tab, project: Project) -> None:

@@ -1,0 +1,32 @@
+"""A short, distinct name for each cluster, from its strongest traits."""
+
+from dataclasses import replace
+
+from mai_core.explain.columns import columns_of, fewest_rows
+from mai_core.explain.contrasts import contrasts, leading
+from mai_core.pipeline.segmentation import Segmentation
+
+LONGEST = 44  # past this, a name does without its second trait
+
+
+def with_suggested_names(found: Segmentation) -> Segmentation:
+    """For the clusters that have no name."""
+    assert found.dataset
+    features, labels, names = found.dataset.features, found.partition.labels, dict(found.names)
+    columns = columns_of(found.dataset, features.frame, features.sample)
+    unnamed = [cluster for cluster in found.partition.clusters if cluster not in names]
+    tags = {cluster: [trait.tag for trait in leading(contrasts(columns, labels == cluster))] for cluster in unnamed}
+    for cluster in unnamed:
+        own = tags[cluster] or ["near the average"]
+        if (labels == cluster).sum() < fewest_rows(len(labels)):
+            own = ["a few unusual rows"]
+        shortest = 2 if len(", ".join(own[:2])) <= LONGEST else 1
+        # A name that would fit another cluster as well takes a further trait.
+        others = [set(tags[other]) for other in unnamed if other != cluster]
+        sizes = [
+            size for size in range(shortest, len(own) + 1) if not any(set(own[:size]) <= other for other in others)
+        ]
+        name = ", ".join(own[: min(sizes, default=shortest)])
+        name = name[0].upper() + name[1:]
+        names[cluster] = name if name not in names.values() else f"{name} ({cluster})"
+    return replace(found, names=dict(sorted(names.items())))

@@ -1,0 +1,44 @@
+"""Figures and column names as a reader should see them."""
+
+import re
+
+from mai_core.data.summary import cell_text
+
+LONGEST_TAG = 26
+
+
+def share_text(share: float) -> str:
+    """Only none reads 0%, and only all 100%.
+
+    >>> share_text(0.5), share_text(0.9996), share_text(0.002), share_text(1)
+    ('50%', '99.96%', '0.2%', '100%')
+    """
+    for digits in range(6):
+        if 0 < round(100 * share, digits) < 100:
+            return f"{share:.{digits}%}"
+    return f"{share:.0%}"
+
+
+def is_sign(unit: str) -> bool:
+    """Whether it is a currency sign, which goes before the number."""
+    return bool(re.fullmatch(r"[a-zA-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]", unit))
+
+
+def amount_text(value: float, unit: str, exactly: bool = False) -> str:
+    """
+    >>> amount_text(-12.5, "$"), amount_text(7, "%"), amount_text(3, "kg")
+    ('-$12.5', '7%', '3 kg')
+    """
+    size = abs(float(value))
+    sign, number = "-" * bool(value < 0), f"{size:{',' * (size >= 10_000)}.15g}" if exactly else cell_text(size)
+    return f"{sign}{unit.upper()}{number}" if is_sign(unit) else f"{sign}{number}{' ' * unit[:1].isalpha()}{unit}"
+
+
+def tag_text(text: str) -> str:
+    """Short enough for a cluster's name.
+
+    >>> tag_text("Annual_Income (k$)"), tag_text("How often do you buy things online?")
+    ('Annual Income', 'How often do you buy…')
+    """
+    words = " ".join((re.sub(r"\s*[(\[].*?[)\]]", "", text) or text).replace("_", " ").split()) or text
+    return words if len(words) <= LONGEST_TAG else words[: LONGEST_TAG - 1].rsplit(" ", 1)[0] + "…"

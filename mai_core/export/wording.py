@@ -1,0 +1,66 @@
+"""What the workbook and the report both say about a segmentation. None of it quotes an individual row."""
+
+from mai_core.base.errors import count, quote, quote_some
+from mai_core.explain.profiles import Profiles
+from mai_core.pipeline.registry import METHODS
+from mai_core.pipeline.segmentation import Segmentation
+
+PLAIN_VERDICTS = {
+    "clear": "These are distinct groups: they stand apart, and come back when the analysis is repeated.",
+    "weak": "These are usable segments rather than natural groups: their borders are partly a matter of choice.",
+    "none": "These segments are no better than arbitrary. Do not base decisions on them.",
+}
+
+
+def plain_verdict(found: Segmentation) -> str:
+    if not found.verdict:
+        return "Whether these groups are real had not been checked yet when this was written."
+    return f"{PLAIN_VERDICTS[found.verdict.word]} {found.verdict_scope}".strip()
+
+
+def evidence(found: Segmentation, profiles: Profiles) -> list[str]:
+    verdict = found.verdict
+    lines = [*verdict.reasons] if verdict else []
+    if verdict and verdict.only_column and not found.verdict_scope:
+        lines.append(
+            f"They are in effect one column, {quote(verdict.only_column)}, which gives nearly the same groups."
+        )
+    return [line for line in [*lines, *profiles.gap_warnings, profiles.style_warning] if line]
+
+
+def method(found: Segmentation, profiles: Profiles) -> dict[str, str]:
+    """By heading."""
+    dataset, pipeline = found.dataset, found.fitted_pipeline
+    assert dataset
+    features, specs, left_out = dataset.features, dataset.specs, len(dataset.row_filter.left_out)
+    taken = METHODS[pipeline.method].arguments(pipeline.settings)
+    settings = {name: value for name, value in pipeline.settings.changed().items() if name in taken}
+    settings |= {name: value for name in ("eps", "min_rows") if (value := getattr(found.partition.grouping, name))}
+    how_many = "Chosen by the analyst" if found.pipeline.grouping.k or found.verdict_scope else "Chosen from the data"
+    samples = {"fitted on": len(features.sample), "described by": len(profiles.labels)}
+    lines = {
+        "Table": f"{dataset.name}, {count(len(dataset.source.frame), 'row')}",
+        "Rows kept": "; ".join(
+            [*map(str, dataset.row_filter.conditions), *[f"{left_out:,} left out"] * bool(left_out)]
+        ),
+        "Method": f"{pipeline.title}, in MAI Explorer. It works on {METHODS[pipeline.method].about}.",
+        "Number of segments": f"{len(found.partition.clusters)}. {how_many}.",
+        "Steering": found.steering_note.removesuffix(" Scores leave the examples out."),
+        "Clustered on": quote_some(features.frame, 200),
+        "Described only": quote_some(profiles.described, 200),
+        "Column weights": ", ".join(
+            f"{quote(name)} {specs[name].weight:g}" for name in features.frame if specs[name].weight != 1
+        ),
+        "Survey weight": "".join(
+            f"{quote(name)} weights shares and profiles, not the fit." for name in dataset.columns("row-weight")
+        ),
+        "Samples": " ".join(
+            f"Segments are {what} a random {rows:,} rows." for what, rows in samples.items() if rows < len(dataset)
+        ),
+        "Settings": ", ".join(
+            f"{name} = {value}"
+            for name, value in (settings | {"seed": pipeline.settings.random_state}).items()
+            if name != "random_state"
+        ),
+    }
+    return {heading: text for heading, text in lines.items() if text}

@@ -1,0 +1,51 @@
+"""A decision tree as an outline, one line a node, which stays readable at any depth and on paper."""
+
+import plotly.graph_objects as go
+
+from mai_core.explain.tree import Node, Tree
+from mai_core.explain.wording import share_text
+from mai_core.figures.style import GREY, colour, framed, literal
+from mai_core.pipeline.names import cluster_title
+
+LINE = 26  # pixels
+COLUMNS_WIDE = 34  # indents that span the chart
+
+
+def tree_chart(tree: Tree, names: dict[int, str]) -> go.Figure:
+    lines: list[tuple[int, str, Node]] = []
+    elbows: list[tuple[float | None, float | None]] = []
+
+    def draw(node: Node, depth: int, answer: str) -> None:
+        own = len(lines)
+        if not node.branch:
+            facts = f"{node.rows:,} rows, {share_text(node.right / node.rows)} of them in it"
+            lines.append(
+                (depth, f"{answer}<b>{literal(cluster_title(node.cluster, names), 64)}</b> · {literal(facts)}", node)
+            )
+            return
+        question, yes, no = node.branch
+        lines.append((depth, f"{answer}{literal(question.text, 130)}?", node))
+        for word, child in (("Yes: ", yes), ("No: ", no)):
+            elbows.extend([(depth, own), (depth, len(lines)), (depth + 1, len(lines)), (None, None)])
+            draw(child, depth + 1, word)
+
+    draw(tree.root, 0, "")
+    figure = go.Figure(
+        go.Scatter(x=[x for x, _ in elbows], y=[y for _, y in elbows], mode="lines", line={"color": GREY, "width": 1})
+    )
+    figure.add_scatter(
+        x=[depth for depth, _, _ in lines],
+        y=list(range(len(lines))),
+        text=[f"  {text}" for _, text, _ in lines],
+        mode="markers+text",
+        textposition="middle right",
+        textfont_size=14,
+        marker={
+            "color": [GREY if node.branch else colour(node.cluster) for _, _, node in lines],
+            "size": [7 if node.branch else 14 for _, _, node in lines],
+            "opacity": 1,
+        },
+    )
+    framed(figure, 30 + LINE * len(lines), showlegend=False, hovermode=False)
+    figure.update_xaxes(visible=False, fixedrange=True, range=[-0.4, COLUMNS_WIDE])
+    return figure.update_yaxes(visible=False, fixedrange=True, range=[len(lines) - 0.4, -0.6])

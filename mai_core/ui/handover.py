@@ -1,0 +1,166 @@
+"""The Hand over page's profile table, rules and files."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mai_core.base.progress import Progress
+from mai_core.explain.profile_table import LEGEND, profile_table
+from mai_core.explain.tree import Tree, default_tree
+from mai_core.export.downloads import embedding_file, rows_file, vectors_fit
+from mai_core.export.html_report import html_report
+from mai_core.export.sql import sql_select
+from mai_core.export.summary import python_snippet
+from mai_core.export.workbook import profile_workbook
+from mai_core.figures.style import INK, shade
+from mai_core.figures.tree import tree_chart
+from mai_core.pipeline.names import cluster_title
+from mai_core.project.contents import Entry, Project
+from mai_core.project.file import project_bytes
+from mai_core.ui import widgets
+from mai_core.ui.charts import chart
+from mai_core.ui.downloads import ROW_FORMATS, download_button
+from mai_core.ui.session import current_tab
+from mai_core.ui.text import code
+from mai_core.ui.waiting import ready, watch
+from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.state import Workspace
+
+MOST_CELLS = 20_000
+
+
+def _offer(
+    ws: Workspace, analysis: Analysis, label: str, suffix: str, write: Callable[[Entry, Progress], bytes], **more: bool
+) -> None:
+    """The file has the names that the clusters have when it is asked for."""
+    file_name = PurePath(analysis.dataset.name).stem + suffix
+    download_button(label, file_name, lambda: partial(write, ws.named_entry(analysis)), **more)
+
+
+def _tree(ws: Workspace, analysis: Analysis) -> Tree:
+    trees = analysis.trees().result
+    return trees.get(ws.view.tree_depth.value) or default_tree(trees)
+
+
+def files(ws: Workspace, analysis: Analysis) -> None:
+    dataset, found, profiles = analysis.dataset, analysis.segmentation().result, analysis.profiles().result
+    offer, with_rows = partial(_offer, ws, analysis), ws.view.report_rows
+    people, systems, later = st.columns(3, border=True)
+    with people:
+        st.markdown("**For a colleague**")
+        with st.container():
+            is_waiting = watch([analysis.trees(), analysis.own_map(), analysis.verdict()]) or not analysis.trees().done
+        with st.container(horizontal=True):
+            offer(
+                "Report",
+                "-report.html",
+                lambda entry, _: html_report(entry, profiles, _tree(ws, analysis), with_rows.value),
+                disabled=is_waiting,
+            )
+            offer(
+                "Workbook",
+                "-profile.xlsx",
+                lambda entry, _: profile_workbook(entry.segmentation, profiles, _tree(ws, analysis)),
+                disabled=is_waiting,
+            )
+        st.caption(
+            "Both give the segments, the profile table, the rules and the method. The report opens offline and prints."
+        )
+        widgets.tick("Put individual rows in the report", with_rows.value, with_rows.set)
+        if with_rows.value:
+            st.warning("The report will show whole rows, with IDs and ignored columns, in tables and on the map.")
+    with systems:
+        st.markdown("**Your rows**, with cluster, name and confidence")
+        with st.container(horizontal=True):
+            for form, title in ROW_FORMATS.items():
+                offer(title, f"-clusters.{form}", partial(rows_file, dataset, form))
+            form = "csv" if len(dataset) <= 5_000 else "parquet"
+            offer("Embedding", f"-embedding.{form}", partial(embedding_file, dataset, form))
+        if not vectors_fit(dataset, found):
+            st.caption("The whole embedding is too large, so its file holds the leading principal axes.")
+    with later:
+        st.markdown("**Save**, to reopen on the Data page without training")
+        with st.container(horizontal=True):
+            offer("Project", ".mai", lambda entry, _: project_bytes(Project.of(entry, ws.kept.values())))
+            offer("Model only", "-model.mai", lambda entry, _: project_bytes(Project.of(entry).without_rows()))
+        st.caption(
+            "The model alone assigns new rows but has no maps or profiles. It still holds column names, categories "
+            "and ranges, and for DBSCAN or HDBSCAN the vectors of up to 4,000 rows."
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**For slides**, the camera on any chart saves it as", width="content")
+        choice = current_tab().image_format
+        widgets.segments("Image format", ("png", "svg"), choice.value, choice.set, str.upper)
+    st.markdown("**Repeat this run in Python**")
+    st.code(python_snippet(found, ws.loaded.file_name), wrap_lines=True)
+
+
+def profile(ws: Workspace, analysis: Analysis) -> None:
+    found, profiles, view = analysis.segmentation().result, analysis.profiles().result, ws.view.profile_figures
+    lines = ws.results.latest("profile table", profiles, lambda: profile_table(profiles))
+    widgets.segments("Show", ("Figures", "Index"), view.value, view.set)
+    shown, names = lines[: MOST_CELLS // (3 + len(profiles.clusters))], ws.names_of(found)
+    sizes = [f"{each.size:,} · {each.share:.0%}" for each in profiles.clusters]
+    rows = [["Size", "Rows", f"{len(found.labels):,}", *sizes]]
+    for line, before in zip(shown, [None, *shown], strict=False):
+        title = (
+            "" if before and before.column is line.column else line.column.title + " (not used)" * (not line.is_used)
+        )
+        indices = ["" if np.isnan(index) else f"{index:.0f}" for index in line.index]
+        rows.append([title, line.figure, line.texts[0], *(indices if view.value == "Index" else line.texts[1:])])
+    titles = [cluster_title(each.cluster, names) for each in profiles.clusters]
+    table = pd.DataFrame(rows, columns=["Column", "Figure", "Whole table", *titles])
+    tints = [[f"background-color: {shade(effect)}; color: {INK}" for effect in line.effects] for line in shown]
+    styles = pd.DataFrame([[""] * table.shape[1], *([""] * 3 + tint for tint in tints)], columns=table.columns)
+    layout = {name: st.column_config.TextColumn(alignment="right") for name in table.columns[2:]}
+    st.dataframe(
+        table.style.apply(lambda _: styles, axis=None),
+        hide_index=True,
+        height=min(38 + 35 * len(table), 640),
+        column_config=layout,
+    )
+    st.caption(
+        LEGEND
+        + " An index of 100 equals the whole table."
+        + " The workbook has the remaining columns." * (len(shown) < len(lines))
+    )
+
+
+def rules(ws: Workspace, analysis: Analysis) -> None:
+    if not ready(job := analysis.trees()):
+        return
+    found, tree, named = ws.named_entry(analysis).segmentation, _tree(ws, analysis), ws.view.sql_table
+    usual = default_tree(job.result).depth
+
+    def title(depth: int) -> str:
+        return f"{depth}: {job.result[depth].agreement:.0%} agree{' (suggested)' * (depth == usual)}"
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        widgets.select("Depth", job.result, tree.depth, ws.view.tree_depth.set, title, width=260)
+        st.markdown(tree.words, width="stretch")
+    if tree.columns:
+        st.markdown("**To place someone new, ask:** " + " · ".join(code(column.title) for column in tree.columns))
+    reached = {leaf.cluster for _, leaf in tree.root.paths()}
+    if missed := [str(cluster) for cluster in found.partition.clusters if cluster not in reached]:
+        st.warning(
+            f"No rule leads to cluster {' or '.join(missed[:8])}. A deeper tree may, if the cluster is large enough."
+        )
+    chart(tree_chart(tree, found.names), "tree")
+    st.caption("An empty cell answers no. Agreement is cross-validated in four folds.")
+
+    def table_name() -> str:
+        return named.value.strip() or PurePath(analysis.dataset.name).stem
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        widgets.text("The table's name in your database", named.value, named.set, placeholder=table_name(), width=320)
+        _offer(
+            ws, analysis, "SQL", ".sql", lambda entry, _: sql_select(entry.segmentation, tree, table_name()).encode()
+        )
+    sql = ws.results.latest(
+        "sql", (tree, table_name(), *found.names.items()), lambda: sql_select(found, tree, table_name())
+    )
+    st.code(sql, "sql", height=360)

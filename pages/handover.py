@@ -1,0 +1,26 @@
+from functools import partial
+
+import streamlit as st
+
+from mai_core.ui import handover, widgets
+from mai_core.ui.answer import need_analysis, trained_analysis
+from mai_core.ui.new_rows import new_rows, shared_model
+from mai_core.ui.shell import enter
+from mai_core.ui.waiting import need_table, ready
+
+SECTIONS = {"Files": handover.files, "Profile table": handover.profile, "Rules and SQL": handover.rules}
+
+tab = enter("Hand over", "Segments that a colleague can read, and a system can apply.")
+if tab.model:
+    shared_model(tab, tab.model)
+    st.stop()
+ws = need_table(tab)
+analysis = need_analysis(ws, trained_analysis(ws))
+with st.container():
+    if not ready(analysis.segmentation(), analysis.profiles()):
+        st.stop()
+with widgets.open_tab([*SECTIONS, "New rows"], "sections") as title:
+    if title in SECTIONS:
+        SECTIONS[title](ws, analysis)
+    else:
+        new_rows(tab, partial(ws.named_entry, analysis))
