@@ -74,8 +74,7 @@ live_view(ws, run, analysis.k or run.watched_k)
 
 if ready(analysis.settled()):
     drawn, partition = analysis.map("mai-f"), analysis.partition("mai-f")
-    analysis.segmentation()  # asked for now, so that it is autosaved
-    if ready(partition) and ready(drawn):
+    if ready(partition, named := analysis.segmentation()) and ready(drawn):
         shown, labels = analysis.dataset, partition.result.labels[analysis.features.mapped]
         found = f"{count(partition.result.count, 'cluster')}{'' if ws.grouping.k else ', as recommended'}"
         with st.container():
@@ -84,7 +83,7 @@ if ready(analysis.settled()):
             Panel(
                 f"MAI-F map: {found}",
                 drawn.result.positions,
-                colouring(shown, None, labels, ws.names.of(shown, partition.result.labels)),
+                colouring(shown, None, labels, ws.names_of(named.result)),
             )
         ]
         if shown.label:

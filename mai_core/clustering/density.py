@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 from sklearn.cluster import DBSCAN, HDBSCAN
-from sklearn.metrics import pairwise_distances, pairwise_distances_argmin_min
+from sklearn.metrics import euclidean_distances, pairwise_distances, pairwise_distances_argmin_min
 from sklearn.neighbors import NearestNeighbors
 
 from mai_core.base.linear import explained_spread
@@ -18,7 +18,7 @@ from mai_core.data.dataset import Features
 
 ROWS = 4_000
 SCANNED_ROWS = 1_000
-NEAREST_ANCHORS = 10
+NEAREST_ANCHORS, VOTERS = 10, 30
 
 
 def _reach(points: np.ndarray, count: int) -> np.ndarray:
@@ -118,3 +118,14 @@ class Hdbscan(DenseRegions):
         usual = [np.quantile(reach[labels == cluster], 0.9) for cluster in range(labels.max() + 1)]
         rule = cls(fitted, labels, np.maximum(np.array([*usual, 0])[labels], _tiny(fitted)))
         return rule.partition(rows, points, replace(grouping, min_rows=min_rows))
+
+    def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
+        """Half by the nearest anchors' votes, and half by the clusters' centres. What is left in doubt is noise's."""
+        count = self.clusters.max(initial=NOISE) + 1
+        if not count:
+            return np.empty((len(points), 0))
+        search = NearestNeighbors(n_neighbors=min(VOTERS, -(-len(self.anchors) // 3))).fit(self.anchors)
+        votes = np.eye(count + 1)[self.clusters][search.kneighbors(points)[1]].mean(axis=1)[:, :-1]
+        centres = np.array([self.anchors[self.clusters == cluster].mean(axis=0) for cluster in range(count)])
+        nearness = by_nearness(euclidean_distances(points, centres, squared=True))
+        return (votes + nearness * nearness.max(axis=1, keepdims=True)) / 2

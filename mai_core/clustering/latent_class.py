@@ -25,6 +25,8 @@ SETTLED = 1e-5  # nats a row
 VARIANCE_FLOOR = 1e-5
 SCALE_FLOOR = 0.1  # for ordered columns, where a class would otherwise shrink onto one answer
 PRIOR_ROWS = 1e-3
+CAUTIOUS_FLOOR = 0.25
+TEMPER = 2  # columns are never quite independent, so their evidence is counted twice over
 
 
 @dataclass(eq=False)
@@ -90,7 +92,9 @@ class LatentClasses(Clusterer):
         return self.logits(self.standardiser.moments(frame)).argmax(axis=0)
 
     def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
-        return softmax(self.logits(self.standardiser.moments(frame)), axis=0).T
+        """Narrow classes are widened first: one that rests on a single repeated value is less sure than it claims."""
+        widened = replace(self, variances=np.maximum(self.variances, CAUTIOUS_FLOOR))
+        return softmax(widened.logits(self.standardiser.moments(frame)) / TEMPER, axis=0).T
 
     def bic(self, frame: pd.DataFrame) -> float:
         schema = self.standardiser.schema

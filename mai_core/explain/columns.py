@@ -14,6 +14,8 @@ from mai_core.data.schema import Categories, to_dates, to_numbers
 from mai_core.data.summary import cell_text
 from mai_core.explain.wording import amount_text
 
+YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "1": "0"}
+
 
 @dataclass(eq=False)
 class Column:
@@ -72,8 +74,8 @@ class Amounts(Column):
         """Dates without their time of day."""
         return replace(self, values=np.floor(self.values))
 
-    def show(self, value: float, exactly: bool = False) -> str:
-        return cell_text(pd.Timestamp(to_dates(value))) if self.is_date else amount_text(value, self.unit, exactly)
+    def show(self, value: float, layout: str = "") -> str:
+        return cell_text(pd.Timestamp(to_dates(value))) if self.is_date else amount_text(value, self.unit, layout)
 
     def median(self, members: np.ndarray) -> float:
         """NaN if there is nothing to take it of."""
@@ -102,6 +104,12 @@ class Kinds(Column):
     def is_common(self) -> np.ndarray:
         """By level. A rarer one could point to a person, and is never named."""
         return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:] >= fewest_rows(len(self.codes))
+
+    @cached_property
+    def yes(self) -> int | None:
+        """The level that means yes, if this is a yes/no column."""
+        keys = [level.lower() for level in self.levels]
+        return next((keys.index(yes) for yes, no in YES_AND_NO.items() if set(keys) == {yes, no}), None)
 
     def effects(self, members: np.ndarray) -> np.ndarray:
         spreads = np.sqrt(np.maximum(self.overall * (1 - self.overall), 1e-12))

@@ -15,7 +15,6 @@ NOTABLE = 0.25  # in standard deviations
 BEYOND_CHANCE = 1.96
 SAME_THING = 0.75  # the correlation from which two traits say the same thing
 LONGEST_TITLE = 90
-YES = {"yes", "y", "true", "t", "1"}
 
 
 @dataclass(eq=False)
@@ -109,18 +108,10 @@ def _of_amounts(column: Amounts, members: np.ndarray, is_above: bool) -> tuple[s
     return phrase, f"{(('low', 'high'), ('early', 'late'))[column.is_date][inside > overall]} {tag}"
 
 
-def _yes(column: Kinds) -> int | None:
-    """The level that means yes, in a yes/no column."""
-    found = [at for at, level in enumerate(column.levels) if level.lower() in YES]
-    others = {level.lower() for level in column.levels} - YES
-    return found[0] if len(found) == 1 and others <= {"no", "n", "false", "f", "0"} else None
-
-
 def _telling_level(column: Kinds, members: np.ndarray) -> int:
     """The most over-represented, unless one that is wholly absent says more."""
-    yes = _yes(column)
-    if yes is not None:
-        return yes
+    if column.yes is not None:
+        return column.yes
     effects = column.effects(members)
     absent = (column.shares(members) == 0) & (len(column.levels) > 2)
     telling = np.where(absent, -effects, effects)
@@ -130,7 +121,7 @@ def _telling_level(column: Kinds, members: np.ndarray) -> int:
 def _of_level(column: Kinds, members: np.ndarray, at: int) -> tuple[str, str]:
     inside, overall, level = column.shares(members)[at], column.overall[at], column.levels[at]
     what, tag = f"{_name(column)} = {quote(level)}", tag_text(column.title)
-    if at == _yes(column):
+    if at == column.yes:
         tag = f"{'no' if inside == 0 else 'less' if inside < overall else 'with' if inside > 0.5 else 'more'} {tag}"
     else:
         speaks_for_itself = sum(map(str.isalpha, level)) > 3 and level.lower() not in (

@@ -3,10 +3,15 @@
 from dataclasses import replace
 
 from mai_core.explain.columns import columns_of, fewest_rows
-from mai_core.explain.contrasts import contrasts, leading
+from mai_core.explain.contrasts import Contrast, contrasts, leading
 from mai_core.pipeline.segmentation import Segmentation
 
+STRONG = 0.5  # in standard deviations; a weaker trait is not worth a word in a name
 LONGEST = 44  # past this, a name does without its second trait
+
+
+def _tags(traits: list[Contrast]) -> list[str]:
+    return [trait.tag for trait in traits if trait is traits[0] or abs(trait.effect) >= STRONG]
 
 
 def with_suggested_names(found: Segmentation) -> Segmentation:
@@ -15,7 +20,7 @@ def with_suggested_names(found: Segmentation) -> Segmentation:
     features, labels, names = found.dataset.features, found.partition.labels, dict(found.names)
     columns = columns_of(found.dataset, features.frame, features.sample)
     unnamed = [cluster for cluster in found.partition.clusters if cluster not in names]
-    tags = {cluster: [trait.tag for trait in leading(contrasts(columns, labels == cluster))] for cluster in unnamed}
+    tags = {cluster: _tags(leading(contrasts(columns, labels == cluster))) for cluster in unnamed}
     for cluster in unnamed:
         own = tags[cluster] or ["near the average"]
         if (labels == cluster).sum() < fewest_rows(len(labels)):

@@ -1,6 +1,6 @@
 """Every used and describe-only column, by cluster."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,12 +47,27 @@ class Line:
         return 100 * self.values[1:] / self.values[0]
 
     @property
-    def texts(self) -> list[str]:
-        show: Callable[[float], str] = share_text if self.kind == "share" else "{:,.0f}".format
+    def signs(self) -> list[str]:
+        return [("", " ▲", " ▼")[mark] for mark in self.marks]
+
+    @property
+    def digits(self) -> str:
+        """A format that gives the largest value three figures, or fewer if all are whole."""
+        largest = np.nan_to_num(np.abs(self.values)).max()
+        decimals = int(np.clip(2 - np.floor(np.log10(largest or 1)), 0, 8)) * bool(np.nan_to_num(self.values % 1).any())
+        return f"{',' * bool(largest >= 10_000 or self.kind == 'count')}.{decimals}f"
+
+    def _text(self, value: float) -> str:
         if self.kind == "amount" and isinstance(self.column, Amounts):
-            show = self.column.show
-        signs = [("", " ▲", " ▼")[mark] for mark in (0, *self.marks)]
-        return ["" if np.isnan(value) else show(value) + sign for value, sign in zip(self.values, signs, strict=True)]
+            return self.column.show(value, self.digits)
+        return share_text(value) if self.kind == "share" else format(value, self.digits)
+
+    @property
+    def texts(self) -> list[str]:
+        signs = ["", *self.signs]
+        return [
+            "" if np.isnan(value) else self._text(value) + sign for value, sign in zip(self.values, signs, strict=True)
+        ]
 
 
 def profile_table(profiles: Profiles) -> list[Line]:
@@ -89,10 +104,10 @@ def _figures(column: Amounts | Kinds, groups: list[np.ndarray], bases: np.ndarra
         effects = np.array([column.effects(rows) for rows in groups]).reshape(len(groups), len(column.levels))
         is_listed = np.full(len(column.levels), True) if isinstance(column, Ranks) else column.is_common
         is_listed = is_listed & (np.array(column.levels) != POOLED)
-        for at in np.flatnonzero(is_listed):
+        for at in np.flatnonzero(is_listed).tolist() if column.yes is None else [column.yes]:
             expected = bases[1:] * min(shares[0, at], 1 - shares[0, at])
             yield column.levels[at], "share", shares[:, at], effects[:, at], expected >= FEWEST_EXPECTED
-        if shares[0, ~is_listed].any():
+        if column.yes is None and shares[0, ~is_listed].any():
             yield "Rarer values", "share", shares[:, ~is_listed].sum(axis=1), none, False
     if not column.known.all():
         yield "Gaps", "share", 1 - bases / np.array([rows.sum() for rows in both]), none, False

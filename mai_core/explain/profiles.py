@@ -11,7 +11,7 @@ from mai_core.data.dataset import Dataset, Features
 from mai_core.evaluation.information import TableInformation
 from mai_core.explain.answering_style import style_warning
 from mai_core.explain.columns import Amounts, Kinds, Ranks, columns_of, fewest_rows
-from mai_core.explain.contrasts import Contrast, contrasts, sentence
+from mai_core.explain.contrasts import Contrast, contrasts, leading, sentence
 from mai_core.explain.gap_patterns import gap_warnings
 from mai_core.explain.outliers import Outliers, find_outliers
 from mai_core.explain.rules import Rule, find_rule
@@ -37,7 +37,7 @@ class Profile:
 
     @property
     def unused_sentence(self) -> str:
-        words = sentence(self.described) if self.described else ""
+        words = sentence(self.described) if leading(self.described) else ""
         return words and f"In columns that were not used: {words[0].lower()}{words[1:]}"
 
     @property
@@ -61,9 +61,12 @@ class Profiles:
     outliers: Outliers
 
     @property
+    def rows(self) -> int:
+        return self.noise + sum(profile.size for profile in self.clusters)
+
+    @property
     def legend(self) -> str:
-        rows = self.noise + sum(profile.size for profile in self.clusters)
-        sampled = f" They come from a random {len(self.labels):,} rows." * (len(self.labels) < rows)
+        sampled = f" They come from a random {len(self.labels):,} rows." * (len(self.labels) < self.rows)
         return f"Each figure is set against the whole table's, and is of all rows unless a base is given.{sampled}"
 
 
@@ -71,7 +74,7 @@ def describe(dataset: Dataset, labels: np.ndarray, points: np.ndarray) -> Profil
     """`labels` are of every row, and `points` of the sampled ones."""
     features, unused_names = dataset.features, dataset.columns("describe")
     rows = sample_rows(len(labels), max(MOST_CELLS // (features.frame.shape[1] + len(unused_names)), len(points)))
-    used = columns_of(dataset, features.frame, rows)
+    used = columns_of(dataset, [name for name in dataset.specs if name in features.frame], rows)
     described = columns_of(dataset, unused_names, rows)
     columns = {column.name: column for column in used + described}
     sampled, profiled, profiles = labels[features.sample], labels[rows], []

@@ -43,7 +43,8 @@ class Question:
         if math.isinf(self.cut):
             return f"{name} has a value"
         words = (("at least", "under"), ("from", "before"))[column.is_date][self.is_below]
-        return f"{name} is {words} {column.show(self.cut, exactly=True)}"
+        every_digit = ",.15g" if abs(self.cut) >= 10_000 else ".15g"
+        return f"{name} is {words} {column.show(self.cut, every_digit)}"
 
 
 @dataclass(eq=False)

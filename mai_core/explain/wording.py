@@ -24,21 +24,22 @@ def is_sign(unit: str) -> bool:
     return bool(re.fullmatch(r"[a-zA-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]", unit))
 
 
-def amount_text(value: float, unit: str, exactly: bool = False) -> str:
+def amount_text(value: float, unit: str, layout: str = "") -> str:
     """
     >>> amount_text(-12.5, "$"), amount_text(7, "%"), amount_text(3, "kg")
     ('-$12.5', '7%', '3 kg')
     """
     size = abs(float(value))
-    sign, number = "-" * bool(value < 0), f"{size:{',' * (size >= 10_000)}.15g}" if exactly else cell_text(size)
+    sign, number = "-" * bool(value < 0), format(size, layout) if layout else cell_text(size)
     return f"{sign}{unit.upper()}{number}" if is_sign(unit) else f"{sign}{number}{' ' * unit[:1].isalpha()}{unit}"
 
 
 def tag_text(text: str) -> str:
     """Short enough for a cluster's name.
 
-    >>> tag_text("Annual_Income (k$)"), tag_text("How often do you buy things online?")
+    >>> tag_text("AnnualIncome (k$)"), tag_text("How often do you buy things online?")
     ('Annual Income', 'How often do you buy…')
     """
-    words = " ".join((re.sub(r"\s*[(\[].*?[)\]]", "", text) or text).replace("_", " ").split()) or text
+    without_brackets = re.sub(r"\s*[(\[].*?[)\]]", "", text) or text
+    words = " ".join(re.sub(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])", " ", without_brackets).split()) or text
     return words if len(words) <= LONGEST_TAG else words[: LONGEST_TAG - 1].rsplit(" ", 1)[0] + "…"

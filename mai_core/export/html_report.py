@@ -1,7 +1,6 @@
 """A report to send: one HTML file that opens offline, and holds no individual row unless that is asked for."""
 
 from html import escape
-from itertools import groupby
 from pathlib import Path
 
 import plotly.graph_objects as go
@@ -17,7 +16,8 @@ from mai_core.export import wording
 from mai_core.export.summary import python_snippet
 from mai_core.figures.clusters import size_bars
 from mai_core.figures.maps import Panel, cluster_colouring, hover_texts, map_grid
-from mai_core.figures.style import chart_config, colour, shade
+from mai_core.figures.profile_table import profile_html
+from mai_core.figures.style import chart_config, colour
 from mai_core.figures.tree import tree_chart
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.segmentation import Segmentation
@@ -25,7 +25,6 @@ from mai_core.pipeline.verdict import stability_text
 from mai_core.project.contents import Entry
 
 WIDTH = 928  # pixels
-MOST_CLUSTERS = 12  # in the profile table; the workbook has them all
 SAVE = """function save(button, format) {
   const chart = button.closest("figure").querySelector(".js-plotly-plot");
   Plotly.downloadImage(chart, {format, filename: "chart", scale: format == "png" ? 2 : 1});
@@ -45,9 +44,9 @@ def html_report(entry: Entry, profiles: Profiles, tree: Tree, with_rows: bool = 
         "<h2>The segments</h2>",
         _paragraph(profiles.legend, "quiet"),
         *(_card(found, profile, with_rows) for profile in profiles.clusters),
-        "<h2>Profile</h2>",
+        '<h2 class="new-page">Profile</h2>',
         _paragraph(LEGEND, "quiet"),
-        _profile(found, profiles),
+        profile_html(profiles, profile_table(profiles), found.names),
         "<h2>Placing someone new</h2>",
         _chart(tree_chart(tree, found.names), f"{tree.words} An empty cell answers no."),
         "<h2>How far to trust them</h2>",
@@ -111,33 +110,6 @@ def _card(found: Segmentation, profile: Profile, with_rows: bool) -> str:
         body += f'<p class="quiet">Typical rows</p><div class="wide">{typical}</div>'
     heading = f"<h3>{escape(cluster_title(profile.cluster, found.names))}</h3>{_paragraph(facts, 'quiet')}"
     return f'<section class="card" style="border-color:{colour(profile.cluster)}">{heading}{body}</section>'
-
-
-def _profile(found: Segmentation, profiles: Profiles) -> str:
-    shown = profiles.clusters[:MOST_CLUSTERS]
-    heads = "".join(
-        f'<th style="border-bottom:4px solid {colour(profile.cluster)}">'
-        f"{escape(cluster_title(profile.cluster, found.names))}"
-        for profile in shown
-    )
-    sizes = "".join(f"<td>{size:,}" for size in [len(found.labels), *(profile.size for profile in shown)])
-    parts = [f"<thead><tr><th>Column<th>Figure<th>Whole table{heads}<tbody><tr><th>Size<th>Rows{sizes}"]
-    for is_used, section in groupby(profile_table(profiles), key=lambda line: line.is_used):
-        if not is_used:
-            parts.append(f'<tbody class="part"><tr><th colspan="{3 + len(shown)}">Not used for clustering')
-        for column, grouped in groupby(section, key=lambda line: line.column):
-            parts.append("<tbody>")
-            for at, line in enumerate(grouped):
-                whole, *texts = map(escape, line.texts[: 1 + len(shown)])
-                cells = "".join(
-                    f'<td style="background:{shade(effect)}">{text}'
-                    for effect, text in zip(line.effects, texts, strict=False)
-                )
-                parts.append(f"<tr><th>{'' if at else escape(column.title)}<th>{escape(line.figure)}<td>{whole}{cells}")
-    more = f"These are the first {len(shown)} segments; the profile workbook has them all." * (
-        len(shown) < len(profiles.clusters)
-    )
-    return f'<div class="wide"><table class="figures">{"".join(parts)}</table></div>{_paragraph(more, "quiet")}'
 
 
 def _map(entry: Entry, with_rows: bool) -> str:

@@ -1,12 +1,13 @@
 """The decision tree as one SELECT in standard SQL."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from mai_core.base.errors import InputError, quote
+from mai_core.base.errors import InputError, quote, quote_list
 from mai_core.data.dataset import Dataset
 from mai_core.data.schema import to_dates, to_numbers
 from mai_core.explain.columns import Amounts, Kinds, columns_of
@@ -15,6 +16,7 @@ from mai_core.explain.tree import Node, Tree
 from mai_core.pipeline.names import cluster_name
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.reading.columns import as_text
+from mai_core.reading.table import ColumnFormat
 
 AS_DIGIT = {"true": "1", "false": "0"}  # as SQLite stores them
 
@@ -45,21 +47,24 @@ def sql_select(found: Segmentation, tree: Tree, table: str) -> str:
 
 
 def expected_cleaning(dataset: Dataset, tree: Tree) -> list[str]:
-    lines = ["NULL, and a category that is not listed, answer no to every question and take the ELSE branch."]
+    by_demand = defaultdict(list)
     for column in tree.columns:
-        written, name = dataset.source.formats[column.name], quote(column.name)
-        if written.source:
-            lines.append(
-                f"{name} must be a column of its own: yes where {quote(written.source)} lists {quote(written.option)}."
-            )
-        elif isinstance(column, Amounts) and column.is_date:
-            lines.append(f"{name} must be a date, or text such as 2024-12-31, with NULL for a gap.")
-        elif isinstance(column, Amounts) or written.kind in ("number", "duration"):
-            unit = f" in {quote(written.unit)} without the unit" if written.unit else ""
-            lines.append(f"{name} must be a number{unit}, with NULL for a gap.")
-        else:
-            lines.append(f"{name} must be spelled as it is in the table that was clustered.")
-    return lines + ["Rows that the filter left out get a cluster too."] * bool(dataset.row_filter)
+        by_demand[_demand(column, dataset.source.formats[column.name])].append(column.name)
+    return [
+        "NULL, and a category that is not listed, answer no to every question.",
+        *(f"{quote_list(names)} must be {demand}." for demand, names in by_demand.items()),
+        *["Rows that the filter left out get a cluster too."] * bool(dataset.row_filter),
+    ]
+
+
+def _demand(column: Amounts | Kinds, written: ColumnFormat) -> str:
+    if written.source:
+        return f"added, with yes where {quote(written.source)} lists that option"
+    if written.kind == "date":
+        return "stored as dates or as text such as 2024-12-31, with NULL for a gap"
+    if isinstance(column, Amounts) or written.kind in ("number", "duration"):
+        return f"stored as numbers{written.unit and f' of {quote(written.unit)}'}, with NULL for a gap"
+    return "spelled as in the table that was clustered"
 
 
 def _case(node: Node, tests: dict[Question, str], names: dict[int, str], indent: str) -> Iterator[str]:

@@ -22,7 +22,7 @@ def report_data(found: Segmentation, profiles: Profiles, scores: dict[str, float
     stability = found.stability(verdict)
     evidence = {name: value for name, value in asdict(verdict).items() if isinstance(value, float)} if verdict else None
     return {
-        "rows": profiles.noise + sum(profile.size for profile in profiles.clusters),
+        "rows": profiles.rows,
         "method": pipeline.method,
         "k": len(found.partition.clusters),
         "k_advice": advice and {key: getattr(advice, key) for key in ADVICE_KEYS},

@@ -1,6 +1,7 @@
 """The segments, their profile, the rules and the method, as a formatted workbook."""
 
 import io
+import textwrap
 from collections.abc import Iterable
 from typing import Any
 
@@ -25,7 +26,8 @@ from mai_core.figures.style import colour, shade
 from mai_core.pipeline.names import cluster_name, cluster_title
 from mai_core.pipeline.segmentation import Segmentation
 
-BOLD, QUIET, HEADING = Font(bold=True), Font(color="5B6470"), Font(bold=True, color="FFFFFF")
+BOLD, QUIET = Font("Calibri", 11, bold=True), Font("Calibri", 11, color="5B6470")
+TITLE, HEADING = Font("Calibri", 15, bold=True), Font("Calibri", 11, bold=True, color="FFFFFF")
 RULED = Border(top=Side("thin", color="C5CCD6"))
 LINE_HEIGHT = 15  # points
 
@@ -48,7 +50,7 @@ def profile_workbook(found: Segmentation, profiles: Profiles, tree: Tree) -> byt
 
 def _segments(book: Workbook, found: Segmentation, profiles: Profiles) -> None:
     assert found.dataset
-    sheet = _sheet(book, "Segments", f"Segments of {found.dataset.name}", [9, 36, 10, 10, 90])
+    sheet = _sheet(book, "Segments", f"Segments of {found.dataset.name}", [10, 40, 10, 12, 90])
     _note(sheet, f"{wording.plain_verdict(found)} {profiles.legend}")
     share = "Share" if found.dataset.row_weights is None else "Weighted share"
     _heading(sheet, ["Cluster", "Name", "Rows", share, "What sets it apart"], numbers=[2, 3])
@@ -85,15 +87,15 @@ def _profile(book: Workbook, found: Segmentation, profiles: Profiles, lines: lis
             figures[1:] = [None if np.isnan(index) else round(index) for index in line.index]
         cells = _row(sheet, [line.column.title if is_first else None, line.figure, *figures], ruled=is_first)
         cells[0].font, cells[2].number_format = BOLD, _layout(line)
-        for cell, effect, mark in zip(cells[3:], line.effects, line.marks, strict=True):
+        for cell, effect, sign in zip(cells[3:], line.effects, line.signs, strict=True):
             # The mark is part of the format, so that the cell stays a number.
-            cell.number_format = ("0" if as_index else _layout(line)) + ("", '" ▲"', '" ▼"')[mark]
+            cell.number_format = ("0" if as_index else _layout(line)) + (sign and f'"{sign}"')
             cell.fill = _fill(shade(effect))
 
 
 def _rules(book: Workbook, found: Segmentation, tree: Tree) -> None:
     assert found.dataset
-    sheet = _sheet(book, "Rules", "Rules that place every row", [36, 84, 10, 14])
+    sheet = _sheet(book, "Rules", "Rules that place every row", [40, 76, 10, 18])
     _note(sheet, f"{tree.words} Each row meets exactly one rule. An empty cell answers no.")
     _heading(sheet, ["Segment", "Rule", "Rows", "In the segment"], numbers=[2, 3])
     for path, leaf in sorted(tree.root.paths(), key=lambda pair: (pair[1].cluster, -pair[1].rows)):
@@ -119,9 +121,8 @@ def _layout(line: Line) -> str:
         return "0%" if line.kind == "share" else "#,##0"
     if line.is_date:
         return "yyyy-mm-dd"
-    largest, unit = np.nan_to_num(np.abs(line.values)).max(), line.column.unit
-    decimals = int(np.clip(2 - np.floor(np.log10(largest or 1)), 0, 8))
-    number = ("#,##0" if largest >= 10_000 else "0") + "." * bool(decimals) + "0" * decimals
+    unit, decimals = line.column.unit, int(line.digits.partition(".")[2].removesuffix("f"))
+    number = ("#,##0" if "," in line.digits else "0") + "." * bool(decimals) + "0" * decimals
     if not unit:
         return number
     return f'"{unit.upper()}"{number}' if is_sign(unit) else f'{number}"{" " * unit[0].isalpha()}{unit}"'
@@ -141,7 +142,7 @@ def _sheet(book: Workbook, name: str, title: str, widths: list[int]) -> Workshee
         0,
         True,
     )
-    _put(sheet.cell(1, 1), title).font = Font(bold=True, size=15)
+    _put(sheet.cell(1, 1), title).font = TITLE
     sheet.row_dimensions[1].height = 26
     return sheet
 
@@ -154,7 +155,7 @@ def _put(cell: Cell, value: Any) -> Cell:
 
 
 def _lines(text: str, width: float) -> int:
-    return sum(1 + int(1.1 * len(line) // width) for line in text.split("\n"))
+    return sum(len(textwrap.wrap(line, int(0.9 * width))) or 1 for line in text.split("\n"))
 
 
 def _row(sheet: Worksheet, values: list[Any], ruled: bool = False) -> list[Cell]:

@@ -32,7 +32,7 @@ def trait_grid(profiles: Profiles, names: dict[int, str]) -> go.Figure:
         title=title,
     )
     return figure.update_xaxes(side="top", **stacked_ticks(titles)).update_layout(
-        title={"y": 0.99, "yanchor": "top"}, margin_t=110 if title else 8
+        title={"y": 0.99, "yanchor": "top"}, margin_t=110 if title else 96
     )
 
 

@@ -18,7 +18,7 @@ def tree_chart(tree: Tree, names: dict[int, str]) -> go.Figure:
     def draw(node: Node, depth: int, answer: str) -> None:
         own = len(lines)
         if not node.branch:
-            facts = f"{node.rows:,} rows, {share_text(node.right / node.rows)} of them in it"
+            facts = f"right for {share_text(node.right / node.rows)} of {node.rows:,} rows"
             lines.append(
                 (depth, f"{answer}<b>{literal(cluster_title(node.cluster, names), 64)}</b> · {literal(facts)}", node)
             )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.class_weight import compute_sample_weight
 
@@ -17,10 +18,11 @@ from mai_core.data.schema import Schema
 
 ROWS = 2_000  # other rows that it learns from, and as many examples
 SHRINKAGE = 4  # examples' worth of belief that a column varies as much within the groups as in the table
-STEEPNESS = 1.5
-POINTS_WEIGHT = 0.7
+STEEPNESS = 2
+POINTS_WEIGHT = 0.85
 CHANCES_WEIGHT = 0.7
 NEIGHBOURS, NEIGHBOURS_SAY = 10, 0.6
+ROUNDS, SHARPNESS = 5, 4
 FREEDOM, SECOND_FREEDOM = 300, 60  # scikit-learn's C
 
 
@@ -55,8 +57,8 @@ def rows_to_learn_from(total: int, example_rows: np.ndarray, groups: np.ndarray)
 def learn(schema: Schema, entries: np.ndarray, points: np.ndarray, groups: np.ndarray) -> Teacher:
     """The first rows are the examples, with these `groups`.
 
-    A logistic model of the examples guesses every row's group, neighbours correct the guesses, and a second model of
-    those becomes the rule for any row.
+    A logistic model of the examples and two clusterings seeded by them vote on every row's group. Neighbours correct
+    the votes, and a second logistic model, of the outcome, becomes the rule for any row.
     """
     columns = np.repeat(np.arange(len(schema.column_weights)), [1] * len(schema.continuous) + schema.sizes)
     spreads = np.bincount(columns, entries.var(axis=0)) + 1e-9
@@ -71,7 +73,8 @@ def learn(schema: Schema, entries: np.ndarray, points: np.ndarray, groups: np.nd
     view = teacher.view(entries, points)
     evenly = compute_sample_weight("balanced", groups)  # a wide lasso does not make its group likelier
     teacher.slopes, teacher.offsets = _logistic(view[: len(groups)], groups, FREEDOM, evenly)
-    guessed = teacher.chances(view)
+    guessed = teacher.chances(view) + _nearest_groups(view, groups) + _nearest_groups(points, groups)
+    guessed /= guessed.sum(axis=1, keepdims=True)
     guessed[: len(groups)] = np.eye(guessed.shape[1])[groups]
     nearest = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(view) // guessed.shape[1]), algorithm="brute")
     neighbours, agreed = nearest.fit(view).kneighbors(view, return_distance=False), guessed
@@ -81,6 +84,18 @@ def learn(schema: Schema, entries: np.ndarray, points: np.ndarray, groups: np.nd
     labels = np.append(groups, agreed[len(groups) :].argmax(axis=1))
     teacher.slopes, teacher.offsets = _logistic(view, labels, SECOND_FREEDOM, first - second + 0.01)
     return teacher
+
+
+def _nearest_groups(points: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Soft k-means from the examples. Its vote counts only as far as the examples then stay in their own groups."""
+    named = np.eye(groups.max() + 1)[groups]
+    shares = np.zeros((len(points), named.shape[1]))
+    for _ in range(ROUNDS):
+        shares[: len(groups)] += named
+        distances = euclidean_distances(points, shares.T @ points / shares.sum(axis=0)[:, None], squared=True)
+        shares = softmax(-SHARPNESS * distances / (distances.min(axis=1).mean() + 1e-9), axis=1)
+    at_home, by_chance = np.mean(shares[: len(groups)].argmax(axis=1) == groups), 1 / named.shape[1]
+    return shares * max((at_home - by_chance) / (1 - by_chance), 0) ** 3
 
 
 def _f_ratios(examples: np.ndarray, groups: np.ndarray, columns: np.ndarray, spreads: np.ndarray) -> np.ndarray:

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
 from mai_core.base.progress import Progress
@@ -16,9 +14,8 @@ from mai_core.export.html_report import html_report
 from mai_core.export.sql import sql_select
 from mai_core.export.summary import python_snippet
 from mai_core.export.workbook import profile_workbook
-from mai_core.figures.style import INK, shade
+from mai_core.figures.profile_table import profile_html
 from mai_core.figures.tree import tree_chart
-from mai_core.pipeline.names import cluster_title
 from mai_core.project.contents import Entry, Project
 from mai_core.project.file import project_bytes
 from mai_core.ui import widgets
@@ -29,8 +26,6 @@ from mai_core.ui.text import code
 from mai_core.ui.waiting import ready, watch
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
-
-MOST_CELLS = 20_000
 
 
 def _offer(
@@ -103,31 +98,8 @@ def profile(ws: Workspace, analysis: Analysis) -> None:
     found, profiles, view = analysis.segmentation().result, analysis.profiles().result, ws.view.profile_figures
     lines = ws.results.latest("profile table", profiles, lambda: profile_table(profiles))
     widgets.segments("Show", ("Figures", "Index"), view.value, view.set)
-    shown, names = lines[: MOST_CELLS // (3 + len(profiles.clusters))], ws.names_of(found)
-    sizes = [f"{each.size:,} · {each.share:.0%}" for each in profiles.clusters]
-    rows = [["Size", "Rows", f"{len(found.labels):,}", *sizes]]
-    for line, before in zip(shown, [None, *shown], strict=False):
-        title = (
-            "" if before and before.column is line.column else line.column.title + " (not used)" * (not line.is_used)
-        )
-        indices = ["" if np.isnan(index) else f"{index:.0f}" for index in line.index]
-        rows.append([title, line.figure, line.texts[0], *(indices if view.value == "Index" else line.texts[1:])])
-    titles = [cluster_title(each.cluster, names) for each in profiles.clusters]
-    table = pd.DataFrame(rows, columns=["Column", "Figure", "Whole table", *titles])
-    tints = [[f"background-color: {shade(effect)}; color: {INK}" for effect in line.effects] for line in shown]
-    styles = pd.DataFrame([[""] * table.shape[1], *([""] * 3 + tint for tint in tints)], columns=table.columns)
-    layout = {name: st.column_config.TextColumn(alignment="right") for name in table.columns[2:]}
-    st.dataframe(
-        table.style.apply(lambda _: styles, axis=None),
-        hide_index=True,
-        height=min(38 + 35 * len(table), 640),
-        column_config=layout,
-    )
-    st.caption(
-        LEGEND
-        + " An index of 100 equals the whole table."
-        + " The workbook has the remaining columns." * (len(shown) < len(lines))
-    )
+    st.caption(f"{LEGEND} An index of 100 equals the whole table.")
+    st.html(profile_html(profiles, lines, ws.names_of(found), as_index=view.value == "Index"))
 
 
 def rules(ws: Workspace, analysis: Analysis) -> None:

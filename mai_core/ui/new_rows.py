@@ -45,7 +45,10 @@ def new_rows(tab: Tab, named: Callable[[], Entry]) -> None:
     if assigned.notes:
         st.info("\n".join(f"- {safe(note)}" for note in assigned.notes[:20]))
     figures_table(
-        assigned.sizes(found.names), {"Now": "percent", "Originally": "percent"}, hide_index=True, width="content"
+        assigned.sizes(found.names).round(2),
+        {"Now": "percent", "Originally": "percent"},
+        hide_index=True,
+        width="content",
     )
     shown = with_results(
         table.cells.head(500).reset_index(drop=True).apply(as_text),

@@ -56,7 +56,7 @@ def test_from_a_survey_through_bulk_roles_a_filter_and_a_weight_to_a_profile(vis
     go_to(page, "Clusters")
     expect(page.get_by_text("In columns that were not used: 100% with about: region = North")).to_be_visible()
     expect(page.get_by_text("agrees more with").first).to_be_visible()
-    page.get_by_role("tab", name="Download and save").click()
+    go_to(page, "Hand over")
     rows = pd.read_csv(io.BytesIO(downloaded(page, "CSV")))
     pd.testing.assert_frame_equal(rows[list(survey)], survey)
     assert rows["cluster"].isna().tolist() == (survey["finished"] == "no").tolist()

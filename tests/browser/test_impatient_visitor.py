@@ -39,7 +39,7 @@ def test_the_main_path_by_the_top_bar(visit):
     go_to(page, "Clusters")
     expect(page.get_by_role("radio", name="Lasso")).to_be_checked()
 
-    page.get_by_role("tab", name="Download and save").click()
+    go_to(page, "Hand over")
     name_box(page, 1).fill("Typed just now")
     rows = pd.read_csv(io.BytesIO(downloaded(page, "CSV")))
     assert set(rows["cluster_name"]) == {"Cluster 0", "Typed just now", "Cluster 2"}

@@ -65,7 +65,7 @@ def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
     page.get_by_role("textbox", name="Name of cluster 0").fill("*Regulars*")
     page.keyboard.press("Enter")
     expect(page.locator(".st-key-clusters-map").get_by_text("0 · *Regulars*")).to_be_visible()
-    page.get_by_role("tab", name="Download and save").click()
+    go_to(page, "Hand over")
     rows = pd.read_csv(io.BytesIO(downloaded(page, "CSV")))
     project = downloaded(page, "Project")
 
@@ -87,6 +87,7 @@ def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
     upload(colleague, "customers.mai", project)
     press(colleague, "See the clusters")
     expect(colleague.get_by_role("textbox", name="Name of cluster 0")).to_have_value("*Regulars*")
+    go_to(colleague, "Hand over")
     colleague.get_by_role("tab", name="New rows").click()
     colleague.get_by_text("Upload more rows").wait_for()
     upload(colleague, "more.csv", (inputs / "european.csv").read_bytes())

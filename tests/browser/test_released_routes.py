@@ -31,7 +31,7 @@ def test_a_version_1_project_opens_with_its_names_and_gives_its_rows(visit):
     upload(page, WHOLE.name, WHOLE.read_bytes())
     press(page, "See the clusters")
     expect(page.get_by_role("textbox", name="Name of cluster 0")).to_have_value("<i>first</i>")
-    page.get_by_role("tab", name="Download and save").click()
+    go_to(page, "Hand over")
     with page.expect_download() as download:
         press(page, "CSV")
     rows = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))

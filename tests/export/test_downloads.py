@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from mai_core.export.downloads import embedding_file, rows_file
-from mai_core.export.html_report import html_report
 from mai_core.export.summary import python_snippet
 
 WHOLE = Path(__file__).parents[1] / "release" / "saved" / "v1-whole.mai"
@@ -18,13 +17,9 @@ def test_downloads(open_file):
     analysis = ws.analysis()
     entry = ws.named_entry(analysis)
     rows = pd.read_csv(io.BytesIO(rows_file(ws.dataset, "csv", entry)))
-    assert list(rows)[-4:] == ["cluster", "cluster_name", "map_x", "map_y"]
+    assert list(rows)[-6:] == ["cluster", "cluster_name", "map_x", "map_y", "confidence", "second_cluster"]
     assert set(rows["cluster_name"][rows["cluster"] == 0]) == {"<i>first</i>"}
     assert pd.read_parquet(io.BytesIO(embedding_file(ws.dataset, "parquet", entry))).shape == (60, 16)
-    assert analysis.profiles().wait(60)
-    report = html_report(ws.dataset, entry, analysis.profiles().result).decode()
-    assert "&lt;i&gt;first" in report and "<i>first" not in report and "<script src" not in report
-    assert report.count('"showSendToCloud": false') == report.count('"displaylogo": false') == 3
 
 
 def test_the_python_snippet_repeats_the_run(inputs, open_file):

@@ -64,7 +64,7 @@ def test_they_are_on_the_pages(penguins):
     penguins.widget("selectbox", "Method").set_value("centred")
     penguins.settle()
     penguins.widget("selectbox", "Algorithm").set_value("bands")
-    penguins.section("Download and save")
+    penguins.open("handover")
     assert "algorithm='bands'" in penguins.app.code[0].value
     penguins.press("Project")
     penguins.settle()

@@ -52,7 +52,7 @@ def test_the_first_page_does_not_import_torch():
 def test_every_page_opens_with_no_label_and_with_one_kind_of_column(visitor, inputs, name):
     visitor.upload(inputs / name)
     for page in PAGES:
-        assert visitor.open(page).title[0].value == page.capitalize()
+        assert visitor.open(page).title[0].value.replace(" ", "") == page.capitalize()
     for step in list(STEPS)[1 : None if name == "markup.csv" else -1]:
         visitor.ws.view.lesson.set(step)
         assert visitor.settle().get("plotly_chart")
@@ -194,7 +194,7 @@ def test_a_page_that_fails_offers_a_way_back_that_keeps_the_work(penguins):
 
 def test_a_download_that_fails_says_why(penguins, monkeypatch):
     monkeypatch.setattr(export, "EXCEL_ROWS", 10)
-    penguins.section("Download and save")
+    penguins.open("handover")
     penguins.press("Excel")
     assert "Excel holds at most 10 rows" in penguins.settle(errors=1).error[0].value
 
@@ -202,7 +202,7 @@ def test_a_download_that_fails_says_why(penguins, monkeypatch):
 def test_the_snippet_names_the_file_of_its_run(penguins, inputs):
     penguins.upload(inputs / "clean.csv")
     penguins.ws.set_settings(tau=0.3)
-    assert "read_table('clean.csv')" in penguins.section("Download and save").code[0].value
+    assert "read_table('clean.csv')" in penguins.open("handover").code[0].value
 
 
 def test_an_upload_is_taken_out_of_streamlit(visitor, inputs, monkeypatch):
@@ -231,6 +231,7 @@ def test_the_trait_grid_says_when_it_leaves_clusters_out(penguins):
     ("title", "words"),
     [
         ("Learned distances", "The categories that define each cluster"),
+        ("Borderline rows", "Confidence runs from 0"),
         ("Outliers", "No row lies far"),
         ("Are they real?", "Every reference goes through the same method"),
         ("Against the label", "and class. AMI"),
@@ -262,6 +263,12 @@ def test_each_section_of_the_steer_page(penguins, title, words):
     steering.teach(penguins.ws, [0, 5, 7], "Adelie")
     steering.teach(penguins.ws, [200, 202], "Gentoo")
     penguins.section(title, "steer")
+    assert words in penguins.words()
+
+
+@pytest.mark.parametrize(("title", "words"), [("Profile table", "An index of 100"), ("Rules and SQL", "held-out rows")])
+def test_each_section_of_the_hand_over_page(penguins, title, words):
+    penguins.section(title, "handover")
     assert words in penguins.words()
 
 
