@@ -120,7 +120,7 @@ class Hdbscan(DenseRegions):
         return rule.partition(rows, points, replace(grouping, min_rows=min_rows))
 
     def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
-        """Half by the nearest anchors' votes, and half by the clusters' centres. What is left in doubt is noise's."""
+        """Its borders shift more than reach alone foretells, so the nearest anchors and the centres vote too."""
         count = self.clusters.max(initial=NOISE) + 1
         if not count:
             return np.empty((len(points), 0))
@@ -128,4 +128,4 @@ class Hdbscan(DenseRegions):
         votes = np.eye(count + 1)[self.clusters][search.kneighbors(points)[1]].mean(axis=1)[:, :-1]
         centres = np.array([self.anchors[self.clusters == cluster].mean(axis=0) for cluster in range(count)])
         nearness = by_nearness(euclidean_distances(points, centres, squared=True))
-        return (votes + nearness * nearness.max(axis=1, keepdims=True)) / 2
+        return (votes + nearness + super().memberships(frame, points)) / 3

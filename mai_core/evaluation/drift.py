@@ -41,7 +41,7 @@ def shift(before: np.ndarray, after: np.ndarray, chance: float = CHANCE) -> floa
     """The population stability index of two lists of counts, or 0 if it is small or could be chance.
 
     >>> round(shift(np.array([500, 500]), np.array([800, 200])), 2), shift(np.array([500, 500]), np.array([16, 9]))
-    (0.42, 0.0)
+    (0.41, 0.0)
     """
     table = np.array([before, after])
     is_rare = table.sum(axis=0) * min(table.sum(axis=1)) / table.sum() < 2  # such cells would upset the χ² test

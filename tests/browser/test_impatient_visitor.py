@@ -39,10 +39,10 @@ def test_the_main_path_by_the_top_bar(visit):
     go_to(page, "Clusters")
     expect(page.get_by_role("radio", name="Lasso")).to_be_checked()
 
-    go_to(page, "Hand over")
     name_box(page, 1).fill("Typed just now")
+    go_to(page, "Hand over")
     rows = pd.read_csv(io.BytesIO(downloaded(page, "CSV")))
-    assert set(rows["cluster_name"]) == {"Cluster 0", "Typed just now", "Cluster 2"}
+    assert set(rows["cluster_name"][rows["cluster"] == 1]) == {"Typed just now"}
     expect_dials(page, ["0.02", "0.1", "200"])
 
 

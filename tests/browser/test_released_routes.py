@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.browser import press, upload
+from benchmarks.browser import go_to, press, upload
 
 WHOLE = Path(__file__).parent.parent / "release" / "saved" / "v1-whole.mai"
 

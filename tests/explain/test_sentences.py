@@ -51,15 +51,19 @@ def recomputed(phrase, rows):
 def test_every_printed_figure_can_be_recomputed_from_the_exported_rows(seed, size, gaps):
     rng = np.random.default_rng(seed)
     labels = rng.integers(3, size=size)
-    frame = pd.DataFrame(
-        {
-            "spend": [f"${value:.2f}" for value in rng.lognormal(3 + labels)],
-            "visits": rng.poisson(9, size) * rng.integers(2, 5, size) * (labels > 0),
-            "smoker": np.where(rng.random(size) < labels / 2, "yes", "no"),
-            "town": np.array(["Leeds", "York", "Hull", "Bath"])[labels + rng.integers(2, size=size)],
-            "trust": np.array(LEVELS)[np.clip(labels + rng.integers(-1, 2, size), 0, 2)],
-        }
-    ).mask(rng.random((size, 5)) < gaps)
+    frame = (
+        pd.DataFrame(
+            {
+                "spend": [f"${value:.2f}" for value in rng.lognormal(3 + labels)],
+                "visits": rng.poisson(9, size) * rng.integers(2, 5, size) * (labels > 0),
+                "smoker": np.where(rng.random(size) < labels / 2, "yes", "no"),
+                "town": np.array(["Leeds", "York", "Hull", "Bath"])[labels + rng.integers(2, size=size)],
+                "trust": np.array(LEVELS)[np.clip(labels + rng.integers(-1, 2, size), 0, 2)],
+            }
+        )
+        .mask(rng.random((size, 5)) < gaps)
+        .assign(year=2026)
+    )  # so that no row is wholly empty
     dataset = dataset_of(frame, continuous=["spend", "visits"], describe=["town"])
     rows = pd.read_csv(io.BytesIO(rows_as_bytes("csv", dataset.source, {"cluster": labels}, None)))
     rows["spend"] = rows["spend"].str[1:].astype(float)

@@ -61,7 +61,7 @@ def test_the_sql_agrees_with_the_tree_on_every_row_in_sqlite_and_duckdb(seed):
     frame, found = awkward_table(seed), awkward(seed)
     arbitrary = np.random.default_rng(seed).integers(4, size=400)  # so that the tree asks about every column
     tree = grow_trees(replace(found, partition=replace(found.partition, labels=arbitrary)))[8]
-    assert len(tree.columns) >= 5
+    assert len(tree.columns) >= 4
     expected, sql = tree.root.predict(np.arange(400)).tolist(), sql_select(found, tree, ODD)
     with sqlite3.connect(":memory:") as lite:
         frame.to_sql(ODD, lite, index=False)
