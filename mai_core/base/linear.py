@@ -1,7 +1,5 @@
 """Small pieces of linear algebra that several methods share."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
@@ -26,10 +24,10 @@ def flattened(points: np.ndarray) -> np.ndarray:
     return flat
 
 
-def squared_distances(points: Any) -> Any:
-    """Between all rows of a numpy array or a tensor."""
-    norms = (points * points).sum(-1)
-    return norms[..., :, None] + norms[..., None, :] - 2 * points @ points.mT
+def stacked_product(stack: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """`stack @ matrix` as one product, where numpy would make a slow, thin one for each layer."""
+    rows = int(np.prod(stack.shape[:-1]))
+    return (stack.reshape(rows, stack.shape[-1]) @ matrix).reshape(*stack.shape[:-1], matrix.shape[1])
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:

@@ -1,7 +1,12 @@
 """How long steps report their progress. A reporter may raise to cancel the step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Event
+from typing import TypeVar
 
+Result = TypeVar("Result")
 Progress = Callable[[float, str], None]
 
 
@@ -12,3 +17,19 @@ def silent(fraction: float, message: str) -> None:
 def part(progress: Progress, start: float, end: float, message: str = "") -> Progress:
     """Squeeze a step's own 0 to 1 into a stretch of a longer task."""
     return lambda fraction, text: progress(start + fraction * (end - start), message or text)
+
+
+@contextmanager
+def meanwhile(work: Callable[[Progress], Result]) -> Iterator[Future[Result]]:
+    """Run `work` in another thread. Leaving the block stops it at its next report."""
+    has_left = Event()
+
+    def stop_if_left(fraction: float, message: str) -> None:
+        if has_left.is_set():
+            raise CancelledError
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(work, stop_if_left)
+        finally:
+            has_left.set()

@@ -1,26 +1,24 @@
 """The `mai` command. Each subcommand imports what it needs, so that none waits for the others' libraries."""
 
+import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
+from mai_core import __version__
 from mai_core.base.errors import InputError
+
+COMMANDS = ("app", "columns", "cluster", "assign")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
-    if not arguments or arguments[0] == "app":
-        from mai_core.cli.launcher import launch
-
-        return launch(arguments[1:])
-
-    from mai_core.cli.arguments import parse
-
     for stream in (sys.stdout, sys.stderr):  # column names may not fit the console's encoding
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        options = parse(arguments)
-        options.run(options)
+        status = _run(arguments)
+        sys.stdout.flush()
     except InputError as error:
         print(f"mai: {error}", file=sys.stderr)
         return 2
@@ -29,4 +27,30 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        # The reader has all that it wants, and files are written before anything is printed.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+def _run(arguments: list[str]) -> int:
+    first = arguments[0] if arguments else "app"
+    if first == "--version":
+        print(f"mai {__version__}")
+        return 0
+    if first == "app" or (
+        first not in COMMANDS and not first.startswith("-") and (Path(first).suffix or Path(first).exists())
+    ):
+        from mai_core.cli.launcher import launch
+
+        return launch(arguments[1:], None if first == "app" else Path(first))
+
+    # The matrices are small, and library threads that spin while they wait collapse on a busy machine.
+    if "numpy" not in sys.modules:
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+    from mai_core.cli.arguments import parse
+
+    options = parse(arguments)
+    options.run(options)
     return 0

@@ -2,6 +2,7 @@ import argparse
 import re
 from typing import NoReturn
 
+from mai_core import __version__
 from mai_core.base.errors import InputError, quote
 from mai_core.cli import commands
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
@@ -81,7 +82,10 @@ def _add_cluster(parser: argparse.ArgumentParser) -> None:
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
-    parser = _Parser(prog="mai", description="Find groups in mixed tables. With no command, open the dashboard.")
+    parser = _Parser(
+        prog="mai", description="Find groups in mixed tables. With no command, or only a file, open the dashboard."
+    )
+    parser.add_argument("--version", action="version", version=f"mai {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     subparsers.add_parser("app", help="open the dashboard; further flags go to Streamlit")
     # Abbreviated flags would become a promise that any new flag could break.

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from tqdm import tqdm
 
 from mai_core.base.errors import InputError, count, quote
 from mai_core.base.files import atomic_file
-from mai_core.base.progress import Progress, part, silent
+from mai_core.base.progress import Progress, meanwhile, part, silent
 from mai_core.cli.choices import choices_from
 from mai_core.clustering.base import Grouping
 from mai_core.data.choices import chosen_dataset
@@ -32,15 +33,15 @@ from mai_core.export.summary import report_data
 from mai_core.pipeline.confidence import confidence_columns
 from mai_core.pipeline.new_rows import assign_rows
 from mai_core.pipeline.registry import METHODS
-from mai_core.pipeline.segmentation import segment
+from mai_core.pipeline.segmentation import Segmentation, segment
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.steering import lesson_for, steered
 from mai_core.pipeline.steps import Pipeline, score
+from mai_core.pipeline.verdict import Trial
 from mai_core.project.contents import Entry, Findings, Project
 from mai_core.project.file import read_project, write_project
 from mai_core.reading.source import read_source
 from mai_core.reading.table import Dialect, Table
-from mai_core.representations.coupling import one_kind_note
 
 
 @contextmanager
@@ -96,9 +97,8 @@ def cluster(options: Namespace) -> None:
     with _progress_bar() as progress:
         dataset = _dataset(options, part(progress, 0, 0.15))
         examples, notes = _examples(dataset, options.examples, ks[-1] if ks else k)
-        automatic = segment(dataset, asked, part(progress, 0.15, 0.5), ks=ks)
-        if automatic.advice or options.report or options.profile or options.html:
-            automatic = replace(automatic, verdict=automatic.judge(part(progress, 0.5, 0.8)))
+        is_judged = bool(asked.needs_k or options.report or options.profile or options.html)
+        automatic = _automatic(dataset, asked, ks, is_judged, part(progress, 0.15, 0.8))
         found = with_suggested_names(steered(automatic, examples))
         entry = Entry(found, {asked.method: Findings(partition=automatic.partition if examples else None)})
 
@@ -108,7 +108,7 @@ def cluster(options: Namespace) -> None:
         _write_rows(options.out, dataset.source, dataset.for_every_row(results), part(progress, 0.85, 0.9))
         profiles = describe(dataset, found.labels, found.points)
         scores = score(dataset, found.embedding, found.partition, found.truth)
-        report = report_data(found, profiles, scores, notes + _notes(dataset, asked))
+        report = report_data(found, profiles, scores, notes + _notes(dataset, found))
         if options.report:
             _write(options.report, json.dumps(report, indent=1, allow_nan=False).encode())
         if options.profile or options.html or options.sql:
@@ -119,13 +119,23 @@ def cluster(options: Namespace) -> None:
     _print_report(report, dataset.label)
 
 
-def _notes(dataset: Dataset, asked: Pipeline) -> list[str]:
+def _automatic(
+    dataset: Dataset, asked: Pipeline, ks: range | None, is_judged: bool, progress: Progress
+) -> Segmentation:
+    if not is_judged:
+        return segment(dataset, asked, progress, ks=ks)
+    dataset.check()
+    with meanwhile(partial(Trial, asked, dataset.features.checked)) as trial:
+        found = segment(dataset, asked, part(progress, 0, 0.7), ks=ks)
+        progress(0.7, "Checking whether the clusters are real")
+        return replace(found, verdict=found.judge(part(progress, 0.7, 1), trial.result()))
+
+
+def _notes(dataset: Dataset, found: Segmentation) -> list[str]:
     notes = dataset.notes + dataset.warnings
     if dataset.row_weights is not None:
         notes.append("Sizes and profiles are weighted by the survey weight. The clusters were fitted without it.")
-    if METHODS[asked.method].is_mai:
-        notes += filter(None, [one_kind_note(dataset.features.prepared)])
-    return notes
+    return notes + getattr(found.embedding.model, "notes_", [])
 
 
 def _hand_over(options: Namespace, entry: Entry, profiles: Profiles, progress: Progress) -> None:

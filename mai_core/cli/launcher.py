@@ -1,10 +1,17 @@
+import os
 import sys
+from pathlib import Path
 
-from mai_core.base.paths import APP_FOLDER
+from mai_core.base.errors import InputError, quote
+from mai_core.base.paths import APP_FOLDER, FILE_TO_OPEN
 
 
-def launch(flags: list[str]) -> int:
+def launch(flags: list[str], file: Path | None = None) -> int:
     """Through Streamlit's own entry point: only that honours the config file beside app.py."""
+    if file:
+        if not file.is_file() or not os.access(file, os.R_OK):
+            raise InputError(f"Cannot open {quote(file, 200)}. Check the path, or see mai --help for the commands.")
+        os.environ[FILE_TO_OPEN] = str(file.resolve())
     from streamlit.web import cli
 
     sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *flags]

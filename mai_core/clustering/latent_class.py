@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logsumexp, softmax
 
+from mai_core.base.linear import stacked_product
 from mai_core.base.records import ARRAY, Fields
 from mai_core.clustering.base import Clusterer, Grouping, Partition, numbers_by_size
 from mai_core.clustering.kmeans import check_k
@@ -74,7 +75,9 @@ class LatentClasses(Clusterer):
     def _estimated(cls, standardiser: Standardiser, cells: np.ndarray, posteriors: np.ndarray) -> Self:
         schema, width = standardiser.schema, len(standardiser.schema.continuous)
         floors = [SCALE_FLOOR if name in schema.scales else VARIANCE_FLOOR for name in schema.continuous]
-        counts, sums, squares, tallies = np.split(posteriors @ cells, [width, 2 * width, 3 * width], axis=-1)
+        counts, sums, squares, tallies = np.split(
+            stacked_product(posteriors, cells), [width, 2 * width, 3 * width], axis=-1
+        )
         means = sums / (counts + PRIOR_ROWS)
         variances = np.maximum((squares + PRIOR_ROWS) / (counts + PRIOR_ROWS) - means**2, floors)
         chances = within_columns(tallies + PRIOR_ROWS, schema.sizes)
@@ -86,7 +89,7 @@ class LatentClasses(Clusterer):
         constant = -(self.means**2 / self.variances + np.log(2 * np.pi * self.variances)) / 2
         terms = [of_scores * term for term in (constant, self.means / self.variances, -0.5 / self.variances)]
         slopes = np.concatenate([*terms, of_categories * np.log(self.chances)], axis=-1)
-        return slopes @ cells.T + np.log(self.shares)[..., None]
+        return stacked_product(slopes, cells.T) + np.log(self.shares)[..., None]
 
     def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
         return self.logits(self.standardiser.moments(frame)).argmax(axis=0)

@@ -10,10 +10,13 @@ from mai_core.base.linear import flattened
 from mai_core.base.progress import Progress, silent
 from mai_core.clustering.kmeans import distinct_rows
 
-EARLY_STEPS, STEPS = 100, 200
+# Schedules: the exaggeration of each stretch of steps.
+STRETCH = 20
+ANEW = (12,) * 5 + (1,) * 10
+FROM_EARLIER = (12, 12, 4) + (1,) * 7
+NUDGE = (1,) * 3
 FEWEST_FOR_TSNE = 12
 NEIGHBOURS = 10
-FOLLOWING_STEPS = 60
 
 
 @dataclass(eq=False)
@@ -22,19 +25,24 @@ class Map:
     fidelity: float
 
 
-def make_map(points: np.ndarray, progress: Progress = silent, start: np.ndarray | None = None) -> Map:
-    """With `start`, the map is nudged from those positions rather than made anew."""
+def make_map(
+    points: np.ndarray, progress: Progress = silent, start: np.ndarray | None = None, only_nudged: bool = False
+) -> Map:
+    """With `start`, an earlier map of the same rows, groups keep their places as far as they can."""
     # openTSNE scatters duplicates and fails on all-equal rows, so only distinct rows go in.
     first, place = distinct_rows(points)
     distinct = points[first].astype(float)
     distinct -= distinct.mean(axis=0)
     flat = flattened(distinct)
     if len(first) >= FEWEST_FOR_TSNE:
-        flat = _tsne(distinct / distinct.std(), flat if start is None else start[first], start is None, progress)
+        schedule = ANEW if start is None else NUDGE if only_nudged else FROM_EARLIER
+        flat = _tsne(distinct / distinct.std(), flat if start is None else start[first], schedule, progress)
+        if schedule is FROM_EARLIER and start is not None:
+            flat = flat @ orthogonal_procrustes(flat - flat.mean(axis=0), start[first])[0]
     return Map(flat[place].astype(np.float32), _fidelity(distinct, flat))
 
 
-def _tsne(points: np.ndarray, start: np.ndarray, anew: bool, progress: Progress) -> np.ndarray:
+def _tsne(points: np.ndarray, start: np.ndarray, schedule: tuple[int, ...], progress: Progress) -> np.ndarray:
     from openTSNE import TSNEEmbedding, affinity
     from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
@@ -42,13 +50,12 @@ def _tsne(points: np.ndarray, start: np.ndarray, anew: bool, progress: Progress)
     distances, indices = NearestNeighbors(n_neighbors=int(3 * perplexity), algorithm="brute").fit(points).kneighbors()
     affinities = affinity.PerplexityBasedNN(knn_index=PrecomputedNeighbors(indices, distances), perplexity=perplexity)
     jitter = np.random.default_rng(0).normal(0, 0.01, start.shape)
-    positions = (start / start[:, 0].std() + jitter) * 1e-4 if anew else start + jitter
+    positions = start + jitter if schedule is NUDGE else (start / (start.std() or 1) + jitter) * 1e-4
     embedding = TSNEEmbedding(positions, affinities, negative_gradient_method="bh", random_state=0)
     # Short stretches, since an error raised in openTSNE's own callback could pass for a finished map.
-    stretches = [12] * (EARLY_STEPS // 20) + [1] * (STEPS // 20) if anew else [1] * (FOLLOWING_STEPS // 20)
-    for done, exaggeration in enumerate(stretches):
-        progress(done / len(stretches), "Drawing the map")
-        embedding.optimize(20, exaggeration=exaggeration, momentum=0.8, inplace=True)
+    for done, exaggeration in enumerate(schedule):
+        progress(done / len(schedule), "Drawing the map")
+        embedding.optimize(STRETCH, exaggeration=exaggeration, momentum=0.8, inplace=True)
     return np.array(embedding)
 
 
@@ -77,7 +84,7 @@ def replay_frames(snapshots: list[np.ndarray], progress: Progress = silent, tsne
     positions = None
     for number, points in enumerate(snapshots):
         progress(number / len(snapshots), "Mapping each stage of training")
-        positions = make_map(points, start=positions).positions if tsne else flattened(points)
+        positions = make_map(points, start=positions, only_nudged=True).positions if tsne else flattened(points)
         frame = positions - positions.mean(axis=0)
         frame /= frame.std() or 1
         frames.append(frame @ orthogonal_procrustes(frame, frames[-1])[0] if frames else frame)

@@ -17,7 +17,7 @@ from mai_core.data.specs import Specs
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.evaluation.drift import Baseline
 from mai_core.pipeline.steps import Pipeline
-from mai_core.pipeline.verdict import Verdict, judge
+from mai_core.pipeline.verdict import Trial, Verdict, judge
 from mai_core.reading.table import ColumnFormat
 from mai_core.representations.embedding import Embedding
 
@@ -100,10 +100,12 @@ class Segmentation:
         figures = verdict.cluster_stability if verdict and not self.is_taught else []
         return {cluster: figure for cluster, figure in enumerate(figures) if cluster not in touched}
 
-    def judge(self, progress: Progress = silent) -> Verdict:
+    def judge(self, progress: Progress = silent, trial: Trial | None = None) -> Verdict:
         """Of an automatic one: refits cannot repeat a person's steering."""
         assert self.dataset and not self.verdict_scope
-        return judge(self.fitted_pipeline, self.dataset.features, self.embedding, self.partition.labels, progress)
+        return judge(
+            self.fitted_pipeline, self.dataset.features, self.embedding, self.partition.labels, progress, trial
+        )
 
     def without_rows(self) -> "Segmentation":
         """Only what assigning new rows needs."""

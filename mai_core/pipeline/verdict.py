@@ -16,8 +16,11 @@ from mai_core.evaluation.references import blob, shuffled
 from mai_core.evaluation.scores import agreement
 from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.embedding import Embedding
+from mai_core.representations.mai.recipes import RECIPES
 
 RESAMPLED_SHARE = 0.8
+REFIT_UNITS = 48
+RUNS = 3, 2, 2  # resamples, shuffled tables and clouds
 FEWEST_ROWS = 30
 BEYOND_SHUFFLED = 0.1  # nats a row, as are the next two
 BEYOND_BLOB = 0.3
@@ -73,11 +76,21 @@ def stability_text(stability: float) -> str:
     return f"{min(stability, STABLE - 0.01):z.2f} (low)"
 
 
+def _light(pipeline: Pipeline) -> Pipeline:
+    """The default recipe finds the same clusters with far fewer units, and MAI-F does not use the metric."""
+    settings = pipeline.settings
+    if not RECIPES[settings.recipe].guided:
+        return pipeline
+    metric_size = 1 if pipeline.method == "mai-f" else settings.metric_size
+    lighter = replace(settings, embedding_size=min(settings.embedding_size, REFIT_UNITS), metric_size=metric_size)
+    return replace(pipeline, settings=lighter)
+
+
 class _Refit:
-    """The method fitted again, with a new seed, to a table of its own. It can then be clustered at any k."""
+    """The method fitted again, with a new seed, to a table of its own. It can then be clustered in any way."""
 
     def __init__(self, pipeline: Pipeline, table: Features, rng: np.random.Generator, progress: Progress) -> None:
-        self._pipeline, self._table, self._embedding = pipeline.with_seed(int(rng.integers(2**31))), table, None
+        self._pipeline, self._table, self._embedding = _light(pipeline).with_seed(int(rng.integers(2**31))), table, None
         with _unless_too_uniform():
             self._embedding = self._pipeline.embed(table, progress)
 
@@ -85,11 +98,11 @@ class _Refit:
     def information(self) -> TableInformation:
         return TableInformation(self._table)
 
-    def labels(self, k: int | None, rows: Features | None = None) -> np.ndarray:
+    def labels(self, asked: Pipeline, rows: Features | None = None) -> np.ndarray:
         """For `rows`, or else for the rows fitted on."""
         if self._embedding:
             with _unless_too_uniform():
-                partition = self._pipeline.with_k(k).partition(self._table, self._embedding)
+                partition = replace(self._pipeline, grouping=asked.grouping).partition(self._table, self._embedding)
                 return partition.assign(self._embedding, rows.frame) if rows else partition.labels
         return np.zeros(len(rows or self._table), dtype=int)
 
@@ -109,10 +122,12 @@ def _resampled(features: Features, rng: np.random.Generator) -> Features:
     return features.like(features.frame.iloc[kept])
 
 
-class _Trial:
-    """The refits that a clustering of `features` is held against; `runs` says how many there are of each kind."""
+class Trial:
+    """The refits that a clustering of `features` is held against. They serve for any algorithm and k."""
 
-    def __init__(self, pipeline: Pipeline, features: Features, runs: tuple[int, int, int], progress: Progress) -> None:
+    def __init__(
+        self, pipeline: Pipeline, features: Features, progress: Progress, runs: tuple[int, int, int] = RUNS
+    ) -> None:
         self.features, self.information = features, TableInformation(features)
         self.resamples: list[_Refit] = []
         self.shuffles: list[_Refit] = []
@@ -129,11 +144,11 @@ class _Trial:
                 refits.append(_Refit(pipeline, make(features, rng), rng, this_run))
                 done += 1
 
-    def stability(self, labels: np.ndarray, k: int | None) -> tuple[float, list[float]]:
+    def stability(self, labels: np.ndarray, asked: Pipeline) -> tuple[float, list[float]]:
         """Mean ARI with the refits on resamples, and each cluster's mean Jaccard overlap with its best match."""
         agreements, overlaps = [], []
         for refit in self.resamples:
-            again = refit.labels(k, self.features)
+            again = refit.labels(asked, self.features)
             agreements.append(agreement(labels, again))
             first, second = (np.equal.outer(np.arange(each.max() + 1), each).astype(float) for each in (labels, again))
             both = first @ second.T
@@ -141,8 +156,8 @@ class _Trial:
             overlaps.append(jaccard.max(axis=1, initial=0))
         return float(np.mean(agreements)), np.mean(overlaps, axis=0).tolist()
 
-    def shuffled_shared(self, k: int | None) -> float:
-        return max(refit.information.shared(refit.labels(k)) for refit in self.shuffles)
+    def shuffled_shared(self, asked: Pipeline) -> float:
+        return max(refit.information.shared(refit.labels(asked)) for refit in self.shuffles)
 
     @property
     def chance(self) -> float:
@@ -152,11 +167,11 @@ class _Trial:
     def is_linked(self, shared: float, baseline: float) -> bool:
         return shared > max(baseline, 0) + max(BEYOND_SHUFFLED, self.chance)
 
-    def verdict(self, labels: np.ndarray, k: int | None) -> Verdict:
+    def verdict(self, labels: np.ndarray, asked: Pipeline) -> Verdict:
         table, rows = self.information, len(self.features)
-        stability, per_cluster = self.stability(labels, k)
-        shared, baseline, separation = table.shared(labels), self.shuffled_shared(k), table.separation(labels)
-        blobs = [(refit.information, refit.labels(k)) for refit in self.blobs]
+        stability, per_cluster = self.stability(labels, asked)
+        shared, baseline, separation = table.shared(labels), self.shuffled_shared(asked), table.separation(labels)
+        blobs = [(refit.information, refit.labels(asked)) for refit in self.blobs]
         blob_separation = max(information.separation(found) for information, found in blobs)
         blob_peaks = max(SLICED_GAUSSIAN, *(information.continuous_separation(found) for information, found in blobs))
         has_peaks = table.continuous_separation(labels) > blob_peaks + max(BEYOND_BLOB_CONTINUOUS, self.chance)
@@ -169,9 +184,11 @@ class _Trial:
 def standing(
     pipeline: Pipeline, features: Features, sampled_labels: np.ndarray, progress: Progress = silent
 ) -> Standing:
-    labels, k = sampled_labels[features.mapped], pipeline.grouping.k
-    trial = _Trial(pipeline, features.checked, (2, 1, 0), progress)
-    return Standing(trial.stability(labels, k)[0], trial.information.shared(labels) - trial.shuffled_shared(k))
+    labels = sampled_labels[features.mapped]
+    trial = Trial(pipeline, features.checked, progress, (2, 1, 0))
+    return Standing(
+        trial.stability(labels, pipeline)[0], trial.information.shared(labels) - trial.shuffled_shared(pipeline)
+    )
 
 
 def judge(
@@ -180,6 +197,7 @@ def judge(
     embedding: Embedding,
     sampled_labels: np.ndarray,
     progress: Progress = silent,
+    trial: Trial | None = None,
 ) -> Verdict:
     """A table is not said to have no clusters while another k gives clear ones."""
     few, labels = features.checked, sampled_labels[features.mapped]
@@ -188,8 +206,8 @@ def judge(
             int(sampled_labels.max()), "All but one of the clusters are a few stray rows, too few to test."
         )
         return Verdict("none", [reason], 0, [], 0, 0, 0, 0, None, len(few))
-    trial = _Trial(pipeline, few, (3, 2, 2), part(progress, 0, 0.95))
-    verdict = trial.verdict(labels, pipeline.grouping.k)
+    trial = trial or Trial(pipeline, few, part(progress, 0, 0.95))
+    verdict = trial.verdict(labels, pipeline)
     if verdict.word == "none" and pipeline.takes_k and (k := _clear_k(trial, pipeline, features, embedding, progress)):
         reasons = [verdict.reasons[0], f"But the table does have groups: k = {k} gives clear ones."]
         return replace(verdict, word="weak", reasons=reasons, clear_k=k)
@@ -197,7 +215,7 @@ def judge(
 
 
 def _clear_k(
-    trial: _Trial, pipeline: Pipeline, features: Features, embedding: Embedding, progress: Progress
+    trial: Trial, pipeline: Pipeline, features: Features, embedding: Embedding, progress: Progress
 ) -> int | None:
     """The k with clear clusters that tell the most about the columns, if there is one."""
     if len(trial.features) < FEWEST_ROWS:
@@ -209,7 +227,7 @@ def _clear_k(
             found[k] = pipeline.with_k(k).partition(features, embedding).labels[features.mapped]
     shared = {k: trial.information.shared(labels) for k, labels in found.items()}
     for k in sorted(found, key=lambda k: -shared[k]):
-        if trial.is_linked(shared[k], 0) and trial.verdict(found[k], k).word == "clear":
+        if trial.is_linked(shared[k], 0) and trial.verdict(found[k], pipeline.with_k(k)).word == "clear":
             return k
     return None
 

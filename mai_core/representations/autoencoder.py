@@ -8,6 +8,7 @@ from mai_core.base.records import ARRAY, NUMBER, TEXT, WHOLE, Field, Fields, Man
 from mai_core.data.estimator import Names
 from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation, plain_vectors
+from mai_core.representations.devices import pick_device, using
 
 BATCH = 128
 RATE = 0.01
@@ -48,7 +49,7 @@ class Autoencoder(Representation):
     def _fit(self, rows: Rows) -> None:
         import torch
 
-        from mai_core.representations.devices import Adam, pick_device, seeded_generator, using
+        from mai_core.representations.optimiser import Adam, seeded_generator
 
         check_whole("embedding_size", self.embedding_size, 1, 4096)
         check_whole("max_steps", self.max_steps)
@@ -61,13 +62,13 @@ class Autoencoder(Representation):
         start = [rng.normal(0, 0.1, shape), np.zeros(shape[1]), rng.normal(0, 0.1, shape[::-1]), np.zeros(shape[0])]
         self.errors_: list[float] = []
         with using(device):
-            data, generator = torch.as_tensor(plain, device=device), seeded_generator(rng, device)
-            optimiser = Adam(start, device)
+            data, generator = torch.as_tensor(plain, device=device.name), seeded_generator(rng, device.name)
+            optimiser = Adam(start, device.name)
             encoder, bias, decoder, offset = optimiser.weights
             while len(self.errors_) * STEPS_PER_CHECK < self.max_steps and not self._settled():
-                total = torch.zeros((), device=device)
+                total = torch.zeros((), device=device.name)
                 for _ in range(STEPS_PER_CHECK):
-                    batch = data[torch.randint(len(data), (BATCH,), generator=generator, device=device)]
+                    batch = data[torch.randint(len(data), (BATCH,), generator=generator, device=device.name)]
                     rebuilt = (torch.sigmoid(batch @ encoder + bias) - 0.5) @ decoder + offset
                     loss = torch.nn.functional.mse_loss(rebuilt, batch) / variance
                     optimiser.step(loss, RATE)

@@ -1,81 +1,105 @@
-"""Choosing where to train, and the optimiser that both networks use there."""
+"""Choosing where to train. torch takes seconds to import, so it is left alone on a machine with no sign of a GPU."""
 
+import platform
+import shutil
+import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any
-
-import numpy as np
-import torch
-from torch.optim.adam import adam
+from pathlib import Path
+from typing import NamedTuple
 
 from mai_core.base.errors import DeviceMemoryError, InputError, quote
 
-ADAM: dict[str, Any] = {"fused": True, "amsgrad": False, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "maximize": False}
+OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "not enough memory", "_alloc_failed", "invalid buffer size")
+CPU_BUILD = (
+    "This machine has an NVIDIA GPU, but its torch is a CPU build. To use the GPU, install the CUDA build with the "
+    "command that pytorch.org gives, and start again."
+)
+OLD_DRIVER = (
+    "This machine has an NVIDIA GPU that torch cannot reach. Update the driver, or install a torch for its CUDA."
+)
 _MPS_TURN = threading.RLock()  # all threads share one Metal command queue, which takes one at a time
 
 
-def available_devices() -> list[str]:
-    """Best first."""
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+class Device(NamedTuple):
+    name: str  # such as cpu, cuda or cuda:1
+    note: str = ""  # why a GPU that is there was not taken
+
+    @property
+    def kind(self) -> str:
+        return self.name.partition(":")[0]
+
+
+def has_nvidia_driver() -> bool:
+    return bool(shutil.which("nvidia-smi")) or any(map(Path.exists, map(Path, ("/dev/nvidiactl", "/dev/dxg"))))
+
+
+def may_have_gpu() -> bool:
+    is_apple = (sys.platform, platform.machine()) == ("darwin", "arm64")
+    return is_apple or has_nvidia_driver() or Path("/dev/kfd").exists() or "torch" in sys.modules
+
+
+def reported_gpus() -> list[str]:
+    """Best first. torch also reports a card that its build has no kernels for."""
+    import torch
+
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
     return [name for name, there in present.items() if there]
 
 
-def pick_device(asked: str) -> torch.device:
-    present = available_devices()
-    name = present[0] if asked == "auto" else str(asked)
-    if name not in present + [f"cuda:{index}" for index in range(torch.cuda.device_count())]:
-        hint = " CUDA needs an NVIDIA GPU and a CUDA build of torch." if name.startswith("cuda") else ""
-        raise InputError(
-            f"The device {quote(asked)} is not available here. Choose auto or {' or '.join(present)}.{hint}"
+def pick_device(asked: str) -> Device:
+    if asked == "cpu" or (asked == "auto" and not may_have_gpu()):
+        return Device("cpu")
+    import torch
+
+    gpus, note = reported_gpus(), ""
+    if has_nvidia_driver() and "cuda" not in gpus:
+        note = OLD_DRIVER if torch.version.cuda else CPU_BUILD
+    if asked == "auto":
+        for name in gpus:
+            if not (note := _fault(name)):
+                return Device(name)
+        return Device("cpu", note and f"Training is on the CPU. {note}")
+    if asked not in gpus + [f"cuda:{index}" for index in range(torch.cuda.device_count())]:
+        hint = note or "CUDA needs an NVIDIA GPU and a CUDA build of torch." * str(asked).startswith("cuda")
+        choices = " or ".join(["auto", *gpus, "cpu"])
+        raise InputError(f"The device {quote(asked)} is not available here. Choose {choices}. {hint}".strip())
+    if fault := _fault(asked):
+        raise InputError(f"{fault} Or choose the device cpu.")
+    return Device(asked)
+
+
+def _fault(name: str) -> str:
+    """What goes wrong in a small real operation there, if anything does."""
+    import torch
+
+    try:
+        with using(Device(name)):
+            square = torch.ones((8, 8), device=name)
+            torch.tanh(square @ square).cpu()
+    except DeviceMemoryError:
+        return f"The {name.upper()} device has no memory free. Close the programs that use it."
+    except (RuntimeError, AssertionError) as error:
+        cause = quote(str(error).strip().partition("\n")[0], 120)
+        return (
+            f"The {name.upper()} device failed a test: {cause}. Install a torch build that suits this GPU and driver."
         )
-    return torch.device(name)
+    return ""
 
 
 @contextmanager
-def using(device: torch.device) -> Iterator[None]:
+def using(device: Device) -> Iterator[None]:
     """Around all work on a device, so that running out of memory gets a clear message."""
     try:
-        with _MPS_TURN if device.type == "mps" else nullcontext():
+        with _MPS_TURN if device.kind == "mps" else nullcontext():
             yield
     except RuntimeError as error:
-        if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):
+        if type(error).__name__ != "OutOfMemoryError" and not any(sign in str(error).lower() for sign in OUT_OF_MEMORY):
             raise
+        if device.kind == "cpu":
+            raise MemoryError from None
         raise DeviceMemoryError(
-            f"The {device.type.upper()} device ran out of memory. "
+            f"The {device.kind.upper()} device ran out of memory. "
             "Train on the CPU, or lower the embedding size or the batch."
         ) from None
-
-
-def seeded_generator(rng: np.random.Generator, device: torch.device) -> torch.Generator:
-    return torch.Generator(device).manual_seed(int(rng.integers(2**62)))
-
-
-class Adam:
-    """torch's fused Adam, without the `Optimizer` class, whose first use imports the compiler for seconds."""
-
-    def __init__(self, start: Sequence[np.ndarray], device: torch.device, decay: float = 0) -> None:
-        self.weights = [torch.tensor(array, dtype=torch.float32, device=device, requires_grad=True) for array in start]
-        self.decay = decay
-        self._means = [torch.zeros_like(weight) for weight in self.weights]
-        self._squares = [torch.zeros_like(weight) for weight in self.weights]
-        self._steps = [torch.zeros((), device=device) for _ in self.weights]
-
-    def step(self, loss: torch.Tensor, rate: float) -> None:
-        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self.weights)]
-        with torch.no_grad():
-            adam(
-                self.weights,
-                gradients,
-                self._means,
-                self._squares,
-                [],
-                self._steps,
-                lr=rate,
-                weight_decay=self.decay,
-                **ADAM,
-            )
-
-    def arrays(self) -> list[np.ndarray]:
-        """A copy of the weights on the host."""
-        return [weight.detach().to("cpu", copy=True).numpy() for weight in self.weights]

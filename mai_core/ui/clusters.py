@@ -203,9 +203,7 @@ def evidence(verdict: Verdict | None) -> None:
     )
     stable.metric("Stability", stability_text(verdict.stability))
     stable.caption(f"ARI with refits on 80% of the rows, each with a new seed. Clear clusters need **{STABLE}**.")
-    st.caption(
-        f"Every reference goes through the same method and settings, on {verdict.rows:,} rows. No label is used."
-    )
+    st.caption(f"Every reference goes through the same method, on {verdict.rows:,} rows. No label is used.")
 
 
 def against_label(analysis: Analysis, names: dict[int, str]) -> None:

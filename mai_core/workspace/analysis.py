@@ -1,11 +1,12 @@
 """Everything that follows from a dataset and settings, as background jobs that are each computed once."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from mai_core.base.progress import Progress
+from mai_core.base.progress import Progress, part
 from mai_core.clustering.base import Grouping, Partition
 from mai_core.data.dataset import Dataset
 from mai_core.data.examples import Examples
@@ -22,7 +23,7 @@ from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Edit, Segmentation, segment
 from mai_core.pipeline.steering import edited, taught
 from mai_core.pipeline.steps import Pipeline, score
-from mai_core.pipeline.verdict import Standing, Verdict, standing
+from mai_core.pipeline.verdict import Standing, Trial, Verdict, standing
 from mai_core.project.contents import Entry, Findings
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import with_output
@@ -105,9 +106,16 @@ class Analysis:
 
     def map(self, method: str) -> Job[Map]:
         def work(progress: Progress, embedding: Embedding) -> Map:
-            return make_map(embedding.points[self.features.mapped], progress)
+            return self._drawn(method, embedding.points, progress)
 
         return self._job("map", method, Job(f"Mapping {METHODS[method].title}", work, self.embedding(method)))
+
+    def _drawn(self, method: str, points: np.ndarray, progress: Progress) -> Map:
+        """It starts from the method's last map of these rows, and so is quicker and stays in place."""
+        place = method, self.dataset.row_filter
+        drawn = make_map(points[self.features.mapped], progress, self.results.last_maps.get(place))
+        self.results.last_maps[place] = drawn.positions
+        return drawn
 
     def advice(self) -> Job[KAdvice]:
         def work(progress: Progress, embedding: Embedding) -> KAdvice:
@@ -158,7 +166,7 @@ class Analysis:
             return self.map(self.lead)
 
         def work(progress: Progress, found: Segmentation) -> Map:
-            return make_map(found.points[self.features.mapped], progress)
+            return self._drawn(self.lead, found.points, progress)
 
         key = self.steered_key("taught map", ())
         if drawn := self.results.finished(key):
@@ -225,8 +233,14 @@ class Analysis:
         return self.results.get(self.steered_key("confidence"), Job("Weighing each row", work, self.segmentation()))
 
     def verdict(self) -> Job[Verdict]:
-        title = "Checking whether the clusters are real"
-        job = Job(title, lambda progress, found: found.judge(progress), self.automatic(), patient=True)
+        """The refits are kept, so that another k or algorithm gets its verdict at once."""
+
+        def work(progress: Progress, found: Segmentation) -> Verdict:
+            version = self.key("embedding", self.lead), self.lead, self.asked.settings.random_state
+            refit = partial(Trial, found.fitted_pipeline, self.features.checked, part(progress, 0, 0.95))
+            return found.judge(progress, self.results.latest("trial", version, refit))
+
+        job = Job("Checking whether the clusters are real", work, self.automatic(), patient=True)
         return self._job("verdict", self.lead, job)
 
     def standing(self, method: str) -> Job[Standing]:

@@ -16,6 +16,7 @@ class Results:
 
     def __init__(self, scheduler: Scheduler, owner: Hashable = None) -> None:
         self._scheduler, self._owner = scheduler, owner
+        self.last_maps: dict[Hashable, np.ndarray] = {}
         self._latest: dict[str, tuple[Hashable, Any]] = {}
         self._jobs: OrderedDict[Hashable, Job[Any]] = OrderedDict()
         self._sizes: dict[Hashable, int] = {}

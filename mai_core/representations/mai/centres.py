@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mai_core.base.linear import principal_axes
+from mai_core.base.linear import principal_axes, stacked_product
 from mai_core.base.records import ARRAY, NUMBER, WHOLE, Many, Record
 from mai_core.representations.mai.classes import softmax, spread_seeds
 
@@ -74,8 +74,8 @@ def _agreed_groups(views: list[np.ndarray], size: int, rng: np.random.Generator)
 
 def _taught(view: np.ndarray, members: np.ndarray) -> np.ndarray:
     """An instructor takes its peer's groups, finds their centres in its own view, and says who belongs to each."""
-    centres = members @ view / (members.sum(axis=2, keepdims=True) + 1e-3)
-    return _nearest(centres @ view.T - (centres**2).sum(axis=2, keepdims=True) / 2)
+    centres = stacked_product(members, view) / (members.sum(axis=2, keepdims=True) + 1e-3)
+    return _nearest(stacked_product(centres, view.T) - (centres**2).sum(axis=2, keepdims=True) / 2)
 
 
 def _nearest(closeness: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mai_core.base.linear import stacked_product
 from mai_core.base.records import ARRAY, Record
 from mai_core.data.schema import one_hot, within_columns
 
@@ -29,7 +30,7 @@ class Classes:
         """Class × row, up to a term that is the same for every class."""
         slopes = self.means / self.variances
         weights = np.concatenate([slopes, -slopes * self.means / 2, np.log(self.chances)], axis=-1)
-        return weights @ cells.T + np.log(self.shares)[..., None]
+        return stacked_product(weights, cells.T) + np.log(self.shares)[..., None]
 
     def posteriors(self, cells: np.ndarray) -> np.ndarray:
         return softmax(self.logits(cells))
@@ -44,8 +45,10 @@ CLASSES = Record("classes", Classes, {"shares": ARRAY, "means": ARRAY, "variance
 
 def softmax(logits: np.ndarray) -> np.ndarray:
     """Over the last axis but one."""
-    shares = np.exp(np.maximum(logits - logits.max(axis=-2, keepdims=True), -30))
-    return shares / shares.sum(axis=-2, keepdims=True)
+    shares = logits - logits.max(axis=-2, keepdims=True)
+    np.exp(np.maximum(shares, -30, out=shares), out=shares)
+    shares /= shares.sum(axis=-2, keepdims=True)
+    return shares
 
 
 def as_cells(scores: np.ndarray, codes: np.ndarray, sizes: list[int]) -> np.ndarray:
@@ -61,7 +64,7 @@ def spread_seeds(points: np.ndarray, size: int, count: int, rng: np.random.Gener
         # The best of a few draws: the one that leaves the least distance to cover.
         totals = np.cumsum(nearest + 1e-9, axis=1)
         drawn = (totals[:, None, :] < rng.random((count, 3, 1)) * totals[:, None, -1:]).sum(axis=2)
-        tried = np.maximum(norms[drawn][..., None] + norms - 2 * points[drawn] @ points.T, 0)
+        tried = np.maximum(norms[drawn][..., None] + norms - 2 * stacked_product(points[drawn], points.T), 0)
         covered = np.minimum(tried, nearest[:, None, :]) if seed else tried
         best = np.arange(count), covered.sum(axis=2).argmin(axis=1) if seed else 0
         distances[:, seed], nearest = tried[best], covered[best]
@@ -76,7 +79,7 @@ def fit_classes(cells: np.ndarray, sizes: list[int], size: int, rng: np.random.G
     usual = (marks.sum(axis=0) + 0.5) / len(cells)
     posteriors = softmax(-4 * spread_seeds(np.hstack([scores * 0.7, marks]), size, STARTS, rng))
     for _ in range(ROUNDS if size > 1 else 1):
-        sums, counts, tallies = np.split(posteriors @ cells, [width, 2 * width], axis=2)
+        sums, counts, tallies = np.split(stacked_product(posteriors, cells), [width, 2 * width], axis=2)
         means = sums / (counts + 0.1)
         variances = (squares - (means * sums).sum(axis=1, keepdims=True)) / seen + VARIANCE_FLOOR
         shares = (posteriors.sum(axis=2) + 0.1) / len(cells)

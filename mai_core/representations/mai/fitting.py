@@ -15,9 +15,12 @@ from mai_core.base.sampling import sample_rows
 from mai_core.data.schema import Rows
 from mai_core.representations.base import training_rows
 from mai_core.representations.coupling import one_kind_note
+from mai_core.representations.devices import Device, pick_device, using
 from mai_core.representations.mai import centres
+from mai_core.representations.mai.course import Course, Trainer
 from mai_core.representations.mai.filling import fit_filler
 from mai_core.representations.mai.guide import guide_shares, guide_vectors
+from mai_core.representations.mai.guided import GuidedTrainer
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.representations.mai.taught import examples_first, taught_guide
 from mai_core.representations.mai.views import Norm, Views
@@ -70,9 +73,6 @@ class Fitting:
     """
 
     def __init__(self, model: "MAI", X: Any, resume: bool = False, examples: Iterable[Any] | None = None) -> None:
-        from mai_core.representations.devices import pick_device, using
-        from mai_core.representations.mai.training import Lesson, Trainer
-
         check_settings(model)
         device, rng, recipe = pick_device(model.device), make_generator(model.random_state), RECIPES[model.recipe]
         if examples is not None and not recipe.guided:
@@ -98,34 +98,43 @@ class Fitting:
             model.norms_ = norms if recipe.guided else [Norm(np.zeros_like(norm.centre), 1.0) for norm in norms]
             model.weights_ = _first_weights(model, rng)
             model.history_, model.n_steps_ = [], 0
-        model.device_ = device.type
-        model.notes_ = list(filter(None, [one_kind_note(schema)]))
+        model.device_ = device.kind
+        model.notes_ = list(filter(None, [one_kind_note(schema), device.note]))
         batch_size, rate = model.batch_size or recipe.batch_size, model.learning_rate or recipe.learning_rate
-        lesson = Lesson(recipe, batches, model.norms_, self.guide, batch_size, rate)
+        course = Course(recipe, batches, model.norms_, self.guide, batch_size, rate)
+        self.device = device
         with using(device):
-            self.trainer = Trainer(lesson, model.weights_, device, rng)
+            self.trainer = _trainer(course, model.weights_, device, rng)
 
     def train(self, model: "MAI", until: int, callback: Callback | None = None, progress: Progress = silent) -> None:
         """`model` is the prepared one, or a copy of it."""
         every = int(np.clip(planned_steps(model) // CHECKS, 1, MOST_STEPS_PER_CHECK))
-        stop = not model.history_ and self._check(model, callback, until == 0)
+        stop = not model.history_ and self._check(model, callback)
         while model.n_steps_ < until and not stop:
             self.trainer.step(model.n_steps_)
             model.n_steps_ += 1
             progress(model.n_steps_ / until, "Training")
             if model.n_steps_ % every == 0 or model.n_steps_ in (*EARLY_CHECKS, until):
-                stop = self._check(model, callback, model.n_steps_ == until)
+                stop = self._check(model, callback)
+        if self.guide is not None:
+            pull = centres.PULL * min(model.n_steps_ / FULL_PULL_AT, 1)
+            model.centres_ = centres.learn_centres(hidden_layers(model, self._centred_on), pull) if pull else None
 
-    def _check(self, model: "MAI", callback: Callback | None, is_last: bool) -> bool:
+    def _check(self, model: "MAI", callback: Callback | None) -> bool:
         check = Check(model.n_steps_, *self.trainer.measure())
         if not np.isfinite(check.plain_loss + check.coupled_loss):
             raise InputError(f"Training diverged by step {check.step}. Lower the learning rate.")
-        model.weights_ = self.trainer.weights()
+        model.weights_, model.centres_ = self.trainer.weights(), None  # centres are learned when training ends
         model.history_ = [*model.history_, check]
-        if self.guide is not None and (callback or is_last):
-            pull = centres.PULL * min(model.n_steps_ / FULL_PULL_AT, 1)
-            model.centres_ = centres.learn_centres(hidden_layers(model, self._centred_on), pull) if pull else None
         return bool(callback and callback(model, check))
+
+
+def _trainer(course: Course, start: list[np.ndarray], device: Device, rng: np.random.Generator) -> Trainer:
+    if course.recipe.guided:
+        return GuidedTrainer(course, start, device, rng)
+    from mai_core.representations.mai.published import PublishedTrainer  # which imports torch
+
+    return PublishedTrainer(course, start, device, rng)
 
 
 def hidden_layers(model: "MAI", rows: Rows) -> list[np.ndarray]:

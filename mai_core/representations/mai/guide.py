@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mai_core.base.linear import principal_axes
 from mai_core.base.sampling import sample_rows
 from mai_core.data.schema import Rows, Schema, one_hot
 from mai_core.representations.mai import mixtures, weights
@@ -14,6 +15,7 @@ MOST_MIXTURE_SHARE = 0.8
 HALFWAY_EVIDENCE = 0.5
 MOST_PLAIN_SHARE = 0.9
 TIGHTENING = 0.4
+MIXTURE_AXES = 48
 NEUTRAL_LAMBDA = 0.1
 LEAST_LAMBDA = 0.02  # added to λ, so that at 0 the numbers still break ties
 
@@ -91,5 +93,7 @@ def guide_vectors(schema: Schema, rows: Rows, filler: Filler, shares: Shares, rn
     if shares.mixtures:
         posteriors = mixtures.memberships(entries[:, : len(schema.amounts)], rng)
         posteriors -= posteriors.mean(axis=0)
+        # Most of the mixtures repeat one another, and every step pays for the guide's width.
+        posteriors = posteriors @ principal_axes(posteriors[sample_rows(len(posteriors), 500)], MIXTURE_AXES)[0]
         parts.append(posteriors * (shares.mixtures / (2 * float(posteriors.var(axis=0).sum()) + 1e-12)) ** 0.5)
     return np.hstack(parts)

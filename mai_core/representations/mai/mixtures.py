@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from mai_core.base.linear import principal_axes
+from mai_core.base.linear import principal_axes, stacked_product
 from mai_core.base.sampling import sample_rows
 from mai_core.representations.mai.classes import softmax
 
@@ -44,12 +44,13 @@ def memberships(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         for _ in range(ROUNDS):
             shares = softmax(logits)
             counts = shares.sum(axis=2, keepdims=True) + 1
-            means = shares @ points / counts
+            means = stacked_product(shares, points) / counts
             within = second_moment - means.mT @ (means * counts) / len(points) + floor
             slopes = np.linalg.solve(within, means.mT).mT
             offsets = np.log(counts) - (slopes * means).sum(axis=2, keepdims=True) / 2
-            logits = slopes @ points.T + offsets
-        found.append(softmax(slopes @ scores.T + offsets).reshape(-1, len(scores)))
+            logits = stacked_product(slopes, points.T)
+            logits += offsets
+        found.append(softmax(stacked_product(slopes, scores.T) + offsets).reshape(-1, len(scores)))
     return np.concatenate(found).T
 
 
@@ -77,7 +78,7 @@ def _log_likelihood(points: np.ndarray, size: int, count: int, rng: np.random.Ge
     for _ in range(ROUNDS if size > 1 else 1):
         shares = softmax(logits)
         counts = shares.sum(axis=2, keepdims=True) + 1e-3
-        means = shares @ points / counts
+        means = stacked_product(shares, points) / counts
         moments = (shares @ products / counts).reshape(count, size, width, width)
         covariance = moments - means[..., None] * means[..., None, :] + 0.02 * np.eye(width, dtype=np.float32)
         precision = np.linalg.inv(covariance)

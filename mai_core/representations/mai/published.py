@@ -1,0 +1,58 @@
+"""Training by the `paper` and `authors` recipes. Tensors are stacked by instructor: index 0 is plain, 1 is coupled."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mai_core.representations.devices import Device, using
+from mai_core.representations.mai.course import Course
+from mai_core.representations.optimiser import Adam, seeded_generator
+
+
+def paper_loss(hidden: Tensor, metric: Tensor, spread: bool) -> tuple[Tensor, Tensor]:
+    """Eq. 10 to 13 for `hidden` of shape 2 × 3 × triplets × size: each instructor's loss, and its orders."""
+    reference, first, second = hidden.unbind(1)
+    with torch.no_grad():
+        first_is_farther = ((reference - first) ** 2).sum(-1) > ((reference - second) ** 2).sum(-1)
+    taught = first_is_farther.flip(0)[..., None]
+    nearer, farther = torch.where(taught, second, first), torch.where(taught, first, second)
+    if spread:
+        nearer = 2 * nearer.detach() - nearer
+    margin = (((reference - farther) @ metric) ** 2).sum(-1) - (((reference - nearer) @ metric) ** 2).sum(-1)
+    return torch.nn.functional.softplus(-margin).mean(1), first_is_farther
+
+
+class PublishedTrainer:
+    """The rows stay on the device, and only a check reads anything back."""
+
+    def __init__(self, course: Course, start: list[np.ndarray], device: Device, rng: np.random.Generator) -> None:
+        self.course, self.device = course, device
+        self.batches = course.batches.moved(lambda array: torch.tensor(array, device=device.name))
+        self.optimiser = Adam(start, device.name, course.recipe.weight_decay)
+        self.generator = seeded_generator(rng, device.name)
+        self.checked_rows = self._draw()
+
+    def _draw(self) -> Tensor:
+        rows, drawn = len(self.batches.plain), (3 * self.course.batch_size,)
+        return torch.randint(rows, drawn, generator=self.generator, device=self.device.name)
+
+    def _losses(self, rows: Tensor) -> tuple[Tensor, Tensor]:
+        *weights, biases, metrics = self.optimiser.weights
+        layers = zip(biases, self.batches[rows], weights, strict=True)
+        hidden = torch.sigmoid(torch.stack([torch.addmm(*layer) for layer in layers]))
+        return paper_loss(hidden.unflatten(1, (3, -1)), metrics, self.course.recipe.spread)
+
+    def step(self, number: int) -> None:
+        with using(self.device):
+            losses, _ = self._losses(self._draw())
+            self.optimiser.step(losses.sum(), self.course.rate_at(number))
+
+    def weights(self) -> list[np.ndarray]:
+        with using(self.device):
+            return self.optimiser.arrays()
+
+    def measure(self) -> tuple[float, float, float]:
+        with using(self.device), torch.no_grad():
+            losses, orders = self._losses(self.checked_rows)
+            plain, coupled = losses.tolist()
+            return plain, coupled, float((orders[0] == orders[1]).float().mean())

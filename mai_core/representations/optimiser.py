@@ -1,0 +1,44 @@
+"""The optimiser of the networks that torch differentiates: the autoencoder, and MAI's published recipes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch.optim.adam import adam
+
+ADAM: dict[str, Any] = {"fused": True, "amsgrad": False, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "maximize": False}
+
+
+def seeded_generator(rng: np.random.Generator, device: str) -> torch.Generator:
+    return torch.Generator(device).manual_seed(int(rng.integers(2**62)))
+
+
+class Adam:
+    """torch's fused Adam, without the `Optimizer` class, whose first use imports the compiler for seconds."""
+
+    def __init__(self, start: Sequence[np.ndarray], device: str, decay: float = 0) -> None:
+        self.weights = [torch.tensor(array, dtype=torch.float32, device=device, requires_grad=True) for array in start]
+        self.decay = decay
+        self._means = [torch.zeros_like(weight) for weight in self.weights]
+        self._squares = [torch.zeros_like(weight) for weight in self.weights]
+        self._steps = [torch.zeros((), device=device) for _ in self.weights]
+
+    def step(self, loss: torch.Tensor, rate: float) -> None:
+        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self.weights)]
+        with torch.no_grad():
+            adam(
+                self.weights,
+                gradients,
+                self._means,
+                self._squares,
+                [],
+                self._steps,
+                lr=rate,
+                weight_decay=self.decay,
+                **ADAM,
+            )
+
+    def arrays(self) -> list[np.ndarray]:
+        """A copy of the weights on the host."""
+        return [weight.detach().to("cpu", copy=True).numpy() for weight in self.weights]
