@@ -1,36 +1,70 @@
 """Set up .venv, then open the dashboard (`python run.py`) or run the tests (`python run.py test`).
 
-Further arguments go to Streamlit or to pytest.
+Further arguments go to Streamlit or to pytest. This file must still run on a Python that is too old, to say so.
 """
 
+from __future__ import annotations
+
 import os
+import platform
+import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+OLDEST, NEWEST = (3, 11), (3, 14)
+
+
+def obstacle(python: tuple[int, int], system: str, machine: str, macos: str) -> str | None:
+    """Why the pinned libraries cannot be installed here, if they have no builds for it."""
+    if not OLDEST <= python <= NEWEST:
+        return "MAI Explorer needs Python 3.11 to 3.14, and this is {}.{}. Run it with one of those.".format(*python)
+    if system == "Darwin" and machine != "arm64":
+        return "torch has no build for Intel Macs. On Apple silicon, use an arm64 Python, not one under Rosetta."
+    if system == "Darwin" and int(macos.partition(".")[0] or 99) < 14:
+        return f"torch needs macOS 14 or newer, and this is {macos}. Update macOS, or use another machine."
+    if system == "Windows" and machine not in ("amd64", "x86_64"):
+        return "On Windows the libraries need a 64-bit Python for x86. On ARM, install that one; Windows emulates it."
+    if system == "Linux" and machine not in ("x86_64", "aarch64"):
+        return f"On Linux the libraries are built for x86_64 and aarch64 only, not for {machine}."
+    if system == "Linux" and machine == "aarch64" and not shutil.which("c++"):
+        return "On ARM, openTSNE must be compiled. Install a C++ compiler and Python's headers, and run this again."
+    return None
 
 
 def install(requirements: str) -> None:
     """Install once, and again whenever a requirements file changes."""
     wanted = (ROOT / "requirements.txt").read_text() + (ROOT / requirements).read_text()
-    stamp = VENV / f"installed-{requirements}"
+    stamp, unfinished = VENV / f"installed-{requirements}", VENV / "unfinished"
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
         return
+    # The Python's own architecture, which under emulation is not the machine's.
+    machine = sysconfig.get_platform().rpartition("-")[2] if os.name == "nt" else platform.machine()
+    if reason := obstacle(sys.version_info[:2], platform.system(), machine.lower(), platform.mac_ver()[0]):
+        sys.exit(reason)
     print(f"Installing {requirements} into .venv. The first time takes a few minutes.", flush=True)
-    if not PYTHON.with_name("pip.exe" if os.name == "nt" else "pip").exists():
-        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    if unfinished.exists() or not _is_this_pythons():
+        venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
+        unfinished.touch()
     if subprocess.call([PYTHON, "-m", "pip", "install", "-r", requirements], cwd=ROOT):
         sys.exit("The install failed. See pip's message above, then run this again.")
+    unfinished.unlink(missing_ok=True)
     stamp.write_text(wanted)
 
 
+def _is_this_pythons() -> bool:
+    """Whether .venv has a pip, and was made by this version of Python."""
+    if not PYTHON.exists() or not PYTHON.with_name("pip.exe" if os.name == "nt" else "pip").exists():
+        return False
+    return "= {}.{}.".format(*sys.version_info) in (VENV / "pyvenv.cfg").read_text()
+
+
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("MAI Explorer needs Python 3.11 or newer.")
     testing = arguments[:1] == ["test"]
     install("requirements-dev.txt" if testing else "requirements.txt")
     command = ["pytest", *arguments[1:]] if testing else ["mai_core", "app", *arguments]

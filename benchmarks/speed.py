@@ -1,8 +1,6 @@
 """Time the product beside its peers in one run, and print ratios and peak memory."""
 
 import argparse
-import os
-import platform
 import subprocess
 import sys
 import tempfile
@@ -20,6 +18,7 @@ from openTSNE import TSNE
 
 from benchmarks import common, peers
 from benchmarks.categories import category_distance
+from benchmarks.timing import Line, in_turns, ratio, seconds, show_lines
 from mai_core.base.progress import silent
 from mai_core.clustering.base import Grouping
 from mai_core.data.dataset import Dataset
@@ -36,34 +35,17 @@ from mai_core.workspace.results import Results
 from mai_core.workspace.run import Run
 from mai_core.workspace.scheduler import Scheduler
 
-Line = tuple[str, str, str, str]  # the work, its figures, the ratio, the target
 
-
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The median of several runs."""
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return float(np.median(times))
-
-
-def ratio(work: str, first: float, second: float, target: str) -> Line:
-    return work, f"{first:.2f} s ÷ {second:.2f} s", f"{first / second:.2f}×", target
+def timed(work: Callable[..., object], *arguments: object, **options: object) -> Callable[[], float]:
+    return partial(seconds, partial(work, *arguments, **options))
 
 
 def against_peers(settings: Settings) -> list[Line]:
     income = load_sample("income")
-    own = seconds(lambda: segment(income, Pipeline("mai-f", settings, Grouping(k=2))), 7)
+    own = timed(segment, income, Pipeline("mai-f", settings, Grouping(k=2)))
     return [
-        ratio(
-            "Income: one k-prototypes start ÷ MAI fit, transform and k-means",
-            seconds(lambda: peers.k_prototypes(income, 0, 1)),
-            own,
-            "≥ 7×",
-        ),
-        ratio("Income: MAI ÷ stepmix with 5 starts", own, seconds(lambda: peers.latent_class(income, 0), 3), "≤ 1×"),
+        in_turns("Income: one k-prototypes start ÷ MAI", timed(peers.k_prototypes, income, 0, 1), own, 3, "≥ 7×"),
+        in_turns("Income: MAI ÷ stepmix with 5 starts", own, timed(peers.latent_class, income, 0), 5, "≤ 1×"),
     ]
 
 
@@ -84,9 +66,8 @@ def live_charts(settings: Settings) -> list[Line]:
         finish(results.start(Job("Training", lambda _: model.fit(dataset.features.frame))))
 
     for dataset in map(load_sample, ("crx", "income")):
-        pairs = [[seconds(partial(train, dataset)) for train in (watched, bare)] for _ in range(15)]
-        first, second = np.median(pairs, axis=0)
-        lines.append(ratio(f"{dataset.name}: training with the live charts ÷ without", first, second, "≤ 1.2×"))
+        work = f"{dataset.name}: training with the live charts ÷ without"
+        lines.append(in_turns(work, timed(watched, dataset), timed(bare, dataset), 15, "≤ 1.2×"))
     return lines
 
 
@@ -127,17 +108,12 @@ def finish(job: Job) -> None:
 
 def categories(settings: Settings) -> list[Line]:
     splice = load_sample("splice")
-    times = [_repeated(splice, copies) for copies in (4, 16)]
-    larger = [seconds(partial(category_distance, dataset, 0, n_init=5)) for dataset in times]
-    ours = seconds(lambda: category_distance(splice, 0, n_init=5), 3)
+    small, large, ours = (timed(category_distance, _repeated(splice, copies), 0, n_init=5) for copies in (4, 16, 1))
     return [
-        ratio(
-            "Splice, 5 starts: k-modes ÷ category distance",
-            seconds(lambda: peers.k_prototypes(splice, 0, 5)),
-            ours,
-            "≥ 5×",
+        in_turns(
+            "Splice, 5 starts: k-modes ÷ category distance", timed(peers.k_prototypes, splice, 0, 5), ours, 3, "≥ 5×"
         ),
-        ratio("Category distance: 51,040 rows ÷ 12,760", larger[1], larger[0], "about 4×"),
+        in_turns("Category distance: 51,040 rows ÷ 12,760", large, small, 3, "about 4×"),
     ]
 
 
@@ -209,8 +185,7 @@ def main() -> None:
     settings = Settings(device=options.device)
     Pipeline(settings=settings).embed(load_sample("penguins").features)  # imports are nobody's time
     lines = [line for name, part in PARTS.items() if name in options.only for line in part(settings)]
-    table = pd.DataFrame(lines, columns=["", "Measured", "Result", "Target"]).set_index("")
-    common.show(f"{os.cpu_count()} cores, {platform.machine()}, device {options.device}", table)
+    show_lines(lines, options.device)
 
 
 if __name__ == "__main__":

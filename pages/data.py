@@ -13,17 +13,19 @@ from mai_core.ui.data_recent import recent_work
 from mai_core.ui.data_roles import role_editor
 from mai_core.ui.data_rows import filter_summary, row_conditions
 from mai_core.ui.navigation import go_button
+from mai_core.ui.session import start_warming_up
 from mai_core.ui.shell import enter
 from mai_core.ui.text import code, safe
 
 PREVIEW_ROWS = 200
 
 tab = enter("Data", "Find the groups in a table that mixes categories and numbers, and learn whether to trust them.")
+start_warming_up()
 upload_box(tab)
 if tab.model:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.success(f"The model of {code(tab.model.name)} is open. It was saved without its rows.")
-        go_button("Assign new rows", "clusters", primary=True)
+        go_button("Assign new rows", "handover", primary=True)
 recent_work(tab)
 ws = tab.workspace
 if ws is None:

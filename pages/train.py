@@ -10,21 +10,22 @@ from mai_core.ui.charts import colouring, linked_maps, selection_panel
 from mai_core.ui.data_rows import filter_summary
 from mai_core.ui.navigation import go_button
 from mai_core.ui.shell import enter
-from mai_core.ui.train import change_since_last_run, live_view
+from mai_core.ui.train import change_since_last_run, live_view, wait_if_quick
 from mai_core.ui.waiting import mark_stale, need_table, ready, show_failure, watch
 
 tab = enter("Train", "Two instructors, each with its own view of a row, teach each other which rows are alike.")
 ws = need_table(tab)
+wait_if_quick(ws)
 dataset, run, training = ws.dataset, ws.run, ws.history.is_training
 
 with st.container(border=True, gap="xsmall"):
     tau, lam, size, k, device = st.columns([3, 2.4, 2.4, 2, 2], gap="medium")
     with tau:
-        controls.tau_slider(ws)
+        controls.tau_slider(ws, is_live=True)
     with lam:
-        controls.lam_slider(ws)
+        controls.lam_slider(ws, is_live=True)
     with size:
-        controls.size_slider(ws)
+        controls.size_slider(ws, is_live=True)
     with k:
         controls.k_box(ws, ws.of_mai().k if run and not ws.stale and not training else None)
     with device:
@@ -54,7 +55,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         help="Finish a stopped run, or train for as long again.",
     )
     controls.share_link(ws, "train")
-    st.space("stretch")
+    st.caption("The map follows the dials." * ws.is_live)
     if current and not training:
         go_button("Compare with other methods", "compare", primary=True)
         go_button("Explain the clusters", "clusters")
@@ -72,8 +73,9 @@ if training and ws.history.training:
     st.stop()
 live_view(ws, run, analysis.k or run.watched_k)
 
+drawn = analysis.map("mai-f")
 if ready(analysis.settled()):
-    drawn, partition = analysis.map("mai-f"), analysis.partition("mai-f")
+    partition = analysis.partition("mai-f")
     if ready(partition, named := analysis.segmentation()) and ready(drawn):
         shown, labels = analysis.dataset, partition.result.labels[analysis.features.mapped]
         found = f"{count(partition.result.count, 'cluster')}{'' if ws.grouping.k else ', as recommended'}"

@@ -1,6 +1,9 @@
 import tomllib
 from pathlib import Path
 
+import pytest
+
+import run
 from mai_core.data.samples import manifest
 
 ROOT = Path(__file__).parent.parent
@@ -14,9 +17,39 @@ def test_the_samples_and_no_other_tables_ship():
         assert shipped == {"manifest.json", *(f"{name}.csv" for name in manifest())}
 
 
-def test_every_dependency_has_a_pinned_version():
-    pinned = {line.split("==")[0] for line in (ROOT / "requirements.txt").read_text().split()}
-    assert pinned == {entry.split(">=")[0] for entry in PROJECT["project"]["dependencies"]}
+def test_every_dependencys_lower_bound_is_its_tested_version():
+    bounds = {entry.split(",")[0].replace(">=", "==") for entry in PROJECT["project"]["dependencies"]}
+    assert bounds == set((ROOT / "requirements.txt").read_text().split())
+
+
+@pytest.mark.parametrize(
+    ("machine", "words"),
+    [
+        (((3, 15), "Linux", "x86_64", ""), "this is 3.15"),
+        (((3, 9), "Windows", "amd64", ""), "this is 3.9"),
+        (((3, 12), "Darwin", "x86_64", "15.1"), "Intel Macs"),
+        (((3, 12), "Darwin", "arm64", "13.6"), "macOS 14"),
+        (((3, 12), "Windows", "arm64", ""), "for x86"),
+        (((3, 12), "Linux", "aarch64", ""), "compiler"),
+    ],
+)
+def test_a_machine_that_cannot_install_is_told_first(machine, words, monkeypatch):
+    monkeypatch.setattr(run.shutil, "which", lambda _: None)
+    assert words in run.obstacle(*machine)
+    assert run.obstacle((3, 14), "Darwin", "arm64", "14.0") is run.obstacle((3, 11), "Windows", "amd64", "") is None
+
+
+def test_a_failed_install_is_not_built_upon(tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "VENV", tmp_path / ".venv")
+    monkeypatch.setattr(run, "PYTHON", run.VENV / run.PYTHON.relative_to(ROOT / ".venv"))
+    monkeypatch.setattr(run, "obstacle", lambda *_: None)
+    monkeypatch.setattr(run.subprocess, "call", lambda *_, **__: 1)
+    with pytest.raises(SystemExit, match="install failed"):
+        run.install("requirements.txt")
+    (left_over := run.VENV / "half-installed").touch()
+    monkeypatch.setattr(run.subprocess, "call", lambda *_, **__: 0)
+    run.install("requirements.txt")
+    assert not left_over.exists() and run.PYTHON.exists()
 
 
 def test_samples_are_read_whole(sample):

@@ -1,5 +1,7 @@
 """Small pieces of linear algebra that several methods share."""
 
+import math
+
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
@@ -26,7 +28,7 @@ def flattened(points: np.ndarray) -> np.ndarray:
 
 def stacked_product(stack: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """`stack @ matrix` as one product, where numpy would make a slow, thin one for each layer."""
-    rows = int(np.prod(stack.shape[:-1]))
+    rows = math.prod(stack.shape[:-1])
     return (stack.reshape(rows, stack.shape[-1]) @ matrix).reshape(*stack.shape[:-1], matrix.shape[1])
 
 

@@ -1,5 +1,6 @@
 """The `mai` command. Each subcommand imports what it needs, so that none waits for the others' libraries."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -47,10 +48,15 @@ def _run(arguments: list[str]) -> int:
         return launch(arguments[1:], None if first == "app" else Path(first))
 
     # The matrices are small, and library threads that spin while they wait collapse on a busy machine.
-    if "numpy" not in sys.modules:
+    is_fresh = "numpy" not in sys.modules
+    if is_fresh:
         os.environ.setdefault("OMP_NUM_THREADS", "1")
+        gc.disable()  # the libraries' objects last to the end, and combing through them takes a tenth of a short run
     from mai_core.cli.arguments import parse
 
+    if is_fresh:
+        gc.freeze()
+        gc.enable()
     options = parse(arguments)
     options.run(options)
     return 0

@@ -9,10 +9,7 @@ from numbers import Integral
 from typing import IO, Any
 
 import numpy as np
-import openpyxl
 import pandas as pd
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles.numbers import FORMAT_PERCENTAGE, FORMAT_PERCENTAGE_00
 
 from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress, silent
@@ -155,6 +152,9 @@ def _check_fits_excel(frame: pd.DataFrame) -> None:
 
 
 def _write_workbook(file: IO[bytes], frame: pd.DataFrame, progress: Progress) -> None:
+    import openpyxl  # slow to import, and most runs write no workbook
+    from openpyxl.cell import WriteOnlyCell
+
     _check_fits_excel(frame)
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("clusters")
@@ -163,7 +163,7 @@ def _write_workbook(file: IO[bytes], frame: pd.DataFrame, progress: Progress) ->
     def cell(value: Any) -> Any:
         if isinstance(value, _Percent):
             share = WriteOnlyCell(sheet, float(f"{value.value / 100:.15g}"))
-            share.number_format = FORMAT_PERCENTAGE_00 if value.value % 1 else FORMAT_PERCENTAGE
+            share.number_format = "0.00%" if value.value % 1 else "0%"
             return share
         if not isinstance(value, str):
             if pd.isna(value):

@@ -16,8 +16,10 @@ from mai_core.representations.base import fit_with_progress, loose, vector_chunk
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import MAI
 from mai_core.representations.mai.fitting import check_settings
+from mai_core.representations.mai.recipes import RECIPES
 
 MOST_CLUSTERS = 200
+LIGHT_UNITS, LIGHT_STEPS, LIGHT_BATCH = 48, 120, 96
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,21 @@ class Pipeline:
 
     def with_seed(self, seed: int) -> "Pipeline":
         return replace(self, settings=replace(self.settings, random_state=seed))
+
+    def lightened(self) -> "Pipeline":
+        """For work that needs many fits: the default recipe finds much the same clusters with a smaller network.
+
+        A schedule that the user has set is kept, and MAI-F does not use the metric.
+        """
+        settings = self.settings
+        if not RECIPES[settings.recipe].guided:
+            return self
+        settings = replace(settings, embedding_size=min(settings.embedding_size, LIGHT_UNITS))
+        if self.method == "mai-f":
+            settings = replace(settings, metric_size=1)
+        if settings.steps is None and settings.batch_size is None:
+            settings = replace(settings, steps=LIGHT_STEPS, batch_size=LIGHT_BATCH)
+        return replace(self, settings=settings)
 
     def as_fitted(self, embedding: Embedding, partition: Partition) -> "Pipeline":
         """What repeats a result: with the k that was used, and the steps of a stopped or continued training."""

@@ -16,10 +16,8 @@ from mai_core.evaluation.references import blob, shuffled
 from mai_core.evaluation.scores import agreement
 from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.embedding import Embedding
-from mai_core.representations.mai.recipes import RECIPES
 
 RESAMPLED_SHARE = 0.8
-REFIT_UNITS = 48
 RUNS = 3, 2, 2  # resamples, shuffled tables and clouds
 FEWEST_ROWS = 30
 BEYOND_SHUFFLED = 0.1  # nats a row, as are the next two
@@ -76,21 +74,15 @@ def stability_text(stability: float) -> str:
     return f"{min(stability, STABLE - 0.01):z.2f} (low)"
 
 
-def _light(pipeline: Pipeline) -> Pipeline:
-    """The default recipe finds the same clusters with far fewer units, and MAI-F does not use the metric."""
-    settings = pipeline.settings
-    if not RECIPES[settings.recipe].guided:
-        return pipeline
-    metric_size = 1 if pipeline.method == "mai-f" else settings.metric_size
-    lighter = replace(settings, embedding_size=min(settings.embedding_size, REFIT_UNITS), metric_size=metric_size)
-    return replace(pipeline, settings=lighter)
-
-
 class _Refit:
     """The method fitted again, with a new seed, to a table of its own. It can then be clustered in any way."""
 
     def __init__(self, pipeline: Pipeline, table: Features, rng: np.random.Generator, progress: Progress) -> None:
-        self._pipeline, self._table, self._embedding = _light(pipeline).with_seed(int(rng.integers(2**31))), table, None
+        self._pipeline, self._table, self._embedding = (
+            pipeline.lightened().with_seed(int(rng.integers(2**31))),
+            table,
+            None,
+        )
         with _unless_too_uniform():
             self._embedding = self._pipeline.embed(table, progress)
 

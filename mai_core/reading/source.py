@@ -11,13 +11,12 @@ import pandas as pd
 from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress, part, silent
 from mai_core.reading import limits
-from mai_core.reading.formats.archive import gunzip, open_zip, unzip
+from mai_core.reading.formats.archive import gunzip, is_workbook, open_zip, unzip
 from mai_core.reading.formats.arff import is_arff, read_arff
 from mai_core.reading.formats.delimited import read_delimited
 from mai_core.reading.formats.parquet import read_parquet
 from mai_core.reading.formats.statistics import read_statistics, statistics_reader
 from mai_core.reading.formats.text import Text
-from mai_core.reading.formats.workbook import OLD_EXCEL, is_workbook, read_workbook
 from mai_core.reading.frames import as_pandas
 from mai_core.reading.gaps import tidy
 from mai_core.reading.header import unique_names
@@ -29,6 +28,7 @@ from mai_core.reading.typed_table import Cells, Typing
 Source: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | IO[str] | pd.DataFrame
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 NOT_TABLES = {b"%PDF": "a PDF", b"\x89PNG": "a picture", b"\xff\xd8\xff": "a picture", b"GIF8": "a picture"}
 
 
@@ -97,6 +97,8 @@ def _cells_of(data: bytes, asked: Dialect, known_names: set[str], notes: Notes, 
         frame, declared = read_statistics(reader, data, catalog, asked.encoding)
         return Cells(_named(frame, notes), asked, declared=declared)
     if data.startswith((*ZIP, OLD_EXCEL)):
+        from mai_core.reading.formats.workbook import read_workbook  # openpyxl is slow to import
+
         archive = open_zip(data) if data.startswith(ZIP) else None
         grid, dialect, sheets = read_workbook(data, archive, asked, notes, progress)
         return replace(cut_table(grid, dialect, notes, known_names), sheets=sheets)

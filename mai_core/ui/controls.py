@@ -44,23 +44,27 @@ def _setting(ws: Workspace, name: str) -> tuple[Any, Callable[[Any], None]]:
     return own if value is None else value, lambda new: ws.set_settings(**{name: None if new == own else new})
 
 
-def tau_slider(ws: Workspace) -> None:
+def _dial(ws: Workspace, name: str, is_live: bool) -> tuple[Any, Callable[[Any], None]]:
+    return getattr(ws.settings, name), lambda new: (ws.turn_dial if is_live else ws.set_settings)(**{name: new})
+
+
+def tau_slider(ws: Workspace, is_live: bool = False) -> None:
     hint = (
         "A continuous value is coupled with a category only where the two occur together with at least this "
         "density. A category counts as far as its gates are open, so a higher τ silences the rare categories first, "
         "and then all of them."
     )
-    widgets.stepped_slider("τ, the density threshold", TAUS, *_setting(ws, "tau"), help=hint)
+    widgets.stepped_slider("τ, the density threshold", TAUS, *_dial(ws, "tau", is_live), help=hint)
 
 
-def lam_slider(ws: Workspace) -> None:
+def lam_slider(ws: Workspace, is_live: bool = False) -> None:
     hint = "How far categories blur into one another. At 0 they count most; at 1 only the numbers do."
-    widgets.stepped_slider("λ, the leak", LAMBDAS, *_setting(ws, "lam"), help=hint)
+    widgets.stepped_slider("λ, the leak", LAMBDAS, *_dial(ws, "lam", is_live), help=hint)
 
 
-def size_slider(ws: Workspace) -> None:
+def size_slider(ws: Workspace, is_live: bool = False) -> None:
     hint = "Hidden units in each instructor. MAI-F joins both, so a row becomes twice this many numbers."
-    widgets.stepped_slider("Embedding size", SIZES, *_setting(ws, "embedding_size"), help=hint)
+    widgets.stepped_slider("Embedding size", SIZES, *_dial(ws, "embedding_size", is_live), help=hint)
 
 
 def device_box(ws: Workspace) -> None:

@@ -1,13 +1,17 @@
 """Which visitor and tab this is, and what the browser is asked to remember and report."""
 
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import streamlit as st
 
+from mai_core.base.paths import FILE_TO_OPEN
 from mai_core.project.autosave import AutosaveFolder
+from mai_core.workspace.jobs import Job
 from mai_core.workspace.tab import Tab
 from mai_core.workspace.visitors import Visitors
+from mai_core.workspace.warming import warm_up
 
 SCRIPT = (Path(__file__).parent / "browser.js").read_text(encoding="utf-8")
 PHONE, TABLET, DESKTOP = 0, 640, 1000  # the least width of each, in pixels
@@ -16,6 +20,11 @@ PHONE, TABLET, DESKTOP = 0, 640, 1000  # the least width of each, in pixels
 @st.cache_resource(show_spinner=False)
 def visitors() -> Visitors:
     return Visitors(AutosaveFolder.from_environment())
+
+
+@st.cache_resource(show_spinner=False)
+def start_warming_up() -> None:
+    visitors().scheduler.submit(Job("Warming up", lambda _: warm_up(), patient=True), None)
 
 
 def _cookie_name(what: str) -> str:
@@ -34,6 +43,9 @@ def current_tab() -> Tab:
     tab = st.session_state.get("tab")
     if tab is None or tab.visitor is not visitor:
         tab = st.session_state["tab"] = Tab(visitor, _cookie("table"))
+        # The file of `mai FILE` is for one tab, and never for a visitor from another machine.
+        if is_local() and st.context.ip_address is None and (path := os.environ.pop(FILE_TO_OPEN, None)):
+            tab.open_file(Path(path))
     return tab
 
 

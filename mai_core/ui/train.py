@@ -1,15 +1,46 @@
 """The Train page's live view."""
 
+import time
+from typing import Any
+
 import plotly.graph_objects as go
 import streamlit as st
 
 from mai_core.evaluation.scores import rows_moved
 from mai_core.figures.training import curves
 from mai_core.ui.charts import chart
+from mai_core.ui.text import safe
 from mai_core.ui.waiting import status, watch
 from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.jobs import Job
 from mai_core.workspace.run import Run
 from mai_core.workspace.state import Workspace
+
+QUICK_RUN, MOST_WAIT = 1.5, 2.5  # seconds
+
+
+def wait_if_quick(ws: Workspace) -> None:
+    """Where the last run took a moment, the page goes from the old map to the new with no stage between."""
+    training, earlier = ws.history.training, ws.history.previous
+    if not (
+        training
+        and training.pending
+        and earlier
+        and earlier.seconds < QUICK_RUN
+        and ws.run
+        and ws.run.until == earlier.until
+    ):
+        return
+    deadline = time.monotonic() + MOST_WAIT
+
+    def in_time(job: Job[Any]) -> bool:
+        return job.wait(deadline - time.monotonic()) and job.done
+
+    if in_time(training):
+        analysis = ws.of_mai()
+        drawn = analysis.map("mai-f")
+        if in_time(analysis.settled()) and in_time(analysis.segmentation()):
+            in_time(drawn)
 
 
 def _progress_line(ws: Workspace, run: Run) -> None:
@@ -27,6 +58,8 @@ def _progress_line(ws: Workspace, run: Run) -> None:
         if run.model and run.model.n_training_rows_ < len(run.dataset):
             text += f", trained on a random {run.model.n_training_rows_:,} of the {len(run.dataset):,} rows"
     st.progress(min(run.step / max(run.until, 1), 1.0), text)
+    if run.device_note:
+        st.info(safe(run.device_note), icon=":material/memory:")
 
 
 def _duration(seconds: float) -> str:

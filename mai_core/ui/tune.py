@@ -90,7 +90,8 @@ def _sweep_result(ws: Workspace, sweep: Sweep) -> None:
             st.button("Adopt the best cell", on_click=ws.adopt, args=(sweep, *best))
         st.caption(
             f"Click any cell to train with its settings and k = {sweep.k}. The framed one is in use. Each model is "
-            f"trained on {len(sweep.features):,} rows."
+            f"trained on {len(sweep.features):,} rows"
+            + (", and is a quick, small one, so a full run can score a little differently." if sweep.is_light else ".")
         )
         if sweep.truth is not None:
             st.caption(

@@ -1,6 +1,7 @@
 """One training of MAI that can be watched, stopped and continued."""
 
 import copy
+import math
 import threading
 import time
 
@@ -49,7 +50,8 @@ class Run:
         self.snapshots: dict[int, np.ndarray] = {}
         self.until = settings.planned_steps
         self.watched_k = 3  # for the live scores, until a k is chosen or recommended; it never affects the model
-        self.device = ""
+        self.device = self.device_note = ""
+        self.seconds = math.inf  # that it took to finish
         self.seconds_left: float | None = None
         self.stop_asked = False
         self.fitting: Fitting | None = None  # kept for Continue, so that it picks up exactly where it stopped
@@ -71,7 +73,7 @@ class Run:
     def train(self, progress: Progress) -> MAI:
         """Up to `until` steps. A failed or cancelled stretch leaves the run as it was."""
         with self._training:  # a cancelled stretch may still be on its way to its next check
-            before = self.checks, self.snapshots
+            before, began = (self.checks, self.snapshots), time.monotonic()
             try:
                 self.model = self._train(progress)
             except BaseException:
@@ -79,6 +81,7 @@ class Run:
                 self.checks, self.snapshots = before
                 self._labels, self._scores = {}, {}
                 raise
+            self.seconds = min(self.seconds, time.monotonic() - began) if self.step >= self.until else self.seconds
             return self.model
 
     def _train(self, progress: Progress) -> MAI:
@@ -86,7 +89,7 @@ class Run:
         features = self.dataset.features
         model = copy.copy(self.model) if self.model else untrained_mai(features, self.settings)
         self.fitting = fitting = self.fitting or Fitting(model, features.frame, resume=self.model is not None)
-        self.device = model.device_
+        self.device, self.device_note = model.device_, fitting.device.note
         rows = encode_rows(model, features.frame.iloc[self.watched])
         began, first_step = time.monotonic(), model.n_steps_
 

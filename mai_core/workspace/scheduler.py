@@ -102,7 +102,12 @@ class Scheduler:
         else:
             threading.Thread(target=self._serve, args=(job,), daemon=True).start()
 
+    def _limit_threads(self) -> None:
+        """Again at each report: k-means lowers and restores BLAS's count, and two at once can leave it lowered."""
+        self._libraries.limit(limits=self._cores_each)
+
     def _give_way(self, job: Job[Any]) -> None:
+        self._limit_threads()
         with self._changed:
             self._dispatch()
             rival = self._best([other for other in self._running if other is not job])
@@ -114,8 +119,9 @@ class Scheduler:
                 self._changed.wait_for(lambda: job not in self._paused)
 
     def _serve(self, job: Job[Any]) -> None:
-        self._libraries.limit(limits=self._cores_each)
+        self._limit_threads()
         job.run(lambda: self._give_way(job))
+        self._limit_threads()
         with self._changed:
             self._charge()
             self._running.remove(job)

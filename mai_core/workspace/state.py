@@ -30,6 +30,8 @@ from mai_core.workspace.sweep import Sweep
 from mai_core.workspace.undo import Undo
 from mai_core.workspace.view import View
 
+LIVE_SECONDS = 4
+
 
 class Workspace:
     def __init__(self, results: Results, loaded: Loaded) -> None:
@@ -162,6 +164,18 @@ class Workspace:
 
     def set_settings(self, **changes: Any) -> None:
         self.settings = replace(self.settings, **changes)
+
+    def turn_dial(self, **changes: Any) -> None:
+        """Where training is quick, it follows the dial."""
+        is_live = self.is_live
+        self.set_settings(**changes)
+        if is_live:
+            self.train()
+
+    @property
+    def is_live(self) -> bool:
+        finished = next((run for run in (self.run, self.history.previous) if run and run.model), None)
+        return bool(finished and finished.seconds < LIVE_SECONDS and not self.stale)
 
     def set_grouping(self, method: str | None = None, **changes: Any) -> None:
         if method:

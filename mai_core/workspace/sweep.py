@@ -50,7 +50,7 @@ class Sweep:
         self.features = dataset.features.checked
         self.truth = dataset.classes[0][dataset.map_rows] if dataset.classes else None
         self.shape = (seeds, len(AXES[down]) if down else 1, len(AXES[across]))
-        known = earlier.fits if earlier and (earlier.dataset_key, earlier.k) == (dataset.key, k) else {}
+        known = earlier.fits if earlier and earlier.terms == self.terms else {}
         self.fits: dict[tuple[Settings, int], Job[float]] = {}
         for seed, row, column in product(*map(range, self.shape)):  # one seed fills the grid before the next starts
             fit = replace(base, **self.cell(row, column)), seed
@@ -59,6 +59,15 @@ class Sweep:
             else:
                 self.fits[fit] = results.start(Job("Sweeping", partial(self._score, *fit), patient=True))
         self.jobs = list(self.fits.values())
+
+    @property
+    def is_light(self) -> bool:
+        return RECIPES[self.base.recipe].guided and "embedding_size" not in (self.across, self.down)
+
+    @property
+    def terms(self) -> tuple[object, ...]:
+        """What a fit's score depends on, beside its settings and seed."""
+        return self.dataset_key, self.k, self.is_light
 
     def cell(self, row: int, column: int) -> dict[str, Any]:
         """The settings that this cell varies."""
@@ -76,6 +85,8 @@ class Sweep:
 
     def _score(self, settings: Settings, seed: int, progress: Progress) -> float:
         pipeline = Pipeline("mai-f", settings, Grouping(k=self.k)).with_seed((settings.random_state + seed) % 2**32)
+        if self.is_light:
+            pipeline = pipeline.lightened()
         labels = pipeline.partition(self.features, pipeline.embed(self.features, progress)).labels
         return TableInformation(self.features).shared(labels) if self.truth is None else ami(self.truth, labels)
 

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from weakref import WeakSet
 
-from mai_core.base.errors import InputError
+from mai_core.base.errors import InputError, quote
 from mai_core.pipeline.new_rows import Assigned, assign_rows
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.project.contents import Project
@@ -62,6 +63,13 @@ class Tab:
     def open_upload(self, upload: Upload) -> None:
         self.dismiss_upload()
         self.attempt = upload, self.start(Job("Reading the file", lambda progress: load_upload(upload, progress)))
+
+    def open_file(self, path: Path) -> None:
+        self.reopening = None
+        try:
+            self.open_upload(Upload(path.name, path.read_bytes()))
+        except OSError as error:
+            self.warning = f"Cannot open {quote(path, 200)}: {error.strerror}. Upload it here instead."
 
     def dismiss_upload(self) -> None:
         if self.attempt:

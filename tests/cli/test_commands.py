@@ -1,4 +1,8 @@
 import json
+import re
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -130,3 +134,18 @@ def test_edge_tables_give_a_result_that_is_not_called_clear(mai, tmp_path, edge,
 def test_an_unknown_setting_is_named(mixed):
     with pytest.raises(InputError, match="“tua”"):
         find_clusters(mixed, tua=1)
+
+
+def test_a_closed_pipe_is_no_error():
+    command = [sys.executable, "-m", "mai_core", "columns", "sample_data/echo.csv"]
+    with subprocess.Popen(
+        command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as run:
+        run.stdout.close()
+        assert (run.stderr.read(), run.wait()) == (b"", 0)
+
+
+def test_the_version_and_a_file_that_is_not_there(capsys):
+    assert (main(["--version"]), main(["absent.csv"]), main(["clutser"])) == (0, 2, 2)
+    printed = capsys.readouterr()
+    assert re.fullmatch(r"mai \d+\.\d+\.\d+\n", printed.out) and "Cannot open “absent.csv”" in printed.err

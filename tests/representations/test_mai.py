@@ -3,22 +3,18 @@ import pandas as pd
 import pytest
 import torch
 from sklearn.metrics import calinski_harabasz_score
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from benchmarks.planted import Design, designed, two_groupings
 from mai_core import MAI, Autoencoder, InputError, find_clusters
-from mai_core.base.errors import DeviceMemoryError
 from mai_core.clustering.kmeans import kmeans
 from mai_core.data.scaling import Symmetriser
 from mai_core.evaluation.scores import agreement, ami
 from mai_core.explain.balance import Balance
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.base import loose
-from mai_core.representations.devices import available_devices
-from mai_core.representations.mai.fitting import Fitting
-from mai_core.representations.mai.losses import paper_loss
+from mai_core.representations.devices import reported_gpus
+from mai_core.representations.mai.published import paper_loss
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.representations.mai.training import Trainer
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -93,21 +89,6 @@ def test_a_callback_stops_training_and_keeps_the_model(mixed):
     np.testing.assert_array_equal(stopped.transform(mixed), MAI(steps=5).fit_transform(mixed))
 
 
-@pytest.mark.parametrize("recipe", RECIPES)
-def test_a_step_never_reads_from_the_device(mixed, recipe):
-    trainer, called = Fitting(MAI(recipe=recipe), mixed).trainer, set()
-
-    class Recorder(TorchDispatchMode):
-        def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
-            called.add(operation.overloadpacket.__name__)
-            return operation(*args, **kwargs or {})
-
-    with Recorder():
-        trainer.step(0)
-    assert "_fused_adam_" in called
-    assert not called & {"_local_scalar_dense", "nonzero", "masked_select", "lift_fresh"}
-
-
 @pytest.mark.parametrize(
     "bad",
     [{"tau": -1}, {"lam": 2}, {"embedding_size": 0}, {"recipe": "x"}, {"device": "cuda:99"}, {"random_state": -1}],
@@ -117,18 +98,9 @@ def test_bad_settings_are_quoted(mixed, bad):
         MAI(**bad).fit(mixed)
 
 
-def test_running_out_of_device_memory_suggests_the_cpu(mixed, monkeypatch):
-    def full(*_):
-        raise torch.OutOfMemoryError("CUDA out of memory")
-
-    monkeypatch.setattr(Trainer, "_losses", full)
-    with pytest.raises(DeviceMemoryError, match="Train on the CPU"):
-        MAI().fit(mixed)
-
-
 @pytest.fixture(params=["cuda", "mps"])
 def gpu(request):
-    if request.param not in available_devices():
+    if request.param not in reported_gpus():
         pytest.skip(f"no {request.param} device")
     return request.param
 

@@ -49,3 +49,7 @@ def gunzip(data: bytes) -> bytes:
         return gzip.decompress(data)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(DAMAGED) from error
+
+
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return bool({"[Content_Types].xml", "content.xml"} & set(archive.namelist()))

@@ -18,12 +18,6 @@ from mai_core.reading.formats.xlsx_formats import PERCENT, SheetXml
 from mai_core.reading.grid import HEAD_ROWS, Grid
 from mai_core.reading.table import Dialect
 
-OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-
-
-def is_workbook(archive: zipfile.ZipFile) -> bool:
-    return bool({"[Content_Types].xml", "content.xml"} & set(archive.namelist()))
-
 
 def read_workbook(
     data: bytes, archive: zipfile.ZipFile | None, asked: Dialect, notes: list[str], progress: Progress

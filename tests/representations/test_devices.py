@@ -1,0 +1,119 @@
+"""What can be known of the GPU path without a GPU."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+from mai_core import MAI, InputError
+from mai_core.base.errors import DeviceMemoryError
+from mai_core.representations import devices
+from mai_core.representations.devices import Device, pick_device, using
+from mai_core.representations.mai import fitting, guided
+
+
+def test_the_written_gradient_is_autograds():
+    rng = np.random.default_rng(0)
+    arrays = rng.random((2, 60, 7)), rng.normal(size=(2, 7, 3)), rng.normal(0, 0.3, (60, 4))
+    hidden, metrics, guide = (torch.tensor(array, requires_grad=True) for array in arrays)
+
+    def differences(points):
+        distances = ((points[..., :, None, :] - points[..., None, :, :]) ** 2).sum(-1)
+        return distances - distances.roll(1, -1), distances.mean((-2, -1), keepdim=True)
+
+    own, mean = differences(hidden)
+    taught = 3 * ((own / mean).flip(0) / 4 + 0.75 * differences(guide)[0]).detach()
+    loss = guided.losses(torch, own * 60 / 7, differences(hidden[:, :48].detach() @ metrics)[0], taught).sum()
+    for written, derived in zip(
+        guided.gradients(np, *arrays), torch.autograd.grad(loss, [hidden, metrics]), strict=True
+    ):
+        np.testing.assert_allclose(written, derived, atol=1e-7)
+
+
+def test_the_written_adam_is_torchs(mixed):
+    trainer, rng = fitting.Fitting(MAI(embedding_size=3), mixed).trainer, np.random.default_rng(0)
+    weights = torch.tensor(trainer.flat, requires_grad=True)
+    optimiser = torch.optim.Adam([weights], lr=0.02)
+    for _ in range(5):
+        trainer.gradient[:] = rng.normal(size=len(weights))
+        weights.grad = torch.tensor(trainer.gradient)
+        optimiser.step()
+        trainer._adam(0.02)
+    np.testing.assert_allclose(trainer.flat, weights.detach(), atol=1e-5)
+
+
+@pytest.mark.parametrize("held_cells", [0, guided.HELD_CELLS])
+def test_torch_trains_the_model_that_numpy_does(mixed, monkeypatch, held_cells):
+    expected = MAI(steps=10).fit(mixed)
+    monkeypatch.setattr(guided, "_library", lambda _: torch)
+    monkeypatch.setattr(guided, "HELD_CELLS", held_cells)
+    found = MAI(steps=10).fit(mixed)
+    np.testing.assert_allclose(found.transform(mixed), expected.transform(mixed), atol=0.02)
+    assert found.history_[-1].plain_loss == pytest.approx(expected.history_[-1].plain_loss, abs=1e-3)
+
+
+@pytest.mark.parametrize("recipe", ["default", "authors", "paper"])
+@pytest.mark.parametrize("columns", [["age", "plan"], ["age", "spend"], ["plan", "city"]])
+def test_a_step_has_no_stray_host_tensor_and_reads_nothing_back(mixed, monkeypatch, recipe, columns):
+    """torch's meta device holds no values, so reading one raises."""
+    monkeypatch.setattr(fitting, "pick_device", lambda _: Device("meta"))
+    monkeypatch.setattr(guided, "HELD_CELLS", 0)
+    monkeypatch.setattr("mai_core.representations.mai.published.seeded_generator", lambda *_: None)
+    trainer, places = fitting.Fitting(MAI(recipe=recipe, column_weights={columns[0]: 2}), mixed[columns]).trainer, set()
+
+    class Recorder(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+            places.update(leaf.device.type for leaf in tree_leaves(args) if torch.is_tensor(leaf) and leaf.ndim)
+            return operation(*args, **kwargs or {})
+
+    with Recorder():
+        trainer.step(0)
+    assert places == {"meta"}
+
+
+def test_automatic_falls_back_with_a_note_when_the_card_fails_a_real_operation(mixed, monkeypatch):
+    def no_kernels(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available\nmore")
+
+    monkeypatch.setattr(devices, "reported_gpus", lambda: ["cuda"])
+    monkeypatch.setattr(torch, "ones", no_kernels)
+    model = MAI(steps=2).fit(mixed)
+    assert model.device_ == "cpu" and "no kernel image is available”. Install a torch build" in model.notes_[0]
+    with pytest.raises(InputError, match="failed a test"):
+        pick_device("cuda")
+
+
+@pytest.mark.parametrize(("build", "remedy"), [(None, "install the CUDA build"), ("13.0", "Update the driver")])
+def test_a_card_that_torch_cannot_use_gets_its_remedy(monkeypatch, build, remedy):
+    monkeypatch.setattr(devices, "has_nvidia_driver", lambda: True)
+    monkeypatch.setattr(devices, "reported_gpus", list)
+    monkeypatch.setattr(torch.version, "cuda", build)
+    assert remedy in pick_device("auto").note
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        torch.OutOfMemoryError("Tried to allocate 2 GiB"),
+        RuntimeError("MPS backend out of memory"),
+        RuntimeError("DefaultCPUAllocator: can't allocate memory"),
+        RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling cublasCreate"),
+    ],
+)
+def test_every_form_of_running_out_of_memory(error):
+    with pytest.raises(DeviceMemoryError, match="Train on the CPU"), using(Device("cuda:1")):
+        raise error
+    with pytest.raises(MemoryError), using(Device("cpu")):
+        raise error
+
+
+def test_the_whole_answer_on_the_cpu_needs_no_torch():
+    script = "import sys; from mai_core.cli import main; main(sys.argv[1:]); print('torch' in sys.modules)"
+    command = [sys.executable, "-c", script, "cluster", "sample_data/echo.csv", "--device=cpu", "--steps=5"]
+    printed = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
+    assert "Verdict" in printed and printed.endswith("False\n")
