@@ -1,24 +1,31 @@
 """DBSCAN and HDBSCAN on a bounded sample, each leaving representatives for assigning other rows."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
 from scipy.stats import entropy
 from sklearn.cluster import DBSCAN, HDBSCAN
-from sklearn.metrics import euclidean_distances, pairwise_distances, pairwise_distances_argmin_min
+from sklearn.metrics import (
+    pairwise_distances,
+    pairwise_distances_argmin,
+    pairwise_distances_argmin_min,
+)
 from sklearn.neighbors import NearestNeighbors
 
 from mai_core.base.linear import explained_spread
-from mai_core.base.records import ARRAY, Fields
+from mai_core.base.records import ARRAY, WHOLE, Field, Fields, Maybe
 from mai_core.base.sampling import sample_rows
 from mai_core.clustering.base import NOISE, Clusterer, Grouping, Partition, by_nearness, numbers_by_size
 from mai_core.data.dataset import Features
 
 ROWS = 4_000
 SCANNED_ROWS = 1_000
-NEAREST_ANCHORS, VOTERS = 10, 30
+NEAREST_ANCHORS = 10
+REFITS, REFIT_ROWS, REFIT_SHARE = 12, 600, 0.7
 
 
 def _reach(points: np.ndarray, count: int) -> np.ndarray:
@@ -99,9 +106,24 @@ class Dbscan(DenseRegions):
         return rule.partition(rows, points, replace(grouping, eps=eps, min_rows=min_rows))
 
 
+def _usual_min_rows(rows: int) -> int:
+    return max(rows // 30, 5)
+
+
+def _hdbscan(points: np.ndarray, min_rows: int) -> np.ndarray:
+    if len(points) <= min_rows:
+        return np.full(len(points), NOISE)
+    model = HDBSCAN(max(min_rows, 2), min_samples=min(min_rows, 10), algorithm="brute", copy=True)
+    return model.fit_predict(points.astype(float))
+
+
+@dataclass(eq=False)
 class Hdbscan(DenseRegions):
     """Noise rows are anchors too: most of them lie within reach of some cluster's edge."""
 
+    min_rows: int | None = None
+
+    saved_fields: ClassVar[Fields] = {**DenseRegions.saved_fields, "min_rows": Field(Maybe(WHOLE), default=None)}
     title = "HDBSCAN"
     saved_as = "hdbscan"
     options: ClassVar[dict[str, str]] = {"min_rows": "Rows in the smallest cluster"}
@@ -109,23 +131,29 @@ class Hdbscan(DenseRegions):
     @classmethod
     def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
         fitted = points[sample_rows(len(points), ROWS)]
-        min_rows = grouping.min_rows or max(len(fitted) // 30, 5)
-        neighbours, labels = min(min_rows, 10), np.full(len(fitted), NOISE)
-        if len(fitted) > min_rows:
-            model = HDBSCAN(max(min_rows, 2), min_samples=neighbours, algorithm="brute", copy=True)
-            labels = model.fit_predict(fitted.astype(float))
-        reach = _reach(fitted, neighbours)
+        min_rows = grouping.min_rows or _usual_min_rows(len(fitted))
+        labels, reach = _hdbscan(fitted, min_rows), _reach(fitted, min(min_rows, 10))
         usual = [np.quantile(reach[labels == cluster], 0.9) for cluster in range(labels.max() + 1)]
-        rule = cls(fitted, labels, np.maximum(np.array([*usual, 0])[labels], _tiny(fitted)))
+        rule = cls(fitted, labels, np.maximum(np.array([*usual, 0])[labels], _tiny(fitted)), min_rows)
         return rule.partition(rows, points, replace(grouping, min_rows=min_rows))
 
     def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
-        """Its borders shift more than reach alone foretells, so the nearest anchors and the centres vote too."""
-        count = self.clusters.max(initial=NOISE) + 1
-        if not count:
+        """Whole clusters can merge or divide, which distances do not foretell, so refits have the most say."""
+        if self.clusters.max(initial=NOISE) == NOISE:
             return np.empty((len(points), 0))
-        search = NearestNeighbors(n_neighbors=min(VOTERS, -(-len(self.anchors) // 3))).fit(self.anchors)
-        votes = np.eye(count + 1)[self.clusters][search.kneighbors(points)[1]].mean(axis=1)[:, :-1]
-        centres = np.array([self.anchors[self.clusters == cluster].mean(axis=0) for cluster in range(count)])
-        nearness = by_nearness(euclidean_distances(points, centres, squared=True))
-        return (votes + nearness + super().memberships(frame, points)) / 3
+        votes = self._votes[pairwise_distances_argmin(points, self.anchors)]
+        return (3 * votes + super().memberships(frame, points)) / 4
+
+    @cached_property
+    def _votes(self) -> np.ndarray:
+        """Anchor × cluster: the share of refits, on fewer rows and with other least sizes, that put it there."""
+        rng, rows, count = np.random.default_rng(0), len(self.anchors), self.clusters.max() + 1
+        own, votes = np.eye(count + 1)[self.clusters][:, :-1], np.zeros((rows, count))
+        for _ in range(REFITS):
+            few = self.anchors[rng.permutation(rows)[: min(round(REFIT_SHARE * rows), REFIT_ROWS)]]
+            least = (self.min_rows or _usual_min_rows(rows)) * len(few) / rows * 2 ** rng.uniform(-1, 1)
+            labels = _hdbscan(few, max(round(least), 3))[pairwise_distances_argmin(self.anchors, few)]
+            found = np.eye(labels.max() + 2)[labels][:, :-1]
+            ours, theirs = linear_sum_assignment(own.T @ found, maximize=True)
+            votes[:, ours] += found[:, theirs] / REFITS
+        return votes

@@ -37,6 +37,19 @@ DESCRIPTOR_NAME = re.compile(
     r"children|occupation|churn\w*|attrition|outcome|response|survived|died|diagnosis|converted)\b",
     re.IGNORECASE,
 )
+# What Qualtrics records about each response, beside its "ResponseId".
+BOOKKEEPING = {
+    "Status",
+    "IPAddress",
+    "Progress",
+    "Duration (in seconds)",
+    "Finished",
+    "LocationLatitude",
+    "LocationLongitude",
+    "DistributionChannel",
+    "UserLanguage",
+    "Q_RecaptchaScore",
+}
 WRITE_IN_NAME = re.compile(r"other|specify|comment|_text$", re.IGNORECASE)
 
 
@@ -49,6 +62,8 @@ class Guess:
 
 def guess_roles(table: Table) -> dict[str, Guess]:
     guesses = {name: _guess(name, table.frame[name], table.formats[name]) for name in table.frame}
+    for name in BOOKKEEPING & set(guesses) if "ResponseId" in guesses else ():
+        guesses[name] = Guess("ignore", "the survey tool's record, not an answer")
     usable = [name for name, guess in guesses.items() if guess.role != "ignore"]
     for name in usable:
         if guesses[name].role == "categorical" and (order := _rating_order(name, table)):

@@ -1,6 +1,6 @@
 """A line about each column, the same on the Data page and from `mai columns`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,13 +33,15 @@ def describe_columns(table: Table, guesses: Mapping[str, Guess], specs: Specs) -
     return described
 
 
-def distribution(column: pd.Series) -> tuple[list[int], str]:
+def distribution(column: pd.Series, order: Sequence[str] | None = None) -> tuple[list[int], str]:
     """Bar heights for a small chart of the column, and its range or commonest values in words."""
     values = column.dropna()
     if values.empty:
         return [], ""
     if isinstance(column.dtype, pd.CategoricalDtype):
         counts = values.value_counts()
+        if order:
+            return counts.reindex(order, fill_value=0).tolist(), f"{order[0]} to {order[-1]}"
         return counts.iloc[:BARS].tolist(), ", ".join(str(level)[:24] for level in counts.index[:5])
     ends = [cell_text(values.min()), cell_text(values.max())]
     if values.nunique() <= BARS:

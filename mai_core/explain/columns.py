@@ -137,9 +137,7 @@ def columns_of(dataset: Dataset, names: Iterable[str], rows: np.ndarray) -> list
 
 def _column(dataset: Dataset, name: str, rows: np.ndarray, weights: np.ndarray) -> Amounts | Kinds:
     cells, spec, formats = dataset.table.frame[name].iloc[rows], dataset.specs[name], dataset.source.formats
-    question = formats[name].description
-    is_own = question and sum(other.description == question for other in formats.values()) == 1
-    title = question if is_own else name
+    title = dataset.source.titles[name]
     if spec.order and spec.role != "continuous":
         codes = places(cells, spec.order)
         return Ranks(name, title, weights * (codes >= 0), codes >= 0, codes, list(spec.order))

@@ -155,5 +155,5 @@ def _of_ranks(column: Ranks, members: np.ndarray, is_above: bool) -> tuple[str, 
     figures = f"{share_text(inside[part].sum())} at {level}{here} against {share_text(overall[part].sum())}{everywhere}"
     return (
         f"{direction} {_name(column)}, {figures}",
-        f"{(('low', 'high'), ('against', 'for'))[is_agreement][is_above]} {tag}",
+        f"{(('low', 'high'), ('agrees less:', 'agrees more:'))[is_agreement][is_above]} {tag}",
     )

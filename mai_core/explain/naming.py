@@ -3,15 +3,26 @@
 from dataclasses import replace
 
 from mai_core.explain.columns import columns_of, fewest_rows
-from mai_core.explain.contrasts import Contrast, contrasts, leading
+from mai_core.explain.contrasts import NOTABLE, Contrast, contrasts, leading
 from mai_core.pipeline.segmentation import Segmentation
 
 STRONG = 0.5  # in standard deviations; a weaker trait is not worth a word in a name
 LONGEST = 44  # past this, a name does without its second trait
+SUPERLATIVES = {"high": "highest", "low": "lowest", "agrees more": "agrees most", "agrees less": "agrees least"}
 
 
-def _tags(traits: list[Contrast]) -> list[str]:
-    return [trait.tag for trait in traits if trait is traits[0] or abs(trait.effect) >= STRONG]
+def _tags(traits: list[Contrast], elsewhere: list[Contrast]) -> list[str]:
+    return [_graded(trait, elsewhere) for trait in traits if trait is traits[0] or abs(trait.effect) >= STRONG]
+
+
+def _graded(trait: Contrast, elsewhere: list[Contrast]) -> str:
+    """Of several clusters that lean the same way, the one that goes furthest says so."""
+    alike = [abs(other.effect) for other in elsewhere if (other.column, other.tag) == (trait.column, trait.tag)]
+    if trait.level is None and alike and NOTABLE <= max(alike) < abs(trait.effect):
+        for word, superlative in SUPERLATIVES.items():
+            if trait.tag.startswith(word):
+                return superlative + trait.tag.removeprefix(word)
+    return trait.tag
 
 
 def with_suggested_names(found: Segmentation) -> Segmentation:
@@ -20,7 +31,13 @@ def with_suggested_names(found: Segmentation) -> Segmentation:
     features, labels, names = found.dataset.features, found.partition.labels, dict(found.names)
     columns = columns_of(found.dataset, features.frame, features.sample)
     unnamed = [cluster for cluster in found.partition.clusters if cluster not in names]
-    tags = {cluster: _tags(leading(contrasts(columns, labels == cluster))) for cluster in unnamed}
+    if not unnamed:
+        return found
+    traits = {cluster: contrasts(columns, labels == cluster) for cluster in found.partition.clusters}
+    tags = {}
+    for cluster in unnamed:
+        elsewhere = [trait for other in traits if other != cluster for trait in traits[other]]
+        tags[cluster] = _tags(leading(traits[cluster]), elsewhere)
     for cluster in unnamed:
         own = tags[cluster] or ["near the average"]
         if (labels == cluster).sum() < fewest_rows(len(labels)):

@@ -127,7 +127,7 @@ def _grid(
     effects, values = {}, {}
     for found in used + unused:
         column = columns[found.column]
-        trait = column.name if found.level is None else f"{column.name} = {found.level}"
+        trait = column.title if found.level is None else f"{column.title} = {found.level}"
         trait = f"(not used) {trait}" if found in unused else trait
         cells = [_cell(column, found.level, members) for members in groups.values()]
         effects[trait], values[trait] = [effect for effect, _ in cells], [text for _, text in cells]

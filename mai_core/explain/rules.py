@@ -36,7 +36,7 @@ def _is_not(values: np.ndarray, value: float) -> np.ndarray:
 
 
 def _conditions(column: Amounts | Kinds, few: np.ndarray) -> Iterator[_Condition]:
-    name, cuts = quote(column.name), {}
+    name, cuts = quote(column.title), {}
     if isinstance(column, Ranks):
         values, cuts = (
             column.places.values,

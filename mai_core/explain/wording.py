@@ -4,7 +4,7 @@ import re
 
 from mai_core.data.summary import cell_text
 
-LONGEST_TAG = 26
+LONGEST_TAG = 30
 
 
 def share_text(share: float) -> str:
@@ -38,8 +38,12 @@ def tag_text(text: str) -> str:
     """Short enough for a cluster's name.
 
     >>> tag_text("AnnualIncome (k$)"), tag_text("How often do you buy things online?")
-    ('Annual Income', 'How often do you buy…')
+    ('Annual Income', 'How often do you buy things…')
+    >>> tag_text("How satisfied are you with these? - Price"), tag_text("Which of these do you use?: Web")
+    ('Price', 'Web')
     """
+    if len(text) > LONGEST_TAG:  # a grid's question, cut short, would read the same for every item
+        text = re.split(" - |: ", text)[-1] or text
     without_brackets = re.sub(r"\s*[(\[].*?[)\]]", "", text) or text
     words = " ".join(re.sub(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])", " ", without_brackets).split()) or text
     return words if len(words) <= LONGEST_TAG else words[: LONGEST_TAG - 1].rsplit(" ", 1)[0] + "…"

@@ -84,8 +84,8 @@ def distribution_chart(column: Amounts | Kinds, members: np.ndarray, name: str, 
         shown = np.sort(np.argsort(-np.maximum(*(column.shares(rows) for _, rows, _ in groups)))[:MOST_BARS])
         for title, rows, tint in groups:
             figure.add_bar(y=column.shares(rows)[shown], name=title, marker_color=tint)
-        figure.update_xaxes(**ticks((column.levels[at] for at in shown), 14))
-    return framed(figure, 250, literal(column.name, 32), hovermode="x").update_yaxes(tickformat=".0%")
+        figure.update_xaxes(**ticks((column.levels[at] for at in shown), 18), ticklabeloverflow="allow")
+    return framed(figure, 250, literal(column.title, 44), hovermode="x").update_yaxes(tickformat=".0%")
 
 
 def cross_grid(table: pd.DataFrame, names: dict[int, str]) -> go.Figure:

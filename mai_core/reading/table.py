@@ -1,6 +1,7 @@
 """What reading a file gives, and what can be said about how to read it."""
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +9,9 @@ import pandas as pd
 
 from mai_core.base.records import FLAG, TEXT, Field, Many, Maybe, Record
 from mai_core.reading.notes import Doubt
+
+GRID_JOINER = " - "  # as Qualtrics joins a question and its item
+FEWEST_ITEM_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,25 @@ class Table:
     overrides: Dialect = Dialect()  # as asked for
     sheets: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)  # their texts are among the notes too
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """Each column's question, or else its name. The items of a grid do without the words that they share."""
+        questions = {name: written.description or name for name, written in self.formats.items()}
+        halves = {name: question.partition(GRID_JOINER) for name, question in questions.items()}
+        stems, items, wholes = (
+            Counter(stem for stem, _, item in halves.values() if item),
+            Counter(item or stem for stem, _, item in halves.values()),
+            Counter(questions.values()),
+        )
+        titles = {}
+        for name, (stem, _, item) in halves.items():
+            # A short item, such as "Price", means nothing without its question.
+            if stems[stem] > 1 and items[item] == 1 and len(item.split()) >= FEWEST_ITEM_WORDS:
+                titles[name] = item
+            else:
+                titles[name] = questions[name] if wholes[questions[name]] == 1 else name
+        return titles
 
     @cached_property
     def digest(self) -> str:

@@ -174,10 +174,13 @@ def dials_meaning(ws: Workspace) -> None:
         )
     except InputError:  # too wide to couple; training says so in full
         return
+    advice = (
+        "Raise τ or λ to give the numbers more say." if share > 0.25 else "Lower λ to give the categories more say."
+    )
     st.html(
         f'<div class="mai-line mai-wrap"><span>Categories count <b>{share:.0%}</b></span><div class="mai-balance">'
         f'<i style="width:{share:.1%}"></i></div><span>numbers <b>{1 - round(share, 2):.0%}</b></span>'
-        '<span class="mai-quiet">Raise τ or λ to give the numbers more say.</span></div>'
+        f'<span class="mai-quiet">{advice}</span></div>'
     )
 
 

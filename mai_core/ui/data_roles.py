@@ -44,7 +44,7 @@ def role_editor(ws: Workspace, dataset: Dataset, facts: dict[str, ColumnFacts]) 
     with st.container(key="roles", gap="xsmall"):
         for name in names:
             about, spread, control = st.columns([3, 3.4, 5.6], vertical_alignment="center")
-            about.html(_about(name, facts[name], dataset.specs[name], dataset.source.formats[name].description))
+            about.html(_about(name, facts[name], dataset.specs[name], dataset.source.titles[name]))
             spread.html(_spread(facts[name], len(dataset.source.frame)))
             with control:
                 label, save = f"Role of column {positions[name] + 1}", partial(_set_role, ws, name)
@@ -74,14 +74,13 @@ def show_refusal(place: str) -> None:
         st.error(safe(refusal))
 
 
-def _about(name: str, facts: ColumnFacts, spec: ColumnSpec, description: str) -> str:
-    role = spec.role
+def _about(name: str, facts: ColumnFacts, spec: ColumnSpec, title: str) -> str:
+    role, question = spec.role, "" if title == name else title
     reason = facts.guess.reason if role == facts.guess.role else f"set to {role}; guessed {facts.guess.role}"
     reason = f"weight {spec.weight:g} · {reason}" if spec.is_used and spec.weight != 1 else reason
     return (
-        f'<div class="mai-cut" title="{escape(description or name)}"><b>{escape(name)}</b> {escape(description)}</div>'
-        f'<div class="mai-quiet '
-        f'mai-cut">{reason}</div>'
+        f'<div class="mai-cut" title="{escape(title)}"><b>{escape(name)}</b> {escape(question)}</div>'
+        f'<div class="mai-quiet mai-cut">{reason}</div>'
     )
 
 

@@ -66,7 +66,7 @@ class Loaded:
 
 def column_facts(table: Table) -> dict[str, ColumnFacts]:
     return {
-        name: ColumnFacts(guess, int(table.frame[name].isna().sum()), *distribution(table.frame[name]))
+        name: ColumnFacts(guess, int(table.frame[name].isna().sum()), *distribution(table.frame[name], guess.order))
         for name, guess in guess_roles(table).items()
     }
 

@@ -80,9 +80,7 @@ def array_bytes(value: Any, depth: int = 6) -> int:
         return value.nbytes
     if isinstance(value, bytes):
         return len(value)
-    parts = (
-        value
-        if isinstance(value, list | tuple)
-        else (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
-    )
-    return sum(array_bytes(part, depth - 1) for part in parts) if depth else 0
+    if not isinstance(value, list | tuple):
+        # A copy, since another thread may be filling one of its cached properties.
+        value = (value if isinstance(value, dict) else getattr(value, "__dict__", {})).copy().values()
+    return sum(array_bytes(part, depth - 1) for part in value) if depth else 0

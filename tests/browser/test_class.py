@@ -15,7 +15,7 @@ OPEN_GATES = (
 def test_a_shared_link_on_a_fresh_server(visit):
     page = visit("/train?sample=penguins&tau=0.3&size=16&k=4")
     expect(page.get_by_text("MAI-F map: 4 clusters")).to_be_visible()
-    expect(page.get_by_test_id("stTopNavLink")).to_have_count(6)
+    expect(page.get_by_test_id("stTopNavLink")).to_have_count(8)
     press(page, "Share")
     expect(page.get_by_text(re.compile(r"http://.*/train\?sample=penguins&tau=0.3&size=16&k=4$"))).to_be_visible()
     expect(page.get_by_text("works on this machine only")).to_be_visible()

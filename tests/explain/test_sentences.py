@@ -124,3 +124,30 @@ def test_suggested_names_are_distinct_and_outlast_an_edit_elsewhere(mixed):
     assert len(set(found.names.values())) == 8 and max(map(len, found.names.values())) < 60
     split = with_suggested_names(edited(found, (0,)))
     assert len(set(split.names.values())) == 9 and all(split.names[at] == found.names[at] for at in range(1, 8))
+
+
+def test_a_grids_items_are_named_without_their_common_question():
+    lines = [
+        "ResponseId,Duration (in seconds),Q1_1,Q1_2,Q2_1,Q2_2",
+        "Response ID,Duration,Is this you? - I like long walks,Is this you? - I stay in bed,"
+        "How good do you find these? - Price,How good do you find these? - Staff",
+        ",".join(['"{""ImportId"":""x""}"'] * 6),
+    ]
+    for row in range(60):
+        walks = ["Agree", "Strongly agree"][row % 4 // 2] if row % 2 else ["Disagree", "Neutral"][row % 4 // 2]
+        lines.append(f"R_{row},{100 + 7 * row},{walks},{['Agree', 'Disagree', 'Neutral'][row % 3]},{row % 5},{row % 3}")
+    dataset = chosen_dataset("survey", read_table("\n".join(lines).encode()), Choices())
+    assert list(dataset.features.frame) == ["Q1_1", "Q1_2", "Q2_1", "Q2_2"]
+    assert [dataset.source.titles[name] for name in ("Q1_2", "Q2_1")] == [
+        "I stay in bed",
+        "How good do you find these? - Price",
+    ]
+    walkers = describe(dataset, np.arange(60) % 2, np.zeros((60, 2))).clusters[1]
+    assert walkers.contrasts[0].tag == "agrees more: I like long walks"
+
+
+def test_of_two_clusters_that_lean_one_way_the_further_is_named_so():
+    frame = pd.DataFrame({"spend": np.repeat([10.0, 20, 30, 40], 30) + np.random.default_rng(0).random(120)})
+    found = with_suggested_names(segment(dataset_of(frame), Pipeline("plain").with_k(4)))
+    names = [found.names[cluster] for cluster in found.labels[::30]]
+    assert names == ["Lowest spend", "Low spend", "High spend", "Highest spend"]

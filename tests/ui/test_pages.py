@@ -73,6 +73,7 @@ def test_looking_around_retrains_and_remaps_nothing(penguins, monkeypatch):
     for page in ("train", "clusters", "compare"):
         penguins.open(page)
     first, work = penguins.ws.settings, []
+    monkeypatch.setattr("mai_core.workspace.state.LIVE_SECONDS", 0)
     for owner, name in ((Fitting, "__init__"), (Representation, "fit"), (maps, "_tsne")):
         monkeypatch.setattr(owner, name, lambda *_, name=name, **__: work.append(name))
     penguins.widget("selectbox", "Colour by").set_value("body_mass_g")
@@ -317,7 +318,10 @@ def test_a_forgotten_table_is_let_go(penguins, monkeypatch):
     assert table() is None
 
 
-def test_the_dials_say_what_they_do_before_training_and_what_they_did_after(penguins):
+@pytest.mark.parametrize("is_quick", [False, True])
+def test_the_dials_say_what_they_do_before_training_and_what_they_did_after(penguins, monkeypatch, is_quick):
+    monkeypatch.setattr("mai_core.workspace.state.LIVE_SECONDS", np.inf if is_quick else 0)
+
     def balance():
         return int(
             re.search(r"Categories count <b>(\d+)", " ".join(html.proto.body for html in penguins.app.get("html")))[1]
@@ -328,8 +332,10 @@ def test_the_dials_say_what_they_do_before_training_and_what_they_did_after(peng
     penguins.widget("select_slider", "λ").set_value(0.0)
     penguins.settle()
     assert balance() > before
-    penguins.press("Train")
-    penguins.settle()
+    assert ("Stale" in penguins.words()) != is_quick
+    if not is_quick:
+        penguins.press("Train")
+        penguins.settle()
     assert re.search(r"\d+ of the 344 rows changed cluster", penguins.words())
 
 

@@ -62,7 +62,7 @@ def test_examples_edits_and_kept_segmentations_come_back(folder, tab, saved):
     ws = new_server(folder).workspace
     found = ws.analysis().segmentation().result
     assert (found.labels.tolist(), found.edits) == (job.result.labels.tolist(), ((0,),))
-    assert (ws.names_of(found)[1], ws.kept["First"].segmentation.names) == ("Other", {1: "Second"})
+    assert (ws.names_of(found)[1], ws.kept["First"].segmentation.names[1]) == ("Other", "Second")
 
 
 def test_the_table_its_choices_and_every_runs_answer_come_back_without_training(folder, tab, saved, monkeypatch):

@@ -1,4 +1,5 @@
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -6,7 +7,7 @@ from mai_core.base.errors import InputError
 from mai_core.workspace import scheduler as scheduling
 from mai_core.workspace import visitors
 from mai_core.workspace.jobs import Job
-from mai_core.workspace.results import Results
+from mai_core.workspace.results import Results, array_bytes
 from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.tab import Tab
 
@@ -88,3 +89,14 @@ def test_tokens_cannot_be_chosen_and_absent_visitors_are_released():
     assert everyone.visitor(token)[1] is visitor
     everyone.tidy(visitor.last_seen + visitors.FORGET_AFTER + 1)
     assert everyone.visitor(token)[1] is not visitor
+
+
+def test_a_result_is_measured_while_another_thread_adds_to_it():
+    class Meddler:
+        @property
+        def __dict__(self):
+            result.cached = np.zeros(1)
+            return {}
+
+    result = SimpleNamespace(part=Meddler(), points=np.zeros(10))
+    assert array_bytes(result) == 80
