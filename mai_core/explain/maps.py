@@ -13,7 +13,7 @@ from mai_core.clustering.kmeans import distinct_rows
 # Schedules: the exaggeration of each stretch of steps.
 STRETCH = 20
 ANEW = (12,) * 5 + (1,) * 10
-FROM_EARLIER = (12, 12, 4) + (1,) * 7
+FROM_EARLIER = (12, 12, 4) + (1,) * 5
 NUDGE = (1,) * 3
 FEWEST_FOR_TSNE = 12
 NEIGHBOURS = 10

@@ -16,7 +16,7 @@ from mai_core.workspace.jobs import Job
 from mai_core.workspace.run import Run
 from mai_core.workspace.state import Workspace
 
-QUICK_RUN, MOST_WAIT = 1.5, 2.5  # seconds
+QUICK_RUN, MOST_WAIT = 2.0, 2.5  # seconds
 
 
 def wait_if_quick(ws: Workspace) -> None:

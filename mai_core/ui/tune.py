@@ -46,7 +46,7 @@ def sweep_section(ws: Workspace, k: int | None) -> None:
             return
         with st.container():
             if running:
-                watch(sweep.jobs, lambda: _sweep_progress(sweep))
+                watch(sweep.next_row_end, lambda: _sweep_progress(sweep))
             if failed := next((job for job in sweep.jobs if job.error), None):
                 show_failure(failed)
             if sweep.is_stale(ws.dataset, ws.settings, ws.grouping.k):

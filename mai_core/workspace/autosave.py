@@ -23,6 +23,7 @@ from mai_core.workspace.loading import Loaded, Upload, column_facts
 from mai_core.workspace.state import Workspace
 
 RETRY_AFTER = 20  # seconds
+MOST_DELAYS = 3
 log = logging.getLogger(__name__)
 
 
@@ -32,6 +33,8 @@ class _Progress:
 
     versions: dict[str, Hashable] = field(default_factory=dict)  # by record, what is on the shelf
     not_before: float = 0
+    last_seen: dict[str, Hashable] = field(default_factory=dict)
+    delays: int = 0
     busy: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -56,6 +59,13 @@ class Autosave:
         if ws.is_forgotten or (ws.loaded.sample and ws.is_untouched) or progress.busy.locked():
             return False
         return time.monotonic() >= progress.not_before and _versions(ws) != progress.versions
+
+    def has_settled(self, ws: Workspace) -> bool:
+        """Whether the work is as it was when last asked. Saving in the midst of results would hold up the next."""
+        progress, versions = self._progress.setdefault(ws, _Progress()), _versions(ws)
+        is_settled = versions == progress.last_seen or progress.delays >= MOST_DELAYS
+        progress.last_seen, progress.delays = versions, 0 if is_settled else progress.delays + 1
+        return is_settled
 
     def save(self, ws: Workspace) -> None:
         """Write what has changed. A failure only warns: the work stays open, and earlier files stay whole."""

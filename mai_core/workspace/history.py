@@ -1,5 +1,6 @@
 """The runs of MAI on one table, and the one that is on show."""
 
+from mai_core.base.memo import Memo
 from mai_core.data.dataset import Dataset
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.mai.estimator import MAI
@@ -44,7 +45,8 @@ class History:
             self.runs.pop(0)
         for earlier in self.runs:
             earlier.fitting = None
-        run = Run(dataset, settings, self.runs[-1].number + 1 if self.runs else 1)
+        memo = self._results.latest("memo", (dataset.key, settings.random_state), Memo)
+        run = Run(dataset, settings, self.runs[-1].number + 1 if self.runs else 1, memo)
         self.runs.append(run)
         self.show(run)
         return run

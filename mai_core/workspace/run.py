@@ -8,6 +8,7 @@ import time
 import numpy as np
 
 from mai_core.base.errors import InputError
+from mai_core.base.memo import Memo
 from mai_core.base.progress import Progress
 from mai_core.base.sampling import sample_rows
 from mai_core.clustering.kmeans import distinct_rows, kmeans
@@ -43,7 +44,8 @@ def _quick_clusters(points: np.ndarray, k: int, starts: int = 3) -> np.ndarray:
 
 
 class Run:
-    def __init__(self, dataset: Dataset, settings: Settings, number: int = 1) -> None:
+    def __init__(self, dataset: Dataset, settings: Settings, number: int = 1, memo: Memo | None = None) -> None:
+        self._memo = memo or Memo()
         self.dataset, self.settings, self.number = dataset, settings, number
         self.model: MAI | None = None  # as it stood when training last ended
         self.checks: list[Check] = []
@@ -60,7 +62,6 @@ class Run:
         self._training = threading.Lock()
         self._labels: dict[tuple[int, int], np.ndarray] = {}
         self._scores: dict[tuple[int, int, str], float] = {}
-        self._plain_ami: dict[int, float] = {}
 
     @property
     def step(self) -> int:
@@ -88,7 +89,9 @@ class Run:
         progress(0, "Preparing the two views of each row")
         features = self.dataset.features
         model = copy.copy(self.model) if self.model else untrained_mai(features, self.settings)
-        self.fitting = fitting = self.fitting or Fitting(model, features.frame, resume=self.model is not None)
+        self.fitting = fitting = self.fitting or Fitting(
+            model, features.frame, resume=self.model is not None, memo=self._memo
+        )
         self.device, self.device_note = model.device_, fitting.device.note
         rows = encode_rows(model, features.frame.iloc[self.watched])
         began, first_step = time.monotonic(), model.n_steps_
@@ -125,10 +128,11 @@ class Run:
 
     def plain_ami(self, k: int) -> float:
         """The reference line: plain encoding on the same watched rows."""
-        if k not in self._plain_ami and self.dataset.classes:
+
+        def score() -> float:
             features = self.dataset.features
             encoding = PlainEncoding(features.categorical, features.continuous).fit(features.sampled)
             points = encoding.transform(features.frame.iloc[self.watched])
-            labels = _quick_clusters(points, k, starts=10)
-            self._plain_ami[k] = ami(self.dataset.classes[0][self.watched], labels)
-        return self._plain_ami.get(k, np.nan)
+            return self._score("ami", _quick_clusters(points, k, starts=10), None)
+
+        return self._memo.get(("plain AMI", self.dataset.label, k), score) if self.dataset.classes else np.nan

@@ -7,13 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from mai_core.base.memo import Memo
 from mai_core.base.progress import Progress
 from mai_core.clustering.base import Grouping
 from mai_core.data.dataset import Dataset, Features
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.scores import ami
+from mai_core.pipeline.registry import untrained_mai
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.steps import Pipeline
+from mai_core.representations.embedding import Embedding
+from mai_core.representations.mai.fitting import Fitting
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.workspace.jobs import Job
 from mai_core.workspace.results import Results
@@ -51,6 +55,7 @@ class Sweep:
         self.truth = dataset.classes[0][dataset.map_rows] if dataset.classes else None
         self.shape = (seeds, len(AXES[down]) if down else 1, len(AXES[across]))
         known = earlier.fits if earlier and earlier.terms == self.terms else {}
+        self._memo = Memo()
         self.fits: dict[tuple[Settings, int], Job[float]] = {}
         for seed, row, column in product(*map(range, self.shape)):  # one seed fills the grid before the next starts
             fit = replace(base, **self.cell(row, column)), seed
@@ -87,7 +92,11 @@ class Sweep:
         pipeline = Pipeline("mai-f", settings, Grouping(k=self.k)).with_seed((settings.random_state + seed) % 2**32)
         if self.is_light:
             pipeline = pipeline.lightened()
-        labels = pipeline.partition(self.features, pipeline.embed(self.features, progress)).labels
+        model = untrained_mai(self.features, pipeline.settings)
+        Fitting(model, self.features.frame, memo=self._memo).train(
+            model, pipeline.settings.planned_steps, progress=progress
+        )
+        labels = pipeline.partition(self.features, Embedding.of(model, self.features)).labels
         return TableInformation(self.features).shared(labels) if self.truth is None else ami(self.truth, labels)
 
     def stop(self) -> None:
@@ -97,6 +106,12 @@ class Sweep:
     @property
     def running(self) -> bool:
         return any(job.pending and not job.discarded for job in self.jobs)
+
+    @property
+    def next_row_end(self) -> list[Job[float]]:
+        """The fit that completes the next row. Drawing the page after every fit would slow the sweep by a quarter."""
+        width = self.shape[-1]
+        return [job for job in self.jobs[width - 1 :: width] if job.pending][:1] or self.jobs
 
     def cells(self) -> tuple[np.ndarray, np.ndarray]:
         """Each cell's mean and its standard deviation over seeds; NaN where there are too few so far."""

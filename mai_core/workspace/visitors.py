@@ -64,7 +64,7 @@ class Visitors:
     def _start_saving(self, visitor: Visitor) -> None:
         """In threads of their own, so that one large table does not hold up everyone's names."""
         for workspace in visitor.workspaces:
-            if visitor.autosave and visitor.autosave.is_due(workspace):
+            if visitor.autosave and visitor.autosave.is_due(workspace) and visitor.autosave.has_settled(workspace):
                 threading.Thread(target=self._save, args=(visitor.autosave, workspace), daemon=True).start()
 
     def _save(self, autosave: Autosave, workspace: Workspace) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from plotly.offline import get_plotlyjs
 
-from benchmarks.handover import CLUSTERERS, foretelling
+from benchmarks.handover import CLUSTERERS, OVERLAPPING, confidence
 from benchmarks.planted import Design, as_dataset, designed
 from mai_core import read_table
 from mai_core.cli import main
@@ -129,10 +129,8 @@ def test_the_workbook_has_true_numbers_and_no_formula():
 
 @pytest.mark.parametrize("clusterer", CLUSTERERS)
 def test_confidence_foretells_which_rows_stay(clusterer):
-    apart = 4 if "DBSCAN" in clusterer else 2.5
-    dataset, pipeline = as_dataset(designed(Design(apart=apart, kinds=0), 2)[0]), CLUSTERERS[clusterer].with_k(3)
-    pipeline = replace(pipeline, method=pipeline.method.replace("mai-f", "plain"))
-    assert foretelling(dataset, pipeline, np.random.default_rng(0)) > 0.7
+    scores = [confidence(design, clusterer, seed=0)["auc"] for design in range(len(OVERLAPPING))]
+    assert np.nanmean(scores) >= 0.8
 
 
 def test_the_second_cluster_is_another_one_that_still_exists():

@@ -6,13 +6,16 @@ from sklearn.metrics import calinski_harabasz_score
 
 from benchmarks.planted import Design, designed, two_groupings
 from mai_core import MAI, Autoencoder, InputError, find_clusters
+from mai_core.base.memo import Memo
 from mai_core.clustering.kmeans import kmeans
+from mai_core.data.samples import load_sample
 from mai_core.data.scaling import Symmetriser
 from mai_core.evaluation.scores import agreement, ami
 from mai_core.explain.balance import Balance
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.base import loose
 from mai_core.representations.devices import reported_gpus
+from mai_core.representations.mai.fitting import Fitting
 from mai_core.representations.mai.published import paper_loss
 from mai_core.representations.mai.recipes import RECIPES
 
@@ -151,3 +154,11 @@ def test_training_draws_the_groups_apart(sample):
     model = MAI(heart.features.categorical, heart.features.continuous).fit(heart.features.frame)
     drawn, undrawn = (each.transform(heart.features.frame) for each in (model, loose(model)))
     assert calinski_harabasz_score(drawn, heart.truth) > max(91.85, 2 * calinski_harabasz_score(undrawn, heart.truth))
+
+
+def test_shared_work_changes_no_result():
+    frame, memo = load_sample("penguins").features.frame, Memo()
+    for settings in ({}, {"lam": 0.6}, {"random_state": 1}, {"tau": 1, "embedding_size": 8}):
+        model = MAI(steps=10, **settings)
+        Fitting(model, frame, memo=memo).train(model, 10)
+        np.testing.assert_array_equal(model.transform(frame), MAI(steps=10, **settings).fit_transform(frame))

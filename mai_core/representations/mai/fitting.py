@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from mai_core.base.checks import check_choice, check_number, check_whole, make_generator
 from mai_core.base.errors import InputError, quote
 from mai_core.base.linear import sigmoid
+from mai_core.base.memo import Memo
 from mai_core.base.progress import Progress, silent
 from mai_core.base.records import NUMBER, WHOLE, Record
 from mai_core.base.sampling import sample_rows
@@ -69,11 +71,20 @@ def check_settings(model: "MAI") -> None:
 class Fitting:
     """Prepares `model` to train on `X`: from new weights, or with `resume` from its fitted ones.
 
-    A resumed model keeps its views, so that its weights still mean what they did.
+    A resumed model keeps its views, so that its weights still mean what they did. Fits of one `X` with no examples can
+    share a `memo`, which changes no result.
     """
 
-    def __init__(self, model: "MAI", X: Any, resume: bool = False, examples: Iterable[Any] | None = None) -> None:
+    def __init__(
+        self,
+        model: "MAI",
+        X: Any,
+        resume: bool = False,
+        examples: Iterable[Any] | None = None,
+        memo: Memo | None = None,
+    ) -> None:
         check_settings(model)
+        memo = memo or Memo()
         device, rng, recipe = pick_device(model.device), make_generator(model.random_state), RECIPES[model.recipe]
         if examples is not None and not recipe.guided:
             raise InputError(f"The recipe {quote(model.recipe)} cannot take examples. Use the default one.")
@@ -81,7 +92,7 @@ class Fitting:
         schema, groups = model.schema_, None
         if examples is not None:
             rows, groups = examples_first(model, X, examples)
-        filler = fit_filler(schema, rows) if recipe.guided else None
+        filler = memo.get("filler", partial(fit_filler, schema, rows)) if recipe.guided else None
         rows = filler(rows, schema.sizes) if filler else rows
         if not resume:
             model.filler_, model.centres_ = filler, None
@@ -89,8 +100,9 @@ class Fitting:
         batches = model.views_.batches(schema, rows)
         self.guide, self._centred_on = None, rows[sample_rows(len(rows), centres.ROWS)]
         if filler:
-            shares = guide_shares(schema, rows, filler).steered(model.lam, model.views_.open_gates(schema, rows))
-            self.guide = guide_vectors(schema, rows, filler, shares, rng)
+            shares = memo.get("shares", partial(guide_shares, schema, rows, filler))
+            shares = shares.steered(model.lam, model.views_.open_gates(schema, rows))
+            self.guide = guide_vectors(schema, rows, filler, shares, int(rng.integers(2**31)), memo)
             if groups is not None:
                 self.guide = taught_guide(schema, rows, filler, self.guide, groups)
         if not resume:

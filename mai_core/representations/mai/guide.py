@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mai_core.base.linear import principal_axes
+from mai_core.base.memo import Memo
 from mai_core.base.sampling import sample_rows
 from mai_core.data.schema import Rows, Schema, one_hot
 from mai_core.representations.mai import mixtures, weights
@@ -82,7 +83,7 @@ def guide_shares(schema: Schema, rows: Rows, filler: Filler) -> Shares:
     return Shares(shares[:width] * (1 - of_mixtures), shares[width:] * (1 - of_mixtures), of_mixtures, plain)
 
 
-def guide_vectors(schema: Schema, rows: Rows, filler: Filler, shares: Shares, rng: np.random.Generator) -> np.ndarray:
+def guide_vectors(schema: Schema, rows: Rows, filler: Filler, shares: Shares, seed: int, memo: Memo) -> np.ndarray:
     """Weighted columns beside mixture posteriors, scaled so that the mean squared distance is 1."""
     entries = entries_of(schema, rows, filler)
     if shares.plain:  # or the spread inside one large group could outweigh the gap between two small ones
@@ -91,9 +92,13 @@ def guide_vectors(schema: Schema, rows: Rows, filler: Filler, shares: Shares, rn
     scales = np.concatenate([shares.numbers, shares.categories]) / (2 * entries.var(axis=0) + 1e-12)
     parts = [(entries - entries.mean(axis=0)) * np.sqrt(scales, dtype=np.float32)]
     if shares.mixtures:
-        posteriors = mixtures.memberships(entries[:, : len(schema.amounts)], rng)
-        posteriors -= posteriors.mean(axis=0)
-        # Most of the mixtures repeat one another, and every step pays for the guide's width.
-        posteriors = posteriors @ principal_axes(posteriors[sample_rows(len(posteriors), 500)], MIXTURE_AXES)[0]
+        posteriors = memo.get(("mixtures", seed), lambda: _mixture_posteriors(entries[:, : len(schema.amounts)], seed))
         parts.append(posteriors * (shares.mixtures / (2 * float(posteriors.var(axis=0).sum()) + 1e-12)) ** 0.5)
     return np.hstack(parts)
+
+
+def _mixture_posteriors(scores: np.ndarray, seed: int) -> np.ndarray:
+    posteriors = mixtures.memberships(scores, np.random.default_rng(seed))
+    posteriors -= posteriors.mean(axis=0)
+    # Most of the mixtures repeat one another, and every step pays for the guide's width.
+    return posteriors @ principal_axes(posteriors[sample_rows(len(posteriors), 500)], MIXTURE_AXES)[0]
