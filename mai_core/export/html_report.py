@@ -99,7 +99,7 @@ def _card(found: Segmentation, profile: Profile, with_rows: bool) -> str:
     weighted = "" if found.dataset.row_weights is None else ", weighted"
     facts = f"{count(profile.size, 'row')} · {share_text(profile.share)}{weighted}"
     if (stability := found.stability(found.verdict).get(profile.cluster)) is not None:
-        facts += f" · stability {stability_text(stability)} out of 1"
+        facts += f" · stability {stability_text(stability)}"
     traits = [contrast.phrase for contrast in leading(profile.contrasts)]
     traits += [f"{contrast.phrase} (not used for clustering)" for contrast in leading(profile.described, 2)]
     body = "<ul>" + "".join(f"<li>{escape(text[0].upper() + text[1:])}" for text in traits) + "</ul>"

@@ -4,6 +4,7 @@ from mai_core.base.errors import count, quote, quote_some
 from mai_core.explain.profiles import Profiles
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Segmentation
+from mai_core.pipeline.verdict import STABLE
 
 PLAIN_VERDICTS = {
     "clear": "These are distinct groups: they stand apart, and come back when the analysis is repeated.",
@@ -15,7 +16,11 @@ PLAIN_VERDICTS = {
 def plain_verdict(found: Segmentation) -> str:
     if not found.verdict:
         return "Whether these groups are real had not been checked yet when this was written."
-    return f"{PLAIN_VERDICTS[found.verdict.word]} {found.verdict_scope}".strip()
+    shaky = [
+        f"segment {cluster}" for cluster, stability in found.stability(found.verdict).items() if stability < STABLE
+    ]
+    caution = f"Less steady than the rest: {', '.join(shaky)}." if shaky and found.verdict.word == "clear" else ""
+    return " ".join(filter(None, [PLAIN_VERDICTS[found.verdict.word], caution, found.verdict_scope]))
 
 
 def evidence(found: Segmentation, profiles: Profiles) -> list[str]:

@@ -1,5 +1,7 @@
 """Figures that explain clusters."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,6 +16,11 @@ from mai_core.pipeline.names import cluster_title
 
 MOST_CLUSTERS = 12
 MOST_BARS = 10
+ROOMY_CHARACTERS = 48  # across the grid, at the usual size of type
+
+
+def _cell_lines(text: str) -> str:
+    return "<br>".join(map(literal, textwrap.wrap(text, 14, max_lines=2, placeholder="…")))
 
 
 def trait_grid(profiles: Profiles, names: dict[int, str]) -> go.Figure:
@@ -26,11 +33,13 @@ def trait_grid(profiles: Profiles, names: dict[int, str]) -> go.Figure:
         effects.to_numpy(),
         effects.index,
         titles,
-        values.map(literal, longest=18).to_numpy(),
+        values.map(_cell_lines).to_numpy(),
         reach=1.5,
         height=470,
         title=title,
     )
+    if values.map(len).to_numpy().max(initial=0) * len(titles) > ROOMY_CHARACTERS:
+        figure.update_traces(textfont_size=10)
     return figure.update_xaxes(side="top", **stacked_ticks(titles)).update_layout(
         title={"y": 0.99, "yanchor": "top"}, margin_t=110 if title else 96
     )
@@ -84,7 +93,7 @@ def distribution_chart(column: Amounts | Kinds, members: np.ndarray, name: str, 
         shown = np.sort(np.argsort(-np.maximum(*(column.shares(rows) for _, rows, _ in groups)))[:MOST_BARS])
         for title, rows, tint in groups:
             figure.add_bar(y=column.shares(rows)[shown], name=title, marker_color=tint)
-        figure.update_xaxes(**ticks((column.levels[at] for at in shown), 18), ticklabeloverflow="allow")
+        figure.update_xaxes(**ticks((column.levels[at] for at in shown), 18)).update_layout(margin_l=64)
     return framed(figure, 250, literal(column.title, 44), hovermode="x").update_yaxes(tickformat=".0%")
 
 

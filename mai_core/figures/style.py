@@ -81,6 +81,8 @@ def ticks(names: Iterable[object], longest: int = 36) -> dict[str, Any]:
         "ticktext": texts,
         "showgrid": False,
         "zeroline": False,
+        "autotickangles": [0, -30, -90],
+        "ticklabeloverflow": "allow",  # or Plotly hides a name that reaches past the chart's edge
     }
 
 

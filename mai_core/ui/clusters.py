@@ -98,7 +98,8 @@ def _card_words(profile: Profile) -> None:
 
 
 def _column_title(analysis: Analysis, name: str) -> str:
-    return name if analysis.dataset.specs[name].is_used else f"{name} (not used)"
+    title = analysis.dataset.source.titles[name]
+    return title if analysis.dataset.specs[name].is_used else f"{title} (not used)"
 
 
 def cautions(ws: Workspace, profiles: Profiles) -> None:

@@ -76,6 +76,11 @@ def number_of_clusters(ws: Workspace, analysis: Analysis) -> None:
 def _advice(ws: Workspace, analysis: Analysis, advice: KAdvice, in_use: int | None) -> None:
     ties = " or ".join(map(str, advice.near_ties))
     st.markdown(f"**k = {advice.k} is recommended.** " + (f"k = {ties} is nearly as good." if ties else ""))
+    if others := [k for k in advice.runners_up if k != in_use]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("The runners-up:", width="content")
+            for k in others:
+                st.button(f"Use k = {k}", on_click=steering.adopt_k, args=(ws, analysis, k))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         least = widgets.pick("At least", advice.ks, ws.view.least_k, width=110)
         most = widgets.pick("At most", [k for k in reversed(advice.ks) if k >= least], ws.view.most_k, width=110)

@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.browser import downloaded, go_to, lasso, press, upload
+from benchmarks.browser import dashboard, downloaded, go_to, lasso, press, upload
+from mai_core.base.paths import FILE_TO_OPEN
 
 ROOT = Path(__file__).parents[2]
 LOSS_POINTS = "document.querySelector('.st-key-loss .js-plotly-plot')?._fullData?.[0].x.length"
@@ -94,3 +95,13 @@ def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
     assigned = pd.read_csv(io.BytesIO(downloaded(colleague, "New rows as CSV")))
     assert assigned["cluster_name"].tolist() == rows["cluster_name"].tolist()
     assert "*Regulars*" in set(assigned["cluster_name"])
+
+
+def test_the_file_given_on_the_command_line_opens_for_the_first_visitor_alone(browser, inputs, tmp_path, monkeypatch):
+    monkeypatch.setenv(FILE_TO_OPEN, str(inputs / "clean.csv"))
+    with dashboard(tmp_path / "log") as (address, _):
+        for shown in ("Column roles", "Or start with a sample"):
+            with browser.new_context() as context:
+                page = context.new_page()
+                page.goto(address)
+                expect(page.get_by_text(shown)).to_be_visible()
