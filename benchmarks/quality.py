@@ -17,11 +17,13 @@ def measure(path: str, method: str, seeds: int) -> dict[str, float]:
 
 
 def main() -> None:
-    options = common.parser(__doc__, common.PAPER_7).parse_args()
-    paths = common.table_paths(options)
-    results = common.run_tasks("quality", measure, product(paths, METHODS, [options.seeds]), options.jobs)
-    table = common.grid(results, "ami", paths, METHODS)
-    table["MAI-F's ARI between seeds"] = common.grid(results, "seed_ari", paths, METHODS)["MAI-F"]
+    parser = common.parser(__doc__, common.PAPER_7)
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    options = parser.parse_args()
+    paths, methods = common.table_paths(options), ["MAI-F", *options.peers]
+    results = common.run_tasks("quality", measure, product(paths, methods, [options.seeds]), options.jobs)
+    table = common.grid(results, "ami", paths, methods)
+    table["MAI-F's ARI between seeds"] = common.grid(results, "seed_ari", paths, methods)["MAI-F"]
     table.loc["**mean**"] = table.mean()
     common.show(f"AMI, mean of {options.seeds} seeds", table)
 

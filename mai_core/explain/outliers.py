@@ -14,6 +14,7 @@ from mai_core.data.summary import cell_text
 USUAL = 3.0  # nats of surprise that a cell may cause for nothing: 2.4 deviations, or a share of 5%
 ODD = 10.0  # what a row's cells must cause beyond that: one cell 5.1 deviations out, or several less far
 LEAST_SPREAD = 0.6  # of the whole column's, or a cluster that is nearly all one value would make any other odd
+TAIL, TAIL_DEVIATIONS = 0.97, 2.17  # as for a Gaussian; what 3% of rows do, such as have any capital gain, is not odd
 MOST_LISTED = 500
 
 
@@ -65,6 +66,7 @@ def _number_surprises(features: Features, name: str, groups: np.ndarray) -> np.n
     scores = pd.Series(np.where(np.isnan(values[:, 0]), np.nan, scores))
     offsets = (scores - scores.groupby(groups).transform("median")).abs()
     spreads = np.maximum(1.48 * offsets.groupby(groups).transform("median"), LEAST_SPREAD)
+    spreads = np.fmax(spreads, offsets.quantile(TAIL) / TAIL_DEVIATIONS)
     far_out = (values[:, 0] < low) | (values[:, 0] > high)  # odd even if they were given a cluster of their own
     return _beyond_usual(np.maximum((offsets / spreads).to_numpy() ** 2 / 2, far_out * (USUAL + ODD)))
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 
 from benchmarks.planted import Design, as_dataset, designed, with_gaps
 from mai_core.evaluation.scores import agreement
@@ -28,3 +29,11 @@ def test_a_handful_of_extreme_rows_is_listed_takes_no_cluster_and_moves_no_other
     outliers = find_outliers(as_dataset(spoilt), after.labels)
     assert (sorted(outliers.rows), find_outliers(as_dataset(clean), before.labels).total) == ([0, 1, 2, 3, 4], 0)
     assert sorted(outliers.reasons[0].split(", ")[:2]) == ["“amount 0” is “900”", "“amount 2” is “-700”"]
+
+
+def test_the_few_who_have_any_of_a_mostly_zero_amount_are_not_outliers():
+    rng = np.random.default_rng(0)
+    gain = (rng.random(2_000) < 0.05) * rng.uniform(1_500, 2_500, 2_000)
+    frame = pd.DataFrame({"age": rng.normal(40, 10, 2_000), "gain": gain})
+    frame.loc[7, "age"] = 140
+    assert find_outliers(as_dataset(frame), np.zeros(2_000, dtype=int)).rows.tolist() == [7]
