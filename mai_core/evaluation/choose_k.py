@@ -16,8 +16,8 @@ from mai_core.evaluation.information import TableInformation
 
 MOST_K = 10
 ROWS_PER_CLUSTER = 15
-WEIGHT_OF_SPREAD, WEIGHT_OF_COLUMNS = 0.55, 0.4
-COST_A_CLUSTER = 0.095
+WEIGHT_OF_SPREAD, WEIGHT_OF_COLUMNS = 1.5, 0.25
+COST_A_CLUSTER = 0.125
 LEAST = 0.02  # keeps a figure near zero from deciding everything
 NEAR_TIE = 0.9
 
