@@ -30,12 +30,15 @@ def _positions(dataset: Dataset, found: Segmentation, drawn: Map, progress: Prog
     return positions.round(3)
 
 
-def rows_file(dataset: Dataset, form: str, entry: Entry, progress: Progress = silent) -> bytes:
+def rows_file(
+    dataset: Dataset, form: str, entry: Entry, progress: Progress = silent, with_confidence: bool = False
+) -> bytes:
     found = entry.segmentation
     results = cluster_columns(found.labels, found.names)
     if entry.map:
         results["map_x"], results["map_y"] = _positions(dataset, found, entry.map, part(progress, 0, 0.3)).T
-    results |= confidence_columns(found, dataset.features.frame, found.labels, part(progress, 0.3, 0.5))
+    if with_confidence:
+        results |= confidence_columns(found, dataset.features.frame, found.labels, part(progress, 0.3, 0.5))
     return rows_as_bytes(form, dataset.source, dataset.for_every_row(results), None, part(progress, 0.5, 1))
 
 

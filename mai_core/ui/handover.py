@@ -43,7 +43,11 @@ def _tree(ws: Workspace, analysis: Analysis) -> Tree:
 
 def files(ws: Workspace, analysis: Analysis) -> None:
     dataset, found, profiles = analysis.dataset, analysis.segmentation().result, analysis.profiles().result
-    offer, with_rows = partial(_offer, ws, analysis), ws.view.report_rows
+    offer, with_rows, with_confidence = partial(_offer, ws, analysis), ws.view.report_rows, ws.view.rows_confidence
+
+    def write_rows(form: str, entry: Entry, progress: Progress) -> bytes:
+        return rows_file(dataset, form, entry, progress, with_confidence.value)
+
     people, systems, later = st.columns(3, border=True)
     with people:
         st.markdown("**For a colleague**")
@@ -69,12 +73,13 @@ def files(ws: Workspace, analysis: Analysis) -> None:
         if with_rows.value:
             st.warning("The report will show whole rows, with IDs and ignored columns, in tables and on the map.")
     with systems:
-        st.markdown("**Your rows**, with cluster, name and confidence")
+        st.markdown("**Your rows**, with their cluster and its name")
         with st.container(horizontal=True):
             for form, title in ROW_FORMATS.items():
-                offer(title, f"-clusters.{form}", partial(rows_file, dataset, form))
+                offer(title, f"-clusters.{form}", partial(write_rows, form))
             form = "csv" if len(dataset) <= 5_000 else "parquet"
             offer("Embedding", f"-embedding.{form}", partial(embedding_file, dataset, form))
+        widgets.tick("Add confidence and the second-best cluster", with_confidence.value, with_confidence.set)
         if not vectors_fit(dataset, found):
             st.caption("The whole embedding is too large, so its file holds the leading principal axes.")
     with later:

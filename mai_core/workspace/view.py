@@ -63,6 +63,7 @@ class View:
         self.tree_depth = Choice(0)
         self.sql_table = Choice("")
         self.report_rows = Choice(False)
+        self.rows_confidence = Choice(False)
         self.profile_figures = Choice("Figures")
         self.sweep_across = Choice("")
         self.sweep_down = Choice("")

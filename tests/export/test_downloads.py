@@ -17,7 +17,9 @@ def test_downloads(open_file):
     analysis = ws.analysis()
     entry = ws.named_entry(analysis)
     rows = pd.read_csv(io.BytesIO(rows_file(ws.dataset, "csv", entry)))
-    assert list(rows)[-6:] == ["cluster", "cluster_name", "map_x", "map_y", "confidence", "second_cluster"]
+    assert list(rows)[-4:] == ["cluster", "cluster_name", "map_x", "map_y"]
+    with_confidence = pd.read_csv(io.BytesIO(rows_file(ws.dataset, "csv", entry, with_confidence=True)))
+    assert list(with_confidence) == [*rows, "confidence", "second_cluster"]
     assert set(rows["cluster_name"][rows["cluster"] == 0]) == {"<i>first</i>"}
     assert pd.read_parquet(io.BytesIO(embedding_file(ws.dataset, "parquet", entry))).shape == (60, 16)
 
