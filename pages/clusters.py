@@ -7,7 +7,7 @@ from mai_core.ui import controls, widgets
 from mai_core.ui.answer import answer_map, need_analysis, trained_analysis
 from mai_core.ui.charts import chart, colour_box, selection_panel
 from mai_core.ui.data_rows import filter_summary
-from mai_core.ui.navigation import go_button
+from mai_core.ui.navigation import end_page, go_button
 from mai_core.ui.new_rows import shared_model
 from mai_core.ui.shell import enter
 from mai_core.ui.waiting import need_table, ready
@@ -15,7 +15,7 @@ from mai_core.ui.waiting import need_table, ready
 tab = enter("Clusters", "What they are, and whether they are real.")
 if tab.model:
     shared_model(tab, tab.model)
-    st.stop()
+    end_page()
 ws = need_table(tab)
 analysis = trained_analysis(ws)
 dataset, method = analysis.dataset if analysis else ws.dataset, ws.method
@@ -33,7 +33,7 @@ with st.container():
 analysis = need_analysis(ws, analysis)
 with st.container():
     if not ready(analysis.segmentation(), analysis.profiles()):
-        st.stop()
+        end_page()
     found, profiles = analysis.segmentation().result, analysis.profiles().result
     analysis.own_map()  # asked for before the verdict, so that it is drawn first
     verdict = sections.verdict_banner(ws, analysis)

@@ -12,7 +12,7 @@ from mai_core.ui.data_doubts import reading_notes
 from mai_core.ui.data_recent import recent_work
 from mai_core.ui.data_roles import role_editor
 from mai_core.ui.data_rows import filter_summary, row_conditions
-from mai_core.ui.navigation import go_button
+from mai_core.ui.navigation import end_page, go_button
 from mai_core.ui.session import start_warming_up
 from mai_core.ui.shell import enter
 from mai_core.ui.text import code, safe
@@ -31,7 +31,7 @@ ws = tab.workspace
 if ws is None:
     st.header("Or start with a sample", anchor=False)
     sample_cards(tab)
-    st.stop()
+    end_page()
 with st.expander("Samples", key=f"samples {ws.id}"):
     sample_cards(tab)
 

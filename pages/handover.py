@@ -4,6 +4,7 @@ import streamlit as st
 
 from mai_core.ui import handover, widgets
 from mai_core.ui.answer import need_analysis, trained_analysis
+from mai_core.ui.navigation import end_page
 from mai_core.ui.new_rows import new_rows, shared_model
 from mai_core.ui.shell import enter
 from mai_core.ui.waiting import need_table, ready
@@ -13,12 +14,12 @@ SECTIONS = {"Files": handover.files, "Profile table": handover.profile, "Rules a
 tab = enter("Hand over", "Segments that a colleague can read, and a system can apply.")
 if tab.model:
     shared_model(tab, tab.model)
-    st.stop()
+    end_page()
 ws = need_table(tab)
 analysis = need_analysis(ws, trained_analysis(ws))
 with st.container():
     if not ready(analysis.segmentation(), analysis.profiles()):
-        st.stop()
+        end_page()
 with widgets.open_tab([*SECTIONS, "New rows"], "sections") as title:
     if title in SECTIONS:
         SECTIONS[title](ws, analysis)

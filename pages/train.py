@@ -8,7 +8,7 @@ from mai_core.representations.coupling import one_kind_note
 from mai_core.ui import controls
 from mai_core.ui.charts import colouring, linked_maps, selection_panel
 from mai_core.ui.data_rows import filter_summary
-from mai_core.ui.navigation import go_button
+from mai_core.ui.navigation import end_page, go_button
 from mai_core.ui.shell import enter
 from mai_core.ui.train import change_since_last_run, live_view, wait_if_quick
 from mai_core.ui.waiting import mark_stale, need_table, ready, show_failure, watch
@@ -64,13 +64,13 @@ if ws.history.training:
     show_failure(ws.history.training)
 if run is None or not (training or run.model):
     st.caption("Press Train. The defaults suit most tables, and a run takes a few seconds.")
-    st.stop()
+    end_page()
 mark_stale(ws, with_button=False)
 
 analysis = ws.of_mai()
 if training and ws.history.training:
     watch([ws.history.training], partial(live_view, ws, run, run.watched_k))
-    st.stop()
+    end_page()
 live_view(ws, run, analysis.k or run.watched_k)
 
 drawn = analysis.map("mai-f")

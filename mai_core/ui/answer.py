@@ -10,6 +10,7 @@ from mai_core.figures.maps import Panel, column_colouring
 from mai_core.figures.style import colour
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.ui.charts import CONFIDENCE, colouring, linked_maps
+from mai_core.ui.navigation import end_page
 from mai_core.ui.text import safe
 from mai_core.ui.waiting import need_run, ready
 from mai_core.workspace import steering
@@ -31,7 +32,7 @@ def need_analysis(ws: Workspace, analysis: Analysis | None) -> Analysis:
         if analysis is None:  # training ended while the page was being drawn
             st.rerun()
         if not ready(analysis.embedding(analysis.lead), analysis.settled()):
-            st.stop()
+            end_page()
     return analysis
 
 

@@ -1,6 +1,9 @@
 """The pages, and buttons that lead to them."""
 
+from typing import NoReturn
+
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mai_core.base.paths import APP_FOLDER
 
@@ -14,6 +17,18 @@ PAGES = {
     "tune": ("Tune", "tune"),
     "learn": ("Learn", "school"),
 }
+
+
+class PageEnd(Exception):
+    """The page has nothing more to show."""
+
+
+def end_page() -> NoReturn:
+    """In place of `st.stop`, after which Streamlit keeps the progress bars of earlier runs alive.
+
+    A late tick of one would draw at a place that no longer exists, and that blanks the browser's whole tab.
+    """
+    raise PageEnd
 
 
 def page(name: str) -> st.Page:
@@ -35,6 +50,9 @@ def go_next(name: str) -> None:
 
 def go_if_asked() -> None:
     if name := st.session_state.pop("going to", None):
+        # The browser does not know of the move yet, and the answer to a tick for the old page would blank the new one.
+        if context := get_script_run_ctx():
+            context.fragment_storage.clear()
         st.switch_page(page(name))
 
 

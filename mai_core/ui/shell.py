@@ -11,7 +11,7 @@ import streamlit as st
 from mai_core.base.errors import InputError
 from mai_core.ui import widgets
 from mai_core.ui.downloads import download_tray
-from mai_core.ui.navigation import current_page, go_button, go_if_asked
+from mai_core.ui.navigation import PageEnd, current_page, go_button, go_if_asked
 from mai_core.ui.session import current_tab, talk_to_browser
 from mai_core.ui.text import safe
 from mai_core.ui.waiting import watch
@@ -70,6 +70,8 @@ def _warnings(tab: Tab) -> None:
 def _caught(tab: Tab, where: str) -> Iterator[None]:
     try:
         yield
+    except PageEnd:
+        pass
     except InputError as error:
         st.error(safe(str(error)))
     except Exception:
@@ -88,7 +90,7 @@ def enter(title: str, lead: str) -> Tab:
     """A page's first call. On a fresh server, Streamlit runs a deep-linked page without app.py."""
     if not _inside_shell.get():
         run_app()
-        st.stop()
+        st.stop()  # noqa: TID251  (no run came before this one)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         st.title(title, anchor=False, width="content")
         st.caption(lead)

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mai_core.base.errors import DeviceMemoryError
-from mai_core.ui.navigation import go_button
+from mai_core.ui.navigation import end_page, go_button
 from mai_core.ui.session import current_tab
 from mai_core.ui.text import code, safe
 from mai_core.workspace.jobs import Job
@@ -34,7 +35,6 @@ def watch(jobs: list[Job[Any]], draw: Callable[[], object] | None = None) -> boo
     if not pending:
         return False
 
-    @st.fragment(run_every=TICK)
     def live() -> None:
         current_tab()  # a visitor who watches is still here
         if not all(job.pending for job in pending):
@@ -46,7 +46,10 @@ def watch(jobs: list[Job[Any]], draw: Callable[[], object] | None = None) -> boo
         fraction = sum(job.fraction if job.pending else 1 for job in jobs) / len(jobs)
         st.progress(fraction, status(busy) + "…")
 
-    live()
+    # A fragment is known by its name and place. With the page in its name, a late tick cannot pass for another page's.
+    if context := get_script_run_ctx():
+        live.__qualname__ += context.page_script_hash
+    st.fragment(live, run_every=TICK)()
     return True
 
 
@@ -80,11 +83,11 @@ def need_table(tab: Tab) -> Workspace:
         with st.container(horizontal=True):
             go_button("Choose a table", "data", primary=True)
             st.button("Try the penguins sample", on_click=lambda: tab.open_sample("penguins").train())
-        st.stop()
+        end_page()
     if ws.problem:
         st.error(safe(ws.problem), icon=":material/error:")
         go_button("Change the column roles", "data", primary=True)
-        st.stop()
+        end_page()
     return ws
 
 
@@ -122,4 +125,4 @@ def has_run(ws: Workspace) -> bool:
 def need_run(ws: Workspace) -> None:
     with st.container():  # one place on the page, whatever it has to say
         if not has_run(ws):
-            st.stop()
+            end_page()

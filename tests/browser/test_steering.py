@@ -43,7 +43,7 @@ def test_split_merge_undo_and_a_click_on_a_k(visit):
     expect(page.locator(".st-key-split-3")).to_be_visible()
     for number in (1, 2):
         choose(page, "Two clusters", numbers(number)[0])
-        expect(page.get_by_test_id("stMultiSelect")).to_contain_text(numbers(number)[0])
+        expect(page.get_by_test_id("stMultiSelect")).to_contain_text(f"{number} · ")
     page.keyboard.press("Escape")
     press(page, "Merge")
     expect(legend(page)).to_have_text(numbers(0, 1, 3))

@@ -1,0 +1,68 @@
+"""A progress bar's tick can reach the server after its page has gone. It must not blank the tab."""
+
+import pytest
+from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+
+from benchmarks.browser import go_to, press
+
+
+class Wire:
+    """Listens to what a page sends, and can send a tick again."""
+
+    def __init__(self, page):
+        self.page, self.sent, self.errors = page, [], []
+        page.on("pageerror", lambda error: self.errors.append(error))
+        page.route_web_socket("**/stream", self.connect)
+
+    def connect(self, browser_side):
+        self.server = browser_side.connect_to_server()
+        browser_side.on_message(self.pass_on)
+
+    def pass_on(self, frame):
+        self.sent.append(BackMsg.FromString(frame))
+        self.server.send(frame)
+
+    def next_tick(self):
+        self.sent.clear()
+        for _ in range(1200):
+            self.page.wait_for_timeout(100)
+            if ticks := [message for message in self.sent if message.rerun_script.fragment_id]:
+                return ticks[-1]
+        pytest.fail("no progress bar is ticking")
+
+    def repeat(self, tick):
+        for _ in range(50):
+            self.server.send(tick.SerializeToString())
+            self.page.wait_for_timeout(20)
+
+
+@pytest.fixture
+def wire(visit):
+    return Wire(visit("about:blank"))
+
+
+def test_on_a_page_that_ended_early(wire):
+    page = wire.page
+    page.goto("/train?sample=echo&steps=100000")
+    expect(page.locator(".st-key-loss")).to_be_visible()
+    of_train = wire.next_tick()
+    go_to(page, "Hand over")
+    late = wire.next_tick()
+    late.rerun_script.fragment_id = of_train.rerun_script.fragment_id
+    wire.repeat(late)
+    assert not wire.errors and not page.locator(".st-key-loss").count()
+    go_to(page, "Train")
+    press(page, "Stop")
+    expect(page.get_by_text("Stopped at step")).to_be_visible()
+
+
+def test_after_a_button_has_led_to_another_page(wire):
+    page = wire.page
+    page.goto("/compare?sample=cmc&k=2")
+    expect(page.get_by_role("button", name="Explain the clusters")).to_be_visible()
+    late = wire.next_tick()
+    press(page, "Explain the clusters")
+    wire.repeat(late)
+    expect(page.get_by_role("textbox", name="Name of cluster")).to_have_count(2)
+    assert not wire.errors
