@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import calinski_harabasz_score
 
 from benchmarks import common
 from mai_core import MAI
@@ -52,15 +53,18 @@ def measure(path: str, variant: str, seeds: int) -> dict[str, float]:
     whole = common.load(path)
     dataset = replace(whole, source=replace(whole.table, frame=whole.table.frame.iloc[whole.features.sample]))
     features, (arguments, replaced) = dataset.features, VARIANTS[variant]
+    separations: list[float] = []
 
     def cluster(seed: int) -> np.ndarray:
         model = MAI(features.categorical, features.continuous, device="cpu", random_state=seed, **arguments)
-        return common.protocol(dataset, _vectors(variant, model, features.frame), seed)
+        vectors = _vectors(variant, model, features.frame)
+        separations.append(calinski_harabasz_score(vectors, common.truth(dataset)[0]))
+        return common.protocol(dataset, vectors, seed)
 
     with ExitStack() as stack:
         for name, value in replaced.items():
             stack.enter_context(patch(name, value))
-        return common.over_seeds(dataset, cluster, seeds)
+        return common.over_seeds(dataset, cluster, seeds) | {"ch": float(np.mean(separations))}
 
 
 def main() -> None:
@@ -71,6 +75,8 @@ def main() -> None:
         title: common.grid(results, figure, paths, VARIANTS).mean()
         for title, figure in (("AMI", "ami"), ("ARI between seeds", "seed_ari"))
     }
+    ch = common.grid(results, "ch", paths, VARIANTS)
+    means["CH ÷ the default's, geometric mean"] = np.exp(np.log(ch.div(ch["default"], axis=0)).mean())
     common.show(f"Means over {len(paths)} tables and {options.seeds} seeds", pd.DataFrame(means))
 
 
