@@ -1,5 +1,6 @@
 // What a page needs of the browser itself. It runs again whenever `data` changes.
 const MONTH = 30 * 24 * 60 * 60;
+const PAGE_LINK = 'a[data-testid*="NavLink"]';
 
 function setCookie(name, value) {
   document.cookie = `${name}=${value}; path=/; max-age=${MONTH}; SameSite=Strict`;
@@ -9,7 +10,8 @@ export default function ({ data, setStateValue }) {
   const memory = (window.maiExplorer ??= { saved: new Set() });
   memory.listeners?.abort();
   memory.listeners = new AbortController();
-  const listen = (name, action) => window.addEventListener(name, action, { signal: memory.listeners.signal });
+  const listen = (name, action) =>
+    window.addEventListener(name, action, { signal: memory.listeners.signal, capture: true });
 
   // Tabs share their cookies, so each writes its own table's whenever it is used, and before a refresh.
   const remember = () => Object.entries(data.cookies).forEach(([name, value]) => setCookie(name, value));
@@ -29,6 +31,24 @@ export default function ({ data, setStateValue }) {
   };
   reportWidth();
   listen("resize", reportWidth);
+
+  // A click on a link overtakes the text of the box that it leaves, and the next page would drop that text. So after
+  // any typing, a link to another page waits until the server has answered.
+  listen("input", () => (memory.typed = true));
+  listen("click", (event) => {
+    const link = event.target.closest?.(PAGE_LINK);
+    if (!link || !memory.typed || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    memory.typed = false;
+    memory.leaving = { href: link.href, at: Date.now() };
+    setStateValue("leaving", memory.leaving.at);
+  });
+  if (memory.leaving && memory.leaving.at === data.leaving) {
+    const links = [...document.querySelectorAll(PAGE_LINK)];
+    links.find((link) => link.href === memory.leaving.href)?.click();
+    memory.leaving = null;
+  }
 
   // A finished file saves itself. Its button may appear later than this script runs.
   clearInterval(memory.saving);

@@ -69,8 +69,13 @@ def talk_to_browser(tab: Tab, files: list[str]) -> None:
         "widths": [PHONE, TABLET, DESKTOP],
         "width": screen_width(),
         "files": files,
+        "leaving": st.session_state.get("browser", {}).get("leaving"),
     }
     with st.container(key="unseen"):
         st.components.v2.component("browser", js=SCRIPT)(
-            key="browser", data=data, on_width_change=lambda: None, on_tidied_change=st.query_params.clear
+            key="browser",
+            data=data,
+            on_width_change=lambda: None,
+            on_leaving_change=lambda: None,
+            on_tidied_change=st.query_params.clear,
         )

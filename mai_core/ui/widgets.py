@@ -56,7 +56,8 @@ def _bound(
         shown = widgets[label] = _Shown(f"widget {next(_births)}", context, value)
 
     def changed() -> None:
-        before, shown.value = shown.value, st.session_state[shown.key]
+        # Looking up one key would let a quick second click cut this callback short.
+        before, shown.value = shown.value, st.session_state.to_dict()[shown.key]
         if shown.value not in (before, None) and (options is None or shown.value in options):
             save(shown.value)
 

@@ -1,4 +1,4 @@
-"""A progress bar's tick can reach the server after its page has gone. It must not blank the tab."""
+"""Messages that reach the server late must not blank the tab or lose what was typed."""
 
 import pytest
 from playwright.sync_api import expect
@@ -8,10 +8,11 @@ from benchmarks.browser import go_to, press
 
 
 class Wire:
-    """Listens to what a page sends, and can send a tick again."""
+    """Listens to what a page sends, and can hold it back or send a tick again."""
 
     def __init__(self, page):
         self.page, self.sent, self.errors = page, [], []
+        self.held = None
         page.on("pageerror", lambda error: self.errors.append(error))
         page.route_web_socket("**/stream", self.connect)
 
@@ -21,7 +22,17 @@ class Wire:
 
     def pass_on(self, frame):
         self.sent.append(BackMsg.FromString(frame))
-        self.server.send(frame)
+        if self.held is None:
+            self.server.send(frame)
+        else:
+            self.held.append(frame)
+
+    def release(self):
+        """One by one, so that the server has answered each before it gets the next."""
+        frames, self.held = self.held, None
+        for frame in frames:
+            self.server.send(frame)
+            self.page.wait_for_timeout(3000)
 
     def next_tick(self):
         self.sent.clear()
@@ -42,7 +53,7 @@ def wire(visit):
     return Wire(visit("about:blank"))
 
 
-def test_on_a_page_that_ended_early(wire):
+def test_a_tick_on_a_page_that_ended_early(wire):
     page = wire.page
     page.goto("/train?sample=echo&steps=100000")
     expect(page.locator(".st-key-loss")).to_be_visible()
@@ -57,7 +68,7 @@ def test_on_a_page_that_ended_early(wire):
     expect(page.get_by_text("Stopped at step")).to_be_visible()
 
 
-def test_after_a_button_has_led_to_another_page(wire):
+def test_a_tick_after_a_button_has_led_to_another_page(wire):
     page = wire.page
     page.goto("/compare?sample=cmc&k=2")
     expect(page.get_by_role("button", name="Explain the clusters")).to_be_visible()
@@ -66,3 +77,17 @@ def test_after_a_button_has_led_to_another_page(wire):
     wire.repeat(late)
     expect(page.get_by_role("textbox", name="Name of cluster")).to_have_count(2)
     assert not wire.errors
+
+
+def test_a_name_typed_just_before_a_change_of_page_is_kept(wire):
+    page = wire.page
+    page.goto("/clusters?sample=echo&steps=20&k=2")
+    name = page.get_by_role("textbox", name="Name of cluster 1")
+    name.fill("Typed just now")
+    wire.held = []
+    page.get_by_test_id("stTopNavLink").filter(has_text="Data").click()
+    page.wait_for_timeout(1000)
+    wire.release()
+    expect(page.get_by_text("Column roles")).to_be_visible()
+    go_to(page, "Clusters")
+    expect(name).to_have_value("Typed just now")

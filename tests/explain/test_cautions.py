@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.planted import Design, as_dataset, designed, with_gaps
+from mai_core.data.dataset import Features
 from mai_core.evaluation.scores import agreement
 from mai_core.explain.gap_patterns import gap_warnings
 from mai_core.explain.outliers import find_outliers
@@ -36,4 +37,5 @@ def test_the_few_who_have_any_of_a_mostly_zero_amount_are_not_outliers():
     gain = (rng.random(2_000) < 0.05) * rng.uniform(1_500, 2_500, 2_000)
     frame = pd.DataFrame({"age": rng.normal(40, 10, 2_000), "gain": gain})
     frame.loc[7, "age"] = 140
-    assert find_outliers(as_dataset(frame), np.zeros(2_000, dtype=int)).rows.tolist() == [7]
+    dataset = as_dataset(Features(frame, [], ["age", "gain"]))
+    assert find_outliers(dataset, np.zeros(2_000, dtype=int)).rows.tolist() == [7]
