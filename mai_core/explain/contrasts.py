@@ -9,7 +9,7 @@ from mai_core.base.errors import quote
 from mai_core.base.sampling import sample_rows
 from mai_core.data.schema import POOLED
 from mai_core.explain.columns import Amounts, Column, Kinds, Ranks
-from mai_core.explain.wording import share_text, tag_text
+from mai_core.explain.wording import share_text, tag_text, without_unit
 
 NOTABLE = 0.25  # in standard deviations
 BEYOND_CHANCE = 1.96
@@ -92,7 +92,7 @@ def _none_has(column: Column, members: np.ndarray, what: str, share: float) -> s
 
 
 def _of_amounts(column: Amounts, members: np.ndarray, is_above: bool) -> tuple[str, str]:
-    tag, has_some = tag_text(column.title), column.values != 0
+    tag, has_some = tag_text(without_unit(column.title)), column.values != 0
     if not column.is_date and np.nanmin(column.values) == 0 and not has_some[members & column.known].any():
         return _none_has(
             column, members, f"any {_name(column)}", column.average(has_some, column.everyone)

@@ -15,7 +15,7 @@ from mai_core.explain.wording import share_text
 FALSE_DISCOVERIES = 0.05
 FEWEST_EXPECTED = 5  # rows in a cell, for the normal approximation to hold
 LEGEND = (
-    "Figures are of the cells that have a value; one of only a few rows is left empty. Orange is above the whole table "
+    "Figures are of the cells that have a value, and are left out for very few rows. Orange is above the whole table "
     "and blue below. ▲ and ▼ mark significant differences (5% false discovery rate), only in columns that were not "
     "clustered, since the others differ by construction."
 )

@@ -15,6 +15,9 @@ def rows_to_ask(found: Segmentation) -> np.ndarray:
     shares = found.partition.rule.memberships(features.checked.frame, found.embedding.points[features.mapped])
     second, first = np.sort(shares, axis=1)[:, -2:].T
     is_open = ~np.isin(found.dataset.kept[found.dataset.map_rows], [example.row for example in found.examples])
+    # A row that is mostly gaps is torn too, but nobody could say where it belongs.
+    filled = features.checked.frame.notna().sum(axis=1).to_numpy()
+    is_open &= filled >= np.median(filled) / 2
     doubtful = np.flatnonzero(is_open)[np.argsort((first - second)[is_open], kind="stable")]
     doubtful = doubtful[: np.clip(len(doubtful) // 10, ASKED, DOUBTFUL)]
     points = found.points[features.mapped][doubtful]

@@ -34,6 +34,14 @@ def amount_text(value: float, unit: str, layout: str = "") -> str:
     return f"{sign}{unit.upper()}{number}" if is_sign(unit) else f"{sign}{number}{' ' * unit[:1].isalpha()}{unit}"
 
 
+def without_unit(title: str) -> str:
+    """
+    >>> without_unit("bill_length_mm"), without_unit("kg")
+    ('bill_length', 'kg')
+    """
+    return re.sub(r"(?<=\w)_(mm|cm|km|mg|g|kg|ml|usd|eur|gbp)$", "", title)
+
+
 def tag_text(text: str) -> str:
     """Short enough for a cluster's name.
 

@@ -90,8 +90,13 @@ def stacked_ticks(names: list[str]) -> dict[str, Any]:
     """For column heads: long names break into lines, while there are few enough columns to give them room."""
     if len(names) > 7:
         return {}
-    lines = (textwrap.wrap(str(name), 64 // len(names), max_lines=4, placeholder="…") for name in names)
-    return {"ticktext": ["<br>".join(map(literal, own)) for own in lines], "tickangle": 0}
+    width = 64 // len(names)
+
+    def stacked(name: object) -> str:
+        lines = textwrap.wrap(str(name), width, max_lines=4, placeholder="…", break_long_words=False)
+        return "<br>".join(literal(line if len(line) <= width + 1 else line[:width] + "…") for line in lines)
+
+    return {"ticktext": [stacked(name) for name in names], "tickangle": 0}
 
 
 def heat_map(

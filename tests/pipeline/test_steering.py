@@ -44,6 +44,15 @@ def test_the_rows_asked_about_are_the_ones_often_wrong():
     assert sure[asked].max() <= np.quantile(sure, 0.1)
 
 
+def test_no_row_of_gaps_is_asked_about():
+    empty = np.flatnonzero(pd.isna(NAMES))[:40]
+    frame = FEATURES.frame.copy()
+    frame.iloc[empty, 1:] = np.nan
+    found = taught(segment(as_dataset(FEATURES.like(frame)), Pipeline("plain").with_k(3)), examples_from(NAMES, 900))
+    asked = rows_to_ask(found)
+    assert len(asked) == 4 and not set(asked) & set(empty)
+
+
 def test_mai_learns_from_examples_and_never_from_y():
     vectors = MAI().fit(FEATURES.frame, OF_SEVEN, examples=NAMES).transform(FEATURES.frame)
     assert vectors.shape == (900, 400)
