@@ -11,6 +11,7 @@ from benchmarks.teaching import draw
 from mai_core import MAI, InputError, find_clusters
 from mai_core.cli import main
 from mai_core.data.examples import examples_from, parse_rows
+from mai_core.data.samples import load_sample
 from mai_core.evaluation.scores import ami
 from mai_core.explain.questions import rows_to_ask
 from mai_core.export.summary import python_snippet
@@ -45,12 +46,11 @@ def test_the_rows_asked_about_are_the_ones_often_wrong():
 
 
 def test_no_row_of_gaps_is_asked_about():
-    empty = np.flatnonzero(pd.isna(NAMES))[:40]
-    frame = FEATURES.frame.copy()
-    frame.iloc[empty, 1:] = np.nan
-    found = taught(segment(as_dataset(FEATURES.like(frame)), Pipeline("plain").with_k(3)), examples_from(NAMES, 900))
-    asked = rows_to_ask(found)
-    assert len(asked) == 4 and not set(asked) & set(empty)
+    penguins = load_sample("penguins")
+    rows = [0, 21, 32, 46, 104, *range(152, 157), *range(276, 281)]
+    names = penguins.source.frame["species"].where(np.isin(np.arange(344), rows))
+    asked = rows_to_ask(taught(segment(penguins, Pipeline().with_k(3)), examples_from(names.to_numpy(), 344)))
+    assert len(asked) == 4 and penguins.features.frame["body_mass_g"].iloc[asked].notna().all()
 
 
 def test_mai_learns_from_examples_and_never_from_y():
