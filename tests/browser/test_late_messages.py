@@ -24,15 +24,15 @@ class Wire:
         self.sent.append(BackMsg.FromString(frame))
         if self.held is None:
             self.server.send(frame)
-        else:
+        elif not self.sent[-1].rerun_script.fragment_id:
             self.held.append(frame)
 
     def release(self):
-        """One by one, so that the server has answered each before it gets the next."""
-        frames, self.held = self.held, None
-        for frame in frames:
-            self.server.send(frame)
+        """In order and one by one, so that the server has answered each before it gets the next. Ticks are dropped."""
+        while self.held:
+            self.server.send(self.held.pop(0))
             self.page.wait_for_timeout(3000)
+        self.held = None
 
     def next_tick(self):
         self.sent.clear()
