@@ -9,7 +9,7 @@ from mai_core.ui.data_rows import filter_summary
 from mai_core.ui.navigation import go_button
 from mai_core.ui.shell import enter
 from mai_core.ui.text import safe
-from mai_core.ui.waiting import need_run, need_table, show_failure, watch
+from mai_core.ui.waiting import keep_waiting, need_run, need_table, show_failure
 
 ws = need_table(enter("Compare", "The same rows under every representation."))
 filter_summary(ws)
@@ -30,12 +30,14 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 analysis.map(analysis.lead)  # asked for first, so that it is drawn first
 settled = analysis.settled()
 maps = {method: analysis.map(method) for method in vector_methods()}
+is_settling = settled.pending
 methods = (list(METHODS) if by_k else vector_methods()) if settled.done else []
 scores = {method: analysis.scores(method) for method in methods}
 jobs = [*maps.values(), settled, *scores.values()]
-all_drawn = not any(job.pending for job in jobs)
+all_drawn = not is_settling and not any(job.pending for job in jobs)
 with st.container():
-    watch(jobs)
+    if not all_drawn:
+        keep_waiting(jobs)
 
 panels = []
 for method, job in maps.items():

@@ -11,7 +11,7 @@ from mai_core.ui.data_rows import filter_summary
 from mai_core.ui.navigation import end_page, go_button
 from mai_core.ui.shell import enter
 from mai_core.ui.train import change_since_last_run, live_view, wait_if_quick
-from mai_core.ui.waiting import mark_stale, need_table, ready, show_failure, watch
+from mai_core.ui.waiting import keep_waiting, mark_stale, need_table, ready, show_failure
 
 tab = enter("Train", "Two instructors, each with its own view of a row, teach each other which rows are alike.")
 ws = need_table(tab)
@@ -69,7 +69,7 @@ mark_stale(ws, with_button=False)
 
 analysis = ws.of_mai()
 if training and ws.history.training:
-    watch([ws.history.training], partial(live_view, ws, run, run.watched_k))
+    keep_waiting([ws.history.training], partial(live_view, ws, run, run.watched_k))
     end_page()
 live_view(ws, run, analysis.k or run.watched_k)
 

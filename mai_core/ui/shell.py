@@ -14,7 +14,7 @@ from mai_core.ui.downloads import download_tray
 from mai_core.ui.navigation import PageEnd, current_page, go_button, go_if_asked
 from mai_core.ui.session import current_tab, talk_to_browser
 from mai_core.ui.text import safe
-from mai_core.ui.waiting import watch
+from mai_core.ui.waiting import keep_waiting
 from mai_core.workspace.tab import Tab
 
 HERE = Path(__file__).parent
@@ -42,8 +42,7 @@ def run_app() -> None:
         talk_to_browser(tab, download_tray(tab.downloads))
         _warnings(tab)
     if tab.reopening:
-        if not watch([tab.reopening[1]]):
-            st.rerun()
+        keep_waiting([tab.reopening[1]])
         return
     if widgets.start_page((page.url_path, tab.open_id)) and tab.workspace and page.url_path != "learn":
         tab.workspace.leave_lessons()

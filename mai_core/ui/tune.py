@@ -9,8 +9,7 @@ from mai_core.figures.training import Curve, curves, sweep_grid
 from mai_core.ui import widgets
 from mai_core.ui.charts import chart, colour_box, colouring, maps_across, sample_caption
 from mai_core.ui.controls import TITLES, k_box
-from mai_core.ui.waiting import show_failure, status, watch
-from mai_core.workspace.jobs import Job
+from mai_core.ui.waiting import keep_waiting, show_failure, status, watch
 from mai_core.workspace.run import Run
 from mai_core.workspace.state import Workspace
 from mai_core.workspace.sweep import AXES, Sweep, axes_that_act
@@ -46,7 +45,7 @@ def sweep_section(ws: Workspace, k: int | None) -> None:
             return
         with st.container():
             if running:
-                watch(sweep.next_row_end, lambda: _sweep_progress(sweep))
+                keep_waiting(sweep.next_row_end, lambda: _sweep_progress(sweep))
             if failed := next((job for job in sweep.jobs if job.error), None):
                 show_failure(failed)
             if sweep.is_stale(ws.dataset, ws.settings, ws.grouping.k):
@@ -162,10 +161,9 @@ def _overlay(runs: list[Run], k: int) -> None:
 
 
 def _two_maps(ws: Workspace, runs: list[Run], column: str | None, k: int) -> None:
-    panels = []
-    jobs: list[Job] = []
-    for run in runs:
-        analysis = ws.of_mai(run, k=k)
+    analyses, panels = [ws.of_mai(run, k=k) for run in runs], []
+    watch([job for analysis in analyses for job in (analysis.map("mai-f"), analysis.partition("mai-f"))])
+    for run, analysis in zip(runs, analyses, strict=True):
         drawn, partition = analysis.map("mai-f"), analysis.partition("mai-f")
         labels = partition.result.labels[analysis.features.mapped] if partition.done else None
         panels.append(
@@ -173,7 +171,5 @@ def _two_maps(ws: Workspace, runs: list[Run], column: str | None, k: int) -> Non
                 _title(run), drawn.result.positions if drawn.done else None, colouring(run.dataset, column, labels, {})
             )
         )
-        jobs += [drawn, partition]
-    watch(jobs)
     chart(map_grid(panels, None, None, maps_across(2), 400), "two maps")
     st.caption(sample_caption(runs[0].dataset) + "A map's orientation means nothing; compare which rows sit together.")

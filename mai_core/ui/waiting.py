@@ -53,6 +53,12 @@ def watch(jobs: list[Job[Any]], draw: Callable[[], object] | None = None) -> boo
     return True
 
 
+def keep_waiting(jobs: list[Job[Any]], draw: Callable[[], object] | None = None) -> None:
+    """For a page that has drawn itself as waiting. If the jobs have ended since, nothing else would wake it."""
+    if not watch(jobs, draw):
+        st.rerun()
+
+
 def show_failure(job: Job[Any], key: str = "") -> None:
     if job.error:
         st.error(safe(str(job.error)), icon=":material/error:")
@@ -71,8 +77,8 @@ def ready(*jobs: Job[Any]) -> bool:
     states = [job.state for job in jobs]
     if failed := next((job for job, state in zip(jobs, states, strict=True) if state == "failed"), None):
         show_failure(failed)
-    elif set(states) != {"done"} and not watch(list(jobs)):
-        st.rerun()
+    elif set(states) != {"done"}:
+        keep_waiting(list(jobs))
     return set(states) == {"done"}
 
 

@@ -20,6 +20,7 @@ from mai_core.export import rows as export
 from mai_core.pipeline.registry import METHODS, vector_methods
 from mai_core.representations.base import Representation
 from mai_core.representations.mai.fitting import Fitting
+from mai_core.ui import controls
 from mai_core.ui.learn import STEPS
 from mai_core.ui.navigation import PAGES
 from mai_core.workspace import steering
@@ -367,3 +368,18 @@ def test_outliers_can_be_left_out_and_brought_back(visitor, mixed, tmp_path):
     visitor.press("Undo")
     visitor.settle()
     assert (len(visitor.ws.dataset), visitor.ws.stale) == (120, None)
+
+
+def test_training_that_ends_while_its_page_is_drawn_does_not_leave_it_waiting(penguins, monkeypatch):
+    penguins.open("train")
+    penguins.train(steps=100_000)
+
+    def stop_training(ws, route):
+        while not ws.run.checks:
+            time.sleep(0.05)
+        ws.history.stop()
+        assert ws.history.training.wait(120)
+
+    monkeypatch.setattr(controls, "share_link", stop_training)
+    penguins.app.run()
+    assert penguins.widget("button", "Stop").disabled
