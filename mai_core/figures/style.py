@@ -94,7 +94,7 @@ def stacked_ticks(names: list[str]) -> dict[str, Any]:
 
     def stacked(name: object) -> str:
         lines = textwrap.wrap(str(name), width, max_lines=4, placeholder="…", break_long_words=False)
-        return "<br>".join(literal(line if len(line) <= width + 1 else line[:width] + "…") for line in lines)
+        return "<br>".join(literal(line, width + 1) for line in lines)
 
     return {"ticktext": [stacked(name) for name in names], "tickangle": 0}
 
