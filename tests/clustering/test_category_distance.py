@@ -73,6 +73,15 @@ def test_column_weights_choose_the_split():
         assert ami(pd.factorize(frame[name])[0], model.fit_predict(frame)) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_restarts_that_stall_on_a_weaker_grouping_do_not_outvote_the_best(seed):
+    row = np.arange(64)
+    strong, weak = row % 2, row // 2 % 2
+    frame = pd.DataFrame(np.column_stack([strong] * 4 + [weak] * 3), columns=list("abcdefg")).astype(str)
+    model = CategoryDistanceClustering(2, list(frame), [], random_state=seed, n_init=5)
+    assert ami(strong, model.fit_predict(frame)) == pytest.approx(1)
+
+
 @pytest.mark.parametrize("columns", [["age", "spend", "city"], ["age", "spend"]])
 def test_continuous_columns_count(mixed, columns):
     assert ami(np.arange(120) % 2, CategoryDistanceClustering().fit_predict(mixed[columns])) > 0.9

@@ -20,6 +20,7 @@ from mai_core.data.scaling import SYMMETRISER, Symmetriser
 from mai_core.data.schema import Rows, one_hot, starts
 
 VOTING_SHARE = 0.85  # with only the better half, a narrow optimum that a few restarts find wins or loses by luck
+VOTING_GAIN = 0.8  # of the best restart's fall in J; without it, a poor but common optimum can win the vote
 NUMERIC_WEIGHT = 0.25  # two random rows then differ by 0.5 in a column, as in an even two-way category
 
 
@@ -29,7 +30,7 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
     `measure` is "per-cluster" or "per-column" for learned weights, or one of the fixed measures "overlap",
     "occurrence-frequency" and "lin". `column_weights` says how much a column counts. Continuous columns add their
     squared standardised differences. Of the `n_init` restarts, `combine="lowest"` keeps the one with the
-    lowest objective; "consensus" descends once more from the partition on which all but the worst agree.
+    lowest objective; "consensus" descends once more from the partition on which those close to it agree.
     After `fit`, see `labels_`, `objective_history_`, `weights_` and `distance_matrix`.
     """
 
@@ -149,12 +150,20 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
         k, rng = self.n_clusters, make_generator(self.random_state)
         rows = len(cells.numbers)
         runs = [descend(cells, rng.permutation(rows) % k, k, learn, self.max_iter) for _ in range(self.n_init)]
-        runs = sorted(runs, key=lambda run: run[2][-1])[: math.ceil(VOTING_SHARE * len(runs))]
+        runs = _close_to_the_best(runs)
         if self.combine == "lowest" or len(runs) == 1:
             return runs[0]
         votes = one_hot(np.column_stack([run[0] for run in runs]), [k] * len(runs))
         agreed = kmeans(votes, k, int(rng.integers(2**31)), starts=5).labels_
         return descend(cells, agreed, k, learn, self.max_iter)
+
+
+def _close_to_the_best(runs: list[Run]) -> list[Run]:
+    """The best first."""
+    runs = sorted(runs, key=lambda run: run[2][-1])[: math.ceil(VOTING_SHARE * len(runs))]
+    start = np.median([history[0] for _, _, history in runs])
+    gains = [start - history[-1] for _, _, history in runs]
+    return [run for run, gain in zip(runs, gains, strict=True) if gain >= VOTING_GAIN * gains[0]]
 
 
 def joining_costs(model: CategoryDistanceClustering, X: Any) -> np.ndarray:
