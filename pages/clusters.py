@@ -70,7 +70,8 @@ titles = ["Closer look"] if profiles.clusters else []
 titles += ["Learned distances"] if learned else []
 titles += ["What drives them", "Are they real?", "Borderline rows", "Outliers"]
 titles += ["Against the label"] if dataset.classes else []
-with widgets.open_tab(titles, "sections") as title:
+title = widgets.open_section(titles)
+with st.container():
     match title:
         case "Closer look":
             sections.closer_look(ws, analysis, profiles, names)

@@ -20,7 +20,8 @@ analysis = need_analysis(ws, trained_analysis(ws))
 with st.container():
     if not ready(analysis.segmentation(), analysis.profiles()):
         end_page()
-with widgets.open_tab([*SECTIONS, "New rows"], "sections") as title:
+title = widgets.open_section([*SECTIONS, "New rows"])
+with st.container():
     if title in SECTIONS:
         SECTIONS[title](ws, analysis)
     else:

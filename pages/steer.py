@@ -1,3 +1,5 @@
+import streamlit as st
+
 from mai_core.ui import steer, widgets
 from mai_core.ui.answer import need_analysis, steering_bar, trained_analysis
 from mai_core.ui.shell import enter
@@ -17,5 +19,6 @@ analysis = trained_analysis(ws)
 job = analysis.segmentation() if analysis and analysis.settled().done else None
 steering_bar(ws, analysis, job.result if job and job.wait(QUICK) and job.done else None)
 analysis = need_analysis(ws, analysis)
-with widgets.open_tab(SECTIONS, "sections") as title:
+title = widgets.open_section(SECTIONS)
+with st.container():
     SECTIONS[title](ws, analysis)

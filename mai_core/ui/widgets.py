@@ -6,8 +6,8 @@ the widget gets a new key and is born again. Nothing is ever pushed to a living 
 second change.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Hashable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, TypeVar
@@ -33,7 +33,7 @@ def start_page(place: Hashable) -> bool:
     """Widgets last only as long as the page and the table that they were made for. True if this is a new one."""
     is_new = st.session_state.get("place") != place
     if is_new:
-        st.session_state["place"], st.session_state["widgets"] = place, {}
+        st.session_state.update({"place": place, "widgets": {}, "section": Choice("")})
     return is_new
 
 
@@ -149,11 +149,9 @@ def text(label: str, value: str, save: Save[str], about: Hashable = None, **more
     st.text_input(label, value, **_bound(label, value, save, about), **more)
 
 
-@contextmanager
-def open_tab(titles: Iterable[str], key: str) -> Iterator[str]:
-    """Only the open tab is drawn, since the browser would lay out every hidden chart again at each change."""
-    listed = list(titles)
-    tabs = dict(zip(listed, st.tabs(listed, key=key, on_change="rerun"), strict=True))
-    title = next((title for title in listed if tabs[title].open), listed[0])
-    with tabs[title]:
-        yield title
+def open_section(titles: Iterable[str]) -> str:
+    """A row of tabs, and the open one's title. `st.tabs` would ignore a click that comes while the page is redrawn."""
+    listed, section = list(titles), st.session_state["section"]
+    with st.container(key="sections"):
+        segments("Section", listed, section.among(listed), section.set, width="stretch")
+    return section.among(listed)

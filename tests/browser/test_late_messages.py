@@ -1,4 +1,4 @@
-"""Messages that reach the server late must not blank the tab or lose what was typed."""
+"""Messages that arrive late must not blank the tab, or lose a click or what was typed."""
 
 import pytest
 from playwright.sync_api import expect
@@ -8,17 +8,24 @@ from benchmarks.browser import go_to, press
 
 
 class Wire:
-    """Listens to what a page sends, and can hold it back or send a tick again."""
+    """Listens to what a page sends, and can hold it or the answers back, or send a tick again."""
 
     def __init__(self, page):
         self.page, self.sent, self.errors = page, [], []
-        self.held = None
+        self.held = self.held_answers = None
         page.on("pageerror", lambda error: self.errors.append(error))
         page.route_web_socket("**/stream", self.connect)
 
     def connect(self, browser_side):
-        self.server = browser_side.connect_to_server()
-        browser_side.on_message(self.pass_on)
+        self.browser, self.server = browser_side, browser_side.connect_to_server()
+        self.browser.on_message(self.pass_on)
+        self.server.on_message(self.answer)
+
+    def answer(self, frame):
+        if self.held_answers is None:
+            self.browser.send(frame)
+        else:
+            self.held_answers.append(frame)
 
     def pass_on(self, frame):
         self.sent.append(BackMsg.FromString(frame))
@@ -91,3 +98,22 @@ def test_a_name_typed_just_before_a_change_of_page_is_kept(wire):
     expect(page.get_by_text("Column roles")).to_be_visible()
     go_to(page, "Clusters")
     expect(name).to_have_value("Typed just now")
+
+
+def test_a_section_can_be_opened_at_every_moment_of_a_redraw(wire):
+    page = wire.page
+    page.goto("/handover?sample=echo&steps=20&k=2")
+    expect(page.get_by_role("button", name="Workbook")).to_be_enabled()
+    section = page.get_by_text("New rows", exact=True)
+    wire.held_answers = []
+    page.get_by_text("Put individual rows in the report").click()
+    while not page.get_by_text("The report will show whole rows").count():
+        if wire.held_answers:
+            wire.browser.send(wire.held_answers.pop(0))
+        page.wait_for_timeout(50)
+        assert not section.evaluate("label => !!label.closest('[aria-disabled=true], :disabled')")
+    section.click()
+    while wire.held_answers:
+        wire.browser.send(wire.held_answers.pop(0))
+    wire.held_answers = None
+    expect(page.get_by_text("Upload more rows")).to_be_visible()

@@ -89,7 +89,7 @@ def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
     press(colleague, "See the clusters")
     expect(colleague.get_by_role("textbox", name="Name of cluster 0")).to_have_value("*Regulars*")
     go_to(colleague, "Hand over")
-    colleague.get_by_role("tab", name="New rows").click()
+    colleague.get_by_role("radio", name="New rows").click()
     colleague.get_by_text("Upload more rows").wait_for()
     upload(colleague, "more.csv", (inputs / "european.csv").read_bytes())
     assigned = pd.read_csv(io.BytesIO(downloaded(colleague, "New rows as CSV")))

@@ -36,7 +36,7 @@ def test_teaching_from_a_lasso(visit):
 def test_split_merge_undo_and_a_click_on_a_k(visit):
     page = visit("/steer?sample=penguins&k=3")
 
-    page.get_by_role("tab", name="Split and merge").click()
+    page.get_by_role("radio", name="Split and merge").click()
     page.locator(".st-key-split-0 button").click()
     expect(legend(page)).to_have_text(numbers(0, 1, 2, 3))
 
@@ -51,7 +51,7 @@ def test_split_merge_undo_and_a_click_on_a_k(visit):
         press(page, button)
         expect(legend(page)).to_have_text(numbers(*shown))
 
-    page.get_by_role("tab", name="Number of clusters").click()
+    page.get_by_role("radio", name="Number of clusters").click()
     bar = page.locator(".st-key-flow .barlayer .trace").nth(3).locator(".point").first
     bar.hover(force=True)
     page.get_by_text("Click to use this k").wait_for()

@@ -40,11 +40,9 @@ class Visitor:
     def widget(self, kind, label):
         return next(widget for widget in getattr(self.app, kind) if widget.label.startswith(label))
 
-    def settle(self, errors=0, section=None):
+    def settle(self, errors=0):
         scheduler = self.tab.visitor.scheduler
         while True:
-            if section:  # AppTest forgets the open tab at each run
-                self.app.session_state["sections"] = section
             self.app.run()
             if not (busy := scheduler.unfinished()) and not self.waiting():
                 break
@@ -64,7 +62,8 @@ class Visitor:
 
     def section(self, title, page="clusters"):
         self.open(page)
-        return self.settle(section=title)
+        self.widget("button_group", "Section").set_value(title)
+        return self.settle()
 
     def words(self):
         kinds = ("markdown", "caption", "info", "warning", "success", "error")

@@ -361,7 +361,6 @@ def test_outliers_can_be_left_out_and_brought_back(visitor, mixed, tmp_path):
     visitor.upload(tmp_path / "odd.csv")
     visitor.section("Outliers")
     next(button for button in visitor.app.button if button.label.startswith("Leave out")).click()
-    visitor.app.session_state["sections"] = "Outliers"
     visitor.app.run()
     assert visitor.ws.dataset.row_filter.left_out == (7,)
     assert "119 of 120 rows" in visitor.words() and "now left out" in visitor.words()
