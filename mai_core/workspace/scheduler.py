@@ -1,10 +1,12 @@
 """Shares the processor between visitors: whoever has used it least of late goes first."""
 
+import atexit
 import os
 import threading
 import time
 from collections.abc import Hashable
 from typing import Any
+from weakref import WeakSet
 
 from threadpoolctl import ThreadpoolController
 
@@ -15,6 +17,7 @@ PATIENCE = 5.0  # seconds of use by which a patient job stands back
 LONG = 30.0  # a job that needs more seconds than this stands back by as many
 HEAD_START = 2.0  # of a running job, so that two visitors do not swap at every report
 STARTED_A_SLOT = 4  # a paused job keeps its memory, so only so many may be under way
+TIME_TO_STOP = 10.0  # seconds for which the process's end waits for its jobs
 
 
 def _far_to_go(job: Job[Any]) -> float:
@@ -39,6 +42,8 @@ class Scheduler:
         self._used: dict[Hashable, float] = {}
         self._charged_at = time.monotonic()
         self._changed = threading.Condition()
+        self._threads: WeakSet[threading.Thread] = WeakSet()
+        atexit.register(self._stop)
 
     def submit(self, job: Job[Result], owner: Hashable) -> Job[Result]:
         with self._changed:
@@ -58,6 +63,17 @@ class Scheduler:
                 return 0
             owners = list(dict.fromkeys(other.owner for other in sorted(self._waiting, key=self._rank)))
             return owners.index(job.owner) + 1 if job.owner in owners else 0
+
+    def _stop(self) -> None:
+        """A thread that is still inside torch or BLAS when Python ends can abort the process."""
+        with self._changed:
+            for job in self.unfinished():
+                job.cancel()
+            self._dispatch()
+            threads = list(self._threads)
+        deadline = time.monotonic() + TIME_TO_STOP
+        for thread in threads:
+            thread.join(deadline - time.monotonic())
 
     def _rank(self, job: Job[Any]) -> float:
         return self._used.get(job.owner, 0) + PATIENCE * job.patient + _far_to_go(job)
@@ -100,7 +116,9 @@ class Scheduler:
             self._paused.remove(job)
             self._changed.notify_all()
         else:
-            threading.Thread(target=self._serve, args=(job,), daemon=True).start()
+            thread = threading.Thread(target=self._serve, args=(job,), daemon=True)
+            self._threads.add(thread)
+            thread.start()
 
     def _limit_threads(self) -> None:
         """Again at each report: k-means lowers and restores BLAS's count, and two at once can leave it lowered."""

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 from types import SimpleNamespace
 
@@ -100,3 +102,29 @@ def test_a_result_is_measured_while_another_thread_adds_to_it():
 
     result = SimpleNamespace(part=Meddler(), points=np.zeros(10))
     assert array_bytes(result) == 80
+
+
+LEAVE_WITH_JOBS_UNDER_WAY = """
+import threading, time
+from mai_core.workspace.jobs import Job
+from mai_core.workspace.scheduler import Scheduler
+
+def endless(progress):
+    started.set()
+    try:
+        while True:
+            progress(0, "")
+            time.sleep(0.01)
+    finally:
+        print("unwound")
+
+started, scheduler = threading.Event(), Scheduler(slots=1)
+scheduler.submit(Job("Running", endless), "owner")
+scheduler.submit(Job("Queued", endless, scheduler.unfinished()[0]), "owner")
+started.wait()
+"""
+
+
+def test_jobs_are_unwound_before_the_process_ends():
+    ended = subprocess.run([sys.executable, "-c", LEAVE_WITH_JOBS_UNDER_WAY], capture_output=True, text=True)
+    assert (ended.stdout, ended.stderr, ended.returncode) == ("unwound\n", "", 0)
