@@ -150,7 +150,10 @@ def text(label: str, value: str, save: Save[str], about: Hashable = None, **more
 
 
 def open_section(titles: Iterable[str]) -> str:
-    """A row of tabs, and the open one's title. `st.tabs` would ignore a click that comes while the page is redrawn."""
+    """A row of tabs, and the open one's title. `st.tabs` would ignore a click that comes while the page is redrawn.
+
+    Pages draw only the open section, since the browser would lay out every hidden chart again at each change.
+    """
     listed, section = list(titles), st.session_state["section"]
     with st.container(key="sections"):
         segments("Section", listed, section.among(listed), section.set, width="stretch")

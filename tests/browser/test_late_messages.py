@@ -107,11 +107,15 @@ def test_a_section_can_be_opened_at_every_moment_of_a_redraw(wire):
     section = page.get_by_text("New rows", exact=True)
     wire.held_answers = []
     page.get_by_text("Put individual rows in the report").click()
-    while not page.get_by_text("The report will show whole rows").count():
+    for _ in range(2400):
         if wire.held_answers:
             wire.browser.send(wire.held_answers.pop(0))
         page.wait_for_timeout(50)
         assert not section.evaluate("label => !!label.closest('[aria-disabled=true], :disabled')")
+        if page.get_by_text("The report will show whole rows").count():
+            break
+    else:
+        pytest.fail("the page was never redrawn")
     section.click()
     while wire.held_answers:
         wire.browser.send(wire.held_answers.pop(0))
