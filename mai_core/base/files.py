@@ -5,7 +5,7 @@ import glob
 import os
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -23,6 +23,35 @@ REMEDIES = {
     errno.EACCES: "Make it writable, or choose another place.",
     errno.ENAMETOOLONG: "Choose a shorter name.",
 }
+# Endings that tell other programs how to open a file. Any other ending, such as .txt or .tmp, claims nothing.
+FORMAT_ENDINGS = {
+    *("csv", "tsv", "xlsx", "xlsm", "xlsb", "xls", "ods", "numbers", "parquet", "feather", "arrow", "arff"),
+    *("sav", "por", "dta", "xpt", "sas7bdat", "rds", "rdata", "pkl", "db", "sqlite", "zip", "gz", "bz2", "xz"),
+    *("json", "jsonl", "xml", "html", "htm", "pdf", "doc", "docx", "ppt", "pptx", "png", "svg", "sql", "mai"),
+}
+
+
+def ending_of(path: FilePath) -> str:
+    """Return the name's ending in lower case, without its dot."""
+    return Path(path).suffix.lower().removeprefix(".")
+
+
+def check_output(path: FilePath, endings: Collection[str], others: Iterable[FilePath] = ()) -> None:
+    """Refuse a file that would replace one of the `others`, whose name claims another format, or that is locked."""
+    if any(_is_same_file(path, other) for other in others):
+        raise InputError(f"Writing {quote(path, 200)} would overwrite another file of this run. Choose another name.")
+    if ending_of(path) in FORMAT_ENDINGS.difference(endings):
+        choices = " or ".join(f".{ending}" for ending in endings)
+        raise InputError(f"Cannot write {quote(path, 200)} in the format that its name says. End it in {choices}.")
+    check_writable(path)
+
+
+def _is_same_file(path: FilePath, other: FilePath) -> bool:
+    """Tell whether two names lead to one file, as links do, and names in another letter case on some disks."""
+    try:
+        return Path(path).samefile(other)
+    except OSError:  # one of them is yet to be written
+        return os.path.realpath(path) == os.path.realpath(other)
 
 
 def check_writable(path: FilePath) -> None:

@@ -108,6 +108,9 @@ def _add_cluster(parser: argparse.ArgumentParser) -> None:
     hint = "a pretrained encoder for the --text columns; it is downloaded if it is not here"
     parser.add_argument("--text-model", metavar="NAME_OR_FOLDER", help=hint)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--no-verdict", action="store_true", help="save time by not checking that the clusters are real"
+    )
     parser.add_argument("--report", metavar="OUT.json", help="k, the verdict, the scores and the settings")
     parser.add_argument("--profile", metavar="OUT.xlsx", help="a workbook of the clusters' profiles, rules and method")
     parser.add_argument("--html", metavar="OUT.html", help="a report to send; it holds no individual row")

@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from mai_core.base.errors import InputError, count, quote
-from mai_core.base.files import atomic_file, check_writable
+from mai_core.base.files import atomic_file, check_output, ending_of
 from mai_core.base.progress import Progress, part
 from mai_core.data.logs.lines import iso_day
 from mai_core.data.logs.new_files import Batch
@@ -38,6 +38,16 @@ from mai_core.result.progress_bar import progress_bar
 from mai_core.result.summary import as_text, report_data
 
 PRINTED_GROUPS = 3  # of movers: all of them, and the two largest flows
+OUTPUT_ENDINGS: dict[str, Collection[str]] = {
+    "out": FORMATS,
+    "log_out": FORMATS,
+    "report": ["json"],
+    "profile": ["xlsx"],
+    "moves": ["xlsx"],
+    "html": ["html", "htm"],
+    "sql": ["sql"],
+    "save": ["mai"],
+}
 
 
 def columns(options: Namespace) -> None:
@@ -65,9 +75,10 @@ def columns(options: Namespace) -> None:
 def cluster(options: Namespace) -> None:
     """Answer the request that the flags make, write the files that they ask for, and print the answer."""
     arguments = _arguments(options)
-    needs_k = arguments.pipeline().needs_k
-    outputs = [options.out, options.report, options.save, options.profile, options.html, options.sql]
-    _check_outputs([*outputs, options.log_out], [options.file, options.join])
+    arguments.pipeline()  # bad settings are refused before any work
+    _check_outputs(options, [options.file, options.join])
+    if options.no_verdict and (options.report or options.profile or options.html):
+        raise InputError("--report, --profile and --html each hold the verdict. Leave out --no-verdict, or them.")
     if options.log_out and options.per is None:
         raise InputError("--log-out writes the log that --per rolls up. Add --per ID, or use --out.")
     if options.sql_table is not None and not options.sql:
@@ -77,8 +88,7 @@ def cluster(options: Namespace) -> None:
 
     with progress_bar() as progress:
         request, asking_notes = _request(options, arguments, part(progress, 0, 0.15))
-        is_judged = bool(needs_k or options.report or options.profile or options.html)
-        answer = Answer.to(request, asking_notes, part(progress, 0.15, 0.8), is_judged)
+        answer = Answer.to(request, asking_notes, part(progress, 0.15, 0.8), judged=not options.no_verdict)
         _write_files(options, answer, part(progress, 0.8, 1))
         text = as_text(answer)
     print(text)
@@ -88,7 +98,7 @@ def cluster(options: Namespace) -> None:
 
 def assign(options: Namespace) -> None:
     """Give a file's rows the clusters of a saved project."""
-    _check_outputs([options.out, options.moves], [options.file, options.project, options.join])
+    _check_outputs(options, [options.file, options.project, options.join])
     segmentation = read_project_file(options.project).segmentation
     wants_moves = _wants_moves(options, segmentation)
     dialect = Dialect(**_given(options, Dialect))
@@ -116,7 +126,7 @@ def assign(options: Namespace) -> None:
 
 def _wants_moves(options: Namespace, segmentation: Segmentation) -> bool:
     """Tell whether the rows are to be matched with the project's own. Refuse, before any work, if they cannot be."""
-    if options.moves and Path(options.moves).suffix.lower() != ".xlsx":
+    if options.moves and ending_of(options.moves) != "xlsx":
         raise InputError(f"--moves writes a workbook, so {quote(options.moves, 200)} must end in .xlsx.")
     if not options.moves and not options.id:
         return False
@@ -192,17 +202,13 @@ def _write_files(options: Namespace, answer: Answer, progress: Progress) -> None
             write_project(file, answer.project(without_rows=options.without_rows))
 
 
-def _check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
+def _check_outputs(options: Namespace, inputs: list[str | None]) -> None:
     """Refuse files that cannot be written. It comes before the work, so that none is wasted."""
-    taken = {Path(name).resolve() for name in inputs if name}
-    for name in filter(None, outputs):
-        path = Path(name).resolve()
-        if path in taken:
-            raise InputError(
-                f"Writing {quote(name, 200)} would overwrite another file of this run. Choose another name."
-            )
-        check_writable(name)
-        taken.add(path)
+    taken = [name for name in inputs if name]
+    for flag, endings in OUTPUT_ENDINGS.items():
+        if name := getattr(options, flag, None):
+            check_output(name, endings, taken)
+            taken.append(name)
 
 
 def _write(path: str, make: Callable[[], bytes]) -> None:
@@ -212,7 +218,7 @@ def _write(path: str, make: Callable[[], bytes]) -> None:
 
 
 def _write_rows(path: str, table: Table, results: Mapping[str, Any], progress: Progress) -> None:
-    form = Path(path).suffix.lower().removeprefix(".")
+    form = ending_of(path)
     with atomic_file(path) as file:
         write_rows(file, form if form in FORMATS else "csv", table, results, progress=progress)
 

@@ -1,16 +1,17 @@
 """`Result`, the public face of an answer."""
 
-import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import date
-from typing import TYPE_CHECKING, TypeAlias
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from mai_core.base.files import atomic_file
+from mai_core.base.files import FilePath, atomic_file, check_output
 from mai_core.data.logs.lines import iso_day
 from mai_core.data.logs.new_files import Batch
 from mai_core.data.logs.steps import steps_of
@@ -34,7 +35,6 @@ from mai_core.result.summary import as_text, description, headline
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-FilePath: TypeAlias = str | os.PathLike[str]
 PLOT_HEIGHT = 480  # pixels
 
 
@@ -55,10 +55,17 @@ class Result:
     344
     """
 
-    def __init__(self, answer: Answer, frame: pd.DataFrame | None = None, opened: Project | None = None) -> None:
+    def __init__(
+        self,
+        answer: Answer,
+        frame: pd.DataFrame | None = None,
+        opened: Project | None = None,
+        inputs: Sequence[Path] = (),
+    ) -> None:
         self._answer = answer
         self._frame = frame  # the caller's own, with its index and types
         self._opened = opened  # the file that it came from, whose other segmentations are saved again with it
+        self._inputs = inputs  # the files that it was read from, which no output may replace
 
     @property
     def labels(self) -> np.ndarray:
@@ -80,16 +87,17 @@ class Result:
     def verdict(self) -> Verdict | None:
         """Whether the automatic clusters are real: `word` is "clear", "weak" or "none", and `reasons` say why.
 
-        It is None only for a model that was saved with neither its rows nor a verdict.
+        Working it out gives a warning if it is "none". It is None only for a model that was saved with neither its
+        rows nor a verdict.
         """
-        return self._answer.verdict() if self._has_rows else self._answer.segmentation.verdict
+        return self._judge()
 
     @property
     def notes(self) -> list[str]:
         """A sentence for each repair, doubt and warning, as `mai cluster` prints them."""
         if not self._has_rows:
             return []
-        self._answer.verdict()
+        self._judge()
         return all_notes(self._answer)
 
     def summary(self) -> pd.DataFrame:
@@ -98,7 +106,7 @@ class Result:
         The columns are `name`, `rows`, `share` (by the survey weight, if there is one), `stability`, `description`
         and `rule`. A cluster that was taught or edited has no stability.
         """
-        stability = self._answer.segmentation.stability(self.verdict)
+        stability = self._answer.segmentation.stability(self._judge())
         names = self.names
         lines = [
             (
@@ -136,7 +144,7 @@ class Result:
         For a log, these are the rolled-up rows.
         """
         dataset = self._answer.dataset
-        cells = native_cells(dataset.source) if self._frame is None else self._frame
+        cells = native_cells(dataset.source) if self._frame is None else self._joined_frame(self._frame)
         columns = dataset.for_every_row(self._answer.row_columns(named=True))
         return with_results(cells, columns).set_axis(cells.index)
 
@@ -228,10 +236,13 @@ class Result:
             project = replace(self._opened, entries=[self._answer.entry()])
         else:
             if without_rows:
-                self._answer.verdict()  # it cannot be worked out later
+                self._judge()  # it cannot be worked out later
                 if warning := self._answer.segmentation.partition.rule.innermost.rows_held:
                     warnings.warn(warning, stacklevel=2)
             project = self._answer.project(self._opened.entries[1:] if self._opened else (), without_rows)
+        # A project may be saved over the file that it came from, since it holds all that was there.
+        is_whole_again = self._opened is not None and not (without_rows and self._has_rows)
+        check_output(path, ["mai"], () if is_whole_again else self._inputs)
         with atomic_file(path) as file:
             write_project(file, project)
 
@@ -243,7 +254,8 @@ class Result:
         path : path
             The .html file.
         """
-        with atomic_file(path) as file:
+        with self._output(path, "html", "htm") as file:
+            self._judge()
             file.write(files.report_file(self._answer))
 
     def to_excel(self, path: FilePath) -> None:
@@ -254,7 +266,8 @@ class Result:
         path : path
             The .xlsx file.
         """
-        with atomic_file(path) as file:
+        with self._output(path, "xlsx") as file:
+            self._judge()
             file.write(files.workbook_file(self._answer))
 
     def to_sql(self, table: str, dialect: str | None = None) -> str:
@@ -277,7 +290,7 @@ class Result:
     def __str__(self) -> str:
         if not self._has_rows:
             return headline(self._answer)
-        self._answer.verdict()
+        self._judge()
         return as_text(self._answer)
 
     def _repr_html_(self) -> str:
@@ -290,4 +303,25 @@ class Result:
         return self._answer.segmentation.dataset is not None
 
     def _with(self, answer: Answer) -> "Result":
-        return Result(answer, self._frame, self._opened)
+        return Result(answer, self._frame, self._opened, self._inputs)
+
+    def _judge(self) -> Verdict | None:
+        """Return the verdict. If it is worked out now and is "none", warn the public method's caller."""
+        verdict = self._answer.segmentation.verdict
+        if verdict is None and self._has_rows:
+            verdict = self._answer.verdict()
+            if verdict.word == "none":
+                warnings.warn(" ".join([f"{verdict.headline}.", *verdict.reasons]), stacklevel=3)
+        return verdict
+
+    def _joined_frame(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Return the caller's frame, with any joined columns beside its own."""
+        joining = self._answer.segmentation.steps.joining
+        if not joining:
+            return frame
+        joined = native_cells(self._answer.dataset.source)[list(joining.names.values())]
+        return pd.concat([frame, joined.set_axis(frame.index)], axis="columns")
+
+    def _output(self, path: FilePath, *endings: str) -> AbstractContextManager[IO[bytes]]:
+        check_output(path, endings, self._inputs)
+        return atomic_file(path)
