@@ -2,6 +2,9 @@
 
 It is a weighted mean over the columns that both rows have. A number adds its difference over its range, an ordered
 column the difference of its mid-ranks over their range, and a category 1 if it differs.
+
+By that definition a nearly blank row is near every row, and makes the best medoid. So for clustering, a column that
+either row lacks stays in the mean, and adds what two rows differ by in it on average.
 """
 
 from dataclasses import dataclass, replace
@@ -11,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from mai_core.base.records import TEXT, Many, Record
+from mai_core.base.records import ARRAY, TEXT, Field, Many, Maybe, Record
 from mai_core.data.features import Features
 from mai_core.data.levels import to_levels
 from mai_core.data.schema import SCHEMA, Schema
@@ -27,6 +30,7 @@ class Gower:
 
     schema: Schema
     values: list[list[str]]  # that are known of each category; unlike the schema's, rare ones are not pooled
+    mean_differences: np.ndarray | None = None  # by column, which a missing value adds; with None it is left out
 
     @classmethod
     def fit(cls, rows: Features) -> Self:
@@ -36,6 +40,13 @@ class Gower:
         """Return the distance to the rows of `frame`, for which it need know no other row's categories."""
         values = [list(map(spelling_key, to_levels(frame[name])[1])) for name in self.schema.categorical]
         return replace(self, values=values)
+
+    def counting_missing(self, cells: np.ndarray) -> Self:
+        """Return the distance in which a missing value adds its column's mean difference among these rows."""
+        numbers = len(self.schema.continuous)
+        columns = [column[~np.isnan(column)] for column in cells.T]
+        differences = [*map(_mean_difference, columns[:numbers]), *map(_chance_of_differing, columns[numbers:])]
+        return replace(self, mean_differences=np.array(differences))
 
     def cells(self, frame: pd.DataFrame) -> np.ndarray:
         numbers = self.schema.encode(frame).values
@@ -67,8 +78,32 @@ class Gower:
         # Take out again what a filled cell added against the other row's gap.
         totals -= (we_have * np.where(is_number, np.abs(ours), 1) * weights) @ ~they_have.T
         totals -= ~we_have @ (they_have * np.where(is_number, np.abs(theirs), 1) * weights).T
+        if self.mean_differences is not None:
+            charges = weights * self.mean_differences
+            totals += charges.sum() - (we_have * charges) @ they_have.T
+            return np.maximum(totals, 0) / weights.sum()
         shared = (we_have * weights) @ they_have.T
         return np.divide(np.maximum(totals, 0), shared, out=np.full_like(totals, NOTHING_SHARED), where=shared > 0)
 
 
-GOWER = Record("gower", Gower, {"schema": SCHEMA, "values": Many(Many(TEXT))})
+def _mean_difference(numbers: np.ndarray) -> float:
+    """Return the mean of |x − y| over all pairs.
+
+    >>> _mean_difference(np.array([0, 1.0]))
+    0.5
+    """
+    # The step between two sorted neighbours parts every number below it from every number above.
+    below = np.arange(1, len(numbers)) / max(len(numbers), 1)
+    return float(2 * np.diff(np.sort(numbers)) @ (below * (1 - below)))
+
+
+def _chance_of_differing(codes: np.ndarray) -> float:
+    shares = np.unique(codes, return_counts=True)[1] / max(len(codes), 1)
+    return float(shares @ (1 - shares))
+
+
+GOWER = Record(
+    "gower",
+    Gower,
+    {"schema": SCHEMA, "values": Many(Many(TEXT)), "mean_differences": Field(Maybe(ARRAY), default=None)},
+)

@@ -93,6 +93,7 @@ class Medoids(Clusterer):
         gower = Gower.fit(rows)
         searched = sample_rows(len(rows), ROWS)
         cells = gower.cells(rows.frame.iloc[searched])
+        gower = gower.counting_missing(cells)
         medoids = searched[pam(gower.distances(cells, cells), grouping.k)]
 
         gower = gower.knowing(rows.frame.iloc[medoids])

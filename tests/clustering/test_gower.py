@@ -13,6 +13,7 @@ from mai_core.clustering.gower import Gower
 from mai_core.clustering.medoids import pam
 from mai_core.data.features import Features
 from mai_core.data.scales import Preparation
+from mai_core.evaluation.scores import ari
 from mai_core.pipeline.steps import Pipeline
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -87,7 +88,10 @@ def test_no_single_swap_improves_the_medoids(seed):
 
 def test_each_clusters_first_typical_row_is_its_medoid():
     result = cluster(PENGUINS, 3, method="gower", label="species")
-    distances = distances_of(result._answer.dataset.features)
+    features = result._answer.dataset.features
+    gower = Gower.fit(features)
+    cells = gower.cells(features.frame)
+    distances = gower.counting_missing(cells).distances(cells, cells)
     for profile in result._answer.profiles().clusters:
         members = np.flatnonzero(result.labels == profile.cluster)
         assert profile.has_medoid and profile.typical[0] == members[distances[members][:, members].sum(0).argmin()]
@@ -105,3 +109,34 @@ def test_rows_that_it_cannot_tell_apart_limit_k():
     assert cluster(table, method="gower", turn_off="skip-logic").k == 2
     with pytest.raises(InputError, match="at most 2"):
         cluster(table, 3, method="gower", turn_off="skip-logic")
+
+
+def test_no_nearly_blank_penguin_is_a_medoid():
+    result = cluster(PENGUINS, 4, method="gower", label="species")
+    table = pd.read_csv(PENGUINS)
+    assert table.iloc[result._answer.segmentation.partition.rule.central_rows].notna().all(axis=None)
+    crossed = pd.crosstab(result.labels[table.notna().all(axis=1)], table.dropna()["species"])
+    assert crossed["Adelie"][crossed["Gentoo"] > 0].sum() < 8
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_groups_are_found_where_hardly_a_row_is_complete(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    groups = rng.integers(3, size=300)
+    means = rng.permuted(np.tile([[0], [3], [6]], 12), axis=0)
+    table = pd.DataFrame(means[groups] + rng.normal(size=(300, 12))).add_prefix("x")
+    table = table.mask(rng.random(table.shape) < np.where(np.arange(300) < 30, 0.9, 0.3)[:, None])
+    result = cluster(table, 3, method="gower")
+    assert table.iloc[result._answer.segmentation.partition.rule.central_rows].notna().mean(axis=1).min() > 0.7
+    assert ari(result.labels[30:], groups[30:]) > 0.95
+    result.save(tmp_path / "it.mai")
+    assert load(tmp_path / "it.mai").assign(table)["cluster"].tolist() == result.labels.tolist()
+
+
+def test_for_clustering_a_missing_value_adds_its_columns_mean_difference():
+    table = pd.DataFrame({"age": [20, 60, np.nan], "colour": ["red", "blue", None], "size": ["small"] * 2 + ["large"]})
+    features = features_of(table, {"colour": 2})
+    gower = Gower.fit(features)
+    cells = gower.cells(features.frame)
+    distances = gower.counting_missing(cells).distances(cells, cells)
+    assert distances[0].tolist() == pytest.approx([0, (1 + 2 + 0) / 4, (0.5 + 2 * 0.5 + 1) / 4])
