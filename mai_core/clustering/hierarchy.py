@@ -5,17 +5,17 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
 
 from mai_core.base.records import ARRAY, Record
 from mai_core.clustering.kmeans import distinct_rows
+from mai_core.clustering.merges import lowest_first, merges_by_scipy, ward_merges
 
 MOST_LEAVES = 500  # distinct rows that are leaves themselves
 CENTRES = 300  # that stand for the rows of a larger table
 CENTRE_ROUNDS = 10  # of k-means; the centres only have to cover the rows
-MOST_COPIES = 2_000  # of the leaves together; SciPy holds all their pairs
+MAX_SCIPY_ROWS = 2_000  # SciPy holds all their pairs
 
 
 @dataclass(eq=False)
@@ -29,26 +29,39 @@ class Hierarchy:
 
     @classmethod
     def grow(cls, points: np.ndarray, seed: int) -> Self:
-        """Build the tree. SciPy's Ward takes no weights, so each leaf is given once for every row that it has."""
+        """Build the tree, with each leaf weighted by its rows."""
         leaves, leaf_of_row = _leaves(points, seed)
         sizes = np.bincount(leaf_of_row)
-        copies = leaf_of_row
-        if len(copies) > MOST_COPIES:
-            repeats = np.maximum(np.rint(sizes * MOST_COPIES / len(points)), 1).astype(int)
-            copies = np.repeat(np.arange(len(leaves)), repeats)
+        # Tables of categories have many equally good merges, and only SciPy itself picks the ones that SciPy does.
+        merges = merges_by_scipy(leaves, leaf_of_row) if len(points) <= MAX_SCIPY_ROWS else ward_merges(leaves, sizes)
+        return cls(leaves, sizes, *merges)
 
-        node_of = copies.tolist()  # by SciPy's own numbers, which count every copy
-        children: list[tuple[int, int]] = []
-        heights = []
-        for first, second, height, _ in linkage(leaves[copies], "ward") if len(leaves) > 1 else []:
-            pair = node_of[int(first)], node_of[int(second)]
-            if pair[0] == pair[1]:  # copies of one leaf
-                node_of.append(pair[0])
-                continue
-            node_of.append(len(leaves) + len(children))
-            children.append(pair)
-            heights.append(height * np.sqrt(len(points) / len(copies)))
-        return cls(leaves, sizes, np.array(children, dtype=int).reshape(-1, 2), np.array(heights))
+    def regrown(self, leaf_of_row: np.ndarray, labels: np.ndarray) -> tuple[Self, np.ndarray]:
+        """Return Ward's tree in which each cluster is one branch, and each row's leaf in it.
+
+        A leaf whose rows lie in several clusters becomes a leaf of each.
+        """
+        pairs, new_leaf_of_row, sizes = np.unique(
+            np.column_stack([labels, leaf_of_row]), axis=0, return_inverse=True, return_counts=True
+        )
+        leaves = self.leaves[pairs[:, 1]]
+        children: list[np.ndarray] = []
+        heights: list[float] = []
+
+        def join(nodes: np.ndarray, means: np.ndarray, weights: np.ndarray) -> int:
+            """Add the merges of these nodes, and return their root."""
+            own_children, own_heights = ward_merges(means, weights)
+            numbers = np.append(nodes, len(leaves) + len(children) + np.arange(len(own_children)))
+            children.extend(numbers[own_children])
+            heights.extend(own_heights)
+            return int(numbers[-1])
+
+        clusters = [np.flatnonzero(pairs[:, 0] == cluster) for cluster in np.unique(labels)]
+        roots = [join(own, leaves[own], sizes[own]) for own in clusters]
+        means = [np.average(leaves[own], axis=0, weights=sizes[own]) for own in clusters]
+        join(np.array(roots), np.array(means), np.array([sizes[own].sum() for own in clusters]))
+        merges = lowest_first(np.array(children, dtype=int).reshape(-1, 2), np.array(heights))
+        return type(self)(leaves, sizes, *merges), new_leaf_of_row
 
     @property
     def root(self) -> int:

@@ -137,9 +137,12 @@ def _limbs(branches: list[Branch], places: dict[Branch, float]) -> list[go.Scatt
 
 
 def _size(branch: Branch, dendrogram: Dendrogram, is_live: bool) -> str:
+    """Return a branch's rows or share in brackets, or nothing if that is suppressed."""
+    if branch.share is None:
+        return ""
     if is_live and not dendrogram.is_sampled:
-        return f"{len(branch.rows):,}"
-    return literal(percent(len(branch.rows) / len(dendrogram.root.rows)))
+        return f" ({len(branch.rows):,})"
+    return f" ({literal(percent(branch.share))})"
 
 
 def _text(branch: Branch, dendrogram: Dendrogram, names: dict[int, str], labels: Sequence[str], is_live: bool) -> str:
@@ -151,8 +154,8 @@ def _text(branch: Branch, dendrogram: Dendrogram, names: dict[int, str], labels:
         return "a few rows"
     size = _size(branch, dendrogram, is_live)
     if branch.is_cluster:
-        return f"<b>{literal(cluster_title(branch.cluster, names), LONGEST_NAME)}</b> ({size})"
-    return f"{literal(branch.name, LONGEST_NAME)} ({size})"
+        return f"<b>{literal(cluster_title(branch.cluster, names), LONGEST_NAME)}</b>{size}"
+    return f"{literal(branch.name, LONGEST_NAME)}{size}"
 
 
 def _hover(branch: Branch, is_live: bool) -> str:

@@ -48,8 +48,11 @@ def dendrogram_section(ws: Workspace, analysis: Analysis, names: dict[int, str])
         "rows on the map. A branch is named by how it differs from its sibling. Heights are on a "
         "square-root scale."
     )
-    if analysis.asked.grouping.min_size:
-        caption += " The least size can move rows across the tree's borders."
+    if dendrogram.is_regrown:
+        caption += (
+            " A merge or the least size moved rows between branches, so the tree is redrawn around your clusters. A "
+            "band cuts the tree as it was before."
+        )
     st.caption(caption)
 
 

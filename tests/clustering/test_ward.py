@@ -99,3 +99,26 @@ def test_a_small_table_shows_its_rows_but_its_report_does_not(tmp_path):
     result.to_html(tmp_path / "it.html")
     report = (tmp_path / "it.html").read_text(encoding="utf-8")
     assert "How the segments are related" in report and "Person1" not in report
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_rows_with_few_distinct_ones_get_scipys_own_tree(seed):
+    rng = np.random.default_rng(seed)
+    repeats = np.append(rng.integers(1, 4, 190), rng.integers(200, 300, 10))
+    points = rng.normal(size=(200, 4))[rng.permutation(np.repeat(np.arange(200), repeats))]
+    tree = Hierarchy.grow(points, 0)
+    theirs = linkage(points, "ward")
+    np.testing.assert_allclose(tree.heights, theirs[-199:, 2])
+    for k in (2, 5, 12, 40):
+        labels = tree.members[tree.cut(k)].argmax(axis=0)[tree.leaf_of(points)]
+        assert ari(labels, fcluster(theirs, k, "maxclust")) == 1
+
+
+def test_equally_good_merges_fall_as_scipys_do_in_a_small_table():
+    answers = np.random.default_rng(0).choice(list("abc"), (300, 5), p=[0.6, 0.3, 0.1])
+    result = ward(pd.DataFrame(answers, columns=list("vwxyz")), 5)
+    assert ari(result.labels, fcluster(linkage(result._answer.segmentation.points, "ward"), 5, "maxclust")) == 1
+
+
+def test_many_equal_rows_make_a_tree_of_one_leaf():
+    assert Hierarchy.grow(np.ones((2_500, 2)), 0).cut(1) == [0]
