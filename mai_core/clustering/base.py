@@ -135,7 +135,10 @@ class Clusterer(Rule):
 
 @dataclass(eq=False)
 class Partition:
-    """The clusters of the fitted rows, and their rule. A clusterer numbers them from 0, largest first."""
+    """The clusters of the fitted rows, and their rule. A clusterer numbers them from 0, largest first.
+
+    Each holds rows, so there can be fewer than the k that was asked for.
+    """
 
     grouping: Grouping  # with every automatic choice filled in
     count: int  # of the numbers given out, which a merge does not lower
@@ -179,3 +182,13 @@ def numbers_by_size(labels: np.ndarray, count: int) -> np.ndarray:
     """
     sizes = np.bincount(labels[labels >= 0], minlength=count)
     return np.append(np.argsort(-sizes, kind="stable").argsort(), NOISE)
+
+
+def filled_by_size(labels: np.ndarray) -> np.ndarray:
+    """Return the clusters that hold rows, largest first.
+
+    >>> filled_by_size(np.array([0, 2, 2, -1])).tolist()
+    [2, 0]
+    """
+    clusters, sizes = np.unique(labels[labels != NOISE], return_counts=True)
+    return clusters[np.argsort(-sizes, kind="stable")]

@@ -19,7 +19,7 @@ from sklearn.neighbors import NearestNeighbors
 from mai_core.base.linear import explained_spread
 from mai_core.base.records import ARRAY, WHOLE, Field, Fields, Maybe
 from mai_core.base.sampling import sample_rows
-from mai_core.clustering.base import NOISE, Clusterer, Grouping, Partition, by_nearness, numbers_by_size
+from mai_core.clustering.base import NOISE, Clusterer, Grouping, Partition, by_nearness, filled_by_size
 from mai_core.data.features import Features
 from mai_core.data.schema import one_hot
 
@@ -95,9 +95,10 @@ class DenseRegions(Clusterer):
     def partition(self, rows: Features, points: np.ndarray, grouping: Grouping) -> Partition:
         """Label the fitted rows by this rule too, so that assigning them again changes nothing."""
         labels = self.assign(rows.frame, points)
-        count = int(self.clusters.max(initial=NOISE)) + 1
-        numbers = numbers_by_size(labels, count)
-        return Partition(grouping, count, numbers[labels], replace(self, clusters=numbers[self.clusters]))
+        filled = filled_by_size(labels)  # equal anchors can be in several clusters, of which only one gets their rows
+        numbers = np.full(self.clusters.max(initial=NOISE) + 2, NOISE)
+        numbers[filled] = np.arange(len(filled))
+        return Partition(grouping, len(filled), numbers[labels], replace(self, clusters=numbers[self.clusters]))
 
 
 class Dbscan(DenseRegions):

@@ -55,8 +55,9 @@ class NearestCentre(Clusterer):
         assert grouping.k
         centres = kmeans(points, grouping.k, seed).cluster_centers_
         labels = cls(centres, np.arange(grouping.k)).assign(rows.frame, points)
-        numbers = numbers_by_size(labels, grouping.k)
-        return Partition(grouping, grouping.k, numbers[labels], cls(centres, numbers[:-1]))
+        filled, labels = np.unique(labels, return_inverse=True)  # a centre that is no row's nearest is dropped
+        numbers = numbers_by_size(labels, len(filled))
+        return Partition(grouping, len(filled), numbers[labels], cls(centres[filled], numbers[:-1]))
 
     def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
         return self.clusters[pairwise_distances_argmin(points.astype(float), self.centres.astype(float))]

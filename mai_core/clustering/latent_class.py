@@ -15,7 +15,7 @@ from mai_core.base.em import Schedule, run_em
 from mai_core.base.linear import stacked_product
 from mai_core.base.records import ARRAY, Fields
 from mai_core.base.seeding import spread_seeds
-from mai_core.clustering.base import Clusterer, Grouping, Partition, numbers_by_size
+from mai_core.clustering.base import Clusterer, Grouping, Partition, filled_by_size, numbers_by_size
 from mai_core.clustering.kmeans import check_k
 from mai_core.data.features import Features
 from mai_core.data.schema import within_columns
@@ -62,8 +62,7 @@ class LatentClasses(Clusterer):
         model = fit.model
         labels = fit.logits[0].argmax(axis=0)
         numbers = numbers_by_size(labels, grouping.k)
-        largest_first = np.argsort(numbers[:-1])
-        kept = largest_first[: len(np.unique(labels))]
+        kept = filled_by_size(labels)
         rule = cls(
             standardiser,
             shares=model.shares[0, kept],

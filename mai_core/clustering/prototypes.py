@@ -11,7 +11,7 @@ import pandas as pd
 
 from mai_core.base.records import ARRAY, Fields
 from mai_core.base.seeding import spread_seeds
-from mai_core.clustering.base import Clusterer, Grouping, Partition, by_nearness, numbers_by_size
+from mai_core.clustering.base import Clusterer, Grouping, Partition, by_nearness, filled_by_size
 from mai_core.clustering.kmeans import check_k
 from mai_core.data.features import Features
 from mai_core.data.schema import starts
@@ -49,9 +49,15 @@ class Prototypes(Clusterer):
             if (labels == before).all():
                 break
         best = distances.min(axis=1).sum(axis=1).argmin()
-        kept = np.argsort(numbers_by_size(labels[best], grouping.k)[:-1])[: len(np.unique(labels[best]))]
-        rule = cls(standardiser, model.means[best, kept], model.mismatches[best, kept])
-        return Partition(Grouping(k=grouping.k), len(kept), rule.assign(rows.frame, points), rule)
+        rule = cls(standardiser, model.means[best], model.mismatches[best])
+        labels = labels[best]
+        # A row that is equally near two prototypes joins the first, so putting them in order can empty one.
+        while True:
+            kept = filled_by_size(labels)
+            rule = cls(standardiser, rule.means[kept], rule.mismatches[kept])
+            labels = rule.assign(rows.frame, points)
+            if np.array_equal(filled_by_size(labels), np.arange(len(kept))):
+                return Partition(Grouping(k=grouping.k), len(kept), labels, rule)
 
     @classmethod
     def _estimated(cls, standardiser: Standardiser, cells: np.ndarray, members: np.ndarray) -> Self:

@@ -10,11 +10,12 @@ import pandas as pd
 from mai_core.base.checks import check_whole
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.data.automatic import all_but
-from mai_core.data.dataset import Dataset
+from mai_core.data.dataset import FEWEST_CENTRED, Dataset
 from mai_core.data.filters import RowFilter, parse_condition
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.levels import to_levels
 from mai_core.data.logs.steps import steps_of
+from mai_core.data.overall_level import FEWEST_COLUMNS
 from mai_core.data.roles import Guess, find_column, guess_roles, with_roles
 from mai_core.data.scales import required_order
 from mai_core.data.specs import USED_ROLES, ColumnSpec, Specs, check_weight, with_gap_codes
@@ -73,6 +74,11 @@ def chosen_dataset(name: str, table: Table, asked: Choices, guesses: Mapping[str
     for column in _columns(asked.unlogged, specs):
         specs[column] = replace(specs[column], logarithm=False)
     for column in _columns(asked.centred, specs):
+        if specs[column].kind != "ordered":
+            raise InputError(
+                f"{quote(column)} is not clustered as an ordered column, so it cannot be centred. Mark it ordinal, or "
+                "group by pattern, which takes numbers too."
+            )
         specs[column] = replace(specs[column], centred=True)
     for column in _columns(asked.by_pattern, specs):
         if specs[column].kind not in ("continuous", "ordered"):
@@ -91,6 +97,26 @@ def chosen_dataset(name: str, table: Table, asked: Choices, guesses: Mapping[str
     typed = (parse_condition(text, specs) for text in asked.where)
     conditions = tuple(condition.read_like(table.formats[condition.column]) for condition in typed)
     return Dataset(name, table, specs, RowFilter(conditions).without(left_out), all_but(asked.turned_off))
+
+
+def check_row_scaling(dataset: Dataset, asked: Choices) -> None:
+    """Refuse centring, or grouping by pattern, that would leave the rows as they are."""
+    if not asked.centred and not asked.by_pattern:
+        return
+    centred = dataset.features.preparation.centred
+    by_pattern = dataset.features.preparation.by_pattern
+    if asked.centred and not centred:
+        raise InputError(
+            f"Centring needs {FEWEST_CENTRED} or more ordered columns that are clustered, and was given "
+            f"{quote_some(asked.centred)}. Name more, or do not centre."
+        )
+    if asked.by_pattern and not by_pattern:
+        raise InputError(
+            f"Grouping by pattern needs {FEWEST_COLUMNS} or more numbers or ratings that are clustered, and was given "
+            f"{quote_some(asked.by_pattern)}. Name more, or do not group by pattern."
+        )
+    if centred and set(centred) <= set(by_pattern):
+        raise InputError(f"{quote_some(centred)} cannot be both centred and grouped by pattern. Choose one of the two.")
 
 
 def notes_on_guesses(dataset: Dataset, asked: Choices, guesses: Mapping[str, Guess]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, fields, replace
 import numpy as np
 
 from mai_core.base.checks import check_choice, check_number, check_whole
+from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress, part, silent
 from mai_core.clustering.base import Clusterer, Grouping, Partition
 from mai_core.data.dataset import Dataset
@@ -75,6 +76,33 @@ class Pipeline:
         taken = {*METHODS[self.method].arguments(self.settings), "random_state"} - set(METHODS[self.method].fixed)
         settings = {name: value for name, value in asdict(self.settings).items() if name in taken}
         return replace(self, settings=Settings(**settings), grouping=self.used_grouping)
+
+    def check_options(self) -> None:
+        """Refuse an algorithm, eps or min_rows that cannot act. The dashboard and saved projects may hold one idle."""
+        method, asked, used = METHODS[self.method], self.grouping, self.used_grouping
+        if asked.algorithm != used.algorithm:
+            raise InputError(
+                f"{method.title} makes its own clusters, so it cannot use the algorithm {quote(asked.algorithm)}. "
+                "Leave the algorithm out, or choose a method that makes vectors, such as MAI-F or FAMD."
+            )
+        for option in ("eps", "min_rows"):
+            if getattr(asked, option) != getattr(used, option):
+                takers = " or ".join(quote(name) for name, kind in ALGORITHMS.items() if option in kind.options)
+                other_method = "" if method.makes_vectors else ", with a method that makes vectors"
+                raise InputError(
+                    f"{self.clusterer.title} has no {option}. Leave it out, or choose the algorithm {takers}"
+                    f"{other_method}."
+                )
+
+    @property
+    def unused_settings(self) -> list[str]:
+        """The settings that were changed, and that its method does not take."""
+        unused = set(self.settings.changed()) - set(self.essentials.settings.changed())
+        if self.settings.device == "cpu":  # where a method that takes no device runs
+            unused.discard("device")
+        if self.settings.tau != Settings.tau and RECIPES[self.settings.recipe].gate == "own":
+            unused.add("tau")
+        return sorted(unused)
 
     @property
     def for_advice(self) -> "Pipeline":
@@ -155,7 +183,7 @@ class Pipeline:
         loose_points = points if model is embedding.model else Embedding.of(model, few).points
 
         def cluster(k: int) -> Partition | None:
-            """The mapped rows' clusters, or None if the least size leaves fewer than k."""
+            """The mapped rows' clusters, or None if there are fewer than k."""
             pipeline = self.for_advice.with_k(k)
             min_size = self.grouping.min_size
             if min_size and k > LeastSize.of(min_size, few).most_clusters:
@@ -165,7 +193,7 @@ class Pipeline:
                 partition = replace(partition, labels=partition.labels[features.mapped])
             else:
                 partition = pipeline.fit_points(few, points)
-            return None if min_size and partition.count < k else partition
+            return None if partition.count < k else partition
 
         return advise_k(few, points, loose_points, cluster, progress, ks)
 

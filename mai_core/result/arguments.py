@@ -12,7 +12,7 @@ from mai_core.base.checks import check_whole
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.progress import Progress, part, silent
 from mai_core.clustering.base import Grouping
-from mai_core.data.choices import Choices, chosen_dataset, notes_on_guesses
+from mai_core.data.choices import Choices, check_row_scaling, chosen_dataset, notes_on_guesses
 from mai_core.data.dataset import Dataset
 from mai_core.data.estimator import Names, Orders, Weights, as_names, as_orders
 from mai_core.data.examples import Example, Examples, examples_from, parse_rows
@@ -20,6 +20,7 @@ from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.roles import Guess, find_column, guess_roles
 from mai_core.data.text.pretrained import pretrained_for
 from mai_core.pipeline.least_size import checked_size
+from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.request import Request
 from mai_core.pipeline.segmentation import Edit
 from mai_core.pipeline.settings import Settings
@@ -111,7 +112,9 @@ class Arguments:
                 raise InputError(f"A range of k rises by 1, within 2 to {MOST_CLUSTERS}, unlike {quote(k)}.")
             k = None
         grouping = Grouping(self.algorithm, k, self.eps, self.min_rows, checked_size(self.min_size))
-        return Pipeline(self.method, settings, grouping)
+        pipeline = Pipeline(self.method, settings, grouping)
+        pipeline.check_options()
+        return pipeline
 
     def read(self, progress: Progress = silent) -> Table:
         """The table, read with the overrides that were given, and then rolled up and joined if that was asked."""
@@ -129,7 +132,7 @@ class Arguments:
     def request(
         self, table: Table, guesses: Mapping[str, Guess] | None = None, progress: Progress = silent
     ) -> tuple[Request, list[str]]:
-        """The request about `table`, and notes on the columns that were left out by a guess."""
+        """The request about `table`, and notes on the columns that a guess left out and the options that idle."""
         guesses = guesses or guess_roles(table)
         choices = self._choices(table)
         name = Path(self.table).name if isinstance(self.table, str | os.PathLike) else UNNAMED
@@ -145,8 +148,26 @@ class Arguments:
         names = _mapping(self.name, flags.parse_names)
         edits = self._edits()
         dataset = dataset.with_text_models(pretrained_for(self._text_models(dataset), dataset.repaired, progress))
+        check_row_scaling(dataset, choices)
         request = Request(dataset, pipeline, k_range, examples, edits, names)
-        return request, notes_on_guesses(dataset, choices, guesses)
+        return request, [*notes_on_guesses(dataset, choices, guesses), *self._notes_on_unused(pipeline)]
+
+    def _notes_on_unused(self, pipeline: Pipeline) -> list[str]:
+        """Name the options that do nothing here, but are accepted so that one call can try every method."""
+        notes = []
+        title = pipeline.clusterer.title
+        if self.k is not None and not pipeline.takes_k:
+            notes.append(f"k is not used: {title} finds its own number of clusters. To set it, use k-means or Ward.")
+        if unused := pipeline.unused_settings:
+            method = METHODS[self.method]
+            taker = f"the recipe {quote(pipeline.settings.recipe)}" if method.is_mai else method.title
+            notes.append(f"Not used, since {taker} has no such setting: {quote_some(unused, len(unused))}.")
+        if self.examples is not None and self.algorithm != Grouping.algorithm:
+            notes.append(
+                f"The clusters follow your examples, and not {title}, which makes only the automatic clusters that the "
+                "verdict is about."
+            )
+        return notes
 
     def _choices(self, table: Table) -> Choices:
         columns = list(table.frame)

@@ -72,7 +72,9 @@ class ColumnChoices:
         self.set_spec([column], merges=(), order=guessed_order if is_ordered else None)
 
     def centre_answers(self, centred: bool) -> None:
-        self.set_spec(self._decisions.dataset.features.preparation.orders, centred=centred)
+        """Centre the ordered columns or stop. Grouping them by pattern would override the centring, so it ends."""
+        changes = {"centred": True, "by_pattern": False} if centred else {"centred": False}
+        self.set_spec(self._decisions.dataset.features.preparation.orders, **changes)
 
     def group_by_pattern(self, columns: Iterable[str]) -> None:
         """Take the overall level out of these columns, and out of no others."""
