@@ -40,7 +40,7 @@ class Contrast:
 
 def contrasts(columns: Iterable[Column], members: np.ndarray) -> list[Contrast]:
     """Set the group against the whole table in each column, and rank the results by falling test value."""
-    by_column = [_contrast(column, members) for column in columns]
+    by_column = [contrast_in(column, members) for column in columns]
     return sorted(by_column, key=lambda contrast: -abs(contrast.test_value))
 
 
@@ -64,15 +64,20 @@ def sentence(ranked: list[Contrast], most: int = 3) -> str:
     """Join the leading contrasts into one sentence."""
     text = "; ".join(contrast.phrase for contrast in leading(ranked, most))
     if not text:
-        return "Close to the whole table in every column."
+        is_close = all(abs(contrast.effect) < NOTABLE for contrast in ranked)
+        return "Close to the whole table in every column." if is_close else "No difference is larger than chance gives."
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _contrast(column: Column, members: np.ndarray) -> Contrast:
+def contrast_in(column: Column, members: np.ndarray) -> Contrast:
+    """Set the group against the whole table in one column."""
     has_values = (column.weights * members).any()
     difference = column.difference(members) if has_values else None
     if difference is None:
         return Contrast(column.name, level=None, effect=0, test_value=0, phrase="", tag="", trait=np.empty(0))
+    rows = column.counted_rows(members)
+    if difference.rows is not None:
+        rows = min(rows, difference.rows)
     return Contrast(
         column.name,
         level=difference.level,
@@ -81,7 +86,7 @@ def _contrast(column: Column, members: np.ndarray) -> Contrast:
         phrase=difference.phrase,
         tag=difference.tag,
         trait=_standard_scores(column, difference.values),
-        is_slim=bool((difference.rows or np.count_nonzero(column.weights[members])) < FEWEST_ROWS),
+        is_slim=rows < FEWEST_ROWS,
         further=difference.further,
     )
 

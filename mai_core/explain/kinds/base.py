@@ -21,6 +21,7 @@ from mai_core.explain.wording import readable, share_text, topic_text
 FEWEST_ROWS = 5  # on which a name, or a figure in a file for others, may rest
 ROWS_A_SQUARED_SKEW = 25
 LONGEST_TITLE = 90  # characters, in a sentence
+NEARLY_ALL = 0.9  # the share of a group that must have something, for its name to say so with no "mostly"
 
 
 @dataclass(eq=False)
@@ -68,6 +69,10 @@ class Column(ABC):
     def map_groups(self) -> tuple[np.ndarray, list[str]] | None:
         """Return each row's colour on a map (−1 for a gap) and the colours' names, or None if the cells serve."""
         return None
+
+    def centres(self, members: np.ndarray) -> np.ndarray:
+        """Return the profile's figures for how high a group stands, the mean first. Unordered kinds have none."""
+        return np.empty(0)
 
     @property
     def is_two_way(self) -> bool:
@@ -135,6 +140,25 @@ class Column(ABC):
         if level is not None:
             return f"{readable(self.title)}: {'more' if is_above else 'less'} often {level}"
         return f"{'Higher' if is_above else 'Lower'} {topic_text(self.title)}"
+
+    def share_tag(self, members: np.ndarray, share: float, what: str, title: str = "") -> str:
+        """Name a group after something that is commoner in it than in the table, and say how common.
+
+        `share` is of the group's rows that have a value. A `title` is for words that mean nothing alone.
+        """
+        if self.not_asked is not None:  # unlike a missing value, such a row is known not to have it
+            share *= 1 - self.not_asked[members].mean()
+        if share >= NEARLY_ALL:
+            words = [title, what]
+        elif share > 0.5:
+            words = [title, "mostly", what]
+        else:
+            words = ["more", title, what]
+        return " ".join(filter(None, words))
+
+    def counted_rows(self, marked: np.ndarray) -> int:
+        """Count the marked rows that enter a figure, which takes a value and a weight above 0."""
+        return int(np.count_nonzero(self.weights[marked]))
 
     def share_words(self, level: str) -> str:
         """Head a level's share on a card."""

@@ -55,10 +55,14 @@ class CategoricalColumn(LevelledColumn):
         else:
             here, everywhere = self.base_notes(members)
             phrase = f"{share_text(inside)} with {what}{here}, against {share_text(overall)}{everywhere}"
-        tag = self._yes_tag(inside, overall) if at == self.yes else self._level_tag(self.levels[at], inside, overall)
-        has_level = (self.codes == at).astype(float)
-        rows = int(has_level[members if inside > overall else self.everyone].sum())
-        return Difference(has_level, self.effect(has_level, members), phrase, tag, self.levels[at], rows)
+        if at == self.yes:
+            tag = self._yes_tag(members, inside, overall)
+        else:
+            tag = self._level_tag(members, self.levels[at], inside, overall)
+        has_level = self.codes == at
+        rows = self.counted_rows(has_level & members if inside > overall else has_level)
+        values = has_level.astype(float)
+        return Difference(values, self.effect(values, members), phrase, tag, self.levels[at], rows)
 
     def _telling_level(self, members: np.ndarray) -> int:
         """Pick the most over-represented level, unless one that is wholly absent says more."""
@@ -69,32 +73,27 @@ class CategoricalColumn(LevelledColumn):
             telling = np.where(self.shares(members) == 0, -telling, telling)
         return int(np.where(self.is_listed, telling, -np.inf).argmax())
 
-    def _yes_tag(self, inside: float, overall: float) -> str:
+    def _yes_tag(self, members: np.ndarray, inside: float, overall: float) -> str:
         """Name a group by its share of yes, against the table's."""
         topic = tag_text(self.title)
         if inside == 0:
             return f"no {topic}"
         if inside < overall:
             return f"less {topic}"
-        if inside > 0.5:
-            return f"with {topic}"
-        return f"more {topic}"
+        return self.share_tag(members, inside, f"with {topic}" if inside > 0.5 else topic)
 
-    def _level_tag(self, level: str, inside: float, overall: float) -> str:
+    def _level_tag(self, members: np.ndarray, level: str, inside: float, overall: float) -> str:
         """Name a group by its share of a level, against the table's."""
         if level == NO_LEVEL:  # the file does not say what the dropped level was called
             level = f"other {self.title}"
         topic = tag_text(level)
         is_vague = sum(map(str.isalpha, level)) < FEWEST_LETTERS or VAGUE_LEVELS.fullmatch(level)
-        if is_vague and inside < overall and level.lower().startswith("not "):
-            return f"{tag_text(self.title)} {topic[len('not ') :]}"
-        if is_vague:
-            topic = f"{tag_text(self.title)} {topic}"
-        if inside < overall:
-            return f"not {topic}"
-        if inside > 0.5:
-            return topic
-        return f"more {topic}"
+        title = tag_text(self.title) if is_vague else ""
+        if inside >= overall:
+            return self.share_tag(members, inside, topic, title)
+        if inside == 0 and level.lower().startswith("not "):
+            return f"{title} other than {topic}"
+        return " ".join(filter(None, ["less" if inside else "not", title, topic]))
 
     def grid_cell(self, members: np.ndarray, level: str | None) -> GridCell:
         at = self.levels.index(level or "")

@@ -67,28 +67,48 @@ class ContinuousColumn(Column):
             return float(np.median(self.values[counted]))
         return float(np.quantile(self.values[counted], 0.5, weights=self.weights[counted], method="inverted_cdf"))
 
-    def difference(self, members: np.ndarray) -> Difference:
+    def difference(self, members: np.ndarray) -> Difference | None:
         effect = self.effect(self.ranks, members)
         topic = tag_text(without_unit(self.title))
         has_some = self.values != 0
         starts_at_zero = not self.style.is_date and np.nanmin(self.values) == 0
         if starts_at_zero and not has_some[members & self.known].any():
             phrase = self.none_has(members, f"any {self.quoted_title}", self.average(has_some, self.everyone))
-            return Difference(self.ranks, effect, phrase, f"no {topic}")
+            return Difference(self.ranks, effect, phrase, f"no {topic}", rows=self.counted_rows(has_some))
 
         show = self.style.show
-        measure = "median"
-        inside = self.median(members)
-        overall = self.overall_median
-        # Medians that read the same, or that point against the ranks, would not show the difference.
-        if show(inside) == show(overall) or (inside > overall) != (effect > 0):
-            measure = "mean"
-            inside = self.average(self.values, members)
-            overall = self.average(self.values, self.everyone)
-        comparative, adjective = self._direction_words(inside > overall)
+        mean, median = self.centres(members)
+        overall_mean = self.average(self.values, self.everyone)
+        if (median - self.overall_median) * effect > 0 and show(median) != show(self.overall_median):
+            measure, inside, overall = "median", median, self.overall_median
+        elif (mean - overall_mean) * effect > 0:
+            measure, inside, overall = "mean", mean, overall_mean
+        else:
+            return None  # no figure of the profile bears the ranks out
+        words = self._direction_words(effect > 0)
         here, everywhere = self.base_notes(members)
         figures = f"{measure} {show(inside)}{here} against {show(overall)}{everywhere}"
-        return Difference(self.ranks, effect, f"{comparative} {self.quoted_title}, {figures}", f"{adjective} {topic}")
+        adjective, rows = self.lean_tag(members, effect > 0, *words)
+        phrase = f"{words[0]} {self.quoted_title}, {figures}"
+        return Difference(self.ranks, effect, phrase, f"{adjective} {topic}", rows=rows)
+
+    def centres(self, members: np.ndarray) -> np.ndarray:
+        return np.array([self.average(self.values, members), self.median(members)])
+
+    def lean_tag(self, members: np.ndarray, is_above: bool, comparative: str, adjective: str) -> tuple[str, int | None]:
+        """Return the words for a group whose mean or median leans this way, and its `Difference.rows`.
+
+        The adjective, such as "high", takes both figures. With only one of them, the group is merely "higher".
+        """
+        sign = 1 if is_above else -1
+        mean, median = self.centres(members)
+        if sign * (mean - self.average(self.values, self.everyone)) <= 0:
+            return f"{comparative} median", None
+        median_lead = sign * (median - self.overall_median)
+        if median_lead > 0 or sign * median == np.nanmax(sign * self.values):  # as a median of 0 in a count
+            return adjective, None
+        rows_beyond = self.counted_rows(members & (sign * (self.values - self.overall_median) > 0))
+        return comparative if median_lead == 0 else f"{comparative} mean", rows_beyond
 
     def _direction_words(self, is_above: bool) -> tuple[str, str]:
         """Return the word for a sentence, and the word for a name."""

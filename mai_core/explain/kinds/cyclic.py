@@ -181,10 +181,9 @@ class CyclicColumn(Column):
         )
         # The best of so many arcs would often look notable by chance, so the effect is that of a direction.
         towards = self._towards(members)
-        rows = int((is_within & members).sum())
-        return Difference(
-            towards, self.effect(towards, members), phrase, f"{tag_text(self.title)} {words}", words, rows
-        )
+        tag = self.share_tag(members, inside, words, tag_text(self.title))
+        rows = self.counted_rows(is_within & members)
+        return Difference(towards, self.effect(towards, members), phrase, tag, words, rows)
 
     def grid_cell(self, members: np.ndarray, level: str | None) -> GridCell:
         is_within = self._is_within(self.arcs[level or ""], self.steps)

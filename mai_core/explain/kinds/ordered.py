@@ -46,6 +46,26 @@ class OrderedColumn(LevelledColumn):
         values = np.where(self.known, self.codes, np.nan)
         return ContinuousColumn(self.name, self.title, self.weights, self.known, values)
 
+    @cached_property
+    def steps(self) -> list[float]:
+        """The number that each level stands for: its own, or else its place from 1."""
+        return _numbers(self.levels) or list(range(1, len(self.levels) + 1))
+
+    @cached_property
+    def scores(self) -> ContinuousColumn:
+        """Each cell's step, as a column of numbers."""
+        values = np.append(self.steps, np.nan)[self.codes]
+        return ContinuousColumn(self.name, self.title, self.weights, self.known, values)
+
+    @cached_property
+    def is_top_two(self) -> np.ndarray:
+        return (self.codes >= len(self.levels) - 2).astype(float)
+
+    @cached_property
+    def rising(self) -> ContinuousColumn:
+        """The scores, or the places if the user's order runs against the levels' own numbers."""
+        return self.scores if self.steps == sorted(self.steps) else self.places
+
     @property
     def is_listed(self) -> np.ndarray:
         return ~self.is_pooled
@@ -60,8 +80,11 @@ class OrderedColumn(LevelledColumn):
         all_are_zero = self.levels[0] == "0" and inside[0] == 1
         if len(self.levels) < 2 or all_are_zero:
             phrase = self.none_has(members, f"any {self.quoted_title}", 1 - self.overall[0])
-            return Difference(ranks, effect, phrase, f"no {topic}")
+            return Difference(ranks, effect, phrase, f"no {topic}", rows=self.counted_rows(self.codes > 0))
 
+        mean_lead, median_lead = effect * (self.rising.centres(members) - self.rising.centres(self.everyone))
+        if mean_lead <= 0 or median_lead < 0:
+            return None  # the profile's figures do not bear the ranks out
         is_above = effect > 0
         end, end_text = self._telling_end(inside, is_above)
         here, everywhere = self.base_notes(members)
@@ -69,7 +92,14 @@ class OrderedColumn(LevelledColumn):
         of_table = f"{share_text(self.overall[end].sum())}{everywhere}"
         comparative, adjective = self._direction_words(is_above)
         phrase = f"{comparative} {self.quoted_title}, {of_group} against {of_table}"
-        return Difference(ranks, effect, phrase, f"{adjective} {topic}")
+        words, rows = self.rising.lean_tag(members, is_above, comparative, adjective)
+        if adjective.startswith("agrees"):  # which is a comparative already
+            words = adjective
+        return Difference(ranks, effect, phrase, f"{words} {topic}", rows=rows)
+
+    def centres(self, members: np.ndarray) -> np.ndarray:
+        top_two = [self.average(self.is_top_two, members)] if self.is_rating else []
+        return np.append(self.rising.centres(members), top_two)
 
     def _telling_end(self, inside: np.ndarray, is_above: bool) -> tuple[slice, str]:
         """Cut the scale where the group's shares differ most, and return the end that it leans to, with its words."""
@@ -102,11 +132,9 @@ class OrderedColumn(LevelledColumn):
         if not self.is_rating:
             yield from super().figures(groups)
             return
-        steps = _numbers(self.levels) or list(range(1, len(self.levels) + 1))
-        scores = np.append(steps, np.nan)[self.codes]
-        is_top = (self.codes >= len(self.levels) - 2).astype(float)
-        yield self._mean_figure(f"Mean, {steps[0]:g} to {steps[-1]:g}", "amount", scores, groups)
-        yield self._mean_figure(TOP_TWO, "share", is_top, groups)
+        title = f"Mean, {self.steps[0]:g} to {self.steps[-1]:g}"
+        yield self._mean_figure(title, "amount", self.scores.values, groups)
+        yield self._mean_figure(TOP_TWO, "share", self.is_top_two, groups)
 
     def _mean_figure(self, title: str, kind: FigureKind, values: np.ndarray, groups: list[np.ndarray]) -> Figure:
         means = np.array([self.average(values, members) for members in [self.everyone, *groups]])

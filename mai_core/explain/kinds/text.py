@@ -64,8 +64,8 @@ class TextColumn(Column):
             shares = ", ".join(f"{self._quoted(term)} in {self._share(term, members)}" for term in others)
             phrase += f" (also {shares})"
         level, *further = map(self.mentions.shown, scores)
-        rows = int(has[members if commoner else self.everyone].sum())
-        tag = self._tag(scores) if commoner else f"{'less' if has[members].any() else 'no'} {self._tag(scores)}"
+        rows = self.counted_rows(has & members if commoner else has)
+        tag = self._tag(scores, members, is_commoner=bool(commoner))
         return Difference(has.astype(float), self.effect(has, members), phrase, tag, level, rows, tuple(further))
 
     @property
@@ -140,13 +140,17 @@ class TextColumn(Column):
         telling = [term for group in comparisons for term in group.commoner(each) or group.rarer(1)]
         return list(dict.fromkeys(telling)) or self.mentions.terms[:TOLD_TERMS]
 
-    def _tag(self, scores: dict[str, float]) -> str:
-        """Name a group by its best term, and a second if that is strong."""
+    def _tag(self, scores: dict[str, float], members: np.ndarray, is_commoner: bool) -> str:
+        """Name a group by its best term, and a second if that is strong. A row counts if it has either."""
         first, *others = scores
         least = SECOND_IN_A_NAME * scores[first]
-        seconds = [term for term in others[:1] if scores[term] >= least]
-        words = " / ".join(map(self.mentions.shown, [first, *seconds]))
-        return f"{tag_text(self.title)} {words}" if self.mentions.are_codes else words
+        terms = [first, *(term for term in others[:1] if scores[term] >= least)]
+        words = " / ".join(map(self.mentions.shown, terms))
+        title = tag_text(self.title) if self.mentions.are_codes else ""
+        share = self.average(np.any([self.mentions.rows_with(term) for term in terms], axis=0), members)
+        if is_commoner:
+            return self.share_tag(members, share, words, title)
+        return " ".join(filter(None, ["less" if share else "no", title, words]))
 
     @cached_property
     def _terms_by_level(self) -> dict[str, str]:
