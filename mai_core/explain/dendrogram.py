@@ -157,4 +157,4 @@ class _Grower:
 
 def _has_enough_outside(column: Column, members: np.ndarray) -> bool:
     """Tell whether enough of the sibling's rows have a value. "High income" says that theirs is low."""
-    return np.count_nonzero(column.weights[~members]) >= FEWEST_ROWS
+    return int(np.count_nonzero(column.weights[~members])) >= FEWEST_ROWS
