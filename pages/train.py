@@ -10,7 +10,7 @@ from mai_core.ui.data_rows import filter_summary
 from mai_core.ui.maps import linked_maps, panel_of, watch_twins, with_twin
 from mai_core.ui.navigation import end_page, go_button
 from mai_core.ui.shell import enter
-from mai_core.ui.train import change_since_last_run, live_view, score_jobs, wait_if_quick
+from mai_core.ui.train import change_since_last_run, dials_meaning, live_view, score_jobs, wait_if_quick
 from mai_core.ui.waiting import keep_waiting, mark_stale, need_table, ready, show_failure, watch
 
 tab = enter("Train", "Two instructors, each with its own view of a row, teach each other which rows are alike.")
@@ -33,7 +33,7 @@ with st.container(border=True, gap="xsmall"):
     with device:
         controls.device_box(ws)
     with st.container():
-        controls.dials_meaning(ws)
+        dials_meaning(ws)
     with st.expander("Advanced", type="compact"):
         controls.advanced(ws)
 if note := one_kind_note(dataset.features.prepared):

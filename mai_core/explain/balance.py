@@ -1,4 +1,4 @@
-"""How much the categories and the numbers count under the default recipe, worked out before any training."""
+"""How much the categories and the numbers count: as the default recipe aims, and as a trained model has them."""
 
 import numpy as np
 import pandas as pd
@@ -6,16 +6,38 @@ import pandas as pd
 from mai_core.base.sampling import sample_rows
 from mai_core.data.features import Features
 from mai_core.pipeline.settings import Settings
+from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.filling import fit_filler
 from mai_core.representations.mai.guide import Shares, guide_shares
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.representations.mai.views import Views
 
 ROWS = 5_000
+SHUFFLED_ROWS = 500
+
+
+def trained_category_share(features: Features, embedding: Embedding) -> float:
+    """Return the categories' share of a trained embedding, which training can leave far from the guide's.
+
+    Each row takes another's categories, and then another's numbers. The share is of the squared distance it moves.
+    """
+    frame = features.sampled.iloc[sample_rows(len(features.sample), SHUFFLED_ROWS)]
+    donors = frame.iloc[np.random.default_rng(0).permutation(len(frame))].set_axis(frame.index)
+    categorical = features.prepared.categorical
+    points = embedding.project(frame)
+
+    def moved_by(names: list[str]) -> float:
+        mixed = frame.copy()
+        mixed[names] = donors[names]
+        return float(((embedding.project(mixed) - points) ** 2).sum())
+
+    by_categories = moved_by(list(categorical))
+    by_numbers = moved_by([name for name in frame if name not in categorical])
+    return by_categories / (by_categories + by_numbers or 1)
 
 
 class Balance:
-    """The guide's shares for one table. Making one takes a moment; trying settings on it is quick."""
+    """The guide's shares for one table, at which training aims. Once it is made, trying settings is quick."""
 
     def __init__(self, features: Features) -> None:
         schema = features.prepared

@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 from urllib.parse import urljoin
 
 import streamlit as st
 
-from mai_core.base.errors import InputError
 from mai_core.explain.lessons import Gates
 from mai_core.figures.clusters import share_bars
 from mai_core.pipeline.least_size import LeastSize, checked_size
@@ -19,7 +17,7 @@ from mai_core.representations.mai.recipes import RECIPES
 from mai_core.ui import widgets
 from mai_core.ui.charts import chart
 from mai_core.ui.session import is_local
-from mai_core.ui.waiting import ready, watch
+from mai_core.ui.waiting import ready
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.links import link_query
 from mai_core.workspace.state import Workspace
@@ -54,8 +52,9 @@ def _dial(ws: Workspace, name: str, is_live: bool) -> tuple[Any, Callable[[Any],
 def tau_slider(ws: Workspace, is_live: bool = False) -> None:
     hint = (
         "A continuous value is coupled with a category only where the two occur together with at least this "
-        "density. A category counts as far as its gates are open, so a higher τ silences the rare categories first, "
-        "and then all of them."
+        "density. Training aims to count a category as far as its gates are open, so a higher τ drops the rare ones "
+        "first, and then all of them. With every gate closed and λ near 0, the coupled view holds nothing but the "
+        "categories, so they count all the same."
     )
     widgets.stepped_slider("τ, the density threshold", TAUS, *_dial(ws, "tau", is_live), help=hint)
 
@@ -170,42 +169,12 @@ def gates(ws: Workspace) -> Gates | None:
     return ws.results.latest("gates", version, lambda: Gates(dataset.features, settings))
 
 
-def dials_meaning(ws: Workspace) -> None:
-    """What τ and λ will do, before any training."""
-    features, settings = ws.dataset.features, ws.settings
-    if not features.prepared.continuous or not features.prepared.categories:
-        return  # the page's note says so
-    if not RECIPES[settings.recipe].guided:
-        has_tau = RECIPES[settings.recipe].gate != "own"
-        st.caption(
-            f"In this recipe {'τ and λ act' if has_tau else 'there is no τ, and λ acts'} only on the coupled view."
-        )
-        return
-    job = ws.balance()
-    if watch([job], lambda: st.caption("Weighing the columns…")) or not job.done:
-        return
-    try:
-        share = ws.results.latest(
-            "share", (job, settings.tau, settings.lam), partial(job.result.of_categories, settings)
-        )
-    except InputError:  # too wide to couple; training says so in full
-        return
-    advice = (
-        "Raise τ or λ to give the numbers more say." if share > 0.25 else "Lower λ to give the categories more say."
-    )
-    st.html(
-        f'<div class="mai-line mai-wrap"><span>Categories count <b>{share:.0%}</b></span><div class="mai-balance">'
-        f'<i style="width:{share:.1%}"></i></div><span>numbers <b>{1 - round(share, 2):.0%}</b></span>'
-        f'<span class="mai-quiet">{advice}</span></div>'
-    )
-
-
 def column_counts(ws: Workspace) -> None:
     """Before any training."""
     if ws.problem or not ready(job := ws.balance()):
         return
-    chart(share_bars(job.result.by_column(ws.settings), "How much each column counts in the default MAI"), "counts")
-    st.caption("Columns that go with many others count for more. Your weights, τ and λ are included.")
+    chart(share_bars(job.result.by_column(ws.settings), "Each column's weight in training the default MAI"), "counts")
+    st.caption("Columns that go with many others get more. Your weights, τ and λ are included.")
 
 
 def share_link(ws: Workspace, route: str) -> None:

@@ -348,21 +348,35 @@ def test_a_forgotten_table_is_let_go(penguins, monkeypatch):
 def test_the_dials_say_what_they_do_before_training_and_what_they_did_after(penguins, monkeypatch, is_quick):
     monkeypatch.setattr("mai_core.workspace.training.LIVE_SECONDS", np.inf if is_quick else 0)
 
-    def balance():
-        return int(
-            re.search(r"Categories count <b>(\d+)", " ".join(html.proto.body for html in penguins.app.get("html")))[1]
-        )
+    def balance(heading):
+        return int(re.search(rf"{heading} <b>(\d+)", " ".join(html.proto.body for html in penguins.app.get("html")))[1])
 
     penguins.open("train")
-    before = balance()
+    before = balance("Categories count")
     penguins.widget("select_slider", "λ").set_value(0.0)
     penguins.settle()
-    assert balance() > before
     assert ("Stale" in penguins.words()) != is_quick
     if not is_quick:
+        aim = balance("Training aims at categories")
+        penguins.widget("select_slider", "λ").set_value(0.05)
+        penguins.settle()
+        assert balance("Training aims at categories") < aim
+        penguins.widget("select_slider", "λ").set_value(0.0)
+        penguins.settle()
         penguins.press("Train")
         penguins.settle()
+    assert balance("Categories count") > before
     assert re.search(r"\d+ of the 344 rows changed cluster", penguins.words())
+
+
+def test_the_categories_share_is_the_trained_models_even_with_every_gate_closed(penguins, monkeypatch):
+    monkeypatch.setattr("mai_core.workspace.training.LIVE_SECONDS", np.inf)
+    penguins.open("train")
+    for dial, value in (("τ", 2.0), ("λ", 0.0)):
+        penguins.widget("select_slider", dial).set_value(value)
+        penguins.settle()
+    shown = " ".join(html.proto.body for html in penguins.app.get("html"))
+    assert int(re.search(r"Categories count <b>(\d+)", shown)[1]) > 30
 
 
 def test_a_map_of_noise_says_that_its_clumps_mean_nothing(visitor, tmp_path):
