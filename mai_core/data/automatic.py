@@ -9,6 +9,7 @@ from mai_core.base.records import TEXT, Field, Many, NewerFormat
 DUMMIES = "dummies"
 SKIP_LOGIC = "skip-logic"
 RARE_VALUES = "rare-values"
+MISSING_CODES = "missing-codes"
 
 Automatic = tuple[str, ...]  # the names of the choices that are on, in the order of `CHOICES`
 
@@ -34,6 +35,11 @@ CHOICES = {
         "placing rare values",
         "Rare answers are kept apart, and MAI places each by what it occurs with.",
         "The table has many rare values, and MAI is not placing them by what they occur with.",
+    ),
+    MISSING_CODES: AutomaticChoice(
+        "taking codes as missing",
+        "A repeated negative code outside a column's other values counts as missing.",
+        "Some columns repeat a code such as −99 outside their other values, and it is taken as it stands.",
     ),
 }
 ALL_ON: Automatic = tuple(CHOICES)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, count, quote, quote_some
-from mai_core.data.automatic import ALL_ON, DUMMIES, RARE_VALUES, SKIP_LOGIC, Automatic, turned_off
+from mai_core.data.automatic import ALL_ON, DUMMIES, MISSING_CODES, RARE_VALUES, SKIP_LOGIC, Automatic, turned_off
 from mai_core.data.cautions import cautions
 from mai_core.data.features import Features
 from mai_core.data.filters import RowFilter
@@ -31,6 +31,7 @@ from mai_core.data.text.as_written import notes_beside_text, with_text_columns
 from mai_core.data.text.offers import text_offer
 from mai_core.data.text.pretrained import Pretrained
 from mai_core.data.text.prose import is_prose
+from mai_core.reading.missing_codes import MissingCodes, evident_codes, without_missing_codes
 from mai_core.reading.notes import Doubt
 from mai_core.reading.table import Table
 
@@ -55,8 +56,13 @@ class Dataset:
 
     @cached_property
     def repaired(self) -> pd.DataFrame:
-        """Every row, as the specs have it."""
-        return repaired(self._typed.frame, self.specs)
+        """Every row, as the specs have it, and without the codes that are taken as missing."""
+        return without_missing_codes(repaired(self._typed.frame, self.specs), self.missing_codes)
+
+    @cached_property
+    def missing_codes(self) -> MissingCodes:
+        """The codes that are taken as missing unasked. They were found on reading, and are saved with the table."""
+        return evident_codes(self._typed.doubts) if MISSING_CODES in self.automatic else {}
 
     @cached_property
     def kept(self) -> np.ndarray:
@@ -78,11 +84,11 @@ class Dataset:
 
     @cached_property
     def reshaping(self) -> Reshaping:
-        """What the automatic choices do to this table. They look only at the clustered columns."""
-        reshaping = Reshaping()
+        """What the automatic choices do to this table. Folds and skips are sought only in the clustered columns."""
+        reshaping = Reshaping(missing_codes=self.missing_codes)
         if DUMMIES in self.automatic:
             candidates = {name for name in _clustered(self.specs) if self._may_be_dummy(name)}
-            reshaping = Reshaping(find_folds(self.repaired, candidates))
+            reshaping = replace(reshaping, folds=find_folds(self.repaired, candidates))
         if SKIP_LOGIC in self.automatic:
             skips = find_skips(reshaping.described(self.table.frame), _clustered(reshaping.specs(self.specs)))
             reshaping = replace(reshaping, skips=skips)
@@ -103,7 +109,27 @@ class Dataset:
             notes[SKIP_LOGIC] = skips_note(self.reshaping.skips)
         if RARE_VALUES in self.automatic and (note := rare_values_note(self.features)):
             notes[RARE_VALUES] = note
+        if note := self.missing_codes_note:
+            notes[MISSING_CODES] = note
         return notes
+
+    @cached_property
+    def missing_codes_note(self) -> str:
+        """A sentence on the cells that are taken as missing unasked, in the columns that are in use; or nothing."""
+        filtered = {condition.column for condition in self.row_filter.conditions}
+        cells = {}
+        for name in self.missing_codes:
+            spec = self.specs[name]
+            taken = spec.repaired(self.source.frame[name]).count() - self.repaired[name].count()
+            if taken and (spec.role != "ignore" or name in filtered):
+                cells[name] = int(taken)
+        if not cells:
+            return ""
+        codes = dict.fromkeys(code for name in cells for code in self.missing_codes[name])
+        return (
+            f"Took {quote_some(codes)} as missing in {count(sum(cells.values()), 'cell')}, since that is a usual code "
+            f"for no answer and lies outside the other values of {quote_some(cells)}."
+        )
 
     @cached_property
     def forgone(self) -> list[str]:
@@ -135,12 +161,13 @@ class Dataset:
 
     @property
     def open_doubts(self) -> list[Doubt]:
-        """The reader's doubts about columns in use that the specs do not settle."""
+        """The reader's doubts about columns in use that neither the specs nor an automatic choice settle."""
         specs = self.specs
         return [
             doubt
             for doubt in self._typed.doubts
             if specs[doubt.column].role != "ignore"
+            and not (doubt.is_evident and MISSING_CODES in self.automatic)
             and not (doubt.gap_codes and set(doubt.gap_codes) <= set(specs[doubt.column].gap_codes))
         ]
 
@@ -195,7 +222,8 @@ class Dataset:
             spec = replace(spec, role="categorical", order=tuple(order))
         elif kind in added_kinds():
             asked = spec.parameter if parameter is None else parameter
-            spec = spec.as_added(kind, self.source.frame[column], self.source.formats[column], asked)
+            as_read = without_missing_codes(self.source.frame[[column]], self.missing_codes)[column]
+            spec = spec.as_added(kind, as_read, self.source.formats[column], asked)
         else:
             spec = replace(spec, role=kind, order=spec.order if kind in UNUSED_ROLES else None)
         spec = replace(spec, is_outcome=spec.is_outcome and kind == "describe")
@@ -302,7 +330,7 @@ class Dataset:
     @property
     def unused_survey_weights(self) -> list[str]:
         ignored = [] if self.columns("row-weight") else self.columns("ignore")
-        return [name for name in ignored if is_survey_weight(name, self.source.frame[name])]
+        return [name for name in ignored if is_survey_weight(name, self.repaired[name])]
 
     @cached_property
     def sampled_rows(self) -> np.ndarray:

@@ -1,23 +1,28 @@
 """What the automatic choices do to a table's columns, as fixed rules that new rows follow too."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from mai_core.base.records import Many, Record
+from mai_core.base.records import TEXT, Field, Keyed, Many, Record
 from mai_core.data.folds import FOLD, Fold
 from mai_core.data.skips import NOT_ASKED, SKIP, Skip
 from mai_core.data.specs import ColumnSpec, Specs
+from mai_core.reading.missing_codes import MissingCodes, without_missing_codes
 
 
 @dataclass(frozen=True)
 class Reshaping:
-    """The 0/1 columns that are folded, and the blanks that mean "not asked". Frames here are already repaired."""
+    """The 0/1 columns that are folded, the blanks that mean "not asked", and the codes that mean "missing".
+
+    Frames here are already repaired by their specs.
+    """
 
     folds: tuple[Fold, ...] = ()
     skips: tuple[Skip, ...] = ()
+    missing_codes: MissingCodes = field(default_factory=dict)
 
     def fold_named(self, name: str) -> Fold | None:
         return next((fold for fold in self.folds if fold.name == name), None)
@@ -58,7 +63,11 @@ class Reshaping:
         return frame
 
     def for_methods(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return self.with_stand_ins(self.described(frame))
+        return self.with_stand_ins(self.described(without_missing_codes(frame, self.missing_codes)))
 
 
-RESHAPING = Record("reshaping", Reshaping, {"folds": Many(FOLD, tuple), "skips": Many(SKIP, tuple)})
+RESHAPING = Record(
+    "reshaping",
+    Reshaping,
+    {"folds": Many(FOLD, tuple), "skips": Many(SKIP, tuple), "missing_codes": Field(Keyed(Many(TEXT)), default={})},
+)

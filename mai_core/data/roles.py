@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from mai_core.data.logs.steps import steps_of
 from mai_core.data.logs.summaries import SUMMARIES, definition
 from mai_core.reading import limits
 from mai_core.reading.gaps import spelling_key
+from mai_core.reading.missing_codes import evident_codes, without_missing_codes
 from mai_core.reading.numbered_dates import are_serials
 from mai_core.reading.table import ColumnFormat, Table
 
@@ -79,6 +80,7 @@ class Guess:
 
 def guess_roles(table: Table) -> dict[str, Guess]:
     """Guess each column by itself, and then apply the rules that need the whole table."""
+    table = replace(table, frame=without_missing_codes(table.frame, evident_codes(table.doubts)))
     guesses = {name: _guess(name, table.frame[name], table.formats[name]) for name in table.frame}
     if _has_row_numbers(table) and guesses["column 1"].role != "ignore":
         guesses["column 1"] = Guess("ignore", "an ID: row numbers under no name")

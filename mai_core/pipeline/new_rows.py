@@ -25,6 +25,7 @@ from mai_core.pipeline.names import cluster_columns, cluster_name
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.reading.columns import as_text
 from mai_core.reading.gaps import is_gap_among_numbers, spelling_key
+from mai_core.reading.missing_codes import without_missing_codes
 from mai_core.reading.source import Source
 from mai_core.reading.table import Dialect, Table
 
@@ -88,7 +89,7 @@ def assign_rows(
         batch = replace(batch, details=own.details)
     table = read_like(source, dialect, segmentation.steps, formats, optional, batch, part(progress, 0, 0.4))
     as_read = _matched(table.frame, needed, optional)
-    cleaned = repaired(as_read, segmentation.specs)
+    cleaned = without_missing_codes(repaired(as_read, segmentation.specs), segmentation.reshaping.missing_codes)
     all_columns = segmentation.reshaping.for_methods(cleaned)
     frame = all_columns[schema.columns]
 

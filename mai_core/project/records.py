@@ -85,7 +85,15 @@ DIALECT = Record(
     },
 )
 DOUBT = Record(
-    "doubt", Doubt, {"column": TEXT, "text": TEXT, "gap_codes": Many(TEXT), "may_be_dates": Field(FLAG, default=False)}
+    "doubt",
+    Doubt,
+    {
+        "column": TEXT,
+        "text": TEXT,
+        "gap_codes": Many(TEXT),
+        "may_be_dates": Field(FLAG, default=False),
+        "is_evident": Field(FLAG, default=False),
+    },
 )
 _TABLE_FIELDS: Fields = {
     "typed": Field(FrameForm(), "frame"),

@@ -13,6 +13,7 @@ class Doubt:
     text: str
     gap_codes: list[str] = field(default_factory=list)  # if the remedy is to accept these
     may_be_dates: bool = False  # if the question is whether its numbers are dates
+    is_evident: bool = False  # its gap codes are beyond doubt, and are accepted unless the user says otherwise
 
 
 class Notes(list[str]):
@@ -22,7 +23,14 @@ class Notes(list[str]):
         super().__init__()
         self.doubts: list[Doubt] = []
 
-    def doubt(self, column: str, text: str, gap_codes: list[str] | None = None, may_be_dates: bool = False) -> None:
+    def doubt(
+        self,
+        column: str,
+        text: str,
+        gap_codes: list[str] | None = None,
+        may_be_dates: bool = False,
+        is_evident: bool = False,
+    ) -> None:
         """Add a note that needs the user's decision about a column."""
         self.append(text)
-        self.doubts.append(Doubt(column, text, gap_codes or [], may_be_dates))
+        self.doubts.append(Doubt(column, text, gap_codes or [], may_be_dates, is_evident))

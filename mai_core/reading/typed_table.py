@@ -10,9 +10,9 @@ import pandas as pd
 
 from mai_core.base.errors import count, quote, quote_some
 from mai_core.base.progress import Progress
-from mai_core.reading import dates, ticks
+from mai_core.reading import dates, missing_codes, ticks
 from mai_core.reading.columns import LARGEST_EXACT, TextColumn, already_typed, as_text, without_codes
-from mai_core.reading.doubts import doubt_gap_codes, doubt_spellings, doubt_worded_gap_codes, gap_codes_among_words
+from mai_core.reading.doubts import doubt_spellings
 from mai_core.reading.gaps import spelling_key, tidy
 from mai_core.reading.notes import Notes
 from mai_core.reading.numbered_dates import compact_date_example, doubt_serials
@@ -75,6 +75,7 @@ class Typing:
         for name in frame:
             columns[name] = self._finished(name)
             columns |= self._options(name, taken={*frame, *columns})
+        missing_codes.extend_evidence(self._notes.doubts)
         typed = pd.DataFrame({name: column for name, (column, _) in columns.items()})
         formats = {name: written for name, (_, written) in columns.items()}
         commonest_mark = max(marks, key=marks.__getitem__, default=None)
@@ -171,11 +172,11 @@ class Typing:
             self._notes.append(f"{quote(name)}: read {quote_some(codes)} as a gap, as declared.")
         order = None
         if written.kind == "number" and not self._like:
-            doubt_gap_codes(name, column, self._notes)
+            missing_codes.doubt_codes_among_numbers(name, column, self._notes)
             if not written.unit:
                 doubt_serials(name, column, self._notes)
         elif written.kind == "text" and name not in self._joined and not self._like:
-            doubt_worded_gap_codes(name, column, self._notes)
+            missing_codes.doubt_codes_among_words(name, column, self._notes)
             doubt_spellings(name, column, self._notes)
             order = _order(self._raw.frame[name], column)
         return column, replace(
@@ -241,5 +242,5 @@ def _order(cells: pd.Series, column: pd.Series) -> list[str] | None:
         return on_scale([level for level in declared if level in levels])
     if len(levels) > MOST_SCALE_LEVELS:
         return None
-    codes = gap_codes_among_words(levels.tolist())  # they stay outside the order
+    codes = missing_codes.codes_among_words(levels.tolist())  # they stay outside the order
     return recognised_order([level for level in levels if level not in codes])

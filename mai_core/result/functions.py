@@ -138,8 +138,9 @@ def cluster(
         What names, cards, rules and profiles are to call each of these columns.
     turn_off : str or list of str, optional
         Choices that are not to be made for you: "dummies", which folds the 0/1 columns of one category into one;
-        "skip-logic", which takes a blank that another answer foretells for "not asked"; and "rare-values", which places
-        a basket's items and a category's many values by what they occur with.
+        "skip-logic", which takes a blank that another answer foretells for "not asked"; "rare-values", which places a
+        basket's items and a category's many values by what they occur with; and "missing-codes", which takes a
+        repeated −99 or −999 outside a column's other values for a missing value.
     where : str or list of str, optional
         Conditions that a row must meet to take part, as in "age >= 18".
     leave_out : list of int, optional

@@ -3,6 +3,7 @@
 import shlex
 
 from mai_core.base.errors import count, quote
+from mai_core.data.automatic import MISSING_CODES
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.guessing import log_note, repeated_id
 from mai_core.data.offers import offer_notes
@@ -19,16 +20,18 @@ def input_warnings(answer: Answer) -> list[str]:
     """Doubts about the table and the choices, which need none of the answer's costly parts."""
     dataset = answer.dataset
     doubts = [doubt.text for doubt in dataset.open_doubts]
-    return [*_lesson_notes(answer), *_log_notes(dataset), *doubts, *answer.asking_notes, *dataset.warnings]
+    taken = [_with_way_back(MISSING_CODES, dataset.missing_codes_note)] if dataset.missing_codes_note else []
+    return [*_lesson_notes(answer), *_log_notes(dataset), *taken, *doubts, *answer.asking_notes, *dataset.warnings]
 
 
 def column_notes(dataset: Dataset) -> list[str]:
     """The choices that were made for the user and the kinds that are on offer, each with the flag that changes it."""
-    made = [
-        f"{note} To stop this, turn it off, as with {quote(f'--turn-off {name}')}."
-        for name, note in dataset.automatic_notes.items()
-    ]
+    made = [_with_way_back(name, note) for name, note in dataset.automatic_notes.items()]
     return _log_notes(dataset) + made + offer_notes(dataset)
+
+
+def _with_way_back(choice: str, note: str) -> str:
+    return f"{note} To stop this, turn it off, as with {quote(f'--turn-off {choice}')}."
 
 
 def _log_notes(dataset: Dataset) -> list[str]:

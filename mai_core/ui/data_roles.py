@@ -65,7 +65,8 @@ def _present_facts(ws: Workspace, name: str, as_read: ColumnFacts) -> ColumnFact
     """The column as it stands after its gap codes and merges, and as words if it is text."""
     spec = ws.dataset.specs[name]
     is_retyped = ws.dataset.repaired[name].dtype != ws.dataset.source.frame[name].dtype
-    if not spec.gap_codes and not spec.applied_merges and not is_retyped:
+    has_codes = spec.gap_codes or name in ws.dataset.missing_codes
+    if not has_codes and not spec.applied_merges and not is_retyped:
         return as_read
     return ColumnFacts.of(ws.dataset.repaired[name], as_read.guess, spec.order)
 
