@@ -21,6 +21,7 @@ from mai_core.data.scales import required_order
 from mai_core.data.specs import USED_ROLES, ColumnSpec, Specs, check_weight, with_gap_codes
 from mai_core.reading.columns import as_text
 from mai_core.reading.gaps import spelling_key, tidy
+from mai_core.reading.missing_codes import without_missing_codes
 from mai_core.reading.scales import on_scale
 from mai_core.reading.table import Table
 
@@ -53,14 +54,16 @@ def chosen_dataset(name: str, table: Table, asked: Choices, guesses: Mapping[str
     """The table with the guessed specs, changed as asked. A caller that has the table's `guesses` passes them."""
     specs = _specs_by_role(guesses or guess_roles(table), asked)
     specs = with_gap_codes(specs, asked.gap_codes)
+    automatic = all_but(asked.turned_off)
+    frame = without_missing_codes(table.frame, Dataset(name, table, specs, automatic=automatic).missing_codes)
     parameters = _by_column(asked.parameters, specs)
     for column, spec in specs.items():
         if spec.role in added_kinds():
-            specs[column] = spec.as_added(spec.role, table.frame[column], table.formats[column], parameters.get(column))
+            specs[column] = spec.as_added(spec.role, frame[column], table.formats[column], parameters.get(column))
     for column, merges in _by_column(asked.merges, specs).items():
         specs[column] = specs[column].merging(merges)
     for column, order in _by_column(asked.orders, specs).items():
-        cells = specs[column].repaired(table.frame[column])
+        cells = specs[column].repaired((table.frame if order else frame)[column])  # a listed order may name a code
         levels = checked_order(cells, order) if order else specs[column].order or required_order(cells)
         specs[column] = replace(specs[column], order=tuple(levels))
     for column, weight in _by_column(asked.weights, specs).items():
@@ -96,7 +99,7 @@ def chosen_dataset(name: str, table: Table, asked: Choices, guesses: Mapping[str
         check_whole("A row to leave out", row, 0, len(table.frame) - 1)
     typed = (parse_condition(text, specs) for text in asked.where)
     conditions = tuple(condition.read_like(table.formats[condition.column]) for condition in typed)
-    return Dataset(name, table, specs, RowFilter(conditions).without(left_out), all_but(asked.turned_off))
+    return Dataset(name, table, specs, RowFilter(conditions).without(left_out), automatic)
 
 
 def check_row_scaling(dataset: Dataset, asked: Choices) -> None:

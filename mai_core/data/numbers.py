@@ -38,7 +38,10 @@ def _parse_text(column: pd.Series) -> pd.Series:
     """Read a column of text as numbers or dates, or say which word prevents it."""
     name = str(column.name)
     cells = as_text(column)
-    values, written = TextColumn(name, cells, None).typed(Dialect(), Counter(), Notes())
+    # No format is saved for these cells, so neither their name nor the rest of their batch may choose a reading.
+    values, written = _typed(cells, None)
+    if written.last_year or written.day_first is False:
+        return _typed(cells, ColumnFormat("date"))[0]
     if written.kind != "text":
         return values
     for word in cells.unique():
@@ -47,4 +50,8 @@ def _parse_text(column: pd.Series) -> pd.Series:
                 f"{quote(name)} cannot be continuous: it holds text such as {quote(word)}. "
                 "Mark it categorical or ignore it."
             )
-    return TextColumn(name, cells, ColumnFormat("number")).typed(Dialect(), Counter(), Notes())[0]
+    return _typed(cells, ColumnFormat("number"))[0]
+
+
+def _typed(cells: pd.Series, like: ColumnFormat | None) -> tuple[pd.Series, ColumnFormat]:
+    return TextColumn("", cells, like).typed(Dialect(), Counter(), Notes())

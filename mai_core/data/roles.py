@@ -10,9 +10,11 @@ import pandas as pd
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.data.logs.steps import steps_of
 from mai_core.data.logs.summaries import SUMMARIES, definition
+from mai_core.data.mixed_currencies import mixed_currency_columns
 from mai_core.reading import limits
 from mai_core.reading.gaps import spelling_key
-from mai_core.reading.missing_codes import evident_codes, without_missing_codes
+from mai_core.reading.missing_codes import CODE, evident_codes, without_missing_codes
+from mai_core.reading.names import name_words
 from mai_core.reading.numbered_dates import are_serials
 from mai_core.reading.table import ColumnFormat, Table
 
@@ -43,6 +45,13 @@ FEWEST_ID_DIGITS = 6
 KIND_NAME = re.compile(
     r"(?:^|[\W_])(?:region|type|code|id|site|country|state|race|category|origin|group)(?:$|[\W_])", re.IGNORECASE
 )
+# Under these too, a few whole numbers are codes, however far apart they lie.
+CATEGORY_NAME = re.compile(
+    r"\b(?:status|class|label|target|cluster|segment|dept|department|division|team|store|shop|branch|plant|zone|area"
+    r"|district|county|city|ward|school|clinic|hospital|cent(?:er|re)|location|route|channel|product|item|sku|model"
+    r"|brand|plan|vendor|supplier|agent|industry|sector|occupation|diagnosis|reason|error|port|batch|lot|room)$"
+)
+MIN_CONSECUTIVE_SHARE = 1 / 3  # of the steps between codes are 1, as in 101, 102, 201 and 202
 WEIGHT_NAME = re.compile(r"(?:weights?|wgt|wt)[\W_]?\d*", re.IGNORECASE)
 SURVEY_WEIGHT_NAME = re.compile(
     r"(?:survey|sampl(?:e|ing)|design|post-?strat\w*|rak(?:ed|ing)|rim|case|respondent|p)[\W_]?(?:weights?|wgt|wt)\d*",
@@ -84,6 +93,9 @@ def guess_roles(table: Table) -> dict[str, Guess]:
     guesses = {name: _guess(name, table.frame[name], table.formats[name]) for name in table.frame}
     if _has_row_numbers(table) and guesses["column 1"].role != "ignore":
         guesses["column 1"] = Guess("ignore", "an ID: row numbers under no name")
+    for name, shown_by in mixed_currency_columns(table).items():
+        evidence = "" if shown_by == name else ", as another column shows"
+        guesses[name] = Guess("ignore", f"amounts in mixed currencies{evidence}; convert them to one in the file")
     guesses |= _made_by_steps(table)
     if "ResponseId" in guesses:
         for name in BOOKKEEPING & set(guesses):
@@ -163,7 +175,7 @@ def _guess(name: str, column: pd.Series, written: ColumnFormat) -> Guess:
         is_kind = distinct <= min(limits.MAX_LEVELS, len(values) / 10)
         return Guess("categorical", "codes, by its name") if is_kind else Guess("ignore", "IDs or codes, by its name")
     if written.kind in ("number", "duration"):
-        return _guess_numbers(values, distinct, written.unit)
+        return _guess_numbers(name, values, distinct, written.unit)
     is_write_in = len(values) < len(column) / 2 and WRITE_IN_NAME.search(name)
     if (is_write_in and distinct > len(values) / 4) or (len(values) < len(column) / 5 and distinct > len(values) / 2):
         return Guess("ignore", "a nearly empty box for free text")
@@ -209,12 +221,30 @@ def _is_whole(values: pd.Series) -> bool:
     return values.dtype.kind != "f" or bool((values % 1 == 0).all())
 
 
-def _guess_numbers(values: pd.Series, distinct: int, unit: str) -> Guess:
+def _look_like_codes(name: str, values: pd.Series) -> bool:
+    """Tell a few whole codes from a few amounts in a small unit, such as grams, which lie far apart."""
+    answers = np.array([value for value in np.unique(values) if not CODE.fullmatch(f"{value:.0f}")])
+    if len(answers) < 3 or np.ptp(answers) <= MOST_CODES:
+        return True
+    if (
+        KIND_NAME.search(name)
+        or CODE_NAME.search(name)
+        or ID_NAME.search(name)
+        or CATEGORY_NAME.search(name_words(name))
+    ):
+        return True
+    return bool((np.diff(answers) == 1).mean() >= MIN_CONSECUTIVE_SHARE)
+
+
+def _guess_numbers(name: str, values: pd.Series, distinct: int, unit: str) -> Guess:
     if unit:
         return Guess("continuous", "amounts with a unit")
     if not _is_whole(values):
         return Guess("continuous", "numbers with decimals")
-    if distinct <= MOST_CODES and (distinct <= len(values) / 2 or distinct == 2 < len(values)):
+    are_few = distinct <= MOST_CODES and (distinct <= len(values) / 2 or distinct == 2 < len(values))
+    if are_few and not _look_like_codes(name, values):
+        return Guess("continuous", f"{distinct} numbers that lie far apart; mark it categorical if they are codes")
+    if are_few:
         return Guess("categorical", f"whole numbers with only {distinct} values")
     if distinct == len(values) >= 8:
         steps = np.diff(np.sort(values.to_numpy()))

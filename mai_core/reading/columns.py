@@ -11,7 +11,19 @@ from pandas.api import types
 
 from mai_core.base.errors import count, quote, quote_some
 from mai_core.reading import dates, gaps
-from mai_core.reading.durations import are_times_of_day, has_several_parts, parse_duration, parse_time_of_day
+from mai_core.reading.centuries import UNDISPUTED_YEARS, full_year, last_year_for
+from mai_core.reading.currencies import are_mixed
+from mai_core.reading.durations import (
+    HOURS_AND_MINUTES,
+    are_times_of_day,
+    count_hours,
+    fit_a_clock,
+    has_several_parts,
+    names_a_length,
+    names_a_time_of_day,
+    parse_duration,
+    parse_time_of_day,
+)
 from mai_core.reading.notes import MOST_EXAMPLES, Notes
 from mai_core.reading.numbers import FEW_VALUES, NumberColumn, parse_limit, parse_number
 from mai_core.reading.table import ColumnFormat, Dialect
@@ -89,14 +101,33 @@ class TextColumn:
 
     def _typed_durations(self, notes: Notes) -> tuple[pd.Series, ColumnFormat]:
         """Return the column in seconds, and note an example."""
-        is_time_of_day = self.like.is_time_of_day if self.like else are_times_of_day(self.texts)
+        is_time_of_day = self.like.is_time_of_day if self.like else self._are_times_of_day(notes)
         parse = parse_time_of_day if is_time_of_day else parse_duration
         seconds = np.array([parse(text) for text in self.texts], dtype=float)
         if example := next((text for text, value in zip(self.texts, seconds, strict=True) if value > 0), None):
-            measure = "seconds since midnight" if is_time_of_day else "seconds"
+            measure = (
+                "seconds since midnight" if is_time_of_day and not count_hours(self.name, self.texts) else "seconds"
+            )
             notes.append(f"{quote(self.name)}: read as {measure}, so {quote(example)} is {parse(example):,.10g}.")
         self._note_strays(~np.isnan(seconds), "durations", notes)
         return pd.Series(seconds[self.codes]), ColumnFormat("duration", unit="s", is_time_of_day=is_time_of_day)
+
+    def _are_times_of_day(self, notes: Notes) -> bool:
+        """Say whether 9:30 is hours and minutes, and raise a doubt if neither the cells nor the name can tell."""
+        if are_times_of_day(self.texts) or count_hours(self.name, self.texts):
+            return True
+        if not fit_a_clock(self.texts) or names_a_length(self.name):
+            return False
+        if names_a_time_of_day(self.name):
+            return True
+        if example := next(filter(HOURS_AND_MINUTES.fullmatch, self.texts), None):
+            notes.doubt(
+                self.name,
+                f"{quote(self.name)} is ambiguous: {quote(example)} could be a time of day, or minutes and seconds. "
+                "It was read as minutes and seconds. If that is wrong, put “time of day” in the column's name, or "
+                f"write {quote(f'{example}:00')}.",
+            )
+        return False
 
     def _mostly(self, test: Callable[[str], object], share: float) -> bool:
         """Say whether this share of the filled cells pass. An even sample spares wide text columns a full parse."""
@@ -109,8 +140,9 @@ class TextColumn:
     def _as_numbers(self) -> NumberColumn | None:
         """Parse the cells as numbers; return None if the column is not one of numbers."""
         if self.like:
-            is_number = self.like.kind == "number"
-            return NumberColumn(self.texts, self.counts, self.is_typed, self.like.amounts) if is_number else None
+            if self.like.kind != "number":
+                return None
+            return NumberColumn(self.texts, self.counts, self.is_typed, self.like.amounts, self.like.currencies)
         if not self._mostly(lambda text: parse_number(text) or parse_limit(text), FIRST_LOOK_SHARE):
             return None
         if self._mostly(dates.QUARTER.fullmatch, FIRST_LOOK_SHARE):  # 2021Q3 would pass for 2021 of a unit like m3
@@ -169,7 +201,7 @@ class TextColumn:
             notes.append(f"{name}: {count(int(self.counts[limits].sum()), 'cell')} beyond a limit were taken: {taken}.")
         if all(numbers.votes.values()):
             notes.append(f"{name} mixes decimal points and decimal commas; both were read as decimal marks.")
-        if len(numbers.currencies) > 1:
+        if are_mixed(numbers.currencies):
             notes.doubt(
                 self.name,
                 f"{name} mixes the currencies {quote_some(numbers.currencies)}; none was converted. "
@@ -180,7 +212,14 @@ class TextColumn:
         self._note_strays(numbers.readable, "numbers", notes)
         commonest_mark = max(marks, key=marks.__getitem__, default=decimal)
         own_decimal = commonest_mark != decimal or len(marks) > 1
-        written = ColumnFormat("number", decimal, numbers.unit, own_decimal=own_decimal, amounts=numbers.amounts)
+        written = ColumnFormat(
+            "number",
+            decimal,
+            numbers.unit,
+            own_decimal=own_decimal,
+            amounts=numbers.amounts,
+            currencies=numbers.currencies,
+        )
         return pd.Series(values[self.codes]), written
 
     def _typed_dates(self, asked: Dialect, notes: Notes) -> tuple[pd.Series, ColumnFormat]:
@@ -191,14 +230,35 @@ class TextColumn:
         if day_first is None and self.like:
             day_first = self.like.day_first
         if day_first is None and (example := dates.first_ambiguous(self.texts)):
+            if not self.like and dates.look_monthly(self.texts):
+                day_first = False
+            taken = (
+                "The day was taken first" if day_first is None else "The month was taken first, as they look monthly"
+            )
             notes.doubt(
                 self.name,
                 f"{quote(self.name)} is ambiguous: in {quote(example)} either the day or the month could come "
-                "first. The day was taken first; set the date order if that is wrong.",
+                f"first. {taken}; set the date order if that is wrong.",
             )
-        values = dates.parse_dates(self.texts, day_first is not False)
+        last_year = self.like.last_year if self.like else self._last_year(notes)
+        values = dates.parse_dates(self.texts, day_first is not False, last_year)
         self._note_strays(~np.isnat(values), "dates", notes)
-        return pd.Series(values[self.codes]), ColumnFormat("date", day_first=day_first)
+        return pd.Series(values[self.codes]), ColumnFormat("date", day_first=day_first, last_year=last_year)
+
+    def _last_year(self, notes: Notes) -> int | None:
+        """Choose the century of two-digit years, and say so if another was likely; return None if there are none."""
+        short_years = dates.short_years(self.texts)
+        if not short_years:
+            return None
+        last_year = last_year_for(self.name, short_years)
+        years = [full_year(year, last_year) for year in short_years]
+        if any(year not in UNDISPUTED_YEARS for year in years):
+            notes.doubt(
+                self.name,
+                f"{quote(self.name)} has years of two digits, which were read as {min(years)} to {max(years)}. If "
+                "that is wrong, write the years with four digits in the file.",
+            )
+        return last_year
 
     def _note_strays(self, readable: np.ndarray, kind: str, notes: Notes) -> None:
         """Note the cells that held something, but could not be read and became gaps."""

@@ -2,6 +2,8 @@
 
 import re
 
+from mai_core.reading.names import name_words
+
 CLOCK = re.compile(r"(-?)(?:(\d+) days?,? )?(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
 SPELLED = re.compile(
     r"(?:(\d+) ?d(?:ays?)? ?)?(?:(\d+) ?h(?:rs?|ours?)? ?)?"
@@ -11,6 +13,18 @@ SPELLED = re.compile(
 ISO = re.compile(r"(-?)P(?:(\d+)D)?T(?=\d)(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")  # as .ods holds long times
 TWELVE_HOUR = re.compile(r"(0?\d|1[0-2])(?:[:.]([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?)? ?([ap])\.? ?m\.?", re.IGNORECASE)
 HOURS_AND_MINUTES = re.compile(r"\d\d?:[0-5]\d")
+CLOCK_TIME = re.compile(r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?|24:00(?::00)?")
+CLOCK_NAME = re.compile(
+    r"\b(?:start(?:s|ed|ing)?|begins?|end(?:s|ed|ing)?|arriv(?:al|e[sd]?)|depart(?:s|ed|ure)?|dep|arr|open(?:s|ed|ing)?"
+    r"|clos(?:e[sd]?|ing)|pick ?up|drop ?off|(?:check|clock|log|sign) ?(?:in|out)|wake ?(?:up)?|bed|sunrise|sunset"
+    r"|scheduled|appointment|clock|hour|uhrzeit|heure|hora)(?:time)?\b|time ?(?:of day|stamp|in$|out$)|\w at$"
+    r"|\b(?:order|booking|local|event|transaction|purchase|admission) ?time"
+)
+LENGTH_NAME = re.compile(
+    r"duration|dauer|dur[eé]e|\w to \w|\b(?:elapsed|length|lap|pace|split|wait\w*|delay|spent|taken|total|average|avg"
+    r"|per|since|until|mins?|minutes|secs?|seconds|ss|run ?time|talk|hold|handle|response)\b"
+)
+HOURS_NAME = re.compile(r"\b(?:hours|hrs|hh? mm)\b")
 SECONDS_A_DAY = 86_400
 SECONDS = (SECONDS_A_DAY, 3_600, 60, 1)  # in a day, an hour, a minute and a second: the order of the patterns' groups
 
@@ -53,6 +67,27 @@ def are_times_of_day(texts: list[str]) -> bool:
     matches = [match for text in texts if (match := TWELVE_HOUR.fullmatch(text))]
     has_both_halves = len({match[4].lower() for match in matches}) == 2
     return has_both_halves or any(":" in match[0] for match in matches)
+
+
+def fit_a_clock(texts: list[str]) -> bool:
+    """Say whether every duration here could be a time on the 24-hour clock."""
+    return all(CLOCK_TIME.fullmatch(text) or parse_duration(text) is None for text in texts)
+
+
+def names_a_length(name: str) -> bool:
+    """Say whether a column's name calls it a length of time, as "lap_time" and "time to close" do."""
+    return bool(LENGTH_NAME.search(name_words(name)))
+
+
+def names_a_time_of_day(name: str) -> bool:
+    """Say whether a column's name calls it a time of day, as "start_time" and "arrived" do."""
+    return bool(CLOCK_NAME.search(name_words(name))) and not names_a_length(name)
+
+
+def count_hours(name: str, texts: list[str]) -> bool:
+    """Say whether cells such as 37:30 are hours and minutes because their column's name says so."""
+    are_all_short = all(HOURS_AND_MINUTES.fullmatch(text) or parse_duration(text) is None for text in texts)
+    return bool(HOURS_NAME.search(name_words(name))) and are_all_short
 
 
 def has_several_parts(text: str) -> bool:

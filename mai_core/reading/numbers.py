@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mai_core.reading.currencies import CURRENCY, may_be_same
+
 FEW_VALUES = 10  # this many whole numbers, or fewer, may be codes and not amounts
 LONGEST_NUMBER = 60  # characters; longer text is spared the patterns
-CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|Rs\.?|kr\.?|Fr\.)"
 WRITTEN = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY})? ?(?P<inner>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d{1,3})?(?:[.,]-)?(?P<after>[-)]?)"
@@ -118,8 +120,18 @@ class NumberColumn:
     Each array has one entry for each distinct cell.
     """
 
-    def __init__(self, texts: list[str], counts: np.ndarray, typed: np.ndarray, amounts: bool | None) -> None:
-        """Parse the cells. `amounts` is None while it is not known whether these are amounts or a few codes."""
+    def __init__(
+        self,
+        texts: list[str],
+        counts: np.ndarray,
+        typed: np.ndarray,
+        amounts: bool | None,
+        earlier_currencies: Collection[str] = (),
+    ) -> None:
+        """Parse the cells. `amounts` is None while it is not known whether these are amounts or a few codes.
+
+        An amount in another currency than an earlier table's is not read.
+        """
         parsed = [
             _typed_number(text) if exact else parse_number(text) for text, exact in zip(texts, typed, strict=True)
         ]
@@ -144,6 +156,10 @@ class NumberColumn:
         self.unit = "" if is_multiplier else commonest
         self.unit_is_uneven = bool(self.unit) and bare_cells > 0 and not self.currencies
         accepted_units = {"", self.unit, *self.currencies}
+        if earlier_currencies:
+            accepted_units -= {
+                unit for unit in self.currencies if not any(may_be_same(unit, each) for each in earlier_currencies)
+            }
         kept = [written if written and written.unit.lower() in accepted_units else None for written in parsed]
 
         self.with_point = np.array([written.with_point if written else np.nan for written in kept])

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from mai_core.base.records import FLAG, TEXT, Field, Keyed, Many, Maybe, Record
+from mai_core.base.records import FLAG, TEXT, WHOLE, Field, Keyed, Many, Maybe, Record
 from mai_core.reading.notes import Doubt
 
 GRID_JOINER = " - "  # as Qualtrics joins a question and its item
@@ -41,6 +41,8 @@ class ColumnFormat:
     amounts: bool = False  # not codes, so "<5" and "90+" are values, and "1 year" goes with "2 years"
     errors_are_answers: bool = False  # in a model from before errors such as #NV were gaps
     is_time_of_day: bool = False  # so 14:30 is hours and minutes, and not minutes and seconds
+    last_year: int | None = None  # of the hundred that two digits stand for, if the column had such years
+    currencies: list[str] = field(default_factory=list)  # the signs and codes that its amounts had
     is_stray: bool = False  # a few cells past the header's last name
     description: str = ""  # such as its question
     gap_codes: list[str] = field(default_factory=list)  # those that the file declares
@@ -78,6 +80,8 @@ COLUMN_FORMAT = Record(
         "amounts": Field(FLAG, default=False),
         "errors_are_answers": Field(FLAG, default=True),
         "is_time_of_day": Field(FLAG, default=False),
+        "last_year": Field(Maybe(WHOLE), default=None),
+        "currencies": Field(Many(TEXT), default=[]),
         "is_stray": Field(FLAG, default=False),
         "description": Field(TEXT, default=""),
         "gap_codes": Field(Many(TEXT), default=[]),

@@ -74,7 +74,8 @@ def test_a_question_is_kept_as_its_columns_description():
 
 @pytest.mark.parametrize(("flag", "missing"), [("age=-99", 4), ("-99", 4), ("spend=-99", 0)])
 def test_a_gap_code_is_pointed_out_until_it_is_accepted(flag, missing, capsys):
-    assert main(["columns", str(EXPORTS / "code_minus_99.csv"), "--json", "--gap-code", flag]) == 0
+    flags = ["--json", "--turn-off=missing-codes", "--gap-code", flag]
+    assert main(["columns", str(EXPORTS / "code_minus_99.csv"), *flags]) == 0
     found = json.loads(capsys.readouterr().out)
     assert (found["columns"][0]["missing"], "“-99”" in " ".join(found["notes"])) == (missing, not missing)
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 HOURS = 24
 MONTHS = 12
 DEGREES = 360
-MINUTES_A_DAY = 1_440  # the reader takes 14:30 for minutes and seconds, so a day of such cells is this long
+MINUTES_A_DAY = 1_440  # the length of a day, where 14:30 was read as minutes and seconds
 PERIODS = (1e-6, 1e12)  # the shortest and the longest
 LEAST_SPAN = 0.75  # of the period; values that cover less never meet at the ends, and do well as plain numbers
 SEAMS = 48  # places at which the circle may be cut open
@@ -78,7 +78,7 @@ class Cyclic(AddedEncoding):
             return None
         words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(cells.name))).lower()
         if written.kind == "duration":
-            return _offer_among(((CLOCK_WORDS, _day_length(cells), "times of day"),), words, cells)
+            return _offer_among(((CLOCK_WORDS, _day_length(cells, written), "times of day"),), words, cells)
         return _offer_among(LIKELY_CYCLES, words, cells)
 
     @classmethod
@@ -95,8 +95,8 @@ class Cyclic(AddedEncoding):
                 raise InputError(f"{name} needs a period to be cyclic. Give one, such as 24 for hours.")
             return offer.parameter
         check_number(f"The period of {name}", asked, *PERIODS)
-        if written.kind == "duration" and asked == HOURS:
-            return _day_length(cells)
+        if written.kind == "duration" and (asked == HOURS or (written.is_time_of_day and asked == MINUTES_A_DAY)):
+            return _day_length(cells, written)
         return float(asked)
 
     @property
@@ -159,9 +159,10 @@ def _offer_among(cycles: tuple[tuple[str, float, str], ...], words: str, cells: 
     return None
 
 
-def _day_length(durations: pd.Series) -> float:
+def _day_length(durations: pd.Series, written: ColumnFormat) -> float:
     """Return the length of a day in a column of clock times, which were read as durations."""
-    return float(MINUTES_A_DAY if durations.max() <= MINUTES_A_DAY else SECONDS_A_DAY)
+    is_in_minutes = not written.is_time_of_day and durations.max() <= MINUTES_A_DAY
+    return float(MINUTES_A_DAY if is_in_minutes else SECONDS_A_DAY)
 
 
 def _holds_numbers(cells: pd.Series) -> bool:

@@ -55,11 +55,14 @@ SPSS: dict[str, Conversion] = {
     "[AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR": partial(_moments, seconds_each=1, epoch=SPSS_EPOCH),
 }
 SAS: dict[str, Conversion] = {
-    "TIME|HHMM|MMSS|HOUR|(?:IS|E|B)8601TM": _durations,
-    "TOD|TIMEAMPM": partial(_times_of_day, seconds_each=1),
-    "DATETIME|DATEAMPM|MDYAMPM|DTDATE|DTMONYY|NLDATM|(?:IS|E|B)8601D[TNZ]": partial(_moments, seconds_each=1),
-    "DATE|NLDATE|(?:WEEK|WORD)DAT[EX]|(?:DDMMYY|MMDDYY|YYMMDD|YYMM|MMYY|YYQ)[BCDNPS]?|MONYY|YYMON|JULIAN"
-    "|(?:IS|E|B)8601DA": partial(_moments, seconds_each=SECONDS_A_DAY),
+    "TIME|HHMM|MMSS|HOUR|(?:IS|E|B)8601(?:T[MXZ]|LZ)": _durations,
+    "TOD|TIMEAMPM|NLTIME|NLTIMAP": partial(_times_of_day, seconds_each=1),
+    "DATETIME|DATEAMPM|MDYAMPM|DT(?:DATE|MONYY|WKDATX|YEAR|YYQC)|NLDATM[A-Z]*|[A-Z]{3}DFDT"
+    "|(?:IS|E|B)8601(?:D[TNXZ]|LX)": partial(_moments, seconds_each=1),
+    # Three letters before DF name a language, as in EURDFDD. YEAR and the like show one part of a whole date.
+    "DATE|NLDATE[A-Z]*|(?:WEEK|WORD)DAT[EX]|(?:DDMMYY|MMDDYY|YYMMDD|YYMM|MMYY|YYQR?)[BCDNPS]?|MONYY|YYMON|JULIAN"
+    "|[A-Z]{3}DF(?:DD|DE|DN|DWN|MN|MY|WDX|WKX)|YEAR|QTRR?|MONTH|MONNAME|(?:YY)?WEEK[UVW]|WEEKDAY|DOWNAME|DAY|JULDAY"
+    "|MINGUO|NENGO|HDATE|HEBDATE|(?:IS|E|B)8601DA": partial(_moments, seconds_each=SECONDS_A_DAY),
 }
 STATA: dict[str, Conversion] = {
     "%-?t[cC](?:[hH][hH]|MM|SS|[aA][mM]|[.:_s])+": partial(_times_of_day, seconds_each=0.001),
@@ -76,4 +79,6 @@ BY_READER = {"read_sav": SPSS, "read_por": SPSS, "read_dta": STATA, "read_xport"
 def time_conversion(reader: str, display_format: str | None) -> Conversion | None:
     """Return what turns a column with this format into dates or durations; None if it holds plain numbers."""
     name = (display_format or "").rstrip("0123456789.")  # without its width and decimals
+    if reader != "read_dta":  # only Stata's formats differ by case
+        name = name.upper()
     return next((convert for pattern, convert in BY_READER[reader].items() if re.fullmatch(pattern, name)), None)
