@@ -21,6 +21,9 @@ ABSENT = -2  # in place of a cluster, for an ID that takes no part on that side
 KINDS = ("stayed", "moved", "arrived", "left")
 EXAMPLE_IDS = 3
 FEWEST_TO_DOUBT = 30  # matched IDs; fewer cannot show that they were matched at random
+MIN_CHANCE_MOVES = 15  # IDs that a random matching would move; with fewer, it looks much like a true one
+MAX_CHANCE_Z = 1.96  # standard deviations, for a two-sided test at 5%
+CONTINUITY_CORRECTION = 1  # half of the two IDs by which one swap can change the number who stayed
 ROW_NUMBER_NAMES = ("index", "idx", "unnamed: 0", "#", "no", "nr", "number")
 NO_ROWS = (
     "This model was saved without its rows, so it cannot tell who moved. Use the whole project, as saved without "
@@ -231,16 +234,27 @@ def _counting_notes(moves: Moves, all_earlier: Ids, all_later: Ids) -> list[str]
     return notes
 
 
-def _chance_note(moves: Moves) -> str:
-    """Warn if hardly more IDs stayed than would with the rows matched at random, as row numbers would match them."""
-    in_both = moves.flows.drop(index=ABSENT, columns=ABSENT).to_numpy()
-    matched = in_both.sum()
-    by_chance = (in_both.sum(axis=0) / matched) @ (in_both.sum(axis=1) / matched)
-    spread = np.sqrt(matched * by_chance * (1 - by_chance))
-    is_like_chance = abs(np.trace(in_both) - matched * by_chance) <= 2 * spread
+def is_like_chance(flows: np.ndarray) -> bool:
+    """Tell whether about as many stayed, on the diagonal of `flows`, as would with the rows matched at random."""
+    matched = flows.sum()
+    if matched < FEWEST_TO_DOUBT:
+        return False
+    before = flows.sum(axis=1) / matched
+    after = flows.sum(axis=0) / matched
+    by_chance = before @ after
     # Where nearly everybody is in one cluster, chance keeps them there as well as anything could.
-    is_telling = matched >= FEWEST_TO_DOUBT and matched * (1 - by_chance) > 4 * spread
-    if not (is_like_chance and is_telling):
+    if matched * (1 - by_chance) < MIN_CHANCE_MOVES:
+        return False
+
+    # The permutation variance, as for Cohen's kappa. A matching keeps the clusters' sizes, so it is not binomial.
+    variance = matched**2 / (matched - 1) * (by_chance + by_chance**2 - (before * after) @ (before + after))
+    excess = abs(np.trace(flows) - matched * by_chance) - CONTINUITY_CORRECTION
+    return bool(excess <= MAX_CHANCE_Z * np.sqrt(max(variance, 0)))
+
+
+def _chance_note(moves: Moves) -> str:
+    """Warn if the IDs seem to be matched at random, as row numbers would match them."""
+    if not is_like_chance(moves.flows.drop(index=ABSENT, columns=ABSENT).to_numpy()):
         return ""
     return (
         "About as many stayed as would if the rows were matched at random. Either the clusters do not last, or "
