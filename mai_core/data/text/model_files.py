@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from mai_core.base.errors import InputError, quote
+from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.progress import Progress, meanwhile
+from mai_core.data.text.model_parts import missing_from_folder, missing_from_snapshot
 
 MORE_MODELS = "MAI_TEXT_MODELS"  # the variable that lists further names or folders for the dashboard, with commas
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
@@ -68,11 +69,16 @@ def is_here(name: str, revision: str | None = None) -> bool:
     return Path(name).is_dir() if is_folder(name) else _downloaded(name, revision) is not None
 
 
-def obtain(asked: str, progress: Progress) -> tuple[str, str]:
+def obtain(asked: str, progress: Progress, may_download: bool = True) -> tuple[str, str]:
     """Return the name and revision of a folder, `name` or `name@revision`. Download it if it is not here."""
     check_extra()
     name, _, revision = asked.partition("@")
     if Path(folder := _settled(asked)).is_absolute() and is_here(folder):
+        if missing := missing_from_folder(Path(folder)):
+            raise InputError(
+                f"The text model {quote(folder, LONGEST_NAME)} is incomplete: it lacks {quote_some(missing)}. Copy "
+                "the whole model into that folder."
+            )
         allow(folder)
         return folder, _digest(Path(folder))
     if is_folder(name) or (revision and not REVISION.fullmatch(revision)):
@@ -80,9 +86,14 @@ def obtain(asked: str, progress: Progress) -> tuple[str, str]:
             f"The text model {quote(asked, LONGEST_NAME)} is neither a folder nor a model's name. Give a folder, or a "
             f"name such as {quote(next(iter(LISTED)))}, which may end in @ and a revision of 40 characters."
         )
+    snapshot = _downloaded(name, revision or None)
+    if not snapshot and not may_download:
+        raise InputError(
+            f"The text model {quote(name, LONGEST_NAME)} is not on this server, and only the host can download it. Ask "
+            "them to, or use the built-in encoder."
+        )
     allow(name)
-    snapshot = _downloaded(name, revision or None) or _download(name, revision or None, progress)
-    return name, snapshot.name
+    return name, (snapshot or _download(name, revision or None, progress)).name
 
 
 def folder_of(name: str, revision: str) -> Path:
@@ -133,7 +144,7 @@ def _downloaded(name: str, revision: str | None) -> Path | None:
         snapshot = _snapshot(name, revision, local_files_only=True)
     except (ImportError, OSError, ValueError):
         return None
-    return snapshot if any(snapshot.rglob("*.safetensors")) else None  # a download may have been cut short
+    return None if missing_from_snapshot(name, snapshot, PATTERNS) else snapshot
 
 
 def _download(name: str, revision: str | None, progress: Progress) -> Path:
@@ -165,4 +176,12 @@ def _download(name: str, revision: str | None, progress: Progress) -> Path:
             "the network and the free disk space. Or copy the model into a folder and name that, or use the built-in "
             "encoder, which needs no download."
         )
-    return downloading.result()
+    # With no network, the hub's client gives whatever the cache holds. Nor does it replace a file that is cut short.
+    snapshot = downloading.result()
+    if missing := missing_from_snapshot(name, snapshot, PATTERNS):
+        raise InputError(
+            f"The download of the text model {quote(name, LONGEST_NAME)} is incomplete: it lacks all or part of "
+            f"{quote_some(missing)}. Check the network and try again. If that fails, first delete "
+            f"{quote(snapshot.parents[1], LONGEST_NAME)}."
+        )
+    return snapshot

@@ -101,12 +101,14 @@ class Pretrained:
         return hashes, vectors
 
 
-def pretrained_for(asked: Mapping[str, str], frame: pd.DataFrame, progress: Progress) -> dict[str, Pretrained]:
+def pretrained_for(
+    asked: Mapping[str, str], frame: pd.DataFrame, progress: Progress, may_download: bool = True
+) -> dict[str, Pretrained]:
     """Encode each column by the model that a user asked for. This alone may download one."""
     models = {}
     for position, (column, wanted) in enumerate(asked.items()):
         own_progress = part(progress, position / len(asked), (position + 1) / len(asked))
-        name, revision = obtain(wanted, part(own_progress, 0, DOWNLOAD_SHARE))
+        name, revision = obtain(wanted, part(own_progress, 0, DOWNLOAD_SHARE), may_download)
         encoding = part(own_progress, DOWNLOAD_SHARE, 1)
         model = Pretrained(name, revision, runner_of(name, revision, encoding).width)
         models[column] = model.knowing(frame[column], encoding)
