@@ -1,5 +1,15 @@
 """MAI Explorer. Start it with `python run.py` or `streamlit run app.py`."""
 
-from mai_core.ui.start import run_app
+import streamlit as st
+from starlette.middleware import Middleware
 
-run_app()
+from mai_core.ui.server import check_settings, lifespan
+from mai_core.ui.start import run_app
+from mai_core.ui.token_check import TokenCheck
+
+# Streamlit imports this file once to get the server, and then runs it as a script for each page.
+if __name__ == "__main__":
+    run_app()
+else:
+    app = st.App(__file__, lifespan=lifespan, middleware=[Middleware(TokenCheck)])
+    check_settings()

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -30,13 +30,13 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def dashboard(log: Path, port: int = 0) -> Iterator[tuple[str, int]]:
+def dashboard(log: Path, port: int = 0, flags: Sequence[str] = ()) -> Iterator[tuple[str, int]]:
     """The server's address and process id. It autosaves beside its log, and is killed without warning at the end."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = port or probe.getsockname()[1]
     environment = os.environ | {"MAI_HOME": str(log.parent)}
-    command = [sys.executable, "-m", "mai_core", "app", f"--server.port={port}", "--server.headless=true"]
+    command = [sys.executable, "-m", "mai_core", "app", f"--server.port={port}", "--server.headless=true", *flags]
     with (
         log.open("a") as output,
         subprocess.Popen(command, cwd=ROOT, env=environment, stdout=output, stderr=output) as server,

@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -14,5 +15,7 @@ def launch(flags: list[str], file: Path | None = None) -> int:
         os.environ[FILE_TO_OPEN] = str(file.resolve())
     from streamlit.web import cli
 
+    # Once it has stopped, the server raises Ctrl-C's signal again, which Streamlit's command would call a failure.
+    signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
     sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *flags]
     return cli.main() or 0

@@ -4,6 +4,7 @@ A table's work is three files, since they change at very different rates, and da
 """
 
 import hashlib
+import math
 import os
 import shutil
 import time
@@ -30,7 +31,11 @@ from mai_core.project.contents import Entry
 from mai_core.project.records import ENTRY, PIPELINE, TABLE
 from mai_core.reading.table import Table
 
-MEGABYTES, DAYS = 2_000, 30
+MAX_MEGABYTES = 2_000  # for each of the user's own browsers, and for all of a shared server's visitors together
+MAX_VISITOR_MEGABYTES = 200
+MAX_VISITOR_DAYS = 30
+ON = ("on", "1", "yes", "true")
+OFF = ("off", "0", "no", "false")
 
 
 @dataclass
@@ -89,6 +94,10 @@ CHOICES = Record(
 ANSWERS = Record("answers", SavedAnswers, {"entries": Many(ENTRY)})
 
 
+class AutosaveFull(InputError):
+    """A file was not written, since it would pass a limit."""
+
+
 @dataclass(frozen=True)
 class Shelf:
     """One browser's saved work."""
@@ -110,15 +119,45 @@ class Shelf:
         except OSError as error:
             raise InputError(f"The autosave cannot be read: {error.strerror}.") from None
 
-    def write(self, work_id: str, record: Record, value: Any) -> None:
+    def write(
+        self, work_id: str, record: Record, value: Any, max_bytes: float = math.inf, max_total_bytes: float = math.inf
+    ) -> None:
+        """Raise `AutosaveFull`, and keep the old file, if this shelf or all shelves would grow past their limit."""
+        self._make(self.path / work_id)
+        target = self._file(work_id, record)
+        with atomic_file(target, mode=0o600) as file:
+            write_archive(file, record, value)
+            file.flush()  # so that the draft is counted, here and by any save that runs beside this one
+            replaced = _file_size(target)
+            if file.tell() <= replaced:
+                return
+            if _size(self.path) - replaced > max_bytes:
+                raise AutosaveFull(f"The autosave is full: this browser may keep {max_bytes / 2**20:,g} MB.")
+            if max_total_bytes < math.inf and _size(self.path.parent) - replaced > max_total_bytes:
+                raise AutosaveFull("The autosave is full: the server's space for all its visitors is used up.")
+
+    def size(self, work_id: str) -> int:
+        return _size(self.path / work_id)
+
+    def version(self, work_id: str) -> float:
+        """Return a number that changes whenever one of the work's files is replaced."""
+        return _changed_at(self.path / work_id)
+
+    def take(self, work_id: str, other: "Shelf") -> None:
+        """Move work here from another shelf."""
+        self._make(self.path)
+        try:
+            (other.path / work_id).rename(self.path / work_id)
+        except OSError as error:
+            raise InputError(f"That saved work cannot be moved: {error.strerror}.") from None
+
+    def _make(self, folder: Path) -> None:
         try:
             self.path.parent.parent.mkdir(parents=True, exist_ok=True)
-            for folder in (self.path.parent, self.path, self.path / work_id):
-                folder.mkdir(mode=0o700, exist_ok=True)
+            for each in (self.path.parent, self.path, folder):
+                each.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise InputError(f"Its folder cannot be made: {error.strerror}.") from None
-        with atomic_file(self._file(work_id, record), mode=0o600) as file:
-            write_archive(file, record, value)
 
     def forget(self, work_id: str) -> None:
         shutil.rmtree(self.path / work_id, ignore_errors=True)
@@ -130,33 +169,42 @@ class Shelf:
 @dataclass(frozen=True)
 class AutosaveFolder:
     path: Path
-    most_bytes: float = MEGABYTES * 2**20
-    most_days: float = DAYS
+    max_bytes: float = MAX_MEGABYTES * 2**20  # on each shelf; with 0, earlier work opens but nothing is written
+    max_total_bytes: float = math.inf
+    max_days: float = math.inf
 
     @classmethod
     def from_environment(cls) -> "AutosaveFolder | None":
-        """None if the autosave is turned off."""
-        if os.environ.get("MAI_AUTOSAVE", "").lower() in ("off", "0", "no", "false"):
+        """Return the user's own folder, from which nothing is ever removed unasked. None if the autosave is off."""
+        if os.environ.get("MAI_AUTOSAVE", "").lower() in OFF:
             return None
         home = os.environ.get("MAI_HOME") or platformdirs.user_data_path("mai-explorer", appauthor=False)
-        megabytes, days = _limit("MAI_AUTOSAVE_MB", MEGABYTES), _limit("MAI_AUTOSAVE_DAYS", DAYS)
-        return cls(Path(home).expanduser() / "autosave", megabytes * 2**20, days)
+        return cls(Path(home).expanduser() / "autosave", _limit("MAI_AUTOSAVE_MB", MAX_MEGABYTES) * 2**20)
+
+    def for_visitors(self) -> "AutosaveFolder":
+        """Return the folder beside this one for a shared server's visitors, which is written only if the host asks."""
+        is_asked = os.environ.get("MAI_AUTOSAVE", "").lower() in ON
+        return AutosaveFolder(
+            self.path.with_name("visitors"),
+            max_bytes=_limit("MAI_VISITOR_MB", MAX_VISITOR_MEGABYTES) * 2**20 if is_asked else 0,
+            max_total_bytes=self.max_bytes,
+            max_days=_limit("MAI_AUTOSAVE_DAYS", MAX_VISITOR_DAYS),
+        )
 
     def shelf(self, token: str) -> Shelf:
         """Named by a hash, so that a listing of the folder gives no browser's token away."""
         return Shelf(self.path / hashlib.sha256(token.encode()).hexdigest()[:32])
 
-    def prune(self) -> None:
-        """Remove work that is too old, and then the oldest until the rest fits."""
-        held, oldest = 0, time.time() - self.most_days * 86_400
-        for folder in sorted(self.path.glob("*/*/"), key=_changed_at, reverse=True):
-            size = _size(folder)
-            if held + size > self.most_bytes or _changed_at(folder) < oldest:
+    def shelves(self) -> list[Shelf]:
+        return [Shelf(path) for path in sorted(self.path.glob("*/"))]
+
+    def remove_expired(self) -> None:
+        oldest = time.time() - self.max_days * 86_400
+        for folder in list(self.path.glob("*/*/")):
+            if _changed_at(folder) < oldest:
                 Shelf(folder.parent).forget(folder.name)
                 with suppress(OSError):  # unless it holds other work
                     folder.parent.rmdir()
-            else:
-                held += size
 
 
 def _limit(name: str, usual: float) -> float:
@@ -175,7 +223,11 @@ def _changed_at(folder: Path) -> float:
 
 
 def _size(folder: Path) -> int:
+    return sum(_file_size(Path(parent, name)) for parent, _, names in os.walk(folder) for name in names)
+
+
+def _file_size(path: Path) -> int:
     try:
-        return sum(file.stat().st_size for file in folder.iterdir())
-    except OSError:  # a draft was moved into place meanwhile, so this work is new and may stay for now
+        return path.stat().st_size
+    except OSError:  # not written yet, or forgotten meanwhile
         return 0

@@ -1,9 +1,9 @@
 // What a page needs of the browser itself. It runs again whenever `data` changes.
-const MONTH = 30 * 24 * 60 * 60;
+const COOKIE_SECONDS = 400 * 24 * 60 * 60; // the longest that browsers allow; every visit renews it
 const PAGE_LINK = 'a[data-testid="stTopNavLink"], a[data-testid="stTopNavDropdownLink"], a[data-testid="stSidebarNavLink"]';
 
 function setCookie(name, value) {
-  document.cookie = `${name}=${value}; path=/; max-age=${MONTH}; SameSite=Strict`;
+  document.cookie = `${name}=${value}; path=/; max-age=${COOKIE_SECONDS}; SameSite=Strict`;
 }
 
 export default function ({ data, setStateValue }) {

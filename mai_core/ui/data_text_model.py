@@ -8,6 +8,7 @@ from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.data.text.model_files import LONGEST_NAME, Listing, check_extra, is_here, offered_models
 from mai_core.ui import widgets
 from mai_core.ui.refusals import attempt, show_refusal
+from mai_core.ui.session import is_host
 from mai_core.ui.text import safe
 from mai_core.ui.waiting import keep_waiting, show_failure
 from mai_core.workspace.state import Workspace
@@ -48,7 +49,7 @@ def _choice(ws: Workspace) -> None:
     titles |= {name: _title(name, listing) for name, listing in offered_models().items()}
     titles.setdefault(in_use, f"{in_use} (from the project)")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        widgets.select(LABEL, titles, in_use, partial(choose_text_model, ws), titles.__getitem__, width=BOX_WIDTH)
+        widgets.select(LABEL, titles, in_use, partial(_choose, ws), titles.__getitem__, width=BOX_WIDTH)
         st.caption(ABOUT_PRETRAINED if model else ABOUT_BUILT_IN)
     show_refusal(LABEL)
     if model is None:
@@ -59,15 +60,23 @@ def _choice(ws: Workspace) -> None:
         return
     others = [column for column in ws.dataset.columns("text") if column not in ws.dataset.text_models]
     if not is_here(model.name, model.revision):
-        _offer(ws, in_use, f"The project's revision of {named} is not on this machine. New texts need it.", "Download")
+        absent = f"The project's revision of {named} is not on this machine. New texts need it."
+        if is_host():
+            _offer(ws, in_use, absent, "Download")
+        else:
+            st.info(safe(f"{absent} Only the host can download it."))
     elif others:
         _offer(ws, in_use, f"The built-in encoder still reads {quote_some(others)}.", "Use the model for all")
+
+
+def _choose(ws: Workspace, name: str) -> None:
+    choose_text_model(ws, name, may_download=is_host())
 
 
 def _offer(ws: Workspace, name: str, words: str, label: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.info(safe(words))
-        st.button(label, "use text model", on_click=attempt, args=(LABEL, partial(choose_text_model, ws, name)))
+        st.button(label, "use text model", on_click=attempt, args=(LABEL, partial(_choose, ws, name)))
 
 
 def _title(name: str, listing: Listing) -> str:
@@ -77,4 +86,6 @@ def _title(name: str, listing: Listing) -> str:
         return f"{listing.title} (needs a package)"
     if is_here(name):
         return f"{listing.title} (on this machine)"
+    if not is_host():
+        return f"{listing.title} (ask the host)"
     return f"{listing.title} (downloads {listing.megabytes} MB)" if listing.megabytes else f"{listing.title} (download)"

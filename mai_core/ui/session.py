@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from mai_core.base.errors import InputError
 from mai_core.base.paths import FILE_TO_OPEN
 from mai_core.project.autosave import AutosaveFolder
+from mai_core.ui.access import cookie_name, is_loopback, server_access
 from mai_core.workspace.jobs import Job
 from mai_core.workspace.tab import Tab
 from mai_core.workspace.visitors import Visitors
@@ -19,7 +21,8 @@ PHONE, TABLET, DESKTOP = 0, 640, 1000  # the least width of each, in pixels
 
 @st.cache_resource(show_spinner=False)
 def visitors() -> Visitors:
-    return Visitors(AutosaveFolder.from_environment())
+    folder = AutosaveFolder.from_environment()
+    return Visitors(folder, folder.for_visitors() if folder and server_access().is_shared else None)
 
 
 @st.cache_resource(show_spinner=False)
@@ -28,9 +31,7 @@ def start_warming_up() -> None:
 
 
 def _cookie_name(what: str) -> str:
-    """Cookies ignore ports, so two dashboards on one host need names of their own."""
-    port = st.context.headers.get("Host", "").rpartition(":")[2]
-    return f"mai_{what}_{port if port.isdecimal() else 'default'}"
+    return cookie_name(what, st.context.headers.get("Host", ""))
 
 
 def _cookie(what: str) -> str | None:
@@ -38,13 +39,32 @@ def _cookie(what: str) -> str | None:
     return value if isinstance(value, str) else None
 
 
+def has_host_token() -> bool:
+    """Tell whether this browser has opened the link that the server printed for its own user."""
+    return server_access().is_host_token(_cookie("access") or "")
+
+
+def is_host() -> bool:
+    return not server_access().is_shared or has_host_token()
+
+
+def with_token(query: str) -> str:
+    """Return the query of a link for other people. It never has the host's token."""
+    access = server_access()
+    return f"{query}&{access.parameter}={access.visitor_token}" if access.is_shared else query
+
+
 def current_tab() -> Tab:
-    st.session_state["token"], visitor = visitors().visitor(st.session_state.get("token") or _cookie("visitor"))
+    # `TokenCheck` has checked this already, unless the server was started on some other file than app.py.
+    if not (is_host() or server_access().is_token(_cookie("access") or "")):
+        raise InputError("This server is shared, and gives out no token. Start it with “mai app”.")
+    token = st.session_state.get("token") or _cookie("visitor")
+    st.session_state["token"], visitor = visitors().visitor(token, is_host())
     tab = st.session_state.get("tab")
     if tab is None or tab.visitor is not visitor:
         tab = st.session_state["tab"] = Tab(visitor, _cookie("table"))
-        # The file of `mai FILE` is for one tab, and never for a visitor from another machine.
-        if is_local() and st.context.ip_address is None and (path := os.environ.pop(FILE_TO_OPEN, None)):
+        # The file of `mai FILE` is for one tab, and never for a visitor.
+        if is_host() and (path := os.environ.pop(FILE_TO_OPEN, None)):
             tab.open_file(Path(path))
     return tab
 
@@ -55,7 +75,7 @@ def screen_width() -> int:
 
 
 def is_local() -> bool:
-    return urlsplit(st.context.url or "").hostname in ("127.0.0.1", "localhost", "::1")
+    return is_loopback(urlsplit(st.context.url or "").hostname)
 
 
 def talk_to_browser(tab: Tab, files: list[str]) -> None:

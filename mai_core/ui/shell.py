@@ -34,7 +34,7 @@ def run_page(page: st.Page) -> None:
                 tab.follow_link(st.query_params.to_dict())
             tab.catch_up()
         talk_to_browser(tab, download_tray(tab.downloads))
-        _warnings(tab)
+        _warnings(tab, is_data_page=page.url_path in ("", "data"))
     if tab.reopening:
         keep_waiting([tab.reopening[1]])
         return
@@ -49,11 +49,14 @@ def run_page(page: st.Page) -> None:
         _inside_shell.reset(inside)
 
 
-def _warnings(tab: Tab) -> None:
+def _warnings(tab: Tab, is_data_page: bool) -> None:
     autosave = tab.visitor.autosave
     with st.container(key="warnings"):
-        if autosave and (warning := autosave.warnings.get(tab.open_id)):
-            st.warning(safe(warning), icon=":material/save:")
+        for workspace in tab.visitor.workspaces:
+            if autosave and (warning := autosave.warnings.get(workspace.id)):
+                st.warning(safe(warning), icon=":material/save:")
+        if tab.visitor.is_autosave_full and not is_data_page:  # where the list is open
+            go_button("Choose work to forget", "data")
         if tab.warning:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.warning(safe(tab.warning), icon=":material/save:")

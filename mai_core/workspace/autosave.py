@@ -1,6 +1,7 @@
 """Keeps a visitor's workspaces on their shelf, and brings them back."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -15,7 +16,16 @@ from mai_core.base.records import Record
 from mai_core.data.dataset import Dataset
 from mai_core.pipeline.names import TypedNames
 from mai_core.project.archive import refusing_damage
-from mai_core.project.autosave import ANSWERS, CHOICES, SOURCE, SavedAnswers, SavedChoices, SavedSource, Shelf
+from mai_core.project.autosave import (
+    ANSWERS,
+    CHOICES,
+    SOURCE,
+    AutosaveFull,
+    SavedAnswers,
+    SavedChoices,
+    SavedSource,
+    Shelf,
+)
 from mai_core.project.contents import Project
 from mai_core.project.file import tried_out
 from mai_core.workspace import restoring
@@ -24,8 +34,21 @@ from mai_core.workspace.loading import Loaded, Upload, column_facts
 from mai_core.workspace.state import Workspace
 
 RETRY_AFTER = 20  # seconds
+RETRY_SHARE = 0.05  # of the time, at most, goes into saves that fail
 MOST_DELAYS = 3
 log = logging.getLogger(__name__)
+
+
+@dataclass
+class Recent:
+    """A line in the list of a visitor's work."""
+
+    id: str
+    name: str
+    rows: int
+    origin: str
+    cluster_names: list[str]
+    steps: str = ""  # its roll-up and join, in words
 
 
 @dataclass
@@ -36,25 +59,35 @@ class _Progress:
     not_before: float = 0
     last_seen: dict[str, Hashable] = field(default_factory=dict)
     delays: int = 0
+    lacks_room: bool = False
     busy: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Autosave:
-    def __init__(self, shelf: Shelf, most_bytes: float) -> None:
-        self._shelf = shelf
-        self._most_bytes = most_bytes
+    def __init__(
+        self, shelf: Shelf, max_bytes: float, max_total_bytes: float = math.inf, max_days: float = math.inf
+    ) -> None:
+        self.shelf = shelf
+        self.max_bytes = max_bytes
+        self.max_total_bytes = max_total_bytes
+        self.max_days = max_days
         self._progress: WeakKeyDictionary[Workspace, _Progress] = WeakKeyDictionary()
+        self._listed: dict[tuple[str, float], Recent] = {}  # by id and version, since years of work can pile up
         self.warnings: dict[str, str] = {}  # by workspace
 
-    def listing(self) -> dict[str, SavedChoices | None]:
-        """The saved work by id, the latest first. None where only its table can be told."""
-        listing: dict[str, SavedChoices | None] = {}
-        for work_id in self._shelf.work_ids():
-            try:
-                listing[work_id] = self._shelf.read(work_id, CHOICES)
-            except InputError:
-                listing[work_id] = None
-        return listing
+    @property
+    def is_on(self) -> bool:
+        """Whether anything is written. Work that was saved earlier opens either way."""
+        return self.max_bytes > 0
+
+    def listing(self) -> list[Recent]:
+        """The saved work, the latest first."""
+        keys = [(work_id, self.shelf.version(work_id)) for work_id in self.shelf.work_ids()]
+        self._listed = {key: self._listed.get(key) or saved_line(self.shelf, key[0]) for key in keys}
+        return list(self._listed.values())
+
+    def lacks_room(self, ws: Workspace) -> bool:
+        return ws in self._progress and self._progress[ws].lacks_room
 
     def is_due(self, ws: Workspace) -> bool:
         progress = self._progress.setdefault(ws, _Progress())
@@ -62,7 +95,7 @@ class Autosave:
 
     def has_changed(self, ws: Workspace) -> bool:
         """Whether there is work worth keeping that has not been written yet."""
-        if ws.is_forgotten or (ws.loaded.is_plain_sample and ws.is_untouched):
+        if not self.is_on or ws.is_forgotten or (ws.loaded.is_plain_sample and ws.is_untouched):
             return False
         return _versions(ws) != self._progress.setdefault(ws, _Progress()).versions
 
@@ -83,35 +116,36 @@ class Autosave:
             try:
                 self._write_changes(ws, progress.versions)
                 self.warnings.pop(ws.id, None)
+                progress.lacks_room = False
                 # A large project is not written over and over while its results come in.
                 progress.not_before = time.monotonic() + min(3 * (time.monotonic() - began), 5)
             except Exception as error:
                 if not isinstance(error, InputError):
                     log.exception("The autosave failed")
                 cause = error if isinstance(error, InputError) else "The server's log has the details."
+                progress.lacks_room = isinstance(error, AutosaveFull)
+                remedy = "forget other work, or save" if progress.lacks_room else "save"
                 self.warnings[ws.id] = (
                     f"Your work on {quote(ws.dataset.name)} could not be autosaved. {cause} It is still open: to keep "
-                    "it, save a project on the Hand over page."
+                    f"it, {remedy} a project on the Hand over page."
                 )
-                progress.not_before = time.monotonic() + RETRY_AFTER
+                progress.not_before = time.monotonic() + max(RETRY_AFTER, (time.monotonic() - began) / RETRY_SHARE)
             if ws.is_forgotten:
-                self._shelf.forget(ws.id)
+                self.shelf.forget(ws.id)
 
     def _write_changes(self, ws: Workspace, written: dict[str, Hashable]) -> None:
-        if ws.loaded.bytes > self._most_bytes:
-            raise InputError("It is larger than the autosave's folder may be.")
-        if not self._shelf.has(ws.id, SOURCE):  # pruned while it was open
+        if not self.shelf.has(ws.id, SOURCE):  # expired, or moved to another browser, while it was open
             written.clear()
         versions = _versions(ws)
         for record, make in PARTS.items():
             if written.get(record.name) != versions[record.name]:
-                self._shelf.write(ws.id, record, make(ws))
+                self.shelf.write(ws.id, record, make(ws), self.max_bytes, self.max_total_bytes)
                 written[record.name] = versions[record.name]
 
     def restore(self, work_id: str, new_workspace: Callable[[Loaded], Workspace]) -> tuple[Workspace, str]:
         """The workspace, and a warning if only part of it could be read."""
         try:
-            ws = new_workspace(_loaded(self._shelf.read(work_id, SOURCE)))
+            ws = new_workspace(_loaded(self.shelf.read(work_id, SOURCE)))
         except InputError:
             raise InputError(
                 "That autosaved table is damaged, gone, or from a newer MAI Explorer. Upload its file again."
@@ -120,8 +154,8 @@ class Autosave:
         lost = []
         for record, take, what in ((ANSWERS, _take_answers, "clusters"), (CHOICES, _take_choices, "settings")):
             try:
-                if self._shelf.has(work_id, record):
-                    take(ws, self._shelf.read(work_id, record))
+                if self.shelf.has(work_id, record):
+                    take(ws, self.shelf.read(work_id, record))
             except InputError:
                 lost.append(what)
         self._progress[ws] = _Progress(_versions(ws))
@@ -130,7 +164,19 @@ class Autosave:
 
     def forget(self, work_id: str) -> None:
         self.warnings.pop(work_id, None)
-        self._shelf.forget(work_id)
+        self.shelf.forget(work_id)
+        # At once, so that the page goes on saying that the autosave is full for just as long as it is.
+        for ws in list(self._progress):
+            if self.lacks_room(ws) and not ws.is_forgotten:
+                self.save(ws)
+
+
+def saved_line(shelf: Shelf, work_id: str) -> Recent:
+    try:
+        saved = shelf.read(work_id, CHOICES)
+    except InputError:  # its table may still open
+        return Recent(work_id, "A table", 0, "", [])
+    return Recent(work_id, saved.name, saved.rows, saved.origin, [group.name for group in saved.names], saved.steps)
 
 
 def _versions(ws: Workspace) -> dict[str, Hashable]:

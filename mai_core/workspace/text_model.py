@@ -12,7 +12,7 @@ from mai_core.workspace.state import Workspace
 BUILT_IN = ""  # in place of a model's name
 
 
-def choose_text_model(ws: Workspace, name: str) -> None:
+def choose_text_model(ws: Workspace, name: str, may_download: bool = True) -> None:
     """Give every text column this encoder. A pretrained one takes over once it has encoded them all."""
     stop_encoding(ws)
     dataset = ws.dataset
@@ -26,7 +26,7 @@ def choose_text_model(ws: Workspace, name: str) -> None:
     wanted = next((model.as_asked for model in dataset.text_models.values() if model.name == name), name)
 
     def encode(progress: Progress) -> None:
-        models = pretrained_for(dict.fromkeys(columns, wanted), dataset.repaired, progress)
+        models = pretrained_for(dict.fromkeys(columns, wanted), dataset.repaired, progress, may_download)
         progress(1, "Encoded")  # the last chance to be cancelled
         ws.ask(partial(ws.columns.set_text_models, models))
 

@@ -4,12 +4,11 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from mai_core.base.errors import InputError
 from mai_core.project.contents import Project
 from mai_core.workspace import restoring
-from mai_core.workspace.autosave import Autosave
+from mai_core.workspace.autosave import Autosave, Recent
 from mai_core.workspace.loading import Loaded
 from mai_core.workspace.results import Results
 from mai_core.workspace.scheduler import Scheduler
@@ -20,22 +19,11 @@ MOST_BYTES = 600 * 2**20
 ALWAYS_KEPT = 2  # the open table, and the last one that was worked on
 
 
-@dataclass
-class Recent:
-    """A line in the list of a visitor's work."""
-
-    id: str
-    name: str
-    rows: int
-    origin: str
-    cluster_names: list[str]
-    steps: str = ""  # its roll-up and join, in words
-
-
 class Visitor:
-    def __init__(self, scheduler: Scheduler, autosave: Autosave | None = None) -> None:
+    def __init__(self, scheduler: Scheduler, autosave: Autosave | None = None, is_host: bool = True) -> None:
         self.scheduler = scheduler
         self.autosave = autosave
+        self.is_host = is_host  # false only for the other people on a shared server
         self.owner = secrets.token_hex(8)  # the scheduler's name for this visitor
         self.last_seen = time.monotonic()
         self.workspaces: list[Workspace] = []  # those in memory, the latest used first
@@ -45,6 +33,14 @@ class Visitor:
     @property
     def bytes(self) -> int:
         return sum(workspace.bytes for workspace in self.workspaces)
+
+    @property
+    def is_autosave_full(self) -> bool:
+        return any(self.autosave and self.autosave.lacks_room(workspace) for workspace in self.workspaces)
+
+    def must_keep(self, workspace: Workspace) -> bool:
+        """Tell whether it is the host's own work and could not be saved, so that memory holds the only copy."""
+        return bool(self.is_host and self.autosave and workspace.id in self.autosave.warnings)
 
     def find(self, wanted: Callable[[Workspace], bool]) -> Workspace | None:
         return next(filter(wanted, self.workspaces), None)
@@ -56,12 +52,8 @@ class Visitor:
             names = [group.name for group in ws.decisions.now.names.groups]
             loaded = ws.loaded
             lines[ws.id] = Recent(ws.id, ws.dataset.name, len(loaded.dataset), loaded.origin, names, loaded.plan.words)
-        for work_id, saved in (self.autosave.listing() if self.autosave else {}).items():
-            line = Recent(work_id, "A table", 0, "", [])
-            if saved:
-                names = [group.name for group in saved.names]
-                line = Recent(work_id, saved.name, saved.rows, saved.origin, names, saved.steps)
-            lines.setdefault(work_id, line)
+        for line in self.autosave.listing() if self.autosave else []:
+            lines.setdefault(line.id, line)
         return list(lines.values())
 
     def id_of(self, origin: str) -> str | None:
@@ -88,6 +80,7 @@ class Visitor:
             kept = [workspace, *(other for other in self.workspaces if other.id != workspace.id)]
             while len(kept) > 1 and (len(kept) > MOST_TABLES or sum(other.bytes for other in kept) > MOST_BYTES):
                 spare = [other for other in kept[1:] if other.is_untouched] or kept[ALWAYS_KEPT:]
+                spare = [other for other in spare if not self.must_keep(other)]
                 if not spare:
                     break
                 spare[-1].rest()

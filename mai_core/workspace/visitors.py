@@ -7,10 +7,10 @@ import secrets
 import threading
 import time
 
-from mai_core.project.autosave import AutosaveFolder
+from mai_core.base.errors import quote
+from mai_core.project.autosave import AutosaveFolder, Shelf
 from mai_core.workspace.autosave import Autosave
 from mai_core.workspace.scheduler import Scheduler
-from mai_core.workspace.state import Workspace
 from mai_core.workspace.visitor import Visitor
 
 SAVE_EVERY = 1  # second
@@ -21,28 +21,54 @@ MOST_BYTES = 4 * 2**30
 
 
 class Visitors:
-    def __init__(self, folder: AutosaveFolder | None = None) -> None:
-        self.scheduler, self._folder = Scheduler(), folder
+    def __init__(self, folder: AutosaveFolder | None = None, visitors_folder: AutosaveFolder | None = None) -> None:
+        """`folder` is for the host's own work. Only a shared server has a `visitors_folder`, for everyone else's."""
+        self.scheduler = Scheduler()
+        self._folder = folder
+        self._visitors_folder = visitors_folder
         self._visitors: dict[str, Visitor] = {}
         self._lock = threading.Lock()
         threading.Thread(target=self._tidy_forever, daemon=True).start()
         if folder:
-            folder.prune()
             threading.Thread(target=self._save_forever, daemon=True).start()
             atexit.register(self._save_all)
 
-    def visitor(self, token: str | None) -> tuple[str, Visitor]:
+    def visitor(self, token: str | None, is_host: bool = True) -> tuple[str, Visitor]:
         """A token that is neither in use nor has saved work gets a new one, so nobody can choose another's."""
-        folder = self._folder
         with self._lock:
-            if token is None or not (token in self._visitors or (folder and folder.shelf(token).work_ids())):
+            if token is None or not (token in self._visitors or self._has_saved_work(token)):
                 token = secrets.token_urlsafe(32)
             if token not in self._visitors:
-                autosave = Autosave(folder.shelf(token), folder.most_bytes) if folder else None
-                self._visitors[token] = Visitor(self.scheduler, autosave)
+                self._visitors[token] = Visitor(self.scheduler, self._autosave(token, is_host), is_host)
             visitor = self._visitors[token]
+            if is_host and not visitor.is_host:  # the host came in by a shared link first
+                visitor.autosave = self._autosave(token, is_host)
+                visitor.is_host = True
             visitor.last_seen = time.monotonic()
         return token, visitor
+
+    def other_shelves(self, visitor: Visitor) -> list[Shelf]:
+        """Return the shelves of the host's other browsers, and of those whose cookie is lost."""
+        if not (self._folder and visitor.autosave):
+            return []
+        return [shelf for shelf in self._folder.shelves() if shelf != visitor.autosave.shelf]
+
+    def _has_saved_work(self, token: str) -> bool:
+        return any(folder and folder.shelf(token).work_ids() for folder in (self._folder, self._visitors_folder))
+
+    def _autosave(self, token: str, is_host: bool) -> Autosave | None:
+        own, theirs = self._folder, self._visitors_folder
+        if own and is_host:
+            shelf = own.shelf(token)
+            if theirs:  # what the host saved as a visitor must not expire
+                for work_id in set(theirs.shelf(token).work_ids()) - set(shelf.work_ids()):
+                    shelf.take(work_id, theirs.shelf(token))
+            return Autosave(shelf, own.max_bytes)
+        if not (own and theirs):
+            return None
+        if own.shelf(token).work_ids():  # from a time when this server was not shared, or saved for everyone
+            return Autosave(own.shelf(token), theirs.max_bytes)
+        return Autosave(theirs.shelf(token), theirs.max_bytes, theirs.max_total_bytes, theirs.max_days)
 
     def tidy(self, now: float) -> None:
         """Rest the absent, and forget the long gone; when the server is crowded, the longest absent first."""
@@ -53,7 +79,11 @@ class Visitors:
                 if absent < REST_AFTER:
                     break
                 visitor.rest()
-                crowded = len(self._visitors) > MOST_VISITORS or held > MOST_BYTES
+                if any(map(visitor.must_keep, visitor.workspaces)):
+                    continue
+                # Empty visits do not count, or anyone could push out others' work by opening the page often enough.
+                working = sum(bool(each.workspaces or each.model) for each in self._visitors.values())
+                crowded = working > MOST_VISITORS or held > MOST_BYTES
                 if crowded or absent > FORGET_AFTER or not (visitor.workspaces or visitor.model):
                     held -= visitor.bytes
                     del self._visitors[token]
@@ -64,6 +94,9 @@ class Visitors:
             for workspace in visitor.workspaces:
                 if visitor.autosave and visitor.autosave.has_changed(workspace):
                     visitor.autosave.save(workspace)  # which first waits for a save that is under way
+                    if workspace.id in visitor.autosave.warnings:
+                        name = quote(workspace.dataset.name)
+                        logging.getLogger(__name__).warning("The last changes to %s could not be autosaved.", name)
 
     def _save_forever(self) -> None:
         while True:
@@ -78,17 +111,12 @@ class Visitors:
         """In threads of their own, so that one large table does not hold up everyone's names."""
         for workspace in visitor.workspaces:
             if visitor.autosave and visitor.autosave.is_due(workspace) and visitor.autosave.has_settled(workspace):
-                threading.Thread(target=self._save, args=(visitor.autosave, workspace), daemon=True).start()
-
-    def _save(self, autosave: Autosave, workspace: Workspace) -> None:
-        assert self._folder
-        autosave.save(workspace)
-        self._folder.prune()
+                threading.Thread(target=visitor.autosave.save, args=(workspace,), daemon=True).start()
 
     def _tidy_forever(self) -> None:
         while True:
             time.sleep(60)
             self.tidy(time.monotonic())
-            if self._folder:
-                self._folder.prune()
+            if self._visitors_folder:
+                self._visitors_folder.remove_expired()
             gc.collect()  # pages leave figures in reference cycles, and Streamlit's own collection is turned off

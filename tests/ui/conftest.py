@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 from mai_core.explain import maps
@@ -16,6 +17,10 @@ from mai_core.workspace.tab import Tab
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 600  # seconds, enough for the slowest page on a busy machine
+
+# As in .streamlit/config.toml, which AppTest finds only in the working directory. The server would otherwise be shared.
+config.set_option("server.address", "127.0.0.1")
+config.set_option("server.allowedHosts", ["localhost"])
 
 
 class Visitor:

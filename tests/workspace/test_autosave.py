@@ -3,7 +3,6 @@ import os
 import stat
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -24,7 +23,7 @@ def folder(tmp_path):
 
 
 def new_server(folder, token="mine"):
-    tab = Tab(Visitor(Scheduler(), Autosave(folder.shelf(token), folder.most_bytes)))
+    tab = Tab(Visitor(Scheduler(), Autosave(folder.shelf(token), folder.max_bytes)))
     if tab.reopening:
         assert tab.reopening[1].wait(120)
     tab.catch_up()
@@ -130,16 +129,6 @@ def test_a_damaged_file_warns_and_spares_the_others(folder, saved, part, has_tab
     tab = new_server(folder)
     assert "damaged" in tab.warning
     assert (bool(tab.workspace), bool(tab.workspace and tab.workspace.run)) == (has_table, has_run)
-
-
-def test_the_oldest_work_goes_when_the_folder_is_too_large_or_too_old(tmp_path):
-    for name, days in {"new": 0, "middle": 2, "old": 4, "ancient": 40}.items():
-        (work := tmp_path / name / "work").mkdir(parents=True)
-        (work / "source.zip").write_bytes(bytes(100))
-        os.utime(work, (time.time() - days * 86_400,) * 2)
-    for folder, kept in ((AutosaveFolder(tmp_path), "middle new old"), (AutosaveFolder(tmp_path, 250), "middle new")):
-        folder.prune()
-        assert " ".join(sorted(path.name for path in tmp_path.iterdir())) == kept
 
 
 def test_the_environment_places_it_and_turns_it_off(monkeypatch, tmp_path):
