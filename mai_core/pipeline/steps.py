@@ -183,7 +183,7 @@ class Pipeline:
         loose_points = points if model is embedding.model else Embedding.of(model, few).points
 
         def cluster(k: int) -> Partition | None:
-            """The mapped rows' clusters, or None if there are fewer than k."""
+            """The mapped rows' clusters, or None if the least size leaves fewer than k."""
             pipeline = self.for_advice.with_k(k)
             min_size = self.grouping.min_size
             if min_size and k > LeastSize.of(min_size, few).most_clusters:
@@ -193,7 +193,7 @@ class Pipeline:
                 partition = replace(partition, labels=partition.labels[features.mapped])
             else:
                 partition = pipeline.fit_points(few, points)
-            return None if partition.count < k else partition
+            return None if min_size and partition.count < k else partition
 
         return advise_k(few, points, loose_points, cluster, progress, ks)
 
