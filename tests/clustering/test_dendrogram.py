@@ -93,7 +93,9 @@ def test_the_report_gives_no_share_from_which_a_tiny_clusters_follows():
 
 def test_the_report_names_no_branch_against_a_few_values():
     rng = np.random.default_rng(0)
-    table = pd.DataFrame({"age": np.repeat([20, 70], 40) + rng.normal(size=80), "bonus": rng.normal(9, 0.01, 80)})
-    table.loc[40:, "bonus"] = [8.5] * 4 + [np.nan] * 36
-    result = ward(table, 2, weight={"bonus": 0.001}, turn_off="skip-logic")
+    table = pd.DataFrame({"age": np.repeat([20, 70], 40) + rng.normal(size=80), "bonus": np.nan})
+    table.loc[:7, "bonus"] = rng.normal(900, 9, 8)
+    table.loc[40:43, "bonus"] = rng.normal(100, 9, 4)
+    result = ward(table, 2, continuous=["age", "bonus"], weight={"bonus": 0.001}, turn_off="skip-logic")
+    assert any("bonus" in child.name for child in drawn(result)[0].root.children)
     assert not any("bonus" in child.name for child in drawn(result, is_live=False)[0].root.children)
