@@ -41,7 +41,7 @@ class ColumnFormat:
     amounts: bool = False  # not codes, so "<5" and "90+" are values, and "1 year" goes with "2 years"
     errors_are_answers: bool = False  # in a model from before errors such as #NV were gaps
     is_time_of_day: bool = False  # so 14:30 is hours and minutes, and not minutes and seconds
-    last_year: int | None = None  # of the hundred that two digits stand for, if the column had such years
+    last_year: int | None = None  # of the hundred that a year of two digits stands for
     currencies: list[str] = field(default_factory=list)  # the signs and codes that its amounts had
     is_stray: bool = False  # a few cells past the header's last name
     description: str = ""  # such as its question

@@ -11,6 +11,7 @@ import pandas as pd
 from mai_core.base.errors import count, quote, quote_some
 from mai_core.base.progress import Progress
 from mai_core.reading import dates, missing_codes, ticks
+from mai_core.reading.centuries import CENTURY, last_year_for
 from mai_core.reading.columns import LARGEST_EXACT, TextColumn, already_typed, as_text, without_codes
 from mai_core.reading.doubts import doubt_spellings
 from mai_core.reading.gaps import spelling_key, tidy
@@ -179,6 +180,8 @@ class Typing:
             missing_codes.doubt_codes_among_words(name, column, self._notes)
             doubt_spellings(name, column, self._notes)
             order = _order(self._raw.frame[name], column)
+        elif written.kind == "date" and written.last_year is None and not self._like:  # new rows may have short years
+            written = replace(written, last_year=last_year_for(name, column.dropna().dt.year.unique() % CENTURY))
         return column, replace(
             written,
             description=declared.description,

@@ -61,7 +61,7 @@ def roll_up_panel(tab: Tab, ws: Workspace, draft: Draft) -> None:
 
 def _has_repairs_of_lines(ws: Workspace) -> bool:
     is_repaired = any(spec.gap_codes or spec.merges for spec in ws.dataset.specs.values())
-    return not ws.loaded.plan.roll_up and (is_repaired or bool(ws.dataset.row_filter))
+    return not ws.loaded.plan.roll_up and (is_repaired or bool(ws.dataset.missing_codes or ws.dataset.row_filter))
 
 
 def _column_box(label: str, names: list[str], chosen: str, save: widgets.Save[str], hint: str) -> None:

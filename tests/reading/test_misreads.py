@@ -142,6 +142,11 @@ def test_a_saved_model_reads_short_years_and_monthly_dates_as_its_table_was_read
     assert assigned["flags"].tolist() == ["", ""]
 
 
+def test_new_short_years_follow_a_table_that_had_full_ones(table_of, csv_of):
+    formats = table_of(born=["1950-07-25", "1984-07-25"]).formats
+    assert read_source(csv_of(born=["25/07/55"]), like=formats).frame["born"][0].year == 1955
+
+
 def test_a_filters_short_year_is_read_as_its_columns(csv_of):
     data = csv_of(born=[f"25/07/{year}" for year in range(50, 90)])
     assert (mai_core.cluster(data, 2, method="plain", where="born < 01/01/60").labels >= 0).sum() == 10
