@@ -10,6 +10,7 @@ from mai_core.cli import commands
 from mai_core.data.automatic import CHOICES
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.logs.planning import FOR_NUMBERS
+from mai_core.explain.scores import MIN_AGREEMENT
 from mai_core.export.sql import DIALECTS
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
 from mai_core.pipeline.settings import Settings
@@ -121,6 +122,12 @@ def _add_cluster(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         choices=list(DIALECTS),
         help=f"{', '.join(DIALECTS)} (default: a query that runs in the first three)",
+    )
+    parser.add_argument(
+        "--sql-min-agreement",
+        metavar="SHARE",
+        type=float,
+        help=f"refuse a query that gives fewer held-out rows their cluster (default: {MIN_AGREEMENT})",
     )
     parser.add_argument("--log-out", metavar="OUT.csv", help="with --per, the log's lines and their clusters")
     parser.add_argument("--save", metavar="OUT.mai", help="a project for the dashboard or mai assign")

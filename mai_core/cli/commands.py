@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from mai_core.base.checks import check_number
 from mai_core.base.errors import InputError, count, quote
 from mai_core.base.files import atomic_file, check_output, ending_of
 from mai_core.base.progress import Progress, part
@@ -18,6 +19,7 @@ from mai_core.data.logs.new_files import Batch
 from mai_core.data.roles import guess_roles
 from mai_core.data.summary import cell_text, describe_columns
 from mai_core.explain.move_story import MoveStory, movers_heading, movers_lines
+from mai_core.explain.scores import MIN_AGREEMENT
 from mai_core.explain.wording import percent
 from mai_core.export.rows import FORMATS, write_rows
 from mai_core.export.sql import as_one_name
@@ -85,6 +87,10 @@ def cluster(options: Namespace) -> None:
         raise InputError("--sql-table names the table that --sql reads. Add --sql OUT.sql.")
     if options.sql_dialect is not None and not options.sql:
         raise InputError("--sql-dialect names the database that --sql writes for. Add --sql OUT.sql.")
+    if options.sql_min_agreement is not None:
+        if not options.sql:
+            raise InputError("--sql-min-agreement is about the query that --sql writes. Add --sql OUT.sql.")
+        check_number("--sql-min-agreement", options.sql_min_agreement, 0, 1)
 
     with progress_bar() as progress:
         request, asking_notes = _request(options, arguments, part(progress, 0, 0.15))
@@ -94,6 +100,8 @@ def cluster(options: Namespace) -> None:
     print(text)
     if options.without_rows and (warning := answer.segmentation.partition.rule.innermost.rows_held):
         _print_notes([warning])
+    if options.sql:  # last, so that a query which is refused costs nothing else
+        _write_sql(options, answer)
 
 
 def assign(options: Namespace) -> None:
@@ -190,9 +198,6 @@ def _write_files(options: Namespace, answer: Answer, progress: Progress) -> None
         _write_rows(options.log_out, *files.log_with_clusters(answer), part(progress, 0.5, 0.5))
     if options.report:
         _write(options.report, lambda: json.dumps(report_data(answer), indent=1, allow_nan=False).encode())
-    if options.sql:
-        table = as_one_name(Path(options.file).stem) if options.sql_table is None else options.sql_table
-        _write(options.sql, lambda: files.sql_query(answer, table, dialect=options.sql_dialect).encode())
     if options.profile:
         _write(options.profile, lambda: files.workbook_file(answer, part(progress, 0.5, 0.7)))
     if options.html:
@@ -200,6 +205,14 @@ def _write_files(options: Namespace, answer: Answer, progress: Progress) -> None
     if options.save:
         with atomic_file(options.save) as file:
             write_project(file, answer.project(without_rows=options.without_rows))
+
+
+def _write_sql(options: Namespace, answer: Answer) -> None:
+    table = as_one_name(Path(options.file).stem) if options.sql_table is None else options.sql_table
+    wanted = MIN_AGREEMENT if options.sql_min_agreement is None else options.sql_min_agreement
+    with progress_bar() as progress:
+        answer.query_rules(progress)
+    _write(options.sql, lambda: files.sql_query(answer, table, options.sql_dialect, wanted).encode())
 
 
 def _check_outputs(options: Namespace, inputs: list[str | None]) -> None:

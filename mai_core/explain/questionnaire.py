@@ -50,6 +50,12 @@ class SqlColumn(Protocol):
     def compare(self, comparison: str, cut: float) -> str:
         """Test whether a number, or a date in days from 1970, is `<` or `>=` the cut."""
 
+    def compare_on_cycle(self, comparison: str, cut: float, origin: float, period: float) -> str:
+        """Compare a number with the cut, once whole periods have brought it into the turn that starts at `origin`."""
+
+    def clipped(self, low: float, high: float, missing: float) -> str:
+        """Write the number held between two bounds, with `missing` in place of a missing value."""
+
     def has_level(self, kept_rows: np.ndarray, levels: list[str]) -> str:
         """Test for these levels, in every way in which the marked rows spell them."""
 

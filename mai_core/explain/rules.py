@@ -1,4 +1,4 @@
-"""A short rule that picks out one group of rows."""
+"""A short rule that picks out one group of rows. It goes to other people, so none of it rests on under five rows."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from mai_core.base.sampling import sample_rows
-from mai_core.explain.kinds.base import Column
+from mai_core.explain.kinds.base import FEWEST_ROWS, Column
 from mai_core.explain.kinds.parts import Condition
 
 MOST_CONDITIONS = 3
@@ -23,8 +23,13 @@ class ShortRule:
     coverage: float  # of the group, the share that meets it
 
 
+NO_RULE = ShortRule("too few rows for a rule", precision=0.0, coverage=0.0)
+
+
 def find_rule(columns: list[Column], members: np.ndarray) -> ShortRule:
     """Find a rule for the group among the conditions that the columns offer."""
+    if members.sum() < FEWEST_ROWS:
+        return NO_RULE
     rows = sample_rows(len(members), ROWS)
     offered = [condition for column in columns for condition in column.conditions(rows)]
     chosen = [offered[at] for at in _choose(_holds(offered, rows), members[rows])]
@@ -56,6 +61,8 @@ def _choose(holds: np.ndarray, inside: np.ndarray) -> list[int]:
         hits = holds[:, meets_all & inside].sum(axis=1)
         taken = holds[:, meets_all].sum(axis=1)
         scores = 2 * hits / np.maximum(inside.sum() + taken, 1)
+        # A condition describes the rows that it turns away as well as those that it takes.
+        scores[(hits < FEWEST_ROWS) | (meets_all.sum() - taken < FEWEST_ROWS)] = 0
         best = int(scores.argmax())
         if scores[best] < best_score + WORTH_A_CONDITION:
             break

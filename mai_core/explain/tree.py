@@ -1,16 +1,22 @@
-"""One small decision tree on the original columns, which gives every row a cluster."""
+"""One small decision tree on the original columns, which gives every row a cluster.
 
-from collections.abc import Iterator
+It is made for other people, so nothing in it rests on under five rows: no leaf, level, cut or segment.
+"""
+
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from mai_core.base.errors import count
 from mai_core.base.progress import Progress, silent
+from mai_core.clustering.base import NOISE
 from mai_core.explain.columns import columns_of
-from mai_core.explain.kinds.base import Column, fewest_rows
+from mai_core.explain.kinds.base import FEWEST_ROWS, Column
 from mai_core.explain.questionnaire import Feature, Question
+from mai_core.explain.spellings import without_rare_cells
 from mai_core.explain.wording import percent
 from mai_core.pipeline.segmentation import Segmentation
 
@@ -21,6 +27,8 @@ ENOUGH = 0.95  # agreement, past which the default tree grows no deeper
 NEAR_BEST = 0.01  # the agreement that the default tree may give up to be shallower
 MOST_ORDERINGS = 12  # of a column's categories: one for each of the largest clusters
 WORTH_A_QUESTION = 0.002  # the share of all rows that it must put right
+MIN_ROWS_FOR_RULES = 8 * FEWEST_ROWS  # in a table whose rules may go to other people
+MAX_LISTED = 8  # clusters, in a sentence
 
 
 @dataclass(eq=False)
@@ -28,22 +36,47 @@ class Node:
     """A leaf, or a question with a node for each answer."""
 
     cluster: int  # the commonest among its rows
-    rows: int
+    rows: int  # of the sampled rows
     right: int  # how many of them are in that cluster
     branch: "tuple[Question, Node, Node] | None" = None  # with the nodes for yes and for no
 
-    def cut_to(self, depth: int, least_gain: float) -> "Node":
-        """Return a copy that is at most this deep, and without the questions that put too few rows right."""
+    def pruned(self, depth: int, least_gain: float) -> "Node":
+        """Return a copy that is at most this deep, and without the questions that put too few rows right.
+
+        A question stays, whatever it gains, if it leads to a cluster that would otherwise have no leaf.
+        """
+        reached = self.cut_to(depth, least_gain, ()).clusters
+        best: dict[int, Node] = {}
+        for node in self.down_to(depth):
+            if node.cluster not in reached and node.right > best.setdefault(node.cluster, node).right:
+                best[node.cluster] = node
+        return self.cut_to(depth, least_gain, best.values())
+
+    def cut_to(self, depth: int, least_gain: float, needed: Collection["Node"]) -> "Node":
+        """Prune as `pruned` does, and keep the way to each of the `needed` nodes."""
         leaf = Node(self.cluster, self.rows, self.right)
         if not self.branch or not depth:
             return leaf
         question, yes, no = self.branch
-        branch = (question, yes.cut_to(depth - 1, least_gain), no.cut_to(depth - 1, least_gain))
+        branch = (question, yes.cut_to(depth - 1, least_gain, needed), no.cut_to(depth - 1, least_gain, needed))
         node = Node(self.cluster, self.rows, self.right, branch)
         leaves = [end for _, end in node.paths()]
         gain = sum(end.right for end in leaves) - self.right
         question_count = len(leaves) - 1
-        return node if gain >= least_gain * question_count else leaf
+        is_needed = any(below in needed for below in self.down_to(depth) if below is not self)
+        return node if is_needed or gain >= least_gain * question_count else leaf
+
+    def down_to(self, depth: int) -> Iterator["Node"]:
+        """Yield this node, and those at most `depth` questions below it."""
+        yield self
+        if self.branch and depth:
+            for node in self.branch[1:]:
+                yield from node.down_to(depth - 1)
+
+    @property
+    def clusters(self) -> set[int]:
+        """Those that its leaves give."""
+        return {leaf.cluster for _, leaf in self.paths()}
 
     def paths(self) -> Iterator[tuple[list[tuple[Question, bool]], "Node"]]:
         """Yield each leaf, after the questions and answers that lead to it."""
@@ -73,6 +106,11 @@ class Tree:
     root: Node
     depth: int
     agreement: float  # with the clusters, on held-out rows
+    missed: list[int]  # the clusters of at least five rows that no leaf gives
+
+    def share(self, leaf: Node) -> float:
+        """Return the share of the rows that reach a leaf."""
+        return leaf.rows / self.root.rows
 
     @property
     def questions(self) -> list[Question]:
@@ -89,50 +127,103 @@ class Tree:
         longest = max(len(path) for path, _ in self.root.paths())
         asked = f"At most {count(longest, 'yes/no question')} about {len(self.columns)} of the columns"
         verb = "gives" if longest == 1 else "give"
-        return f"{asked} {verb} {percent(self.agreement)} of held-out rows their cluster."
+        return f"{asked} {verb} {percent(self.agreement)} of held-out rows their cluster.{missed_words(self.missed)}"
+
+
+def missed_words(missed: list[int]) -> str:
+    """Write the sentence, after a space, that names the clusters which no rule gives. Without any it is empty."""
+    if not missed:
+        return ""
+    listed = " or ".join(map(str, missed[:MAX_LISTED]))
+    more = f", nor to {len(missed) - MAX_LISTED:,} more" if len(missed) > MAX_LISTED else ""
+    return f" No rule leads to cluster {listed}{more}."
+
+
+@dataclass(eq=False)
+class TrainingRows:
+    """The sampled rows as rules may see them, dealt into the folds of a cross-validation."""
+
+    columns: list[Column]
+    labels: np.ndarray
+    usable: np.ndarray  # the rows to learn from, which are those of no segment of under five rows
+    describable: list[int]  # the clusters of at least five kept rows
+
+    @classmethod
+    def of(cls, segmentation: Segmentation) -> Self:
+        dataset = segmentation.dataset
+        assert dataset
+        sample = dataset.features.sample
+        columns = columns_of(dataset, dataset.features.frame, sample)
+        labels = segmentation.partition.labels
+        usable = np.flatnonzero(np.bincount(labels - NOISE)[labels - NOISE] >= FEWEST_ROWS)
+        clusters, sizes = np.unique(labels if len(sample) == len(dataset) else segmentation.labels, return_counts=True)
+        describable = clusters[(sizes >= FEWEST_ROWS) & (clusters != NOISE)].tolist()
+        return cls([without_rare_cells(column, dataset, sample) for column in columns], labels, usable, describable)
+
+    def folds(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield the rows to learn from and the held-out rows. Every row is held out once, usable or not."""
+        folds = np.random.default_rng(0).permutation(len(self.labels)) % FOLDS
+        for fold in np.unique(folds):
+            yield self.usable[folds[self.usable] != fold], np.flatnonzero(folds == fold)
+
+    def features(self, column: Column, rows: np.ndarray) -> list[Feature]:
+        """Return the numbers that a column offers for telling apart the largest clusters among `rows`."""
+        clusters, sizes = np.unique(self.labels[rows], return_counts=True)
+        largest = clusters[np.argsort(-sizes, kind="stable")[:MOST_ORDERINGS]]
+        return column.tree_features(rows, [self.labels[rows] == cluster for cluster in largest])
+
+    def missed_by(self, reached: Collection[int]) -> list[int]:
+        return [cluster for cluster in self.describable if cluster not in reached]
 
 
 def grow_trees(segmentation: Segmentation, progress: Progress = silent) -> dict[int, Tree]:
-    """Grow a tree of each depth on all the sampled rows, and cross-validate its agreement with the clusters."""
-    dataset = segmentation.dataset
-    assert dataset
-    labels = segmentation.partition.labels
-    columns = columns_of(dataset, dataset.features.frame, dataset.features.sample)
-    rows = np.arange(len(labels))
-    folds = np.random.default_rng(0).permutation(len(rows)) % FOLDS
+    """Grow a tree of each depth on the sampled rows, and cross-validate its agreement with the clusters."""
+    training = TrainingRows.of(segmentation)
+    labels = training.labels
     depths = range(1, DEEPEST + 1)
-    least_gain = max(WORTH_A_QUESTION * len(rows), 1)
+    least_gain = max(WORTH_A_QUESTION * len(labels), 1)
     hits = np.zeros(DEEPEST)
-    for fold in np.unique(folds):
+    for fold, (rows, held_out) in enumerate(training.folds()):
         progress(fold / (FOLDS + 1), "Growing the tree")
-        root = _grow(columns, labels, rows[folds != fold])
-        held_out = rows[folds == fold]
-        hits += [(root.cut_to(depth, least_gain).predict(held_out) == labels[held_out]).sum() for depth in depths]
-    root = _grow(columns, labels, rows)
-    return {depth: Tree(root.cut_to(depth, least_gain), depth, hits[depth - 1] / len(rows)) for depth in depths}
+        root = _grow(training, rows)
+        hits += [(root.pruned(depth, least_gain).predict(held_out) == labels[held_out]).sum() for depth in depths]
+    whole = _grow(training, training.usable)
+    trees = {}
+    for depth in depths:
+        root = whole.pruned(depth, least_gain)
+        _recount(root, np.arange(len(labels)))
+        trees[depth] = Tree(root, depth, float(hits[depth - 1] / len(labels)), training.missed_by(root.clusters))
+    return trees
 
 
 def default_tree(trees: dict[int, Tree]) -> Tree:
-    """Pick the shallowest tree that agrees enough or nearly as well as any, and reaches as many clusters."""
-    allowed = [tree for tree in trees.values() if tree.depth <= DEEPEST_BY_DEFAULT]
+    """Of the trees that reach the most clusters, pick the shallowest that agrees enough or nearly as well as any."""
+    fewest_missed = min(len(tree.missed) for tree in trees.values())
+    reaching = [tree for tree in trees.values() if len(tree.missed) == fewest_missed]
+    allowed = [tree for tree in reaching if tree.depth <= DEEPEST_BY_DEFAULT] or reaching
     wanted = min(ENOUGH, max(tree.agreement for tree in allowed) - NEAR_BEST)
-    good = [tree for tree in allowed if tree.agreement >= wanted]
-    return max(good, key=lambda tree: len({leaf.cluster for _, leaf in tree.root.paths()}))
+    return next(tree for tree in allowed if tree.agreement >= wanted)
 
 
-def _features(columns: list[Column], labels: np.ndarray, rows: np.ndarray) -> list[Feature]:
-    clusters, sizes = np.unique(labels[rows], return_counts=True)
-    largest = clusters[np.argsort(-sizes, kind="stable")[:MOST_ORDERINGS]]
-    in_largest = [labels[rows] == cluster for cluster in largest]
-    return [feature for column in columns for feature in column.tree_features(rows, in_largest)]
+def _recount(node: Node, rows: np.ndarray) -> None:
+    """Count at each node all of `rows` that reach it, and not only those from which it was grown."""
+    node.rows = len(rows)
+    if node.branch:
+        question, yes, no = node.branch
+        holds = question.holds(rows)
+        _recount(yes, rows[holds])
+        _recount(no, rows[~holds])
 
 
-def _grow(columns: list[Column], labels: np.ndarray, rows: np.ndarray) -> Node:
+def _grow(training: TrainingRows, rows: np.ndarray) -> Node:
     """Fit scikit-learn's tree to `rows`, and put each of its cuts as a question."""
-    features = _features(columns, labels, rows)
+    if not len(rows):  # every segment is too small to describe
+        return Node(NOISE, rows=0, right=0)
+    labels = training.labels
+    features = [feature for column in training.columns for feature in training.features(column, rows)]
     # A text with no common word offers nothing to ask about, and the tree is then one leaf.
     values = [feature.values(rows) for feature in features] or [np.zeros(len(rows))]
-    model = DecisionTreeClassifier(max_depth=DEEPEST, min_samples_leaf=fewest_rows(len(labels)), random_state=0)
+    model = DecisionTreeClassifier(max_depth=DEEPEST, min_samples_leaf=FEWEST_ROWS, random_state=0)
     fitted = model.fit(np.column_stack(values), labels[rows]).tree_
 
     def node_at(at: int, inside: np.ndarray, answers: list[tuple[Question, bool]]) -> Node:

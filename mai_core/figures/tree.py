@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from html import escape
 
-from mai_core.base.errors import count
 from mai_core.explain.tree import Node, Tree
-from mai_core.explain.wording import share_text
+from mai_core.explain.wording import percent, share_text
 from mai_core.figures.style import colour
 from mai_core.pipeline.names import cluster_title
 
@@ -23,12 +22,13 @@ STYLE = """
 def tree_html(tree: Tree, names: dict[int, str], show_counts: Callable[[Node], bool]) -> str:
     """Write the tree as nested lists with their own style, in which every question is whole and wraps.
 
-    A leaf says for how many rows it is right only where `show_counts` is true of it.
+    A leaf gives its share of the rows, and how often it is right, only where `show_counts` is true of it.
     """
 
     def outline(node: Node, answer: str) -> str:
         if not node.branch:
-            return f"<p>{answer}{_leaf_html(node, names, show_counts(node))}</p>"
+            figures = _figures(tree, node) if show_counts(node) else ""
+            return f"<p>{answer}{_leaf_html(node, names)}{escape(figures)}</p>"
         question, yes, no = node.branch
         answers = f"<li>{outline(yes, '<b>Yes:</b> ')}</li><li>{outline(no, '<b>No:</b> ')}</li>"
         return f'<p class="question">{answer}{escape(question.text)}?</p><ul>{answers}</ul>'
@@ -36,10 +36,11 @@ def tree_html(tree: Tree, names: dict[int, str], show_counts: Callable[[Node], b
     return f'<style>{STYLE}</style><div class="mai-tree">{outline(tree.root, "")}</div>'
 
 
-def _leaf_html(leaf: Node, names: dict[int, str], with_counts: bool) -> str:
+def _leaf_html(leaf: Node, names: dict[int, str]) -> str:
     # The dot is all border, since printers leave backgrounds out.
     dot = f'<span class="dot" style="border-color:{colour(leaf.cluster)}"></span>'
-    title = f"{dot}<b>{escape(cluster_title(leaf.cluster, names))}</b>"
-    if not with_counts:
-        return title
-    return f"{title} · right for {escape(share_text(leaf.right / leaf.rows))} of {count(leaf.rows, 'row')}"
+    return f"{dot}<b>{escape(cluster_title(leaf.cluster, names))}</b>"
+
+
+def _figures(tree: Tree, leaf: Node) -> str:
+    return f" · {share_text(tree.share(leaf))} of the rows, and right for {percent(leaf.right / leaf.rows)} of them"

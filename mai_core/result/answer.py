@@ -15,6 +15,7 @@ from mai_core.data.dataset import Dataset
 from mai_core.explain.maps import Map, make_map
 from mai_core.explain.naming import with_suggested_names
 from mai_core.explain.profiles import Profiles, describe
+from mai_core.explain.scores import Scores, rules_for_query
 from mai_core.explain.tree import Tree, default_tree, grow_trees
 from mai_core.pipeline.confidence import confidence_columns
 from mai_core.pipeline.names import TypedNames, cluster_columns
@@ -131,6 +132,13 @@ class Answer:
         """The tree of that depth, or else the suggested one."""
         trees = self.trees(progress)
         return trees.get(depth or 0) or default_tree(trees)
+
+    def query_rules(self, progress: Progress = silent) -> Tree | Scores:
+        """What the SQL follows: the suggested tree, unless that is too often wrong."""
+        trees = self.trees(part(progress, 0, 0.3))
+        return self._parts.get(
+            "query rules", partial(rules_for_query, self.segmentation, trees, part(progress, 0.3, 1))
+        )
 
     def confidence(self, progress: Progress = silent) -> dict[str, np.ndarray]:
         """Each kept row's confidence and second cluster."""

@@ -1,10 +1,12 @@
 """An answer as the files that are handed over."""
 
 import io
+import math
 
 import numpy as np
 import pandas as pd
 
+from mai_core.base.checks import check_number
 from mai_core.base.errors import InputError
 from mai_core.base.progress import Progress, part, silent
 from mai_core.base.sampling import chunks
@@ -12,6 +14,7 @@ from mai_core.data.logs.ids import Ids
 from mai_core.data.logs.rolling import at_rows
 from mai_core.data.logs.steps import Prepared
 from mai_core.explain.maps import Map, place
+from mai_core.explain.scores import MIN_AGREEMENT
 from mai_core.export.rows import rows_as_bytes, write_csv
 from mai_core.export.sql import sql_select
 from mai_core.reading.table import Table
@@ -23,29 +26,47 @@ MOST_VECTOR_CELLS = 20_000_000
 CELLS_TO_PLACE_A_ROW = 100
 
 
-def report_file(
-    answer: Answer, progress: Progress = silent, depth: int | None = None, with_rows: bool = False
-) -> bytes:
-    """The HTML report, with the tree of that depth. Only `with_rows` does it hold individual rows."""
+def report_file(answer: Answer, progress: Progress = silent, with_rows: bool = False) -> bytes:
+    """The HTML report, with the suggested tree. Only `with_rows` does it hold individual rows."""
     from mai_core.export.html_report import html_report  # Plotly is slow to import
 
     answer.verdict(part(progress, 0, 0.5))
     answer.map(part(progress, 0.5, 0.8))
-    tree = answer.tree(depth, part(progress, 0.8, 1))
+    tree = answer.tree(progress=part(progress, 0.8, 1))
     snippet = python_snippet(answer.request) if with_rows else ""
     return html_report(answer.entry(), answer.profiles(), tree, with_rows, snippet)
 
 
-def workbook_file(answer: Answer, progress: Progress = silent, depth: int | None = None) -> bytes:
+def workbook_file(answer: Answer, progress: Progress = silent) -> bytes:
     from mai_core.export.workbook import profile_workbook  # and so is openpyxl
 
     answer.verdict(part(progress, 0, 0.7))
-    tree = answer.tree(depth, part(progress, 0.7, 1))
+    tree = answer.tree(progress=part(progress, 0.7, 1))
     return profile_workbook(answer.segmentation, answer.profiles(), tree)
 
 
-def sql_query(answer: Answer, table: str, depth: int | None = None, dialect: str | None = None) -> str:
-    return sql_select(answer.segmentation, answer.tree(depth), table, dialect)
+class LowAgreementError(InputError):
+    """The best query is right for fewer held-out rows than the user asked for."""
+
+    def __init__(self, agreement: float, wanted: float) -> None:
+        self.stated = math.floor(round(100 * agreement, 9)) / 100  # rounded down, so that asking for it succeeds
+        self.finding = (
+            f"The best query gives only {self.stated:.0%} of held-out rows their cluster, short of {100 * wanted:g}%."
+        )
+        super().__init__(
+            f"{self.finding} To take it anyway, give min_agreement={self.stated:g} in Python, or --sql-min-agreement "
+            f"{self.stated:g}. For the model's own clusters, save the project and assign the rows with it."
+        )
+
+
+def sql_query(answer: Answer, table: str, dialect: str | None = None, min_agreement: float = MIN_AGREEMENT) -> str:
+    """The query, if it gives at least that share of held-out rows their cluster."""
+    check_number("The query's minimum agreement", min_agreement, 0, 1)
+    rules = answer.query_rules()
+    query = sql_select(answer.segmentation, rules, table, dialect)  # first, since accepting cannot mend its refusals
+    if round(rules.agreement, 11) < min_agreement:
+        raise LowAgreementError(rules.agreement, min_agreement)
+    return query
 
 
 def rows_file(answer: Answer, form: str, progress: Progress = silent, with_confidence: bool = False) -> bytes:

@@ -17,6 +17,7 @@ from mai_core.data.logs.new_files import Batch
 from mai_core.data.logs.steps import steps_of
 from mai_core.data.numbers import to_dates
 from mai_core.explain.profile_table import profile_table
+from mai_core.explain.scores import MIN_AGREEMENT
 from mai_core.export.rows import native_cells, with_results
 from mai_core.pipeline.names import cluster_name, cluster_title
 from mai_core.pipeline.new_rows import assign_rows
@@ -270,8 +271,8 @@ class Result:
             self._judge()
             file.write(files.workbook_file(self._answer))
 
-    def to_sql(self, table: str, dialect: str | None = None) -> str:
-        """One SELECT that gives every row of a database table a cluster, by a small decision tree.
+    def to_sql(self, table: str, dialect: str | None = None, min_agreement: float = MIN_AGREEMENT) -> str:
+        """One SELECT that gives every row of a database table a cluster, by a decision tree or by linear scores.
 
         Parameters
         ----------
@@ -281,8 +282,11 @@ class Result:
         dialect : str, optional
             "sqlite", "duckdb", "postgres", "mysql", "bigquery", "snowflake" or "tsql". Without it, the query runs in
             the first three.
+        min_agreement : float, default 0.9
+            The share of held-out rows to which the query must give their own cluster. Below it, `InputError` states
+            the share that the best query reaches; give that here to accept it.
         """
-        return files.sql_query(self._answer, table, dialect=dialect)
+        return files.sql_query(self._answer, table, dialect, min_agreement)
 
     def __repr__(self) -> str:
         return f"<Result: {headline(self._answer)}>"

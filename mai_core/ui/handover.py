@@ -11,6 +11,7 @@ from mai_core.base.progress import Progress
 from mai_core.data.logs.steps import steps_of
 from mai_core.explain.profile_table import LEGEND, profile_table
 from mai_core.explain.questionnaire import quote_whole
+from mai_core.explain.scores import MIN_AGREEMENT
 from mai_core.explain.wording import percent
 from mai_core.export.sql import DIALECTS, as_one_name, dialect_named
 from mai_core.figures.profile_table import profile_html
@@ -29,7 +30,6 @@ from mai_core.workspace.state import Workspace
 
 Writer = Callable[[Answer, Progress], bytes]
 MOST_ROWS_AS_CSV = 5_000  # of an embedding; a larger one is Parquet
-MOST_LISTED = 8
 
 
 def _offer(ws: Workspace, analysis: Analysis, label: str, suffix: str, write: Writer, disabled: bool = False) -> None:
@@ -54,21 +54,17 @@ def downloads(ws: Workspace, analysis: Analysis) -> None:
 
 
 def _for_a_colleague(ws: Workspace, analysis: Analysis) -> None:
-    depth = ws.view.tree_depth
     with_rows = ws.view.report_rows
 
     def report(answer: Answer, progress: Progress) -> bytes:
-        return files.report_file(answer, progress, depth.value, with_rows.value)
-
-    def workbook(answer: Answer, progress: Progress) -> bytes:
-        return files.workbook_file(answer, progress, depth.value)
+        return files.report_file(answer, progress, with_rows.value)
 
     st.markdown("**For a colleague**")
     with st.container():
         is_waiting = watch([analysis.trees(), analysis.own_map(), analysis.verdict()]) or not analysis.trees().done
     with st.container(horizontal=True):
         _offer(ws, analysis, "Report", "-report.html", report, is_waiting)
-        _offer(ws, analysis, "Workbook", "-profile.xlsx", workbook, is_waiting)
+        _offer(ws, analysis, "Workbook", "-profile.xlsx", files.workbook_file, is_waiting)
     st.caption(
         "Both give the segments, the profile table, the rules and the method. The report opens offline and prints."
     )
@@ -163,35 +159,52 @@ def rules(ws: Workspace, analysis: Analysis) -> None:
     if tree.columns:
         titles = " · ".join(safe(quote_whole(column.title)) for column in tree.columns)
         st.markdown(f"**To place someone new, ask:** {titles}")
-    reached = {leaf.cluster for _, leaf in tree.root.paths()}
-    if missed := [str(cluster) for cluster in answer.segmentation.partition.clusters if cluster not in reached]:
-        listed = " or ".join(missed[:MOST_LISTED])
-        st.warning(f"No rule leads to cluster {listed}. A deeper tree may, if the cluster is large enough.")
     st.html(tree_html(tree, answer.names, show_counts=lambda leaf: True))
-    st.caption("An empty cell answers no, but an empty tick box is “no”. Agreement is cross-validated in four folds.")
-    _sql(ws, analysis, tree.depth)
+    st.caption(
+        "An empty cell answers no, but an empty tick box is “no”. Agreement is cross-validated in four folds. "
+        "The report and the workbook have the suggested tree, whatever depth is on show."
+    )
+    if ready(analysis.query_rules()):
+        _sql(ws, analysis)
 
 
-def _sql(ws: Workspace, analysis: Analysis, depth: int) -> None:
+def _sql(ws: Workspace, analysis: Analysis) -> None:
     typed = ws.view.sql_table
     dialect = ws.view.sql_dialect
     file_stem = PurePath(analysis.dataset.name).stem
+    answer = ws.answer(analysis)
+    query_rules = answer.query_rules()
 
     def query(answer: Answer) -> str:
         table = typed.value.strip() or as_one_name(file_stem)
-        return files.sql_query(answer, table, depth, dialect.value or None)
+        return files.sql_query(answer, table, dialect.value or None, min_agreement=0)  # the page itself asks, below
 
+    st.markdown(f"**The query.** {query_rules.words}")
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         widgets.text("The table's name in your database", typed.value, typed.set, placeholder=file_stem, width=320)
         widgets.pick("Database", ["", *DIALECTS], dialect, lambda name: dialect_named(name or None).title, width=280)
-    answer = ws.answer(analysis)
-    version = answer.tree(depth), typed.value, file_stem, dialect.value, tuple(answer.names.items())
+    version = query_rules, typed.value, file_stem, dialect.value, tuple(answer.names.items())
     try:
         text = ws.results.latest("sql", version, partial(query, answer))
     except InputError as error:
         st.error(safe(str(error)))
         return
+    if query_rules.agreement < MIN_AGREEMENT and not _is_accepted(ws, query_rules.agreement):
+        return
     with controls:
         _offer(ws, analysis, "SQL", ".sql", lambda answer, _: query(answer).encode())
     st.code(text, "sql", height=360)
+
+
+def _is_accepted(ws: Workspace, agreement: float) -> bool:
+    """Ask whether a query that is often wrong is wanted all the same. A tick holds for that figure alone."""
+    accepted = ws.view.sql_accepted
+    refusal = files.LowAgreementError(agreement, MIN_AGREEMENT)
+    st.warning(f"{refusal.finding} The saved project assigns new rows as the model does.")
+    widgets.tick(
+        f"Accept a query that is right for {refusal.stated:.0%} of rows",
+        accepted.value == agreement,
+        lambda is_ticked: accepted.set(agreement if is_ticked else None),
+    )
+    return accepted.value == agreement

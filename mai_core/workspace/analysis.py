@@ -12,6 +12,7 @@ from mai_core.explain.dendrogram import Dendrogram, dendrogram_of
 from mai_core.explain.maps import USUAL_SCALE, Map
 from mai_core.explain.naming import with_suggested_names
 from mai_core.explain.profiles import Profiles
+from mai_core.explain.scores import Scores
 from mai_core.explain.tree import Tree
 from mai_core.pipeline.alternatives import Alternative, other_groupings
 from mai_core.pipeline.request import Request
@@ -128,6 +129,9 @@ class Analysis(MethodJobs):
 
     def trees(self) -> Job[dict[int, Tree]]:
         return self._part("trees", "Growing the tree", Answer.trees)
+
+    def query_rules(self) -> Job[Tree | Scores]:
+        return self._part("query rules", "Preparing the query", Answer.query_rules)
 
     def dendrogram(self) -> Job[Dendrogram | None]:
         return self._part("dendrogram", "Naming the branches", lambda answer, _: dendrogram_of(answer.segmentation))

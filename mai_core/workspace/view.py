@@ -87,6 +87,7 @@ class View:
         self.tree_depth = Choice(0)
         self.sql_table = Choice("")
         self.sql_dialect = Choice("")
+        self.sql_accepted = Choice[float | None](None)  # the low agreement of a query that is wanted all the same
         self.report_rows = Choice(False)
         self.rows_confidence = Choice(False)
         self.profile_figures = Choice("Figures")

@@ -67,4 +67,4 @@ def test_the_outline_gives_counts_only_where_it_may(tree):
     largest = max((leaf for _, leaf in tree.root.paths()), key=lambda leaf: leaf.rows)
     outline = tree_html(tree, {}, lambda leaf: leaf is largest)
     assert outline.count("right for") == 1
-    assert f"of {largest.rows:,} rows" in outline
+    assert f"{largest.rows / ROWS:.0%} of the rows" in outline

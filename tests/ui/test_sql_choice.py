@@ -1,3 +1,6 @@
+from mai_core.ui import handover
+
+
 def test_the_query_on_the_page_follows_the_chosen_database_and_table(penguins):
     app = penguins.section("Rules and SQL", "handover")
     assert 'AS "cluster"' in app.code[0].value
@@ -5,3 +8,12 @@ def test_the_query_on_the_page_follows_the_chosen_database_and_table(penguins):
     penguins.settle()
     penguins.widget("text_input", "The table's name").set_value("zoo.birds")
     assert "FROM `zoo`.`birds` AS t" in penguins.settle().code[0].value
+
+
+def test_a_query_that_is_often_wrong_waits_for_a_tick(penguins, monkeypatch):
+    monkeypatch.setattr(handover, "MIN_AGREEMENT", 1.01)
+    app = penguins.section("Rules and SQL", "handover")
+    assert not app.code
+    assert "held-out rows" in app.warning[0].value
+    penguins.widget("checkbox", "Accept a query").check()
+    assert "SELECT" in penguins.settle().code[0].value

@@ -1,7 +1,4 @@
-"""How a tree cuts a cyclic column, and the questions about arcs that those cuts become.
-
-They compare the values as they were read, with no remainder, which every database can do alike.
-"""
+"""How a tree cuts a cyclic column, and the questions about arcs that those cuts become."""
 
 from __future__ import annotations
 
@@ -11,13 +8,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.stats import rankdata
 
-from mai_core.explain.kinds.tree_questions import roundest
+from mai_core.data.kinds.cyclic import HOURS, MINUTES_A_DAY
+from mai_core.data.numbers import SECONDS_A_DAY
+from mai_core.explain.kinds.cuts import Cuts, round_cuts
 from mai_core.explain.questionnaire import Feature, Question, SqlColumn
 
 if TYPE_CHECKING:
     from mai_core.explain.kinds.cyclic import CyclicColumn
+
+QUARTER_HOURS = 4 * HOURS
+
+
+def in_one_turn(column: CyclicColumn) -> np.ndarray:
+    """Return the values less any whole periods, so that hour 26 is hour 2. It is the query's own arithmetic."""
+    period = column.cycle.period
+    return column.values - period * np.floor((column.values - column.origin) / period)
 
 
 @dataclass(eq=False)
@@ -33,7 +39,7 @@ class ArcQuestion(Question):
         return self.end < self.start
 
     def holds(self, rows: np.ndarray) -> np.ndarray:
-        values = self.column.values[rows]
+        values = in_one_turn(self.column)[rows]
         is_from_start = values >= self.start
         is_before_end = values < self.end
         return is_from_start | is_before_end if self.wraps else is_from_start & is_before_end
@@ -49,33 +55,45 @@ class ArcQuestion(Question):
         if math.isinf(self.end):
             return column.has_value()
         joiner = "OR" if self.wraps else "AND"
-        return f"({column.compare('>=', self.start)} {joiner} {column.compare('<', self.end)})"
+        turn = self.column.origin, self.column.cycle.period
+        is_from_start = column.compare_on_cycle(">=", self.start, *turn)
+        is_before_end = column.compare_on_cycle("<", self.end, *turn)
+        return f"({is_from_start} {joiner} {is_before_end})"
 
 
 @dataclass(eq=False)
 class ArcFeature(Feature):
-    """The values' ranks, once round the cycle from a seam."""
+    """How many round cuts each value has passed, once round the cycle from a seam."""
 
     column: CyclicColumn
     seam: float
 
     @cached_property
-    def _ranks(self) -> np.ndarray:
-        values = self.column.values
-        return rankdata(values, nan_policy="omit") + np.where(values < self.seam, len(values), 0)
+    def _cuts(self) -> Cuts:
+        column = self.column
+        period = column.cycle.period
+        if column.has_whole_steps:
+            counts = [column.step_count]
+        elif period in (HOURS, MINUTES_A_DAY, SECONDS_A_DAY):
+            counts = [HOURS, QUARTER_HOURS]
+        else:
+            return round_cuts(in_one_turn(column))
+        return Cuts.among([column.origin + np.arange(count) * period / count for count in counts])
 
     def values(self, rows: np.ndarray) -> np.ndarray:
-        return self._ranks[rows]
+        values = in_one_turn(self.column)[rows]
+        return self._cuts.bins(values) + np.where(values < self.seam, len(self._cuts.places) + 1, 0)
 
     def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
-        ranks = self.values(rows)
-        if not (ranks > threshold).any():  # the cut parts the values from the gaps
+        bins = self.values(rows)
+        if not (bins > threshold).any():  # the cut parts the values from the gaps
             return ArcQuestion(self.column)
-        values = self.column.values[rows]
-        last_left = values[np.where(ranks <= threshold, ranks, -np.inf).argmax()]
-        first_right = values[np.where(ranks > threshold, ranks, np.inf).argmin()]
-        is_at_cycles_end = first_right < last_left
-        cut = min(self.column.origin, first_right) if is_at_cycles_end else roundest(last_left, first_right)
+        values = in_one_turn(self.column)[rows]
+        last_left = values[np.where(bins <= threshold, bins, -np.inf).argmax()]
+        first_right = values[np.where(bins > threshold, bins, np.inf).argmin()]
+        cut = self._cuts.between(last_left, first_right)
+        if cut is None:  # the cycle's end lies between them
+            cut = self.column.origin
         if gaps_go_left:
             return ArcQuestion(self.column, cut, self.seam)
         return ArcQuestion(self.column, self.seam, cut)

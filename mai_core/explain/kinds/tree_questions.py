@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from mai_core.explain.kinds.cuts import Cuts, date_cuts, round_cuts
 from mai_core.explain.questionnaire import Feature, Question, SqlColumn, quote_whole
 from mai_core.explain.wording import GROUPED_FROM
 
@@ -17,7 +19,19 @@ if TYPE_CHECKING:
     from mai_core.explain.kinds.levelled import LevelledColumn
     from mai_core.explain.kinds.ordered import OrderedColumn
 
-FLOAT_DIGITS = 17
+_cuts: WeakKeyDictionary[ContinuousColumn, Cuts] = WeakKeyDictionary()  # shared by the folds of a cross-validation
+
+
+def cuts_of(column: ContinuousColumn) -> Cuts:
+    """Return the places at which a question may cut the column."""
+    if column not in _cuts:
+        _cuts[column] = (date_cuts if column.style.is_date else round_cuts)(column.as_asked.values)
+    return _cuts[column]
+
+
+def cut_text(column: ContinuousColumn, cut: float) -> str:
+    """Write a cut with every digit, so that a rule holds as it is printed."""
+    return column.style.show(cut, ",.15g" if abs(cut) >= GROUPED_FROM else ".15g")
 
 
 @dataclass(eq=False)
@@ -36,10 +50,8 @@ class CutQuestion(Question):
     def text(self) -> str:
         if math.isinf(self.cut):
             return f"{self.subject} has a value"
-        style = self.column.style
-        below, above = ("before", "from") if style.is_date else ("under", "at least")
-        every_digit = ",.15g" if abs(self.cut) >= GROUPED_FROM else ".15g"
-        return f"{self.subject} is {below if self.is_below else above} {style.show(self.cut, every_digit)}"
+        below, above = ("before", "from") if self.column.style.is_date else ("under", "at least")
+        return f"{self.subject} is {below if self.is_below else above} {cut_text(self.column, self.cut)}"
 
     def sql(self, column: SqlColumn) -> str:
         if math.isinf(self.cut):
@@ -49,37 +61,21 @@ class CutQuestion(Question):
 
 @dataclass(eq=False)
 class AmountFeature(Feature):
-    """A column's ranks. The tree would round the values themselves, where they are large."""
+    """How many of the column's round cuts each value reaches, so that the tree can cut nowhere else."""
 
     column: ContinuousColumn
 
     def values(self, rows: np.ndarray) -> np.ndarray:
-        return self.column.as_asked.ranks[rows]
+        return cuts_of(self.column).bins(self.column.as_asked.values[rows])
 
     def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
-        ranks = self.values(rows)
-        if not (ranks > threshold).any():  # the cut parts the values from the gaps
+        bins = self.values(rows)
+        if not (bins > threshold).any():  # the cut parts the values from the gaps
             return CutQuestion(self.column)
         amounts = self.column.as_asked.values[rows]
-        low = amounts[ranks <= threshold].max()
-        high = amounts[ranks > threshold].min()
-        cut = math.ceil((low + high) / 2) if self.column.style.is_date else roundest(low, high)
+        cut = cuts_of(self.column).between(amounts[bins <= threshold].max(), amounts[bins > threshold].min())
+        assert cut is not None
         return CutQuestion(self.column, cut, is_below=not gaps_go_left)
-
-
-def roundest(low: float, high: float) -> float:
-    """Find the number with the fewest digits that is above `low` and at most `high`.
-
-    >>> roundest(41.7, 52), roundest(3, 4), roundest(0.121, 0.129)
-    (50.0, 4.0, 0.125)
-    """
-    coarsest = -math.floor(math.log10(max(abs(low), abs(high)))) - 1
-    for digits in range(coarsest, coarsest + FLOAT_DIGITS):
-        for value in ((low + high) / 2, high):
-            candidate = round(float(value), digits)
-            if low < candidate <= high:
-                return candidate + 0.0  # turns −0 into 0
-    return float(high)
 
 
 @dataclass(eq=False)
@@ -152,7 +148,8 @@ class RangeQuestion(LevelQuestion):
     @property
     def text(self) -> str:
         levels = self.quoted_levels
-        if len(levels) > 2:
+        is_unbroken = self.levels[-1] - self.levels[0] < len(levels)  # a rare level is left out, and answers no
+        if len(levels) > 2 and is_unbroken:
             return f"{self.subject} is {levels[0]} to {levels[-1]}"
         return super().text
 
@@ -169,4 +166,4 @@ class PlaceFeature(Feature):
     def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
         codes = np.arange(len(self.column.levels))
         is_asked = codes > threshold if gaps_go_left else codes <= threshold
-        return RangeQuestion(self.column, tuple(codes[is_asked].tolist()))
+        return RangeQuestion(self.column, tuple(codes[is_asked & self.column.is_listed].tolist()))

@@ -1,22 +1,24 @@
 """Tests of numbers, which a database may hold as text, or in four bytes."""
 
 import math
+import re
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from mai_core.data.numbers import to_numbers
-from mai_core.explain.kinds.tree_questions import roundest
 from mai_core.export.sql.stored import BLANKS, NEVER, StoredColumn
 from mai_core.reading.columns import as_text
 
 DEMAND = "stored as numbers"
 INFINITIES = {sign + word for sign in ("", "-") for word in ("inf", "Inf", "Infinity")}
 LOOKS_PLAIN = "[-+.0-9eE]+"
-MOST_MISREAD = 20  # cells, listed so that a table of them stops the query
+AMOUNT_CHARACTERS = "0123456789.,$€£% +-"  # of a number that is written for people
+MAYBE_THOUSANDS = ("_.___", "__.___", "___.___")
 EXACT_DIGITS = 15  # a decimal literal of this length becomes the nearest float in every database
 CUT_SLACK = 2e-7  # the share of itself by which a cut may move, to be written in few digits
+FLOAT_DIGITS = 17
 
 
 def number_literal(value: float) -> str:
@@ -35,6 +37,21 @@ def in_four_bytes(values: np.ndarray) -> np.ndarray:
     with np.errstate(over="ignore"):
         narrow = values.astype(np.float32).astype(float)
     return np.where(np.isfinite(narrow), narrow, values)
+
+
+def roundest(low: float, high: float) -> float:
+    """Find the number with the fewest digits that is above `low` and at most `high`.
+
+    >>> roundest(41.7, 52), roundest(3, 4), roundest(0.121, 0.129)
+    (50.0, 4.0, 0.125)
+    """
+    coarsest = -math.floor(math.log10(max(abs(low), abs(high)))) - 1
+    for digits in range(coarsest, coarsest + FLOAT_DIGITS):
+        for value in ((low + high) / 2, high):
+            candidate = round(float(value), digits)
+            if low < candidate <= high:
+                return candidate + 0.0  # turns −0 into 0
+    return float(high)
 
 
 def safe_cut(cut: float, values: np.ndarray) -> float:
@@ -70,18 +87,22 @@ def as_float(words: str) -> float:
     return value if math.isfinite(value) else math.nan
 
 
-def stored_number(column: StoredColumn, words: set[str]) -> str:
-    """Write the cell as a number, with NULL for a blank and for these words. Any other word stops the query."""
-    is_number = column.is_none_of(BLANKS | words)
-    if is_no_number := column.dialect.is_no_number(column.text):
-        column.stop_if(f"{is_number} AND {is_no_number}", DEMAND)
-    return f"CASE WHEN {is_number} THEN {column.dialect.as_number(column.reference)} END"
+def number_or_null(column: StoredColumn) -> str:
+    """Write the cell as a number, with NULL for whatever is none."""
+    return f"CASE WHEN {column.dialect.is_number(column.text)} THEN {column.dialect.as_number(column.reference)} END"
 
 
 def number_list(wanted: np.ndarray, others: np.ndarray) -> str:
     """Write numbers as a list to follow IN, with their four-byte forms unless those belong to other numbers."""
     narrow = np.setdiff1d(in_four_bytes(wanted), np.append(others, in_four_bytes(others)))
     return f"({', '.join(map(number_literal, np.union1d(wanted, narrow)))})"
+
+
+def in_one_turn(column: StoredColumn, number: str, origin: float, period: float) -> str:
+    """Write a number less any whole periods, so that hour 26 is hour 2."""
+    length = number_literal(period)
+    offset = f"({number} - ({number_literal(origin)}))" if origin else number
+    return f"({number} - {length} * {column.dialect.floor(f'{offset} / {length}')})"
 
 
 class Amounts:
@@ -109,20 +130,64 @@ class Amounts:
     def value(self) -> str:
         """An expression for the number, or NULL for a gap that is not a gap code."""
         column = self._column
-        gap_words = {cell for cell in column.spellings(column.is_gap) if math.isnan(as_float(cell))}
-        if gap_words & INFINITIES:
-            gap_words |= INFINITIES
-        number = stored_number(column, gap_words)
+        number = self._without_strays() if self._word_strays else self._or_stop()
         if column.written.value_labels:
             return self._decoded(number)
-        if misread := self._misread_cells():
-            column.stop_if(column.is_one_of(misread), DEMAND)
+        if self._has_points_for_thousands():
+            patterns = " OR ".join(f"REPLACE({column.text}, '-', '') LIKE '{like}'" for like in MAYBE_THOUSANDS)
+            column.stop_if(f"({patterns})", DEMAND)
         return number
+
+    @cached_property
+    def _gap_words(self) -> set[str]:
+        """The words for a missing value that a test may quote."""
+        words = {cell for cell in self._column.common_spellings(self._column.is_gap) if math.isnan(as_float(cell))}
+        return BLANKS | words | (INFINITIES if words & INFINITIES else set())
+
+    @cached_property
+    def _word_strays(self) -> set[str]:
+        return {cell for cell in self._column.strays if math.isnan(as_float(cell))}
+
+    def _or_stop(self) -> str:
+        """Write the cell as a number, with NULL for the file's words for a missing value. Any other stops the query."""
+        column = self._column
+        is_filled = column.is_none_of(self._gap_words)
+        column.stop_if(f"{is_filled} AND NOT {column.dialect.is_number(column.text)}", DEMAND)
+        return f"CASE WHEN {is_filled} THEN {column.dialect.as_number(column.reference)} END"
+
+    def _without_strays(self) -> str:
+        """Take any text for a missing value, as the reader did, but stop at what the reader would take for a number."""
+        column = self._column
+        is_no_number = f"{column.is_none_of(self._gap_words)} AND NOT {column.dialect.is_number(column.text)}"
+        answers = column.spellings(~column.is_gap)
+        if any(math.isnan(as_float(cell)) for cell in answers) and not column.written.value_labels:
+            column.stop_if(is_no_number, DEMAND)  # text cannot hold this column's numbers in any case
+        elif not any(re.fullmatch(f"[{AMOUNT_CHARACTERS}]*[0-9][{AMOUNT_CHARACTERS}]*", c) for c in self._word_strays):
+            is_amount = column.dialect.has_only(column.text, AMOUNT_CHARACTERS)
+            has_no_digit = column.dialect.has_only(column.text, AMOUNT_CHARACTERS.lstrip("0123456789"))
+            column.stop_if(f"{is_no_number} AND {is_amount} AND NOT ({has_no_digit})", DEMAND)
+        return number_or_null(column)
 
     def compare(self, comparison: str, cut: float) -> str:
         """Test whether the number is `<` or `>=` the cut."""
         moved = safe_cut(float(cut), self._values[~self._column.is_gap])
         return self._unless_gap_code(f"{self.value} {comparison} {number_literal(moved)}")
+
+    def compare_on_cycle(self, comparison: str, cut: float, origin: float, period: float) -> str:
+        """Compare as `compare` does, once whole periods have brought the number into the turn from `origin`."""
+        answers = self._values[~self._column.is_gap]
+        moved = safe_cut(float(cut), answers - period * np.floor((answers - origin) / period))
+        in_turn = in_one_turn(self._column, self.value, origin, period)
+        return self._unless_gap_code(f"{in_turn} {comparison} {number_literal(moved)}")
+
+    def clipped(self, low: float, high: float, missing: float) -> str:
+        """Write the number held between two bounds, with `missing` in place of a missing value."""
+        value = self.value
+        lowest, highest = number_literal(low), number_literal(high)
+        within = f"WHEN {value} < {lowest} THEN {lowest} WHEN {value} > {highest} THEN {highest}"
+        if len(self.gap_codes):
+            within = f"WHEN NOT ({self.has_value()}) THEN NULL {within}"
+        return f"COALESCE(CASE {within} ELSE {value} END, {number_literal(missing)})"
 
     def has_value(self) -> str:
         return self._unless_gap_code(f"{self.value} IS NOT NULL")
@@ -145,21 +210,23 @@ class Amounts:
         """Turn the codes of a column whose labels are numbers into those numbers."""
         labels = as_text(self._column.cells).str.strip(" ")
         value_of = dict(zip(labels, self._values, strict=True))
+        # The file declares its labels, so all are listed, whether any row has them or not.
         cases = [
             f"WHEN {number_literal(as_float(code))} THEN {number_literal(value)}"
             for code, label in self._column.written.value_labels.items()
-            if not math.isnan(as_float(code)) and not math.isnan(value := value_of.get(label.strip(" "), math.nan))
+            if not math.isnan(as_float(code))
+            and not math.isnan(value := value_of.get(label.strip(" "), as_float(label)))
         ]
         return f"CASE {number} {' '.join(cases)} END" if cases else number
 
-    def _misread_cells(self) -> set[str]:
-        """Return some cells that look like plain numbers but were read otherwise, as 1.234 may be above a thousand."""
+    def _has_points_for_thousands(self) -> bool:
+        """Tell whether a cell such as 1.234 was read as above a thousand, and no real value looks like one."""
         column = self._column
         if pd.api.types.is_numeric_dtype(column.cells):
-            return set()
+            return False
         cells = as_text(column.cells).str.strip(" ")
         cells = cells[cells.str.fullmatch(LOOKS_PLAIN) & ~column.is_gap].drop_duplicates()
         plain = pd.to_numeric(cells, errors="coerce").to_numpy(float)
-        differs = ~np.isclose(plain, self._values[cells.index], atol=0)
-        is_also_a_value = np.isin(plain, self._values)
-        return set(cells[differs & ~is_also_a_value].iloc[:MOST_MISREAD])
+        is_misread = ~np.isclose(plain, self._values[cells.index], atol=0) & ~np.isnan(plain)
+        small = self._values[np.abs(self._values) < 1_000]
+        return bool(is_misread.any() and (small.round(2) == small).all())

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from mai_core.explain.spellings import is_recognisable
 from mai_core.export.sql.amounts import Amounts, number_literal
 from mai_core.export.sql.dates import Dates
 from mai_core.export.sql.mentions import MentionTests
@@ -32,6 +33,10 @@ class QueryColumn(StoredColumn):
     def mention_tests(self) -> MentionTests:
         return MentionTests(self)
 
+    @cached_property
+    def _is_recognisable(self) -> np.ndarray:
+        return is_recognisable(self.dataset, self.name)
+
     @property
     def _is_date(self) -> bool:
         return self.as_read.dtype.kind == "M"
@@ -52,6 +57,12 @@ class QueryColumn(StoredColumn):
     def compare(self, comparison: str, cut: float) -> str:
         return self._dates.compare(comparison, cut) if self._is_date else self._amounts.compare(comparison, cut)
 
+    def compare_on_cycle(self, comparison: str, cut: float, origin: float, period: float) -> str:
+        return self._amounts.compare_on_cycle(comparison, cut, origin, period)
+
+    def clipped(self, low: float, high: float, missing: float) -> str:
+        return self._amounts.clipped(low, high, missing)
+
     def mentions(self, term: str, separators: str) -> str:
         return self.mention_tests.mentions(term, separators)
 
@@ -61,6 +72,7 @@ class QueryColumn(StoredColumn):
         rows = cleaned.isin(cleaned.iloc[self.dataset.kept[kept_rows]].unique()).to_numpy()
         if self.written.kind == "tick":
             return has_tick_answer(self, rows)
+        rows = rows & self._is_recognisable
         if self._is_date:
             return self._dates.equals(rows)
         if self.as_read.dtype.kind == "f":

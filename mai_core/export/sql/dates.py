@@ -1,19 +1,26 @@
 """Tests of dates. They compare the text that a date starts with, so that no session's time zone can move a day."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from mai_core.explain.kinds.base import FEWEST_ROWS
 from mai_core.export.sql.stored import BLANKS, NEVER, StoredColumn
+from mai_core.reading.centuries import CENTURY, LAST_BIRTH_YEAR, LAST_FUTURE_YEAR, LAST_USUAL_YEAR, MAX_STEP
 from mai_core.reading.columns import as_text
-from mai_core.reading.dates import MONTHS, ZONE
+from mai_core.reading.dates import LAST_YEAR_IN_DIGITS, ZONE
 
 DEMAND = "stored as dates or as text such as 2024-12-31"
 ENDS_IN_A_ZONE = rf"[0-9]:[0-9]{{2}}[0-9:.,]* ?(?:[ap]m)? ?{ZONE} *$"
 NAMED_ZONES = ("GMT", "UTC")
 EIGHT_DIGITS = r"[0-9]{8}(?:\.0)?"
-MONTH_DIGITS = [f"{month:02}" for month in range(1, MONTHS + 1)]
+YEAR_FIRST = r"^[0-9]{4}([-/.])[0-9]{1,2}\1[0-9]{1,2}"
+ISO_DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+YEAR_LAST_DAY = r"^[0-9]{1,2}([-/.])[0-9]{1,2}\1([0-9]{4}|[0-9]{2})"
+WIDTHS = (2, 1)  # of a day or a month
 
 
 def has_time_zones(cells: pd.Series) -> bool:
@@ -36,6 +43,22 @@ def _usual_spellings(moments: np.ndarray) -> set[str]:
         if moment == moment.normalize():
             spellings.add(moment.date().isoformat())
     return spellings
+
+
+def _is_laid_out(mark: str, *widths: int) -> str:
+    """Write a template that tests for three fields of these widths, with or without a time after them."""
+    layout = mark.join("_" * width for width in widths)
+    return f"(REPLACE({{text}}, ',', ' ') || ' ') LIKE '{layout} %'"
+
+
+def _field(start: int, width: int) -> str:
+    """Write a template for a field of a date, with at least two digits."""
+    field = f"SUBSTR({{text}}, {start}, {width})"
+    return f"'0' || {field}" if width == 1 else field
+
+
+def _case(test: str, year: str, month: str, day: str) -> str:
+    return f"WHEN {test} THEN {year} || '-' || {month} || '-' || {day}"
 
 
 class Dates:
@@ -68,23 +91,48 @@ class Dates:
             days = map(str, np.unique(self._days[rows]))
             return f"{self._is_filled} AND {self._day} IN {column.listed(days)}"
         # A time has too many spellings for an unknown one to be taken for another time.
-        known = BLANKS | self._spellings(np.ones_like(rows))
-        column.stop_if(column.is_none_of(known), "spelled as in the table that was clustered")
+        everyone = np.ones_like(rows)
+        if column.spellings(everyone) - BLANKS <= column.common_spellings(everyone):
+            known = BLANKS | self._spellings(everyone)
+            column.stop_if(column.is_none_of(known), "spelled as in the table that was clustered")
         return column.is_one_of(self._spellings(rows))
 
     def _spellings(self, rows: np.ndarray) -> set[str]:
-        usual = _usual_spellings(self._moments[rows])
+        """Return how the file and databases write the marked rows, as far as five rows share it."""
+        moments, counts = np.unique(self._moments[rows], return_counts=True)
+        usual = _usual_spellings(moments[counts >= FEWEST_ROWS])
         if self._is_zoned:
             usual = {spelling + offset for spelling in usual for offset in ("+00", "+00:00")}
-        return self._column.spellings(rows) | usual
+        return self._column.common_spellings(rows) | usual
 
     @cached_property
     def _is_filled(self) -> str:
-        """A test that the cell is no gap. A cell that passes it and is no date stops the query."""
+        """A test that the cell is no gap. A cell that passes it and is no date stops the query.
+
+        Where the file had stray remarks, which cannot be named, any cell that is no date is missing instead.
+        """
         column = self._column
         is_filled = column.is_none_of(BLANKS | self._spellings(column.is_gap))
-        column.stop_if(f"{is_filled} AND {self._with_dashes} NOT LIKE '____-__-__%'", DEMAND)
+        month = column.dialect.write("SUBSTR({text}, 6, 2)", text=self._with_dashes)
+        is_date = f"({self._with_dashes} LIKE '____-__-__%' AND {month} BETWEEN '01' AND '12')"
+        if column.strays and self._is_readable:
+            return f"{is_filled} AND {is_date}"
+        column.stop_if(f"{is_filled} AND NOT {is_date}", DEMAND)
         return is_filled
+
+    @cached_property
+    def _written(self) -> pd.Series:
+        """The distinct cells that were read as dates."""
+        column = self._column
+        return as_text(column.cells[~column.is_gap]).str.strip(" ").drop_duplicates()
+
+    @property
+    def _is_readable(self) -> bool:
+        """Whether the query can read every date as the file wrote it."""
+        patterns = [ISO_DAY, f"{EIGHT_DIGITS}$"]
+        if not self._is_zoned:
+            patterns += [YEAR_FIRST, YEAR_LAST_DAY]
+        return bool(np.any([self._written.str.match(pattern) for pattern in patterns], axis=0).all())
 
     @property
     def _day(self) -> str:
@@ -92,16 +140,51 @@ class Dates:
 
     @cached_property
     def _with_dashes(self) -> str:
-        """An expression for the cell's text, with 20241231 as 2024-12-31 if the file had such dates."""
+        """An expression for the cell's text, starting like 2024-12-31 if it is laid out as the file's dates were."""
         column = self._column
-        if not has_compact_dates(column.cells):
+        cases = [] if self._is_zoned else [*self._year_first_cases(), *self._year_last_cases()]
+        if has_compact_dates(column.cells):
+            is_compact = (
+                "({text} LIKE '________' OR {text} LIKE '________.0%') AND SUBSTR({text}, 1, 2) IN ('19', '20')"
+            )
+            cases.append(_case(is_compact, _field(1, 4), _field(5, 2), _field(7, 2)))
+        if not cases:
             return column.text
-        is_compact = (
-            "({text} LIKE '________' OR {text} LIKE '________.0') AND SUBSTR({text}, 1, 2) IN ('19', '20') "
-            f"AND SUBSTR({{text}}, 5, 2) IN {column.listed(MONTH_DIGITS)}"
-        )
-        dashed = "SUBSTR({text}, 1, 4) || '-' || SUBSTR({text}, 5, 2) || '-' || SUBSTR({text}, 7, 2)"
-        return column.dialect.write(f"CASE WHEN {is_compact} THEN {dashed} ELSE {{text}} END", text=column.text)
+        return column.dialect.write(f"CASE {' '.join(cases)} ELSE {{text}} END", text=column.text)
+
+    def _year_first_cases(self) -> Iterator[str]:
+        """Yield the cases of a template that read dates such as 2012/9/4."""
+        marks = self._written[~self._written.str.match(ISO_DAY)].str.extract(YEAR_FIRST)[0].dropna()
+        for mark, month, day in product(sorted(set(marks)), WIDTHS, WIDTHS):
+            test = _is_laid_out(mark, 4, month, day)
+            yield _case(test, _field(1, 4), _field(6, month), _field(7 + month, day))
+
+    def _year_last_cases(self) -> Iterator[str]:
+        """Yield the cases of a template that read dates such as 9/4/2012, with the day where the reader took it."""
+        parts = self._written.str.extract(YEAR_LAST_DAY).dropna()
+        layouts = sorted(set(zip(parts[0], parts[1].str.len(), strict=True)))
+        for (mark, digits), first, second in product(layouts, WIDTHS, WIDTHS):
+            month, day = _field(1, first), _field(2 + first, second)
+            if self._column.written.day_first is not False:
+                month, day = day, month
+            year = _field(3 + first + second, digits)
+            if digits == 2:
+                century, last = divmod(self._last_year, CENTURY)
+                year = f"CASE WHEN {year} > '{last:02}' THEN '{century - 1}' ELSE '{century}' END || {year}"
+            yield _case(_is_laid_out(mark, first, second, digits), year, month, day)
+
+    @cached_property
+    def _last_year(self) -> int:
+        """The last of the hundred years that two digits stand for.
+
+        Where the reader moved it to fit the oldest or the youngest row, a round year that reads the file alike serves.
+        """
+        last_year = self._column.written.last_year or LAST_YEAR_IN_DIGITS
+        if last_year in (LAST_BIRTH_YEAR, LAST_USUAL_YEAR, LAST_FUTURE_YEAR):
+            return last_year
+        years = self._column.as_read.dt.year
+        later = last_year + -last_year % MAX_STEP
+        return later if years.min() > later - CENTURY else last_year - last_year % MAX_STEP
 
     @property
     def _has_offset(self) -> str:

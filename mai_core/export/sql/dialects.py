@@ -3,16 +3,22 @@
 A parameter called `text` is an SQL expression that gives a cell as text. A user's own words are called `words`.
 """
 
+import copy
 import re
+import unicodedata
 from functools import cache
+from typing import Self
 
 from mai_core.base.checks import check_choice
 
 LARGEST_INTEGER = 2**63 - 1
-NUMBER_MARKS = "+-.eE"  # all that a plain number holds beside its digits
 NUMBER_PATTERN = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"
 # SQLite has no type for dates, and casts one to the number that it starts with.
 IS_SQLITE = "CAST(CAST('2000-01-01' AS DATE) AS TEXT) = '2000'"
+PLAIN_SNOWFLAKE_NAME = "[A-Za-z_][A-Za-z0-9_$]*"
+# Beside spaces, a flexible column name may have these marks, and characters of these Unicode categories.
+BIGQUERY_MARKS = "&%=+:'<>#|"
+BIGQUERY_CATEGORIES = ("L", "N", "M", "Pc", "Pd")
 
 
 class SqlDialect:
@@ -21,6 +27,19 @@ class SqlDialect:
     title = "SQLite, DuckDB or PostgreSQL"
     ignores_case_in_names = True
     names_steps = True  # whether a WITH clause within an expression can read the row
+    renamed_suffix = " (original)"  # for a column that has the result's name already
+
+    def for_quoted_table(self) -> Self:
+        """Return the dialect for a table whose name the user put in quotes."""
+        return self
+
+    def column_name(self, header: str) -> str:
+        """Return what the database calls a column that was loaded under this header."""
+        return header
+
+    def table_name(self, bare: str) -> str:
+        """Return what the database calls a table or a schema whose name was typed without quotes."""
+        return bare
 
     def write(self, template: str, **parts: str) -> str:
         """Fill in a template of standard SQL. The parts are in this dialect already."""
@@ -36,15 +55,27 @@ class SqlDialect:
 
     def as_text(self, reference: str) -> str:
         """Give a cell of any type as trimmed text, which equals only the very same characters."""
-        return self.write("TRIM(CAST({reference} AS TEXT))", reference=reference)
+        # Unless they are told what to trim, DuckDB and BigQuery take no-break spaces too.
+        return self.write("TRIM(CAST({reference} AS TEXT), ' ')", reference=reference)
+
+    def floor(self, number: str) -> str:
+        """Round a number down. SQLite may be built without FLOOR."""
+        return f"(ROUND({number}) - CASE WHEN ROUND({number}) > {number} THEN 1 ELSE 0 END)"
 
     def as_number(self, reference: str) -> str:
         """Give a cell as a number, whether it is stored as one or as text."""
         return self.write("CAST({reference} AS DOUBLE PRECISION)", reference=reference)
 
-    def is_no_number(self, text: str) -> str | None:
-        """Test for text that `as_number` would misread in silence. None means that the database refuses it itself."""
-        return f"(LTRIM({text}, '0123456789{NUMBER_MARKS}') <> '' OR LTRIM({text}, '{NUMBER_MARKS}') = '')"
+    def is_number(self, text: str) -> str:
+        """Test for text that is a plain number, such as 12, -0.5 or 1e6."""
+        return (
+            f"(LTRIM({text}, '0123456789+-.eE') = '' AND SUBSTR(LTRIM({text}, '+-.'), 1, 1) NOT IN ('', 'e', 'E') "
+            f"AND {text} NOT LIKE '%.%.%' AND REPLACE(LOWER({text}), 'e-', 'e') NOT LIKE '_%-%')"
+        )
+
+    def has_only(self, text: str, characters: str) -> str:
+        """Test whether the text is made of these characters, none of which is special in a regular expression's set."""
+        return f"LTRIM({text}, {self.string(characters)}) = ''"
 
     def contains(self, text: str, words: str) -> str:
         """Test whether the words occur in the text."""
@@ -78,7 +109,7 @@ class SqlDialect:
 
 
 class Translated(SqlDialect):
-    """One database's own SQL, as sqlglot spells it. Unless a subclass says otherwise, it refuses a bad cast."""
+    """One database's own SQL, as sqlglot spells it."""
 
     def __init__(self, name: str, title: str, ignores_case_in_names: bool = True) -> None:
         self.name = name
@@ -99,8 +130,17 @@ class Translated(SqlDialect):
 
         return exp.Literal.string(words.replace("\0", "")).sql(self.name)
 
-    def is_no_number(self, text: str) -> str | None:
-        return None
+    def floor(self, number: str) -> str:
+        return f"FLOOR({number})"
+
+    def is_number(self, text: str) -> str:
+        return self._matches(text, NUMBER_PATTERN)
+
+    def has_only(self, text: str, characters: str) -> str:
+        return self._matches(text, f"^[{characters}]*$")
+
+    def _matches(self, text: str, pattern: str) -> str:
+        return self.write("({text} ~ {pattern})", text=text, pattern=self.string(pattern))
 
     def contains(self, text: str, words: str) -> str:
         return self.write("POSITION({words} IN {text}) > 0", words=self.string(words), text=text)
@@ -118,9 +158,12 @@ class Translated(SqlDialect):
 class Sqlite(Translated):
     """SQLite, which casts anything to a number, and has dates only as text."""
 
-    def is_no_number(self, text: str) -> str:
+    floor = SqlDialect.floor
+    has_only = SqlDialect.has_only
+
+    def is_number(self, text: str) -> str:
         # Beside a number, text is converted only if all of it is a number.
-        return f"CAST({text} AS REAL) <> {text}"
+        return f"(CAST({text} AS REAL) = {text})"
 
     def compare_moment(self, text: str, comparison: str, day: str) -> str:
         return _compare_utc_day(text, comparison, day)
@@ -146,8 +189,8 @@ class MySql(Translated):
     def as_text(self, reference: str) -> str:
         return f"TRIM(CONVERT({reference} USING utf8mb4) COLLATE utf8mb4_bin)"
 
-    def is_no_number(self, text: str) -> str:
-        return f"{text} NOT REGEXP '{NUMBER_PATTERN}'"
+    def _matches(self, text: str, pattern: str) -> str:
+        return f"({text} REGEXP {self.string(pattern)})"
 
     def compare_moment(self, text: str, comparison: str, day: str) -> str:
         return f"{self._in_utc(text)} {comparison} '{day} 00:00:00'"
@@ -178,6 +221,41 @@ class TSql(Translated):
         # Style 126 writes dates with the year first.
         return f"TRIM(CONVERT(NVARCHAR(MAX), {reference}, 126) COLLATE Latin1_General_BIN2)"
 
+    def is_number(self, text: str) -> str:
+        return f"({text} <> '' AND TRY_CAST({text} AS FLOAT) IS NOT NULL)"
+
+    def has_only(self, text: str, characters: str) -> str:
+        return f"{text} NOT LIKE {self.string(f'%[^{characters}]%')}"
+
+
+class BigQuery(Translated):
+    """BigQuery, whose column names cannot hold brackets, points and some other marks."""
+
+    renamed_suffix = "_original"
+
+    def column_name(self, header: str) -> str:
+        """Put an underscore for each such mark, as a load with a column name character map does."""
+        return "".join(mark if _is_allowed_in_bigquery(mark) else "_" for mark in header)
+
+
+class Snowflake(Translated):
+    """Snowflake, which stores a name in capitals unless it was created in quotes."""
+
+    keeps_case = False
+
+    def for_quoted_table(self) -> Self:
+        """Whatever created the table in quotes did the same with its columns."""
+        quoted = copy.copy(self)
+        quoted.keeps_case = True
+        quoted.ignores_case_in_names = False
+        return quoted
+
+    def column_name(self, header: str) -> str:
+        return header if self.keeps_case else self.table_name(header)
+
+    def table_name(self, bare: str) -> str:
+        return bare.upper() if re.fullmatch(PLAIN_SNOWFLAKE_NAME, bare) else bare
+
 
 PORTABLE = SqlDialect()
 DIALECTS: dict[str, SqlDialect] = {
@@ -187,8 +265,8 @@ DIALECTS: dict[str, SqlDialect] = {
         Translated("duckdb", "DuckDB"),
         Translated("postgres", "PostgreSQL", ignores_case_in_names=False),
         MySql("mysql", "MySQL or MariaDB"),
-        Translated("bigquery", "BigQuery"),
-        Translated("snowflake", "Snowflake", ignores_case_in_names=False),
+        BigQuery("bigquery", "BigQuery"),
+        Snowflake("snowflake", "Snowflake"),
         TSql("tsql", "SQL Server"),
     )
 }
@@ -200,6 +278,11 @@ def dialect_named(name: str | None) -> SqlDialect:
         return PORTABLE
     check_choice("The SQL dialect", name, list(DIALECTS))
     return DIALECTS[name]
+
+
+def _is_allowed_in_bigquery(character: str) -> bool:
+    is_listed = character.isspace() or character in BIGQUERY_MARKS
+    return is_listed or unicodedata.category(character).startswith(BIGQUERY_CATEGORIES)
 
 
 def _compare_utc_day(text: str, comparison: str, day: str) -> str:

@@ -9,6 +9,7 @@ from mai_core.data.logs.steps import Steps, steps_of
 from mai_core.data.logs.summaries import definition
 from mai_core.explain.kinds.base import Column
 from mai_core.explain.kinds.text import TextColumn
+from mai_core.explain.scores import Scores
 from mai_core.explain.tree import Tree
 from mai_core.export.sql import clock
 from mai_core.export.sql.dates import has_compact_dates, has_time_zones
@@ -16,7 +17,7 @@ from mai_core.reading.table import Table
 from mai_core.reading.ticks import LIST
 
 
-def expected_cleaning(dataset: Dataset, tree: Tree) -> list[str]:
+def expected_cleaning(dataset: Dataset, tree: Tree | Scores) -> list[str]:
     """Say how a database must hold the tree's columns for the query to give the same clusters."""
     source = dataset.source
     by_demand: dict[str, dict[str, None]] = defaultdict(dict)  # the options of joined answers share one name
@@ -62,7 +63,7 @@ def _demand(name: str, column: Column, source: Table) -> str:
     if isinstance(column, TextColumn):
         return "stored as text, as the file wrote it"
     if written.joiner == LIST:
-        return "stored as text, with only the lists of the table that was clustered"
+        return "stored as lists, or as text such as ['a', 'b']"
     if written.source:
         return f"stored as lists of answers joined by {_joiner_name(written.joiner)}"
     if written.value_labels:

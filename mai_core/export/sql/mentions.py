@@ -32,7 +32,7 @@ class MentionTests:
         self._stop_if_line_ends_changed()
         swaps = dict.fromkeys(separators, " ") | _capitals_of(term)
         if not column.dialect.names_steps:
-            return column.dialect.contains(self._padded(self._replaced(column.text, swaps)), term)
+            return column.dialect.contains(self._padded(column.replaced(column.text, swaps)), term)
         self.swaps |= swaps
         return column.dialect.contains(f"{self.table}.{WORDS}", term)
 
@@ -49,17 +49,11 @@ class MentionTests:
         text, origin = self.column.text, ""
         swaps = list(self.swaps.items())
         for number, start in enumerate(range(0, len(swaps), REPLACES_A_STEP), start=1):
-            replaced = self._replaced(text, dict(swaps[start : start + REPLACES_A_STEP]))
+            replaced = self.column.replaced(text, dict(swaps[start : start + REPLACES_A_STEP]))
             step = f"{self.table}_step_{number}"
             lines.append(f"{step} AS (SELECT {replaced} AS {WORDS}{origin})")
             text, origin = WORDS, f" FROM {step}"
         return [*lines, f"{self.table} AS (SELECT {self._padded(text)} AS {WORDS}{origin})"]
-
-    def _replaced(self, text: str, swaps: dict[str, str]) -> str:
-        string = self.column.dialect.string
-        for old, new in swaps.items():
-            text = f"REPLACE({text}, {string(old)}, {string(new)})"
-        return text
 
     def _padded(self, text: str) -> str:
         return self.column.dialect.write("(' ' || LOWER({text}) || ' ')", text=text)

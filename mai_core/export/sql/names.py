@@ -14,7 +14,12 @@ CLOSING_QUOTES = {'"': '"', "`": "`", "[": "]"}
 
 def as_one_name(name: str) -> str:
     """Mark a name, such as a file's, as that of a table with no schema, whatever dots it holds."""
-    return PORTABLE.identifier(name)
+    return name if re.fullmatch(r"\w+", name) else PORTABLE.identifier(name)
+
+
+def is_quoted(table: str) -> bool:
+    """Tell whether the last part of a table's name is in quotes."""
+    return table.endswith(tuple(CLOSING_QUOTES.values()))
 
 
 def table_reference(table: str, dialect: SqlDialect) -> str:
@@ -27,27 +32,27 @@ def table_reference(table: str, dialect: SqlDialect) -> str:
         raise InputError("The SQL table's name is empty. Give the name that the table has in your database.")
     if not re.fullmatch(rf"(?:{PART})(?:\.(?:{PART}))*", table):
         return dialect.identifier(table)
-    return ".".join(dialect.identifier(_unquoted(part)) for part in re.findall(PART, table))
+    return ".".join(dialect.identifier(_stored_part(part, dialect)) for part in re.findall(PART, table))
 
 
-def _unquoted(part: str) -> str:
+def _stored_part(part: str, dialect: SqlDialect) -> str:
     closing = CLOSING_QUOTES.get(part[0])
-    return part[1:-1].replace(closing * 2, closing) if closing else part
+    return part[1:-1].replace(closing * 2, closing) if closing else dialect.table_name(part)
 
 
-def stored_name(source: Table, name: str) -> str:
-    """Return a column's name as its file wrote it, before it was tidied."""
-    return source.formats[name].header or name
+def stored_name(source: Table, name: str, dialect: SqlDialect) -> str:
+    """Return a column's name in the database, which was given the file's header before that was tidied."""
+    return dialect.column_name(source.formats[name].header or name)
 
 
 def column_reference(source: Table, name: str, dialect: SqlDialect) -> str:
     """Refer to a column, unless the database would take its name for another's."""
-    stored = stored_name(source, name)
-    twins = [other for other in source.cells if stored_name(source, other).lower() == stored.lower()]
+    stored = stored_name(source, name, dialect)
+    twins = [other for other in source.cells if stored_name(source, other, dialect).lower() == stored.lower()]
     if dialect.ignores_case_in_names and twins and twins[0] != name:
         raise InputError(
-            f"The columns {quote(twins[0])} and {quote(name)} differ only in case, so {dialect.title} may take one "
-            "for the other. Rename one in the file, or choose the postgres or snowflake dialect."
+            f"The columns {quote(twins[0])} and {quote(name)} differ only in case or in marks, so {dialect.title} "
+            "may take one for the other. Rename one in the file, or choose the postgres dialect."
         )
     # With the table's alias, since SQLite would take a quoted name that it does not know for a string.
     return f"t.{dialect.identifier(stored)}"
@@ -55,7 +60,7 @@ def column_reference(source: Table, name: str, dialect: SqlDialect) -> str:
 
 def original_columns(source: Table, dialect: SqlDialect) -> str:
     """Select all of the table's columns, and give one that is already called cluster a name that is free."""
-    names = [stored_name(source, name) for name in source.cells]
+    names = [stored_name(source, name, dialect) for name in source.cells]
     taken = {name.lower() for name in names}
     if RESULT not in taken:
         return "t.*"
@@ -65,7 +70,7 @@ def original_columns(source: Table, dialect: SqlDialect) -> str:
         if name.lower() == RESULT:
             alias = RESULT
             while alias in taken:
-                alias += " (original)"
+                alias += dialect.renamed_suffix
             taken.add(alias)
             column += f" AS {dialect.identifier(alias)}"
         selected.append(column)

@@ -9,6 +9,8 @@ import pandas as pd
 
 from mai_core.base.errors import quote
 from mai_core.data.dataset import Dataset
+from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.spellings import NO_BREAK_SPACE
 from mai_core.export.sql.dialects import SqlDialect
 from mai_core.export.sql.names import column_reference
 from mai_core.reading.columns import as_text
@@ -19,11 +21,16 @@ ALWAYS = "1 = 1"
 BLANKS = {"", "NaN", "nan"}  # a gap that was loaded as text or as a float
 
 
+def in_lower_case(words: Iterable[str]) -> set[str]:
+    """Return what LOWER may make of the words. SQLite's knows only A to Z."""
+    return {form for word in words for form in (word.lower(), word.encode().lower().decode())}
+
+
 @dataclass(eq=False)
 class StoredColumn:
     """A column's cells, their SQL, and the checks that the tests written so far rely on.
 
-    Masks of rows count the file's rows.
+    Masks of rows count the file's rows. A test may quote only `common_spellings`, never `spellings`.
     """
 
     dataset: Dataset
@@ -56,12 +63,40 @@ class StoredColumn:
         return self.dialect.as_text(self.reference)
 
     @cached_property
+    def loose_text(self) -> str:
+        """An expression for the cell's `loose_spelling`."""
+        spaced = self.replaced(self.text, {NO_BREAK_SPACE: " "})
+        return f"LOWER(TRIM({spaced}))"
+
+    @cached_property
+    def code(self) -> str:
+        """An expression for the cell's text without the zeros that a DECIMAL column adds, as in 7.00."""
+        trimmed = "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM {text}))"
+        if self.dialect.names_steps:
+            trimmed = "RTRIM(RTRIM({text}, '0'), '.')"
+        return self.dialect.write(f"CASE WHEN {{text}} LIKE '%.%0' THEN {trimmed} ELSE {{text}} END", text=self.text)
+
+    @cached_property
     def is_gap(self) -> np.ndarray:
         return self.dataset.repaired[self.name].isna().to_numpy()
 
     def spellings(self, rows: np.ndarray) -> set[str]:
         """Return what `text` gives for the marked rows, where they were loaded as text."""
         return {cell.strip(" ") for cell in as_text(self.cells[rows]).unique()}
+
+    def common_spellings(self, rows: np.ndarray) -> set[str]:
+        """Return those of the marked rows' `spellings` that at least five rows have."""
+        return self.spellings(rows) & self._common
+
+    @cached_property
+    def _common(self) -> set[str]:
+        counts = as_text(self.cells).str.strip(" ").value_counts()
+        return set(counts.index[counts >= FEWEST_ROWS])
+
+    @cached_property
+    def strays(self) -> set[str]:
+        """The missing values that a test may not quote, such as one person's remark among numbers."""
+        return self.spellings(self.is_gap) - self._common - BLANKS
 
     def listed(self, words: Iterable[str]) -> str:
         """Write words as a list to follow IN."""
@@ -74,6 +109,12 @@ class StoredColumn:
     def is_none_of(self, words: set[str]) -> str:
         """Test whether the cell is neither NULL nor spelled as one of the words."""
         return f"{self.text} NOT IN {self.listed(words)}"
+
+    def replaced(self, text: str, swaps: dict[str, str]) -> str:
+        """Write an expression with each of some words replaced in turn."""
+        for old, new in swaps.items():
+            text = f"REPLACE({text}, {self.dialect.string(old)}, {self.dialect.string(new)})"
+        return text
 
     def stop_if(self, test: str, demand: str) -> None:
         """Make the query stop at a row that meets the test, and say what the column must be instead."""

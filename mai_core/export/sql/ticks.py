@@ -1,13 +1,21 @@
 """Tests of tick boxes and of the options of joined answers. In both, a blank or NULL is the answer "no"."""
 
+import json
+from collections import Counter
+
 import numpy as np
 
-from mai_core.export.sql.stored import ALWAYS, BLANKS, NEVER, StoredColumn
+from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.spellings import loose_spelling
+from mai_core.export.sql.stored import ALWAYS, BLANKS, NEVER, StoredColumn, in_lower_case
 from mai_core.export.sql.words import stored_forms
-from mai_core.reading.gaps import AMONG_NUMBERS, spelling_key
+from mai_core.reading import gaps
+from mai_core.reading.columns import as_text
+from mai_core.reading.list_cells import list_items
 from mai_core.reading.ticks import LIST, NOT_TICKED
 
-USUAL_GAPS = {*AMONG_NUMBERS, "n/a", "null", "?"}
+USUAL_GAPS = gaps.AMONG_NUMBERS | gaps.ALWAYS  # listed whatever the rows hold, so they tell nothing of them
+BRACKETS = "[]{}"
 
 
 def has_tick_answer(column: StoredColumn, rows: np.ndarray) -> str:
@@ -18,61 +26,79 @@ def has_tick_answer(column: StoredColumn, rows: np.ndarray) -> str:
     if wants_ticked == wants_unticked:
         return ALWAYS if wants_ticked else NEVER
     if column.written.joiner == LIST:
-        test = _is_known_list(column, is_ticked)
+        test = _has_item(column, is_ticked)
     else:
         test = _lists_option(column, is_ticked) if column.written.source else _is_ticked(column, is_ticked)
     return test if wants_ticked else f"NOT ({test})"
 
 
-def _never_null(column: StoredColumn) -> str:
-    return f"COALESCE({column.text}, '')"
-
-
 def _is_ticked(column: StoredColumn, is_ticked: np.ndarray) -> str:
     """Test a box as the reader does: it is ticked by anything but a gap or a word for no."""
-    unticked = _forms(column, column.spellings(~is_ticked) | BLANKS | NOT_TICKED | USUAL_GAPS)
+    unticked = _forms(column, column.common_spellings(~is_ticked) | BLANKS | NOT_TICKED | USUAL_GAPS)
     ticked = _forms(column, column.spellings(is_ticked))
-    return f"LOWER({_never_null(column)}) NOT IN {column.listed(unticked - ticked)}"
+    return f"LOWER(COALESCE({column.code}, '')) NOT IN {column.listed(unticked - ticked)}"
 
 
 def _forms(column: StoredColumn, spellings: set[str]) -> set[str]:
     """Return in lower case all that a table may hold for these cells."""
     codes = {code for code, label in column.written.value_labels.items() if label.strip(" ") in spellings}
     # A labelled cell is stored as its own code, and not as the digit that a boolean would be.
-    forms = spellings | stored_forms(codes or spellings)
-    in_sqlite = {form.encode().lower().decode() for form in forms}  # whose LOWER knows only A to Z
-    return {form.lower() for form in forms} | in_sqlite
+    return in_lower_case(spellings | stored_forms(codes or spellings))
 
 
-def _is_known_list(column: StoredColumn, is_ticked: np.ndarray) -> str:
-    """Test for the lists that had the option. Databases spell lists in many ways, so any other stops the query."""
-    known = BLANKS | column.spellings(np.ones_like(is_ticked))
-    column.stop_if(column.is_none_of(known), "spelled as in the table that was clustered")
-    return f"{_never_null(column)} IN {column.listed(column.spellings(is_ticked))}"
+def _has_item(column: StoredColumn, is_ticked: np.ndarray) -> str:
+    """Test whether a list has the option: in quotes, as Python and JSON write it, or bare, as databases do."""
+    dialect = column.dialect
+    items = _option_spellings(column, is_ticked)
+    quoted = {form for item in items for form in (repr(item), json.dumps(item), json.dumps(item, ensure_ascii=False))}
+    text = f"COALESCE({column.loose_text}, '')"
+    # numpy parts a list of numbers by spaces alone.
+    marks = f"{BRACKETS}() " if all(map(str.isdecimal, items)) else BRACKETS
+    bare = column.replaced(text, {**dict.fromkeys(marks, ","), ", ": ","})
+    tests = [dialect.contains(text, form) for form in sorted(in_lower_case(quoted))]
+    tests += [dialect.contains(bare, f",{item.replace(', ', ',')},") for item in sorted(in_lower_case(items))]
+    return f"({' OR '.join(tests)})"
 
 
 def _lists_option(column: StoredColumn, is_ticked: np.ndarray) -> str:
     """Test whether the option stands between two joiners, once the cell has one at each end."""
     dialect = column.dialect
     joiner = column.written.joiner
-    option = spelling_key(column.written.option)
-    with_option = column.spellings(is_ticked)
-    parts = {part for cell in with_option for part in cell.split(joiner) if spelling_key(part) == option}
-    # A new row may have the option in another place, and so with or without a space before it.
-    parts |= {space + part.strip(" ") for part in {*parts, column.written.option} for space in ("", " ")}
-    patterns = sorted(joiner + part + joiner for part in parts)
+    unspaced = {f"{joiner} ": joiner, f" {joiner}": joiner}
 
-    text = _never_null(column)
+    def patterns(options: set[str]) -> list[str]:
+        forms = in_lower_case(map(loose_spelling, options))
+        for old, new in unspaced.items():
+            forms = {form.replace(old, new) for form in forms}
+        return sorted(joiner + form + joiner for form in forms)
+
+    wanted = patterns(_option_spellings(column, is_ticked))
+    # A joiner inside brackets parts nothing, so an option such as "Other (a;Web;b)" is taken out first.
+    holders = [other for other in patterns(_other_options(column)) if any(own in other for own in wanted)]
+    text = column.replaced(f"COALESCE({column.loose_text}, '')", unspaced)
     padded = dialect.write("({joiner} || {text} || {joiner})", joiner=dialect.string(joiner), text=text)
-    tests = [dialect.contains(padded, pattern) for pattern in patterns]
+    padded = column.replaced(padded, dict.fromkeys(holders, joiner))
+    return f"({' OR '.join(dialect.contains(padded, pattern) for pattern in wanted)})"
 
-    # A joiner inside brackets parts nothing, which a pattern cannot know. The cells that it misjudges are listed.
-    if missed := {cell for cell in with_option if not any(part in joiner + cell + joiner for part in patterns)}:
-        tests.append(f"{text} IN {column.listed(missed)}")
-    test = f"({' OR '.join(tests)})"
-    mistaken = {
-        cell
-        for cell in column.spellings(~is_ticked)
-        if any(pattern.lower() in joiner + cell.lower() + joiner for pattern in patterns)
+
+def _option_spellings(column: StoredColumn, is_ticked: np.ndarray) -> set[str]:
+    """Return the option, and the other spellings of it that at least five rows have."""
+    joiner = column.written.joiner
+    option = gaps.spelling_key(column.written.option)
+    rows: Counter[str] = Counter()
+    for cell, times in as_text(column.cells[is_ticked]).value_counts().items():
+        parts = (list_items(str(cell)) or []) if joiner == LIST else str(cell).split(joiner)
+        rows.update({part.strip(" "): times for part in parts if gaps.spelling_key(part) == option})
+    return {column.written.option} | {part for part, times in rows.items() if times >= FEWEST_ROWS}
+
+
+def _other_options(column: StoredColumn) -> set[str]:
+    """Return the same question's other options that at least five rows ticked."""
+    source = column.dataset.source
+    return {
+        written.option
+        for name, written in source.formats.items()
+        if written.source == column.written.source
+        and name != column.name
+        and (source.frame[name] == "yes").sum() >= FEWEST_ROWS
     }
-    return f"{test} AND {text} NOT IN {column.listed(mistaken)}" if mistaken else test

@@ -6,8 +6,9 @@ import re
 import numpy as np
 import pandas as pd
 
-from mai_core.export.sql.amounts import as_float, number_list, stored_number
-from mai_core.export.sql.stored import StoredColumn
+from mai_core.explain.spellings import loose_spelling
+from mai_core.export.sql.amounts import as_float, number_list, number_or_null
+from mai_core.export.sql.stored import StoredColumn, in_lower_case
 
 # What loaders take for a boolean, and what databases then write for it.
 BOOLEANS = (
@@ -43,19 +44,27 @@ def _could_be_typed(spellings: set[str]) -> bool:
 def is_word(column: StoredColumn, rows: np.ndarray, levels: list[str]) -> str:
     """Test for the words of the marked rows, and for those of the levels that no row has."""
     others = column.spellings(~rows)
-    wanted = column.spellings(rows) or set(levels) - others
+    wanted = column.common_spellings(rows) if rows.any() else set(levels) - others
     if column.dataset.specs[column.name].order:
         wanted |= set(levels) - others - set(column.dataset.repaired[column.name].dropna().unique())
     if column.written.value_labels:
         return _is_label_or_code(column, wanted)
 
     answers = column.spellings(~column.is_gap)
+    tests = []
+    if rare := column.spellings(rows) - wanted:
+        # The rows have been narrowed to those whose loose spelling is common.
+        loose = in_lower_case(map(loose_spelling, rare))
+        tests.append(f"{column.loose_text} IN {column.listed(loose)}")
     if _could_be_typed(answers):
-        wanted |= stored_forms(wanted) - stored_forms(others)
+        typed = stored_forms(wanted | set(map(loose_spelling, rare))) - stored_forms(others)
+        wanted |= {form for form in typed if form not in rare}
+        if digits := set(filter(str.isdecimal, typed)):
+            tests.append(f"{column.code} IN {column.listed(digits)}")
     elif isinstance(column.cells.dtype, pd.CategoricalDtype) and (codes := FIRST_CODES - stored_forms(wanted | others)):
         # These may be the labels of codes that are not known here.
         column.stop_if(column.is_one_of(codes), "stored as words and not as their codes")
-    return column.is_one_of(wanted)
+    return f"({' OR '.join([column.is_one_of(wanted), *tests])})" if tests else column.is_one_of(wanted)
 
 
 def _is_label_or_code(column: StoredColumn, wanted: set[str]) -> str:
@@ -73,4 +82,4 @@ def _is_label_or_code(column: StoredColumn, wanted: set[str]) -> str:
         return is_label
     numbers = np.array([as_float(code) for code in codes])
     other_numbers = np.array([as_float(code) for code in label_of.keys() - codes])
-    return f"({is_label} OR {stored_number(column, labels)} IN {number_list(numbers, other_numbers)})"
+    return f"({is_label} OR {number_or_null(column)} IN {number_list(numbers, other_numbers)})"

@@ -27,11 +27,11 @@ ODD = 'it\'s "odd"; -- <b>'
 class Case:
     """A table, and a deep tree for clusters that are chosen so that it asks about the columns under test."""
 
-    def __init__(self, source, labels, roles=None, gap_codes=None):
+    def __init__(self, source, labels, roles=None, gap_codes=None, **choices):
         if isinstance(source, pd.DataFrame):
             source = source.to_csv(index=False).encode()
         self.source = source
-        choices = Choices({"ignore": ["id"]} | (roles or {}), gap_codes=gap_codes or {})
+        choices = Choices({"ignore": ["id"]} | (roles or {}), gap_codes=gap_codes or {}, **choices)
         dataset = chosen_dataset("t.csv", read_table(source), choices)
         segmentation = segment(dataset, Pipeline("plain").with_k(2))
         partition = replace(segmentation.partition, labels=np.asarray(labels).astype(int))
@@ -157,12 +157,14 @@ def test_joined_answers_are_read_from_their_own_column(database, joiner):
     case.agrees(database, case.with_nulls)
 
 
-def test_lists_are_known_as_the_file_spelled_them_and_stop_the_query_otherwise(database):
+def test_lists_are_read_as_python_json_and_databases_write_them(database):
     lists = drawn(["['bus']", "['bus', 'tram']", "['tram', 'car']", "[]", ""])
     case = Case(table_of(k=lists), ["tram" in cell for cell in lists])
     case.agrees(database, case.as_text)
     case.agrees(database, case.with_nulls)
-    case.stops(database, case.as_text.replace("['bus', 'tram']", "{bus,tram}"))
+    for other in ("{bus,tram}", '["Tram", "ferry"]', "[bus, tram]", "['tram' 'bus']"):
+        case.agrees(database, case.as_text.replace("['bus', 'tram']", other))
+    case.agrees(database, case.as_text.replace("['bus']", "['tramp', 'no tram']"))
 
 
 def test_a_query_on_dates_of_eight_digits_is_written_in_every_dialect():
@@ -188,6 +190,41 @@ def test_dates_of_eight_digits_may_be_text_numbers_or_dates(database):
 def test_quarters_named_months_and_clock_times_stop_the_query(database, cells):
     case = alternating(*cells, role="continuous")
     case.stops(database, case.as_text)
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        ("9/4/2012", "9/14/2012", "10/4/2012", "12/25/2012 8:30", "1/2/2013"),
+        ("9/4/2012", "14/4/2012", "4/10/2012", "25/12/2012", "1/2/2013"),
+        ("9.4.98", "14.4.99", "4.10.01", "25.12.02, 10:15", "1.2.13"),
+        ("9/4/33", "14/4/37", "4/10/41", "25/12/45", "1/2/49", "1/2/52", "1/2/56"),
+        ("2012/4/9", "2012/4/14", "2012/10/4", "2012/12/25", "2013/2/1"),
+    ],
+)
+def test_dates_are_read_as_the_file_was(database, days):
+    case = alternating(*days, "", role="continuous")
+    assert len(case.tree.questions) >= 4
+    case.agrees(database, case.as_text)
+    case.agrees(
+        database, table_of(k=case.segmentation.dataset.source.frame["k"].dt.strftime("%Y-%m-%d")), {"k": "DATE"}
+    )
+
+
+def test_no_break_spaces_stay_part_of_a_word(database):
+    case = alternating("North\xa0", "South\xa0", "\xa0East")
+    case.agrees(database, case.as_text)
+
+
+@pytest.mark.parametrize("layout", ["{}", "{}:15", "{:02}:15:30"])
+def test_an_hour_past_the_day_gets_its_remainder(database, layout):
+    hours = drawn(range(24)).astype(int)
+    case = Case(
+        table_of(k=list(map(layout.format, hours))), (hours + 2) % 24 // 8, {"cyclic": ["k"]}, parameters={"k": 24}
+    )
+    assert case.tree.agreement > 0.95
+    for turns in (0, 1, 3, -1) if layout == "{}" else (0, 1):
+        case.agrees(database, table_of(k=list(map(layout.format, hours + 24 * turns))))
 
 
 def test_numbers_stored_as_text_compare_as_numbers(database):
@@ -216,9 +253,11 @@ def test_booleans_agree_as_words_and_as_booleans(database, words):
     case.agrees(database, table_of(k=case.as_text["k"] == words[0]), {"k": "BOOLEAN"})
 
 
-def test_padded_codes_agree_as_integers(database):
-    case = alternating("007", "010", "120")
-    case.agrees(database, table_of(k=case.as_text["k"].astype(int)), {"k": "INTEGER"})
+@pytest.mark.parametrize("kind", ["INTEGER", "DOUBLE", "DECIMAL(6, 2)", "DECIMAL(18, 3)"])
+def test_padded_codes_and_ticks_agree_as_numbers(database, kind):
+    case = alternating("007", "010", "120", "001", "100", "000")
+    case.agrees(database, table_of(k=case.as_text["k"].astype(int)), {"k": kind})
+    ticks().agrees(database, ticks().as_text.assign(news=(ticks().as_text["news"] == "x").astype(int)), {"news": kind})
 
 
 def test_accents_backslashes_and_line_breaks_keep_words_apart(database):
@@ -259,10 +298,11 @@ def test_times_with_zones_agree_in_a_session_of_another_zone(database, zone):
 
 
 @pytest.mark.parametrize("role", ["continuous", "categorical"])
-def test_dates_agree_as_dates_and_stop_the_query_as_text_with_the_day_first(database, role):
+def test_dates_agree_as_dates_and_as_text_with_the_day_first(database, role):
     days = ("25/01/2024", "03/02/2024", "01/01/1900", "14/02/2024", "01/03/2024")
     case = alternating(*days, role=role, gap_codes=("01/01/1900",))
-    case.stops(database, case.as_text)
+    case.agrees(database, case.as_text)
+    case.stops(database, case.as_text.replace("25/01/2024", "01/25/2024"))
     dates = pd.to_datetime(case.as_text["k"], dayfirst=True).astype(str)
     case.agrees(database, table_of(k=dates), {"k": "DATE"})
 
@@ -345,7 +385,24 @@ def test_earlier_cluster_columns_are_kept_under_distinct_names(database):
 def test_every_dialect_parses_as_one_select(dialect):
     for case in (awkward(0)[1], ticks(), joined(";"), timed("UTC")[1], alternating("a\\", "b'", "c\n")):
         (statement,) = sqlglot.parse(sql_select(case.segmentation, case.tree, "a.b", dialect), dialect)
-        assert (statement.key, statement.selects[-1].alias) == ("select", "cluster")
+        assert (statement.key, statement.selects[-1].alias.lower()) == ("select", "cluster")
+
+
+def test_bigquery_gets_only_column_names_that_it_allows():
+    frame = table_of(**{"price ($/kg.)": drawn(["a", "b"]), "größe & 5%": 1, "cluster": "old"})
+    case = Case(frame, frame["price ($/kg.)"] == "a")
+    query = sqlglot.parse_one(sql_select(case.segmentation, case.tree, "people", "bigquery"), "bigquery")
+    assert query.named_selects == ["id", "price ___kg__", "größe & 5%", "cluster_original", "cluster"]
+    assert {column.name for column in query.selects[-1].find_all(sqlglot.exp.Column)} == {"price ___kg__"}
+
+
+def test_snowflake_gets_plain_names_in_capitals_unless_the_table_is_in_quotes():
+    frame = table_of(**{"age": drawn(["a", "b"]), "home town": drawn(["c", "d"], 1)})
+    case = Case(frame, 2 * (frame["age"] == "a") + (frame["home town"] == "c"))
+    plain = sql_select(case.segmentation, case.tree, "public.people", "snowflake")
+    assert all(name in plain for name in ('t."AGE"', 't."home town"', 'FROM "PUBLIC"."PEOPLE"'))
+    quoted = sql_select(case.segmentation, case.tree, 'public."people"', "snowflake")
+    assert all(name in quoted for name in ('t."age"', 't."home town"', 'FROM "PUBLIC"."people"'))
 
 
 def test_the_command_line_writes_the_dialect_for_a_table_named_like_the_file(tmp_path, monkeypatch, capsys):
