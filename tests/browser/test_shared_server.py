@@ -1,8 +1,10 @@
 """Real servers, on loopback. A further allowed host, as for a proxy, makes one shared."""
 
 import re
+import sys
 import time
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
@@ -105,3 +107,15 @@ def test_a_full_autosave_offers_forget_and_a_new_browser_can_recover_the_work(ne
         expect(page.get_by_text("The autosave is full")).to_have_count(0)
         wait_for_saved_tables(tmp_path, 1)
     assert "Traceback" not in log.read_text()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without asking it")
+def test_a_server_that_is_told_to_end_finishes_the_autosave(new_page, inputs, tmp_path):
+    with dashboard(tmp_path / "log") as (address, pid):
+        page = new_page(address)
+        upload(page, "last.csv", (inputs / "clean.csv").read_bytes())
+        page.get_by_role("heading", name="last.csv").wait_for()
+        server = psutil.Process(pid)
+        server.terminate()
+        assert server.wait(120) == 0
+    assert len(list(tmp_path.rglob("answers.zip"))) == 1
