@@ -29,7 +29,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown("\n".join(f"- **{method.title}**: {method.about}" for method in METHODS.values()))
     go_button("Explain the clusters", "clusters", primary=True)
 
-chosen = chosen_methods(ws, by_k)
+chosen = chosen_methods(ws, algorithm.value)
 
 analysis.map(analysis.lead, scale)  # asked for first, so that it is drawn first
 settled = analysis.settled()

@@ -42,7 +42,7 @@ def check_output(path: FilePath, endings: Collection[str], others: Iterable[File
         raise InputError(f"Writing {quote(path, 200)} would overwrite another file of this run. Choose another name.")
     if ending_of(path) in FORMAT_ENDINGS.difference(endings):
         choices = " or ".join(f".{ending}" for ending in endings)
-        raise InputError(f"Cannot write {quote(path, 200)} in the format that its name says. End it in {choices}.")
+        raise InputError(f"Cannot write {quote(path, 200)} in the format that its name says. It must end in {choices}.")
     check_writable(path)
 
 

@@ -83,6 +83,8 @@ def cluster(options: Namespace) -> None:
         raise InputError("--report, --profile and --html each hold the verdict. Leave out --no-verdict, or them.")
     if options.log_out and options.per is None:
         raise InputError("--log-out writes the log that --per rolls up. Add --per ID, or use --out.")
+    if options.without_rows and not options.save:
+        raise InputError("--without-rows is about the file that --save writes. Add --save OUT.mai.")
     if options.sql_table is not None and not options.sql:
         raise InputError("--sql-table names the table that --sql reads. Add --sql OUT.sql.")
     if options.sql_dialect is not None and not options.sql:
@@ -98,10 +100,7 @@ def cluster(options: Namespace) -> None:
         _write_files(options, answer, part(progress, 0.8, 1))
         text = as_text(answer)
     print(text)
-    if options.without_rows and (warning := answer.segmentation.partition.rule.innermost.rows_held):
-        _print_notes([warning])
-    if options.sql:  # last, so that a query which is refused costs nothing else
-        _write_sql(options, answer)
+    _write_refusable_files(options, answer)
 
 
 def assign(options: Namespace) -> None:
@@ -202,9 +201,29 @@ def _write_files(options: Namespace, answer: Answer, progress: Progress) -> None
         _write(options.profile, lambda: files.workbook_file(answer, part(progress, 0.5, 0.7)))
     if options.html:
         _write(options.html, lambda: files.report_file(answer, part(progress, 0.7, 1)))
-    if options.save:
+    if options.save and not options.without_rows:
         with atomic_file(options.save) as file:
-            write_project(file, answer.project(without_rows=options.without_rows))
+            write_project(file, answer.project())
+
+
+def _write_refusable_files(options: Namespace, answer: Answer) -> None:
+    """Write the model alone and the query. They come last, and apart, so that a refusal costs no other file."""
+    refusals = []
+    for is_wanted, write in ((options.without_rows, _write_model), (options.sql, _write_sql)):
+        try:
+            if is_wanted:
+                write(options, answer)
+        except InputError as error:
+            refusals.append(str(error))
+    if refusals:
+        raise InputError(" ".join(refusals))
+
+
+def _write_model(options: Namespace, answer: Answer) -> None:
+    with progress_bar() as progress:
+        data, note = files.model_file(answer, progress)
+    _write(options.save, lambda: data)
+    _print_notes([note] if note else [])
 
 
 def _write_sql(options: Namespace, answer: Answer) -> None:

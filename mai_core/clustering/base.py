@@ -1,8 +1,8 @@
 """The one shape of every clusterer, and what fitting one gives."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
-from typing import ClassVar, Protocol, Self
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
 
 import numpy as np
 import pandas as pd
@@ -46,7 +46,6 @@ class Rule(ABC):
 
     saved_as: ClassVar[str]
     saved_fields: ClassVar[Fields]
-    rows_held: ClassVar[str] = ""  # what a model alone still tells of individual rows, as a warning
 
     @abstractmethod
     def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
@@ -88,9 +87,6 @@ class Rule(ABC):
         """The fitted rows that stand for their clusters, as positions, if it has such rows."""
         return np.empty(0, dtype=int)
 
-    def without_rows(self) -> Self:
-        return self
-
     def learned_categories(self) -> LearnedCategories | None:
         return None
 
@@ -110,9 +106,6 @@ class Wrapping(Rule):
 
     def map_space(self, frame: pd.DataFrame, loose_points: np.ndarray) -> np.ndarray:
         return self.base.map_space(frame, loose_points)
-
-    def without_rows(self) -> Self:
-        return replace(self, base=self.base.without_rows())
 
 
 class Clusterer(Rule):

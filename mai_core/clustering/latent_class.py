@@ -123,9 +123,6 @@ class LatentClasses(Clusterer):
         likelihood = logsumexp(self.logits(self.standardiser.moments(frame)), axis=0).sum()
         return float(n_parameters * np.log(len(frame)) - 2 * likelihood)
 
-    def without_rows(self) -> Self:
-        return replace(self, standardiser=self.standardiser.without_pooled())
-
 
 def _first_posteriors(points: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
     """Return posteriors to start from: start × class × row.

@@ -1,7 +1,7 @@
 """k-medoids on Gower's distance, by PAM (Kaufman and Rousseeuw, 1990): each cluster is stood for by one of its rows."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -82,10 +82,6 @@ class Medoids(Clusterer):
     title: ClassVar[str] = "k-medoids"
     saved_as: ClassVar[str] = "k-medoids"
     saved_fields: ClassVar[Fields] = {"gower": GOWER, "cells": ARRAY, "clusters": ARRAY, "rows": ARRAY}
-    rows_held: ClassVar[str] = (
-        "The model alone still holds one real row for each cluster, its medoid, with its values in every clustered "
-        "column. Share it only where those rows may go."
-    )
 
     @classmethod
     def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
@@ -126,6 +122,3 @@ class Medoids(Clusterer):
 
     def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
         return by_nearness(self.affinities(frame, points) ** 2)
-
-    def without_rows(self) -> Self:
-        return replace(self, gower=replace(self.gower, schema=self.gower.schema.without_pooled()), rows=self.rows[:0])

@@ -3,7 +3,7 @@
 Empty cells add nothing to a distance. All starts run as one batch.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -85,6 +85,3 @@ class Prototypes(Clusterer):
 
     def affinities(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
         return -self.distances(self.standardiser.moments(frame)).round(9).T
-
-    def without_rows(self) -> Self:
-        return replace(self, standardiser=self.standardiser.without_pooled())

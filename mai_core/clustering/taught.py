@@ -98,9 +98,6 @@ class TaughtGroups(Rule):
         """Return the rule with only these clusters, numbered in order. All the named ones must be among them."""
         return replace(self, centres=self.centres[clusters])
 
-    def without_rows(self) -> Self:
-        return replace(self, standardiser=self.standardiser.without_pooled())
-
 
 def _fingerprints(entries: np.ndarray) -> np.ndarray:
     """Equal for equal rows. Whole numbers, so that they are the same on every machine."""

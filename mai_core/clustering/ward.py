@@ -37,10 +37,6 @@ class Ward(Clusterer):
     cuts_one_tree: ClassVar[bool] = True
     saved_as: ClassVar[str] = "ward"
     saved_fields: ClassVar[Fields] = {"tree": HIERARCHY, "clusters": ARRAY}
-    rows_held: ClassVar[str] = (
-        f"The model alone still holds the leaves of its tree. Up to {MOST_LEAVES} of them can be the vectors of single "
-        "rows, from which those rows could be estimated."
-    )
 
     @classmethod
     def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:

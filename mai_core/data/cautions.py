@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 FEW_ROWS = 30  # under this, the user is warned that clusters may be chance
 
 
-def cautions(dataset: "Dataset") -> list[str]:
+def cautions(dataset: "Dataset", may_quote_cells: bool = True) -> list[str]:
     """Return a sentence on each thing in the table or its roles that could mislead."""
     warnings = [
         f"{quote(column.name)} has many values, and its {len(column.pooled):,} rarest are pooled as one."
@@ -33,8 +33,9 @@ def cautions(dataset: "Dataset") -> list[str]:
                 if rows.any()
             ]
         elif (extreme := _flattening_value(to_numbers(dataset.features.frame[name]))) is not None:
+            value = f", {extreme:,.10g}," if may_quote_cells else ""
             warnings.append(
-                f"{quote(name)} has an extreme value, {extreme:,.10g}, that flattens the rest of the column. "
+                f"{quote(name)} has an extreme value{value} that flattens the rest of the column. "
                 "If it is a typing slip or a code for a gap, correct it in the file or declare it a gap code."
             )
     if dataset.classes and (unlabelled := int((dataset.classes[0] < 0).sum())):

@@ -1,7 +1,7 @@
 """Typed columns to numbers and category codes, by rules that are fitted once and then fixed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -175,10 +175,6 @@ class Schema:
     def entry_scales(self) -> np.ndarray:
         """What gives each entry of a plain row its column's weight."""
         return np.repeat(np.sqrt(self.column_weights), [1] * len(self.continuous) + self.sizes)
-
-    def without_pooled(self) -> "Schema":
-        """Drop the rare values, which can identify people. They then count as unseen, and encode as before."""
-        return replace(self, categories=[replace(column, pooled=[]) for column in self.categories])
 
     def widest(self) -> str:
         """Name the columns with the most levels, for a message."""

@@ -67,10 +67,6 @@ class ColumnSpec:
         """What decides how its cells read and compare, whatever it is used for."""
         return self.gap_codes, self.applied_merges, self.order
 
-    def without_rows(self) -> "ColumnSpec":
-        """Drop the vectors of the column's texts, from which those texts could be estimated."""
-        return replace(self, text_model=self.text_model and replace(self.text_model, known=None))
-
     def as_added(self, kind: str, cells: pd.Series, written: ColumnFormat, parameter: float | None) -> "ColumnSpec":
         """Return this spec with an added kind as its role. Raise if the cells, as they were read, cannot be of it."""
         spec = replace(self, role=kind, order=None, is_outcome=False)

@@ -1,6 +1,6 @@
 """Rows as z-scores and categories, for the clusterers that work on the columns themselves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -48,9 +48,6 @@ class Standardiser:
         """Return the user's weight for each score, and for each category."""
         of_scores, of_categories = np.split(self.schema.entry_scales**2, [len(self.schema.continuous)])
         return of_scores, of_categories
-
-    def without_pooled(self) -> "Standardiser":
-        return replace(self, schema=self.schema.without_pooled())
 
 
 STANDARDISER = Record("standardiser", Standardiser, {"schema": SCHEMA, "symmetriser": SYMMETRISER})

@@ -52,9 +52,10 @@ class Baseline:
     left_out: int = 0  # how many rows were left out by hand
 
     @classmethod
-    def of(cls, schema: Schema, dataset: Dataset, labels: np.ndarray, cluster_count: int) -> "Baseline":
-        """Count a dataset's sampled rows by column, and all its kept rows by their `labels`."""
-        described = dataset.columns("describe")
+    def of(
+        cls, schema: Schema, dataset: Dataset, labels: np.ndarray, cluster_count: int, described: list[str]
+    ) -> "Baseline":
+        """Count a dataset's sampled rows in the schema's and the `described` columns, and its kept rows by `labels`."""
         features = dataset.features
         frame = pd.concat([features.sampled, dataset.table.frame[described].iloc[features.sample]], axis=1)
         weights = dataset.row_weights

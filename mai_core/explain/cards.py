@@ -1,13 +1,16 @@
 """A cluster at a glance: a few short traits and its outcome. Every figure is taken from a line of the profile table."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mai_core.base.errors import count
-from mai_core.explain.contrasts import Contrast, leading
-from mai_core.explain.intervals import mean_interval, share_interval
+from mai_core.explain.contrasts import NOTABLE, Contrast, leading
+from mai_core.explain.intervals import largest_square_share, mean_interval, share_interval
+from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.kinds.ordered import OrderedColumn
 from mai_core.explain.profile_table import Line, lines_of
 from mai_core.explain.profiles import Profile, Profiles
 from mai_core.explain.wording import percent, readable
@@ -15,6 +18,11 @@ from mai_core.explain.wording import percent, readable
 MOST_TRAITS = 4
 MOST_UNUSED = 1  # of them, from columns that were not clustered
 WHOLE = 0  # where a line keeps the whole table's value
+MAX_SQUARE_SHARE_FOR_INTERVAL = 0.8  # past this, the interval's width tells the farthest row's value
+BOUND_STEPS = 20  # a suppressed share is given as under or over a multiple of 5%
+MAX_BOUND = 0.25
+CLOSE = "Close to everyone in every column."
+NO_CLEAR_TRAIT = "No difference is clear enough to state."
 
 
 @dataclass
@@ -29,11 +37,13 @@ class Trait:
     shares: tuple[float, float] | None  # the cluster's and everyone's, if the figures are shares
     basis: str  # what the figures are, for a hover
     is_used: bool
+    measure: str = ""  # "median" or "mean", where the figures are amounts
 
     @property
     def text(self) -> str:
+        own = f"{self.measure} {self.own}".strip()
         against = f", against {self.everyone} overall" if self.everyone else ""
-        return f"{self.words} ({self.own}{against})" if self.own else self.words
+        return f"{self.words} ({own}{against})" if self.own else self.words
 
 
 @dataclass
@@ -54,13 +64,21 @@ class Card:
     profile: Profile
     traits: list[Trait]
     outcome: Outcome | None = None
-    otherwise: str = "Close to everyone in every column."  # what to say if there are no traits
+    otherwise: str = CLOSE  # what to say if there are no traits
 
     @property
     def text(self) -> str:
         """The card as lines of plain text."""
         lines = [trait.text for trait in self.traits] or [self.otherwise]
         return "\n".join([*lines, self.outcome.text] if self.outcome else lines)
+
+    @property
+    def sentence(self) -> str:
+        """The traits as running text, with those of columns that were not clustered apart."""
+        used = "; ".join(trait.text for trait in self.traits if trait.is_used)
+        unused = "; ".join(trait.text for trait in self.traits if not trait.is_used)
+        sentence = f"{used}." if used else self.otherwise
+        return f"{sentence} In columns that were not used: {unused}." if unused else sentence
 
 
 def cards_of(profiles: Profiles, gated_lines: list[Line] | None = None) -> list[Card]:
@@ -79,8 +97,11 @@ def cards_of(profiles: Profiles, gated_lines: list[Line] | None = None) -> list[
         members = profiles.labels == profile.cluster
         chosen = _chosen(profile, profiles.outcome, may_be_slim=gated_lines is None)
         traits = [_trait(each, own, at, members) for each in chosen if (own := lines(each.column))]
-        outcome = _outcome(own, at, members) if profiles.outcome and (own := lines(profiles.outcome)) else None
-        cards.append(Card(profile, traits, outcome))
+        outcome = None
+        if profiles.outcome and (own := lines(profiles.outcome)):
+            outcome = _outcome(own, at, members, is_for_others=gated_lines is not None)
+        is_close = all(abs(contrast.effect) < NOTABLE for contrast in profile.contrasts)
+        cards.append(Card(profile, traits, outcome, CLOSE if is_close else NO_CLEAR_TRAIT))
     return cards
 
 
@@ -126,7 +147,9 @@ def _trait(contrast: Contrast, lines: list[Line], at: int, members: np.ndarray) 
     rows = count(column.base(members), "row")
     own, everyone = line.plain_texts[at], line.plain_texts[WHOLE]
     if line.kind != "share":
-        return Trait(column.name, words, own, everyone, contrast.effect, None, f"{line.figure} of {rows}.", is_used)
+        measure = line.figure.partition(",")[0].lower()  # a rating's line goes on to give its scale
+        basis = f"{line.figure} of {rows}."
+        return Trait(column.name, words, own, everyone, contrast.effect, None, basis, is_used, measure)
     shares = float(line.values[at]), float(line.values[WHOLE])
     words = column.share_words(line.figure)
     basis = f"Share of the {rows} with a value."
@@ -148,22 +171,43 @@ def _outcome_line(lines: list[Line]) -> Line:
     )
 
 
-def _outcome(lines: list[Line], at: int, members: np.ndarray) -> Outcome:
+def _outcome(lines: list[Line], at: int, members: np.ndarray, is_for_others: bool) -> Outcome:
     line = _outcome_line(lines)
     column = line.column
     is_share = line.kind == "share"
     title = f"{readable(column.title)} = {line.figure}" if is_share else f"{readable(column.title)}, mean"
     own, whole = line.values[at], line.values[WHOLE]
-    if np.isnan(own) or not line.of_rows:
-        return Outcome(title, "", "not shown, as it could point to a few rows")
-
-    counted = members & (column.weights > 0)
-    weights = column.weights[counted]
     show = percent if is_share else line.show
-    low, high = share_interval(own, weights) if is_share else mean_interval(line.of_rows()[counted], weights)
-    details = [f"95% interval {show(low)} to {show(high)}"] if np.isfinite(low) else []
-    if not np.isnan(whole):
-        details.append(f"{show(whole)} overall")
+    overall = [] if np.isnan(whole) else [f"{show(whole)} overall"]
+    counted = members & (column.weights > 0)
+    if not counted.any():
+        return Outcome(title, "", "; ".join(["no row has a value", *overall]))
+    if np.isnan(own) or not line.of_rows:
+        bound = _share_bound(line, counted) if is_share else ""
+        reason = f"{'no exact figure' if bound else 'not shown'}, as it could point to a few rows"
+        return Outcome(title, bound, "; ".join([reason, *overall]))
+
+    weights = column.weights[counted]
+    values = line.of_rows()[counted]
+    low, high = share_interval(own, weights) if is_share else mean_interval(values, weights)
+    if isinstance(column, OrderedColumn) and not is_share:  # a mean rating cannot leave its scale
+        low, high = np.clip([low, high], min(column.steps), max(column.steps))
+    is_telling = not is_share and largest_square_share(values - own) > MAX_SQUARE_SHARE_FOR_INTERVAL
+    has_interval = np.isfinite(low) and not (is_for_others and is_telling)
+    details = [f"95% interval {show(low)} to {show(high)}"] if has_interval else []
+    details += overall
     if not is_share and line.has_index and whole > 0:
         details.append(f"{percent(own * weights.sum() / (whole * column.weights.sum()))} of the total")
     return Outcome(title, show(own), "; ".join(details))
+
+
+def _share_bound(line: Line, counted: np.ndarray) -> str:
+    """Say that a suppressed share is near none or all, by a bound that spans five rows or more, if it is."""
+    assert line.of_rows
+    bound = math.ceil(BOUND_STEPS * FEWEST_ROWS / counted.sum()) / BOUND_STEPS
+    share = line.column.average(line.of_rows(), counted)
+    if bound > MAX_BOUND:
+        return ""
+    if share < bound:
+        return f"under {bound:.0%}"
+    return f"over {1 - bound:.0%}" if share > 1 - bound else ""

@@ -11,11 +11,11 @@ from plotly.offline import get_plotlyjs
 
 from mai_core.base.errors import count
 from mai_core.explain.dendrogram import dendrogram_of
-from mai_core.explain.profile_table import LEGEND
+from mai_core.explain.maps import Map
 from mai_core.explain.profiles import Profiles
-from mai_core.explain.tree import Tree
-from mai_core.export import gate, wording
+from mai_core.export import wording
 from mai_core.export.cards import cards_html
+from mai_core.export.shareable import NO_RULES, Shareable
 from mai_core.figures.dendrogram import dendrogram_figure
 from mai_core.figures.maps import Panel, cluster_colouring, hover_texts, map_grid
 from mai_core.figures.profile_table import profile_html
@@ -23,7 +23,6 @@ from mai_core.figures.style import chart_config
 from mai_core.figures.tree import tree_html
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.segmentation import Segmentation
-from mai_core.project.contents import Entry
 
 WIDTH = 928  # pixels
 SAVE = """function save(button, format) {
@@ -32,30 +31,27 @@ SAVE = """function save(button, format) {
 }"""
 
 
-def html_report(entry: Entry, profiles: Profiles, tree: Tree, with_rows: bool = False, snippet: str = "") -> bytes:
+def html_report(view: Shareable, drawn: Map, with_rows: bool = False, snippet: str = "") -> bytes:
     """The report. `with_rows`, it also holds typical rows, the reader's notes and the `snippet` that repeats it."""
-    segmentation = entry.segmentation
-    dataset = segmentation.dataset
-    assert dataset
-    cleared = gate.cleared(segmentation, profiles, tree)
+    dataset = view.dataset
     title = escape(f"Segments of {dataset.name}")
     style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
-    method = wording.method(segmentation, profiles)
+    method = wording.method(view)
     parts = [
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>',
         f'<meta name="viewport" content="width=device-width"><style>{style}</style>',
         f"<script>{get_plotlyjs()}</script><script>{SAVE}</script><h1>{title}</h1>",
-        _paragraph(wording.what_was_grouped(segmentation, profiles), "lead"),
-        f'<p class="trust"><b>How far to trust them.</b> {escape(wording.plain_verdict(segmentation, profiles))}</p>',
-        cards_html(dataset, cleared.cards, cleared.names),
-        _map(entry, cleared.names, with_rows),
-        _dendrogram(segmentation, cleared.names),
+        _paragraph(wording.what_was_grouped(view), "lead"),
+        f'<p class="trust"><b>How far to trust them.</b> {escape(wording.plain_verdict(view))}</p>',
+        cards_html(dataset, view.cards, view.names),
+        _map(view, drawn, with_rows),
+        _dendrogram(view.segmentation, view.names),
         "<h2>Profile</h2>",
-        _paragraph(f"{LEGEND} {gate.PROMISE}", "quiet"),
-        profile_html(profiles, cleared.lines, cleared.names),
+        _paragraph(wording.about_the_profile(view), "quiet"),
+        profile_html(view.profiles, view.lines, view.names),
         "<h2>Placing someone new</h2>",
-        _rules(cleared),
-        _typical_rows(segmentation, profiles) if with_rows else "",
+        _rules(view),
+        _typical_rows(view.segmentation, view.profiles) if with_rows else "",
         '<h2>Method</h2><table class="facts">',
         *(f"<tbody><tr><th>{heading}<td>{escape(text)}" for heading, text in method.items()),
         "</table>",
@@ -92,12 +88,12 @@ def _dendrogram(segmentation: Segmentation, names: dict[int, str]) -> str:
     return "<h2>How the segments are related</h2>" + _chart(figure, caption)
 
 
-def _rules(cleared: gate.Cleared) -> str:
-    if cleared.tree is None:
-        return _paragraph(gate.NO_RULES)
+def _rules(view: Shareable) -> str:
+    if view.tree is None:
+        return _paragraph(NO_RULES)
     # A leaf's exact counts could be set against the profile's, to give a withheld figure away.
-    outline = tree_html(cleared.tree, cleared.names, show_counts=lambda _: False)
-    return _paragraph(f"{cleared.tree.words} An empty cell answers no.") + outline
+    outline = tree_html(view.tree, view.names, show_counts=lambda _: False)
+    return _paragraph(f"{view.tree.words} An empty cell answers no.") + outline
 
 
 def _typical_rows(segmentation: Segmentation, profiles: Profiles) -> str:
@@ -112,13 +108,10 @@ def _typical_rows(segmentation: Segmentation, profiles: Profiles) -> str:
     return "".join(parts)
 
 
-def _map(entry: Entry, names: dict[int, str], with_rows: bool) -> str:
-    segmentation = entry.segmentation
-    dataset = segmentation.dataset
-    if not entry.map or not dataset:
-        return ""
+def _map(view: Shareable, drawn: Map, with_rows: bool) -> str:
+    dataset = view.dataset
     rows = dataset.map_rows
-    panel = Panel("", entry.map.positions, cluster_colouring(segmentation.labels[rows], names))
+    panel = Panel("", drawn.positions, cluster_colouring(view.segmentation.labels[rows], view.names))
     figure = map_grid([panel], hover_texts(dataset.repaired, dataset.kept[rows]) if with_rows else None, height=380)
     if not with_rows:  # in the table's order, the dots could be matched to its rows
         for trace in figure.data:
@@ -126,6 +119,6 @@ def _map(entry: Entry, names: dict[int, str], with_rows: bool) -> str:
             trace.update(x=trace.x[order], y=trace.y[order], customdata=None)
     caption = (
         f"A map of {count(len(rows), 'row')}, on which like rows lie close. It was drawn without knowing the segments "
-        f"({entry.map.faithfulness})."
+        f"({drawn.faithfulness})."
     )
     return _chart(figure.update_layout(dragmode=False), caption)

@@ -4,8 +4,10 @@ from mai_core.base.errors import count, quote, quote_list, quote_some
 from mai_core.data.automatic import CHOICES
 from mai_core.data.logs.rolling import about
 from mai_core.data.logs.summaries import definition
+from mai_core.explain.profile_table import LEGEND
 from mai_core.explain.profiles import Profiles, drivers
 from mai_core.explain.wording import readable
+from mai_core.export.shareable import PROMISE, Shareable
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.verdict import STABLE, Verdict
@@ -18,10 +20,11 @@ PLAIN_VERDICTS = {
 NAMED_COLUMNS = 4
 
 
-def what_was_grouped(segmentation: Segmentation, profiles: Profiles) -> str:
+def what_was_grouped(view: Shareable) -> str:
     """The rows, the columns, and any filter and weight, in words for a newcomer."""
-    dataset = segmentation.dataset
-    assert dataset
+    segmentation = view.segmentation
+    profiles = view.profiles
+    dataset = view.dataset
     rows = count(len(dataset), "row")
     if conditions := dataset.row_filter.conditions:
         rows = f"The {rows} where {' and '.join(map(str, conditions))}, out of {len(dataset.source.frame):,},"
@@ -30,7 +33,7 @@ def what_was_grouped(segmentation: Segmentation, profiles: Profiles) -> str:
     else:
         rows = f"All {rows}"
     ranked = drivers(dataset.features, segmentation.partition.labels).sort_values(ascending=False).index
-    titles = [readable(dataset.titles[name]) for name in ranked]
+    titles = [readable(dataset.titles[name]) for name in view.nameable(list(ranked))]
     columns = quote_list(titles[:NAMED_COLUMNS])
     if len(titles) > NAMED_COLUMNS:
         columns = f"{len(titles):,} columns, above all {columns}"
@@ -44,8 +47,9 @@ def what_was_grouped(segmentation: Segmentation, profiles: Profiles) -> str:
     return " ".join(sentences)
 
 
-def plain_verdict(segmentation: Segmentation, profiles: Profiles) -> str:
+def plain_verdict(view: Shareable) -> str:
     """How far to trust the segments, with no word of the method."""
+    segmentation = view.segmentation
     verdict = segmentation.verdict
     if not verdict:
         return "Whether these groups are real had not been checked yet when this was written."
@@ -54,7 +58,7 @@ def plain_verdict(segmentation: Segmentation, profiles: Profiles) -> str:
         sentences.append("That was checked before the analyst adjusted them.")
     elif verdict.only_column:
         sentences.append(f"The column {quote(verdict.only_column)} alone gives nearly the same groups.")
-    if profiles.bands and verdict.word == "weak":
+    if view.profiles.bands and verdict.word == "weak":
         sentences.append("They are mostly lower and higher bands of one overall level.")
     shaky = [str(cluster) for cluster, stability in segmentation.stability(verdict).items() if stability < STABLE]
     if shaky and verdict.word != "none":
@@ -62,6 +66,11 @@ def plain_verdict(segmentation: Segmentation, profiles: Profiles) -> str:
         which = f"Segments {', '.join(others)} and {last}" if others else f"Segment {last}"
         sentences.append(f"{which} could come out differently if the analysis were repeated.")
     return " ".join(sentences)
+
+
+def about_the_profile(view: Shareable) -> str:
+    """How to read the profile table."""
+    return f"{LEGEND} {PROMISE} {view.profiles.sample_note}".strip()
 
 
 def _reasons(segmentation: Segmentation, profiles: Profiles) -> str:
@@ -90,20 +99,24 @@ def _who_chose_k(segmentation: Segmentation) -> str:
     return "Chosen by the analyst" if segmentation.pipeline.used_grouping.k else "Chosen from the data"
 
 
-def _roll_up(segmentation: Segmentation) -> str:
+def _roll_up(view: Shareable) -> str:
     """What was rolled up, and what each of the columns means."""
-    rolling = segmentation.steps.rolling
-    if not rolling or not segmentation.dataset:
+    rolling = view.segmentation.steps.rolling
+    if not rolling:
         return ""
-    used = [derived for derived in rolling.columns if segmentation.specs[derived.name].role != "ignore"]
+    nameable = view.nameable([name for name, spec in view.dataset.specs.items() if spec.role != "ignore"])
+    used = [derived for derived in rolling.columns if derived.name in nameable]
     definitions = [f"{quote(derived.name)} is {definition(derived, rolling)}." for derived in used]
-    return " ".join([about(rolling, len(segmentation.dataset.source.frame)), *definitions])
+    return " ".join([about(rolling, len(view.dataset.source.frame)), *definitions])
 
 
-def method(segmentation: Segmentation, profiles: Profiles) -> dict[str, str]:
+def method(view: Shareable) -> dict[str, str]:
     """By heading."""
-    dataset, pipeline = segmentation.dataset, segmentation.fitted_pipeline
-    assert dataset
+    segmentation = view.segmentation
+    profiles = view.profiles
+    dataset = view.dataset
+    pipeline = segmentation.fitted_pipeline
+    clustered = view.nameable(list(dataset.features.frame))
     features, specs, left_out = dataset.features, dataset.shaped_specs, len(dataset.row_filter.left_out)
     taken = METHODS[pipeline.method].arguments(pipeline.settings)
     settings = {name: value for name, value in pipeline.settings.changed().items() if name in taken}
@@ -115,7 +128,7 @@ def method(segmentation: Segmentation, profiles: Profiles) -> dict[str, str]:
     samples = {"fitted on": len(features.sample), "described by": len(profiles.labels)}
     lines = {
         "Table": f"{dataset.name}, {count(len(dataset.source.frame), 'row')}",
-        "Roll-up": _roll_up(segmentation),
+        "Roll-up": _roll_up(view),
         "Joined": f"{quote(joining.file)}, by {quote(joining.key)}." if (joining := segmentation.steps.joining) else "",
         "Rows kept": "; ".join(
             [*map(str, dataset.row_filter.conditions), *[f"{left_out:,} left out"] * bool(left_out)]
@@ -125,10 +138,10 @@ def method(segmentation: Segmentation, profiles: Profiles) -> dict[str, str]:
         "Verdict": _reasons(segmentation, profiles),
         "Evidence": _figures(segmentation.verdict),
         "Steering": segmentation.steering_note.removesuffix(" Scores leave the examples out."),
-        "Clustered on": quote_some(features.frame, 200),
-        "Described only": quote_some(profiles.described, 200),
+        "Clustered on": quote_some(clustered, 200),
+        "Described only": quote_some(view.nameable(profiles.described), 200),
         "Column weights": ", ".join(
-            f"{quote(name)} {specs[name].weight:g}" for name in features.frame if specs[name].weight != 1
+            f"{quote(name)} {specs[name].weight:g}" for name in clustered if specs[name].weight != 1
         ),
         "Chosen automatically": " ".join(CHOICES[name].summary for name in dataset.automatic_notes),
         "Overall level": "Taken out of the numbers and ratings." if features.preparation.by_pattern else "",

@@ -2,8 +2,7 @@
 
 import io
 import textwrap
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -15,17 +14,14 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from mai_core.data.numbers import to_dates
-from mai_core.explain.cards import Card
-from mai_core.explain.profile_table import LEGEND, WITHHELD, Line
-from mai_core.explain.profiles import Profiles
-from mai_core.explain.tree import Tree
-from mai_core.explain.wording import is_sign, unit_suffix
-from mai_core.export import gate, wording
+from mai_core.explain.profile_table import WITHHELD, Line
+from mai_core.explain.wording import is_sign, share_text, unit_suffix
+from mai_core.export import wording
 from mai_core.export.rows import excel_text
+from mai_core.export.shareable import NO_RULES, Shareable
 from mai_core.export.sql import expected_cleaning
 from mai_core.figures.style import colour, shade
 from mai_core.pipeline.names import cluster_name, cluster_title
-from mai_core.pipeline.segmentation import Segmentation
 
 BOLD = Font("Calibri", 11, bold=True)
 QUIET = Font("Calibri", 11, color="5B6470")
@@ -48,35 +44,32 @@ SHARE_FORMAT = "0%"
 EXCEL_FIRST_YEAR = 1900  # its calendar starts there, and is wrong for part of that year
 
 
-def profile_workbook(segmentation: Segmentation, profiles: Profiles, tree: Tree) -> bytes:
+def profile_workbook(view: Shareable) -> bytes:
     """Write the five sheets, and return the .xlsx file."""
-    cleared = gate.cleared(segmentation, profiles, tree)
-    segmentation = replace(segmentation, names=cleared.names)
-    lines = cleared.lines
-    indexed_lines = [line for line in lines if not np.isnan(line.index).all()]
+    indexed_lines = [line for line in view.lines if not np.isnan(line.index).all()]
     book = Workbook()
     book.remove(book.active)
-    _add_segments(book, segmentation, profiles, cleared.cards)
-    _add_profile(book, segmentation, profiles, lines, as_index=False)
-    _add_profile(book, segmentation, profiles, indexed_lines, as_index=True)
-    _add_rules(book, segmentation, cleared.tree)
-    _add_method(book, segmentation, profiles)
+    _add_segments(book, view)
+    _add_profile(book, view, view.lines, as_index=False)
+    _add_profile(book, view, indexed_lines, as_index=True)
+    _add_rules(book, view)
+    _add_method(book, view)
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()
 
 
-def _add_segments(book: Workbook, segmentation: Segmentation, profiles: Profiles, cards: list[Card]) -> None:
+def _add_segments(book: Workbook, view: Shareable) -> None:
     """Add the sheet with a row for each cluster."""
-    dataset = segmentation.dataset
-    assert dataset
+    dataset = view.dataset
+    profiles = view.profiles
     sheet = _sheet(book, "Segments", f"Segments of {dataset.name}", widths=[10, 40, 10, 12, 90])
-    _note(sheet, f"{wording.what_was_grouped(segmentation, profiles)} {wording.plain_verdict(segmentation, profiles)}")
+    _note(sheet, f"{wording.what_was_grouped(view)} {wording.plain_verdict(view)}")
     share_title = "Share" if dataset.row_weights is None else "Weighted share"
     _heading(sheet, ["Cluster", "Name", "Rows", share_title, "What sets it apart"], right_aligned=[2, 3])
-    for card in cards:
+    for card in view.cards:
         profile = card.profile
-        name = cluster_name(profile.cluster, segmentation.names)
+        name = cluster_name(profile.cluster, view.names)
         values = [profile.cluster, name, profile.size, profile.share, card.text]
         cluster_cell, name_cell, size_cell, share_cell, _ = _row(sheet, values, ruled=True)
         cluster_cell.fill = _fill(colour(profile.cluster))
@@ -84,34 +77,32 @@ def _add_segments(book: Workbook, segmentation: Segmentation, profiles: Profiles
         cluster_cell.alignment = Alignment(horizontal="center", vertical="top")
         name_cell.font = BOLD
         size_cell.number_format = COUNT_FORMAT
-        share_cell.number_format = SHARE_FORMAT
+        share_cell.number_format = _share_format(profile.share)
     if profiles.noise:
         _row(sheet, [-1, "Noise", profiles.noise, None, "These rows belong to no segment."], ruled=True)
 
 
-def _add_profile(
-    book: Workbook, segmentation: Segmentation, profiles: Profiles, lines: list[Line], as_index: bool
-) -> None:
+def _add_profile(book: Workbook, view: Shareable, lines: list[Line], as_index: bool) -> None:
     """Add the sheet of every column by cluster, as figures or as indices."""
-    clusters = profiles.clusters
+    clusters = view.profiles.clusters
     widths = [34, 22, 14] + [18] * len(clusters)
     if as_index:
         sheet = _sheet(book, "Index", "Each segment against the whole table, which is 100", widths)
     else:
         sheet = _sheet(book, "Profile", "Profile", widths)
-    _note(sheet, f"{LEGEND} {gate.PROMISE}")
-    titles = [cluster_title(profile.cluster, segmentation.names) for profile in clusters]
+    _note(sheet, wording.about_the_profile(view))
+    titles = [cluster_title(profile.cluster, view.names) for profile in clusters]
     _heading(sheet, ["Column", "Figure", "Whole table", *titles], right_aligned=range(2, len(widths)))
     # The heading stays in view, on screen and on every printed page.
     heading_row = sheet.max_row
     sheet.freeze_panes = f"D{heading_row + 1}"
     sheet.print_title_rows = f"{heading_row}:{heading_row}"
 
-    is_weighted = bool(segmentation.dataset and segmentation.dataset.row_weights is not None)
+    is_weighted = view.dataset.row_weights is not None
     sizes = [profile.size for profile in clusters]
     shares = [profile.share for profile in clusters]
-    _bold_row(sheet, ["Size", "Rows", len(segmentation.labels), *sizes], COUNT_FORMAT)
-    _bold_row(sheet, [None, "Weighted share" if is_weighted else "Share", 1, *shares], SHARE_FORMAT)
+    _bold_row(sheet, ["Size", "Rows"], [len(view.dataset), *sizes], lambda _: COUNT_FORMAT)
+    _bold_row(sheet, [None, "Weighted share" if is_weighted else "Share"], [1, *shares], _share_format)
     previous = None
     for line in lines:
         starts_unused = not line.is_used and (previous is None or previous.is_used)
@@ -124,11 +115,10 @@ def _add_profile(
 
 def _profile_row(sheet: Worksheet, line: Line, starts_column: bool, as_index: bool) -> None:
     overall, *by_cluster = [_cell_value(line, value) for value in line.values]
-    overall_format = _number_format(line)
-    cluster_format = overall_format
+    overall_format, *cluster_formats = [_number_format(line, value) for value in line.values]
     if as_index:
-        by_cluster = [None if np.isnan(index) else round(index) for index in line.index]
-        cluster_format = "0"
+        by_cluster = [None if np.isnan(index) else round(index, 2 if index < 1 else 0) for index in line.index]
+        cluster_formats = ["0.00" if 0 < index < 1 else "0" for index in line.index]
     title = line.column.title if starts_column else None
     figures = [WITHHELD if hidden else each for each, hidden in zip([overall, *by_cluster], line.withheld, strict=True)]
     values = [title, line.figure, *figures]
@@ -137,38 +127,42 @@ def _profile_row(sheet: Worksheet, line: Line, starts_column: bool, as_index: bo
     for cell in [overall_cell, *cluster_cells]:
         cell.alignment = Alignment(horizontal="right", vertical="top")
     overall_cell.number_format = overall_format
-    for cell, effect, sign in zip(cluster_cells, line.effects, line.signs, strict=True):
+    for cell, cluster_format, effect, sign in zip(
+        cluster_cells, cluster_formats, line.effects, line.signs, strict=True
+    ):
         # The mark is part of the format, so that the cell stays a number.
         cell.number_format = f'{cluster_format}"{sign}"' if sign else cluster_format
         cell.fill = _fill(shade(effect))
 
 
-def _add_rules(book: Workbook, segmentation: Segmentation, tree: Tree | None) -> None:
+def _add_rules(book: Workbook, view: Shareable) -> None:
     """Add the sheet with a row for each leaf of the tree, by cluster and then by falling size."""
-    assert segmentation.dataset
-    sheet = _sheet(book, "Rules", "Rules that place every row", widths=[40, 76, 10, 18])
+    tree = view.tree
+    sheet = _sheet(book, "Rules", "Rules that place every row", widths=[40, 76, 14, 18])
     if tree is None:
-        _note(sheet, gate.NO_RULES)
+        _note(sheet, NO_RULES)
         return
     rounding = "The figures are unweighted and rounded, and a small rule has none."
+    if (sampled := len(view.dataset.features.sample)) < len(view.dataset):
+        rounding += f" They are estimated from a random {sampled:,} rows."
     _note(sheet, f"{tree.words} Each row meets exactly one rule. An empty cell answers no. {rounding}")
-    _heading(sheet, ["Segment", "Rule", "Rows", "In the segment"], right_aligned=[2, 3])
+    _heading(sheet, ["Segment", "Rule", "Rows, about", "In the segment, at least"], right_aligned=[2, 3])
     paths = {leaf: path for path, leaf in tree.root.paths()}
     for leaf in sorted(paths, key=lambda leaf: (leaf.cluster, -leaf.rows)):
         answers = [f"{question.text}? {'Yes' if answer else 'No'}" for question, answer in paths[leaf]]
         rule = "\n".join(answers) or "Any row"
-        values = [cluster_title(leaf.cluster, segmentation.names), rule, *gate.leaf_figures(leaf)]
+        values = [cluster_title(leaf.cluster, view.names), rule, *view.leaf_figures(tree, leaf)]
         title_cell, _, size_cell, share_cell = _row(sheet, values, ruled=True)
         title_cell.font = BOLD
         size_cell.number_format = COUNT_FORMAT
         share_cell.number_format = SHARE_FORMAT
-    _note(sheet, " ".join(["To apply them in a database:", *expected_cleaning(segmentation.dataset, tree)]))
+    _note(sheet, " ".join(["To apply them in a database:", *expected_cleaning(view.dataset, tree)]))
 
 
-def _add_method(book: Workbook, segmentation: Segmentation, profiles: Profiles) -> None:
+def _add_method(book: Workbook, view: Shareable) -> None:
     """Add the sheet that says how the clusters were made, and how far to trust them."""
     sheet = _sheet(book, "Method", "How the segments were made", widths=[22, 110])
-    for heading, text in wording.method(segmentation, profiles).items():
+    for heading, text in wording.method(view).items():
         heading_cell, _ = _row(sheet, [heading, text], ruled=True)
         heading_cell.font = BOLD
 
@@ -185,10 +179,16 @@ def _cell_value(line: Line, value: float) -> Any:
     return day if day.year > EXCEL_FIRST_YEAR else day.isoformat()
 
 
-def _number_format(line: Line) -> str:
-    """Return the Excel format that shows a line's values as the page does."""
+def _share_format(share: float) -> str:
+    """Return the Excel format under which only none reads 0%, and only all 100%."""
+    decimals = share_text(share).removesuffix("%").partition(".")[2]
+    return f"0.{'0' * len(decimals)}%" if decimals else SHARE_FORMAT
+
+
+def _number_format(line: Line, value: float) -> str:
+    """Return the Excel format that shows one of a line's values as the page does."""
     if line.kind == "share":
-        return SHARE_FORMAT
+        return _share_format(np.nan_to_num(value))
     if line.kind == "count":
         return COUNT_FORMAT
     if line.is_date:
@@ -256,10 +256,12 @@ def _row(sheet: Worksheet, values: list[Any], ruled: bool = False) -> list[Cell]
     return cells
 
 
-def _bold_row(sheet: Worksheet, values: list[Any], number_format: str) -> None:
-    for cell in _row(sheet, values):
+def _bold_row(sheet: Worksheet, titles: list[Any], figures: list[float], format_of: Callable[[float], str]) -> None:
+    cells = _row(sheet, [*titles, *figures])
+    for cell in cells:
         cell.font = BOLD
-        cell.number_format = number_format
+    for cell, figure in zip(cells[len(titles) :], figures, strict=True):
+        cell.number_format = format_of(figure)
 
 
 def _heading(sheet: Worksheet, titles: list[Any], right_aligned: Iterable[int] = ()) -> None:

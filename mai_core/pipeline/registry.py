@@ -8,6 +8,7 @@ from mai_core.base.errors import InputError, quote_some
 from mai_core.clustering.base import Clusterer, Rule
 from mai_core.clustering.category.clusterer import CategoryDistance
 from mai_core.clustering.density import Dbscan, Hdbscan
+from mai_core.clustering.imitation import Imitation
 from mai_core.clustering.kmeans import NearestCentre
 from mai_core.clustering.latent_class import LatentClasses
 from mai_core.clustering.medoids import Medoids
@@ -121,7 +122,8 @@ def representations() -> list[type[Representation]]:
 
 
 def rules() -> list[type[Rule]]:
-    return [TaughtGroups, *ALGORITHMS.values(), *(method.clusterer for method in METHODS.values() if method.clusterer)]
+    own_clusterers = [method.clusterer for method in METHODS.values() if method.clusterer]
+    return [TaughtGroups, Imitation, *ALGORITHMS.values(), *own_clusterers]
 
 
 def untrained_mai(features: Features, settings: Settings) -> MAI:

@@ -1,6 +1,5 @@
 """Clusters with the rule that assigns any row, and the one function that makes them."""
 
-import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -90,7 +89,9 @@ class Segmentation:
         """What the clustered rows were like, for telling whether new ones have drifted."""
         if not self.dataset:
             return self.saved_baseline
-        return Baseline.of(self.embedding.model.schema_, self.dataset, self.labels, self.partition.count)
+        return Baseline.of(
+            self.embedding.model.schema_, self.dataset, self.labels, self.partition.count, self.described_columns
+        )
 
     @property
     def described_columns(self) -> list[str]:
@@ -171,25 +172,6 @@ class Segmentation:
         assert self.dataset and not self.is_steered
         features = self.pipeline.usable(self.dataset.features)
         return judge(self.fitted_pipeline, features, self.embedding, self.partition.labels, progress, trial)
-
-    def without_rows(self) -> "Segmentation":
-        """A model alone: only what assigning new rows needs."""
-        no_labels = np.empty(0, dtype=int)
-        model = copy.copy(self.embedding.model)
-        model.schema_ = model.schema_.without_pooled()
-        embedding = replace(self.embedding, model=model, points=self.embedding.points[:0])
-        partition = replace(self.partition, labels=no_labels, rule=self.partition.rule.without_rows())
-        return replace(
-            self,
-            embedding=embedding,
-            partition=partition,
-            labels=no_labels,
-            dataset=None,
-            advice=None,
-            saved_baseline=self.baseline,
-            row_filter=RowFilter(self.row_filter.conditions),  # new rows are held to them
-            examples=tuple(example._replace(row=-1) for example in self.examples),
-        )
 
 
 def segment(

@@ -211,7 +211,7 @@ def _clear_k(
         progress(0.95, "Trying other numbers of clusters")
         with suppress(TooUniformError):
             partition = pipeline.with_k(k).partition(features, embedding)
-            if partition.count == k or not pipeline.grouping.min_size:
+            if partition.count == k:
                 labels_by_k[k] = partition.labels[features.mapped]
     shared = {k: trial.shared(labels) for k, labels in labels_by_k.items()}
     for k in sorted(shared, key=lambda k: -shared[k]):

@@ -1,7 +1,7 @@
 """What a project holds."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -73,8 +73,3 @@ class Project:
     @property
     def segmentation(self) -> Segmentation:
         return self.entries[0].segmentation
-
-    def without_rows(self) -> "Project":
-        model = self.segmentation.without_rows()
-        specs = {name: spec.without_rows() for name, spec in model.specs.items()}
-        return Project(self.name, None, [Entry(replace(model, specs=specs))])

@@ -1,6 +1,7 @@
 """From a file, bytes or a DataFrame to a typed table: the one way in."""
 
 import csv
+import io
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -126,7 +127,15 @@ def read_source(
         raise InputError(NO_ROWS)
     limits.check_shape(*raw.frame.shape)
     table = Typing(raw, like, notes, reshape).table(part(progress, FILE_SHARE, 1))
-    return replace(table, overrides=asked, sheets=raw.sheets)
+    return replace(table, overrides=asked, sheets=raw.sheets, path=path_of(source))
+
+
+def path_of(source: object) -> Path | None:
+    """Return the file on this machine behind a path, an open file or a table, if there is one."""
+    if isinstance(source, Table):
+        return source.path
+    name = getattr(source, "name", None) if isinstance(source, io.IOBase) else source
+    return Path(name).absolute() if isinstance(name, str | os.PathLike) else None
 
 
 def _unpacked(data: bytes, notes: Notes) -> tuple[bytes, bytes | None]:

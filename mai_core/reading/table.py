@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 
@@ -118,6 +119,8 @@ class Table:
         The names of a workbook's sheets; empty for any other source.
     doubts : list of Doubt
         The notes that need the user's decision, each with its column.
+    path : Path or None
+        The file that it was read from, which no output of a result may replace. It is not saved.
     titles : dict of str to str
         Each column's question, or else its name.
     digest : str
@@ -132,6 +135,7 @@ class Table:
     overrides: Dialect = Dialect()
     sheets: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    path: Path | None = field(default=None, kw_only=True)
 
     @cached_property
     def titles(self) -> dict[str, str]:

@@ -17,6 +17,7 @@ from mai_core.explain.naming import with_suggested_names
 from mai_core.explain.profiles import Profiles, describe
 from mai_core.explain.scores import Scores, rules_for_query
 from mai_core.explain.tree import Tree, default_tree, grow_trees
+from mai_core.export.shareable import Shareable
 from mai_core.pipeline.confidence import confidence_columns
 from mai_core.pipeline.names import TypedNames, cluster_columns
 from mai_core.pipeline.request import Request
@@ -230,10 +231,13 @@ class Answer:
             entry.map = self._groundwork.map
         return entry
 
-    def project(self, kept: Iterable[Entry] = (), without_rows: bool = False) -> Project:
-        """What a .mai file holds: the answer beside any `kept` ones, or its model alone."""
-        project = Project.of(self.entry(), kept)
-        return project.without_rows() if without_rows else project
+    def project(self, kept: Iterable[Entry] = ()) -> Project:
+        """What a .mai file holds: the answer beside any `kept` ones."""
+        return Project.of(self.entry(), kept)
+
+    def shareable(self) -> Shareable:
+        """The view from which everything for other people is written."""
+        return Shareable(self._with_rows(), self.profiles, self.tree)
 
 
 def _fitted(request: Request, progress: Progress) -> Segmentation:

@@ -15,8 +15,10 @@ from mai_core.data.logs.rolling import at_rows
 from mai_core.data.logs.steps import Prepared
 from mai_core.explain.maps import Map, place
 from mai_core.explain.scores import MIN_AGREEMENT
+from mai_core.export.model_alone import model_alone
 from mai_core.export.rows import rows_as_bytes, write_csv
 from mai_core.export.sql import sql_select
+from mai_core.project.file import project_bytes
 from mai_core.reading.table import Table
 from mai_core.representations.base import vector_width
 from mai_core.result.answer import Answer
@@ -31,18 +33,24 @@ def report_file(answer: Answer, progress: Progress = silent, with_rows: bool = F
     from mai_core.export.html_report import html_report  # Plotly is slow to import
 
     answer.verdict(part(progress, 0, 0.5))
-    answer.map(part(progress, 0.5, 0.8))
-    tree = answer.tree(progress=part(progress, 0.8, 1))
+    drawn = answer.map(part(progress, 0.5, 0.8))
+    answer.trees(part(progress, 0.8, 1))
     snippet = python_snippet(answer.request) if with_rows else ""
-    return html_report(answer.entry(), answer.profiles(), tree, with_rows, snippet)
+    return html_report(answer.shareable(), drawn, with_rows, snippet)
 
 
 def workbook_file(answer: Answer, progress: Progress = silent) -> bytes:
     from mai_core.export.workbook import profile_workbook  # and so is openpyxl
 
     answer.verdict(part(progress, 0, 0.7))
-    tree = answer.tree(progress=part(progress, 0.7, 1))
-    return profile_workbook(answer.segmentation, answer.profiles(), tree)
+    answer.trees(part(progress, 0.7, 1))
+    return profile_workbook(answer.shareable())
+
+
+def model_file(answer: Answer, progress: Progress = silent) -> tuple[bytes, str]:
+    """The model alone, and a sentence on the rows that it places otherwise than the project, if there are any."""
+    alone = model_alone(answer.shareable(), progress)
+    return project_bytes(alone.project), alone.note
 
 
 class LowAgreementError(InputError):
@@ -63,7 +71,8 @@ def sql_query(answer: Answer, table: str, dialect: str | None = None, min_agreem
     """The query, if it gives at least that share of held-out rows their cluster."""
     check_number("The query's minimum agreement", min_agreement, 0, 1)
     rules = answer.query_rules()
-    query = sql_select(answer.segmentation, rules, table, dialect)  # first, since accepting cannot mend its refusals
+    # Written first, since accepting a low agreement cannot mend its refusals.
+    query = sql_select(answer.shareable().segmentation, rules, table, dialect)
     if round(rules.agreement, 11) < min_agreement:
         raise LowAgreementError(rules.agreement, min_agreement)
     return query

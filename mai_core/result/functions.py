@@ -4,21 +4,23 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mai_core.base.files import FilePath
 from mai_core.base.progress import part
 from mai_core.data.estimator import Names, Orders, Weights
 from mai_core.project.file import read_project_file
-from mai_core.reading.source import Source
+from mai_core.reading.source import Source, path_of
 from mai_core.reading.table import Table
 from mai_core.result.answer import Answer
 from mai_core.result.arguments import Arguments
 from mai_core.result.notes import departures, input_warnings
 from mai_core.result.progress_bar import progress_bar
-from mai_core.result.public import FilePath, Result
+from mai_core.result.public import Result
 
 Texts = str | Sequence[str]  # as a flag of `mai cluster` takes them
 
@@ -185,9 +187,11 @@ def cluster(
     'Gentoo'
     """
     answer = _answer(Arguments(**locals()))
-    if not isinstance(table, pd.DataFrame) or answer.segmentation.steps:
-        return Result(answer)
-    return Result(answer, table.copy(deep=False))  # a shallow copy is enough, since pandas copies on write
+    frame = None
+    if isinstance(table, pd.DataFrame) and not answer.segmentation.steps.rolling:
+        frame = table.copy(deep=False)  # a shallow copy is enough, since pandas copies on write
+    inputs = [path for source in (table, join) if (path := path_of(source))]
+    return Result(answer, frame, inputs=inputs)
 
 
 def find_clusters(
@@ -258,7 +262,7 @@ def load(path: FilePath) -> Result:
     <Result: 344 rows in 2 clusters, by FAMD.>
     """
     project = read_project_file(path)
-    return Result(Answer(project.entries[0]), opened=project)
+    return Result(Answer(project.entries[0]), opened=project, inputs=[Path(path).absolute()])
 
 
 def _answer(arguments: Arguments) -> Answer:

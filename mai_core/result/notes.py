@@ -3,12 +3,14 @@
 import shlex
 
 from mai_core.base.errors import count, quote
-from mai_core.data.automatic import MISSING_CODES
+from mai_core.data.automatic import CHOICES, MISSING_CODES
+from mai_core.data.cautions import cautions
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.guessing import log_note, repeated_id
 from mai_core.data.offers import offer_notes
 from mai_core.explain.bands import Bands
 from mai_core.explain.wording import share_text
+from mai_core.export.shareable import Shareable
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.steering import lesson_for
@@ -85,22 +87,45 @@ def telling_bands(answer: Answer) -> Bands | None:
 def all_notes(answer: Answer) -> list[str]:
     """Every repair, doubt and warning, in the order in which the work met them."""
     dataset = answer.dataset
-    segmentation = answer.segmentation
     notes = [
         *_lesson_notes(answer),
         *dataset.notes,
         *answer.asking_notes,
         *dataset.warnings,
         *column_notes(dataset),
+        *_fit_notes(answer),
+        answer.profiles().outliers.note,
+    ]
+    return [note for note in dict.fromkeys(notes) if note]
+
+
+def shareable_notes(answer: Answer, view: Shareable) -> list[str]:
+    """The notes for other people, which quote no cell and point to no row."""
+    dataset = answer.dataset
+    notes = [
+        *answer.asking_notes,
+        *cautions(dataset, may_quote_cells=False),
+        *_log_notes(dataset),
+        *(_with_way_back(name, CHOICES[name].summary) for name in dataset.automatic_notes),
+        *offer_notes(dataset),
+        *_fit_notes(answer),
+    ]
+    if dataset.notes:
+        notes.append(f"Reading the file gave {count(len(dataset.notes), 'note')}. `mai columns` prints what they say.")
+    private = [quote(name) for name in view.private_columns]
+    return [note for note in dict.fromkeys(notes) if note and not any(name in note for name in private)]
+
+
+def _fit_notes(answer: Answer) -> list[str]:
+    segmentation = answer.segmentation
+    return [
         _weight_note(answer),
         *getattr(segmentation.embedding.model, "notes_", []),
         *departures(answer),
         segmentation.steering_note,
         _bic_note(answer),
         *cluster_warnings(answer),
-        answer.profiles().outliers.note,
     ]
-    return [note for note in dict.fromkeys(notes) if note]
 
 
 def _lesson_notes(answer: Answer) -> list[str]:
@@ -113,12 +138,19 @@ def _text_note(answer: Answer) -> str:
 
 
 def _shortfall_note(answer: Answer) -> str:
-    """Say so if the examples left no rows for some of the clusters that were asked for."""
+    """Say so if the examples or the method left no rows for some of the clusters that were asked for."""
     segmentation = answer.segmentation
     asked = segmentation.partition.grouping.k
     made = _count_before_edits(segmentation)
-    if not segmentation.is_taught or not asked or made >= asked:
+    if not asked or made >= asked:
         return ""
+    if not segmentation.is_taught:
+        if segmentation.pipeline.grouping.min_size:  # which has a note of its own
+            return ""
+        return (
+            f"k is {asked}, but {segmentation.pipeline.clusterer.title} found rows for only {count(made, 'cluster')}. "
+            "For more, split a cluster or choose another method."
+        )
     return (
         f"k is {asked}, but the examples leave rows for only {count(made, 'cluster')}, since each example stays in its "
         "group. Give fewer rows as examples, or split a cluster."

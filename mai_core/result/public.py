@@ -231,19 +231,23 @@ class Result:
         path : path
             The file, by custom ending in .mai.
         without_rows : bool
-            Save the model alone, which can assign new rows and no more.
+            Save a model alone, which can assign new rows and holds nothing of fewer than five of these. It warns if it
+            places some of them differently, and raises `InputError` if that is over a tenth.
         """
-        if self._opened and not self._has_rows:
-            project = replace(self._opened, entries=[self._answer.entry()])
-        else:
-            if without_rows:
+        if without_rows and self._has_rows:
+            with self._output(path, "mai") as file:
                 self._judge()  # it cannot be worked out later
-                if warning := self._answer.segmentation.partition.rule.innermost.rows_held:
-                    warnings.warn(warning, stacklevel=2)
-            project = self._answer.project(self._opened.entries[1:] if self._opened else (), without_rows)
+                data, note = files.model_file(self._answer)
+                file.write(data)
+            if note:
+                warnings.warn(note, stacklevel=2)
+            return
         # A project may be saved over the file that it came from, since it holds all that was there.
-        is_whole_again = self._opened is not None and not (without_rows and self._has_rows)
-        check_output(path, ["mai"], () if is_whole_again else self._inputs)
+        check_output(path, ["mai"], () if self._opened else self._inputs)
+        if self._opened:
+            project = replace(self._opened, entries=[self._answer.entry(), *self._opened.entries[1:]])
+        else:
+            project = self._answer.project()
         with atomic_file(path) as file:
             write_project(file, project)
 

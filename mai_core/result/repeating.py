@@ -157,7 +157,7 @@ def _column_choices(dataset: Dataset, guesses: Guesses) -> Keywords:
         "gap_code": {name: list(spec.gap_codes) for name, spec in specs.items() if spec.gap_codes},
         "merge": {name: dict(spec.merges) for name, spec in specs.items() if spec.applied_merges},
         "no_logarithm": preparation.unlogged,
-        "centre": preparation.centred,
+        "centre": [] if set(preparation.centred) <= set(preparation.by_pattern) else preparation.centred,  # overridden
         "by_pattern": preparation.by_pattern,
         "outcome": dataset.outcome,
         "title": {name: spec.title for name, spec in specs.items() if spec.title},

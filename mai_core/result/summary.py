@@ -12,7 +12,7 @@ from mai_core.pipeline.names import cluster_name
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.result.answer import Answer
-from mai_core.result.notes import all_notes
+from mai_core.result.notes import all_notes, shareable_notes
 
 ADVICE_KEYS = ("ks", "silhouette", "separation", "score", "near_ties")
 LONGEST_NAME = 100
@@ -31,12 +31,14 @@ def verdict_reasons(answer: Answer) -> list[str]:
 
 
 def report_data(answer: Answer) -> dict[str, Any]:
-    """What `mai cluster --report` writes. Its keys are public."""
-    segmentation = answer.segmentation
+    """What `mai cluster --report` writes, for other people's programs. Its keys are public."""
+    view = answer.shareable()
+    segmentation = view.segmentation
     pipeline = segmentation.pipeline
     verdict = segmentation.verdict
     advice = segmentation.advice
-    profiles = answer.profiles()
+    profiles = view.profiles
+    roles = view.dataset.roles
     stability = segmentation.stability(verdict)
     return {
         "rows": profiles.rows,
@@ -49,20 +51,20 @@ def report_data(answer: Answer) -> dict[str, Any]:
         "one_column": verdict and verdict.only_column,
         "scores": {name: value if math.isfinite(value) else None for name, value in answer.scores().items()},
         "settings": {"method": pipeline.method, **asdict(pipeline.settings), **_grouping(segmentation)},
-        "roles": answer.dataset.roles,
+        "roles": {name: roles[name] for name in view.nameable(list(roles))},
         "clusters": [
             {
-                "cluster": profile.cluster,
-                "name": cluster_name(profile.cluster, answer.names),
-                "size": profile.size,
-                "sentence": description(profile),
-                "rule": asdict(profile.rule),
-                "stability": stability.get(profile.cluster),
+                "cluster": card.profile.cluster,
+                "name": cluster_name(card.profile.cluster, view.names),
+                "size": card.profile.size,
+                "sentence": card.sentence,
+                "rule": asdict(view.short_rule(card.profile)),
+                "stability": stability.get(card.profile.cluster),
             }
-            for profile in profiles.clusters
+            for card in view.cards
         ],
         "noise_rows": profiles.noise,
-        "notes": all_notes(answer),
+        "notes": shareable_notes(answer, view),
     }
 
 

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from mai_core.clustering.base import Grouping
 from mai_core.evaluation.like_for_like import BothWays
 from mai_core.explain.ranking import agreement_table, centres_sentence, differences, who_leads
 from mai_core.figures.scores import agreement_grid, method_bars, paired_bars
@@ -19,9 +20,10 @@ from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.state import Workspace
 
 
-def chosen_methods(ws: Workspace, by_k: bool) -> list[str]:
+def chosen_methods(ws: Workspace, algorithm: str) -> list[str]:
     """Ask which methods to set beside MAI-F, and return them all. Only they are worked out."""
-    lead, *others = [name for name, method in METHODS.items() if by_k or method.makes_vectors]
+    is_default = algorithm == Grouping.algorithm  # a method that makes its own clusters cannot follow another
+    lead, *others = [name for name, method in METHODS.items() if is_default or method.makes_vectors]
     choice = ws.view.compared_methods
     with st.container(horizontal=True, vertical_alignment="bottom"):
         added = widgets.pick_some("Beside MAI-F", others, choice, lambda name: METHODS[name].title)

@@ -16,7 +16,7 @@ from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.ui import widgets
 from mai_core.ui.charts import chart
-from mai_core.ui.session import is_local
+from mai_core.ui.session import is_local, with_token
 from mai_core.ui.waiting import ready
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.links import link_query
@@ -186,7 +186,7 @@ def share_link(ws: Workspace, route: str) -> None:
             st.caption("A link cannot carry a roll-up or a join. Hand over a project file instead.")
             return
         st.caption("This link opens the sample with its usual column roles and your settings, and trains it.")
-        query = link_query(ws.loaded.sample, ws.training.settings_as_trained, ws.grouping.k)
+        query = with_token(link_query(ws.loaded.sample, ws.training.settings_as_trained, ws.grouping.k))
         st.code(urljoin(str(st.context.url or ""), f"{route}?{query}"), language=None, wrap_lines=True)
         if is_local():
             st.caption(

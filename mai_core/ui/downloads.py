@@ -34,15 +34,17 @@ def download_tray(downloads: Downloads) -> list[str]:
             file.job.wait(QUICK)
             with st.container(border=True, gap="xsmall"):
                 pending = watch([file.job])
+                note = ""
                 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                     st.markdown(code(file.file_name), width="stretch")
                     if not pending and file.job.done:
                         finished.append(f"file-{file.id}")
-                        st.download_button(
-                            "Save again", file.job.result, file.file_name, key=finished[-1], on_click="ignore"
-                        )
+                        data, note = file.data_and_note
+                        st.download_button("Save again", data, file.file_name, key=finished[-1], on_click="ignore")
                     st.button(
                         "Close", key=f"close {file.id}", type="tertiary", on_click=downloads.dismiss, args=(file,)
                     )
+                if note:
+                    st.caption(note)
                 show_failure(file.job)
     return finished

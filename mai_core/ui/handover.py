@@ -26,9 +26,10 @@ from mai_core.ui.session import current_tab
 from mai_core.ui.text import code, safe
 from mai_core.ui.waiting import ready, watch
 from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.downloads import Contents
 from mai_core.workspace.state import Workspace
 
-Writer = Callable[[Answer, Progress], bytes]
+Writer = Callable[[Answer, Progress], Contents]
 MOST_ROWS_AS_CSV = 5_000  # of an embedding; a larger one is Parquet
 
 
@@ -102,19 +103,17 @@ def _rows(ws: Workspace, analysis: Analysis) -> None:
 
 
 def _projects(ws: Workspace, analysis: Analysis) -> None:
-    def project(without_rows: bool, answer: Answer, progress: Progress) -> bytes:
-        return project_bytes(answer.project(ws.decisions.now.kept.values(), without_rows))
+    def project(answer: Answer, progress: Progress) -> bytes:
+        return project_bytes(answer.project(ws.decisions.now.kept.values()))
 
     st.markdown("**Save**, to reopen on the Data page without training")
     with st.container(horizontal=True):
-        _offer(ws, analysis, "Project", ".mai", partial(project, False))
-        _offer(ws, analysis, "Model only", "-model.mai", partial(project, True))
+        _offer(ws, analysis, "Project", ".mai", project)
+        _offer(ws, analysis, "Model only", "-model.mai", files.model_file)
     st.caption(
-        "The model alone assigns new rows but has no maps or profiles. It still holds column names, categories "
-        "and ranges, and for DBSCAN or HDBSCAN the vectors of up to 4,000 rows."
+        "The project holds every row. The model alone is for other people: it assigns new rows, and holds nothing "
+        "that rests on fewer than five of yours."
     )
-    if warning := analysis.segmentation().result.partition.rule.innermost.rows_held:
-        st.warning(warning, icon=":material/privacy_tip:")
 
 
 def _code_to_repeat(ws: Workspace, analysis: Analysis) -> None:

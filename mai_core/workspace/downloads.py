@@ -7,19 +7,25 @@ from dataclasses import dataclass, field
 from mai_core.base.progress import Progress
 from mai_core.workspace.jobs import Job
 
-Writer = Callable[[Progress], bytes]
+Contents = bytes | tuple[bytes, str]  # a file, or a file and something that its user must be told
+Writer = Callable[[Progress], Contents]
 MOST_FINISHED = 2
 
 
 @dataclass(eq=False)
 class Download:
     file_name: str
-    job: Job[bytes]
+    job: Job[Contents]
     id: str = field(default_factory=lambda: secrets.token_hex(4))
+
+    @property
+    def data_and_note(self) -> tuple[bytes, str]:
+        contents = self.job.result
+        return contents if isinstance(contents, tuple) else (contents, "")
 
 
 class Downloads:
-    def __init__(self, start: Callable[[Job[bytes]], Job[bytes]]) -> None:
+    def __init__(self, start: Callable[[Job[Contents]], Job[Contents]]) -> None:
         self._start = start
         self._asked: dict[str, Callable[[], Writer]] = {}
         self.files: list[Download] = []

@@ -1,5 +1,6 @@
 """Gower's distance and k-medoids."""
 
+import zipfile
 from itertools import combinations
 
 import numpy as np
@@ -97,10 +98,10 @@ def test_each_clusters_first_typical_row_is_its_medoid():
         assert profile.has_medoid and profile.typical[0] == members[distances[members][:, members].sum(0).argmin()]
 
 
-def test_a_model_alone_warns_that_it_holds_rows_and_places_new_ones(tmp_path, capsys):
+def test_a_model_alone_holds_no_medoid_and_places_the_rows_as_they_were(tmp_path):
     model = str(tmp_path / "it.mai")
     mai(["cluster", PENGUINS, "-k", "3", "--method", "gower", "--save", model, "--without-rows"])
-    assert "one real row for each cluster" in capsys.readouterr().out
+    assert b"k-medoids" not in zipfile.ZipFile(model).read("project.json")
     assert load(model).assign(PENGUINS)["cluster"].tolist() == cluster(PENGUINS, 3, method="gower").labels.tolist()
 
 

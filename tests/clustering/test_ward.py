@@ -70,10 +70,9 @@ def test_cuts_nest_and_a_split_follows_the_tree():
     assert ari(coarse.merge(0, 1).split(0).labels, coarse.labels) == 1
 
 
-def test_an_edited_model_alone_places_the_rows_as_they_were_and_warns(tmp_path):
+def test_an_edited_model_alone_places_the_rows_as_they_were(tmp_path):
     result = ward(PENGUINS, 3).split(1)
-    with pytest.warns(UserWarning, match="vectors of single rows"):
-        result.save(tmp_path / "it.mai", without_rows=True)
+    result.save(tmp_path / "it.mai", without_rows=True)
     assert load(tmp_path / "it.mai").assign(PENGUINS)["cluster"].tolist() == result.labels.tolist()
     confidence = result._answer.confidence()["confidence"]
     assert confidence.min() < 0.5 < np.median(confidence)

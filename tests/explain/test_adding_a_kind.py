@@ -27,6 +27,7 @@ from mai_core.explain.profile_table import profile_table
 from mai_core.explain.profiles import describe, drivers
 from mai_core.explain.questionnaire import Feature, Question
 from mai_core.explain.tree import default_tree, grow_trees
+from mai_core.export.model_alone import model_alone
 from mai_core.export.sql import sql_select
 from mai_core.export.workbook import profile_workbook
 from mai_core.figures.clusters import distribution_chart
@@ -36,6 +37,7 @@ from mai_core.pipeline.steps import Pipeline
 from mai_core.project.contents import Entry, Project
 from mai_core.project.file import project_bytes, read_project
 from mai_core.reading.source import read_source
+from mai_core.result.answer import Answer
 
 IS_EAST = np.arange(120) % 2 == 1
 
@@ -190,7 +192,7 @@ def test_it_describes_clusters_in_its_own_words(dataset, segmentation):
     assert with_suggested_names(segmentation).names[east.cluster] == "East"
     assert drivers(dataset.features, segmentation.labels)["home"] > 0.9
     assert distribution_chart(profiles.columns["home"], IS_EAST, "East", "#000000").data[1].y == [1]
-    assert profile_workbook(segmentation, profiles, default_tree(grow_trees(segmentation)))
+    assert profile_workbook(Answer(Entry(segmentation)).shareable())
 
 
 def test_the_tree_asks_its_question_in_sql(frame, segmentation):
@@ -205,7 +207,7 @@ def test_the_tree_asks_its_question_in_sql(frame, segmentation):
 @pytest.mark.parametrize("keeps_rows", [True, False])
 def test_a_saved_model_assigns_flags_and_watches_it(frame, segmentation, keeps_rows):
     project = Project.of(Entry(segmentation))
-    saved = project_bytes(project if keeps_rows else project.without_rows())
+    saved = project_bytes(project if keeps_rows else model_alone(Answer(project.entries[0]).shareable()).project)
     loaded = read_project(io.BytesIO(saved)).segmentation
     assert assign_rows(frame, loaded).labels.tolist() == segmentation.labels.tolist()
 

@@ -20,7 +20,7 @@ def test_a_card_gives_short_traits_and_the_outcome_with_its_interval(mixed):
     labels = np.arange(120) % 2
     frame = mixed.assign(left=np.where(np.arange(120) < 12 + 36 * labels, "yes", "no"))
     first, second = cards_of(profiled(frame, labels, roles={"describe": ["left"]}, outcome="left"))
-    age = f"Lower age ({frame['age'][::2].median():.1f}, against {frame['age'].median():.1f} overall)"
+    age = f"Lower age (median {frame['age'][::2].median():.1f}, against {frame['age'].median():.1f} overall)"
     assert age in [trait.text for trait in first.traits]
     assert "Plan: family (100%, against 50% overall)" in [trait.text for trait in second.traits]
     assert first.outcome.text == "Left = yes: 10% (95% interval 5% to 20%; 25% overall)"  # Wilson's, for 6 of 60

@@ -15,9 +15,9 @@ from mai_core import read_table
 from mai_core.cli import main
 from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.explain.maps import make_map
-from mai_core.explain.profiles import describe
 from mai_core.explain.tree import default_tree, grow_trees
 from mai_core.export.html_report import html_report
+from mai_core.export.model_alone import model_alone
 from mai_core.export.workbook import profile_workbook
 from mai_core.pipeline.confidence import confidence_columns
 from mai_core.pipeline.new_rows import assign_rows
@@ -25,6 +25,7 @@ from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import edited
 from mai_core.pipeline.steps import Pipeline
 from mai_core.project.contents import Entry
+from mai_core.result.answer import Answer
 
 ODD = 'it\'s "odd"; -- <b>'
 
@@ -64,16 +65,15 @@ def test_the_default_tree_places_overlapping_groups_and_its_rules_cover_each_row
     assert 0.85 < tree.agreement <= np.mean(tree.root.predict(rows) == found.labels)
 
 
-def parts(found):
-    return describe(found.dataset, found.labels, found.points), default_tree(grow_trees(found))
+def view(found):
+    return Answer(Entry(found)).shareable()
 
 
 def test_a_report_holds_no_id_unless_rows_are_asked_for():
     found = awkward(describe="person")
-    entry = Entry(found)
-    entry.map = make_map(found.points)
+    drawn = make_map(found.points)
     usual, with_rows = (
-        html_report(entry, *parts(found), asked).decode().replace(get_plotlyjs(), "") for asked in (False, True)
+        html_report(view(found), drawn, asked).decode().replace(get_plotlyjs(), "") for asked in (False, True)
     )
     assert "PERSON-" not in usual and "customdata" not in usual and "PERSON-" in with_rows
     for report in (usual, with_rows):
@@ -87,8 +87,8 @@ def test_a_cluster_of_one_row_shows_none_of_its_values():
     labels = np.where(np.arange(400) == row, 5, found.labels)
     found = replace(found, labels=labels, partition=replace(found.partition, labels=labels, count=6))
     income = found.dataset.table.frame["income"][row]
-    assert f"{income:,.0f}" not in html_report(Entry(found), *parts(found)).decode()
-    book = openpyxl.load_workbook(io.BytesIO(profile_workbook(found, *parts(found))))
+    assert f"{income:,.0f}" not in html_report(view(found), make_map(found.points)).decode()
+    book = openpyxl.load_workbook(io.BytesIO(profile_workbook(view(found))))
     assert not [
         cell
         for sheet in book
@@ -100,7 +100,7 @@ def test_a_cluster_of_one_row_shows_none_of_its_values():
 
 def test_the_workbook_has_true_numbers_and_no_formula():
     found = awkward()
-    book = openpyxl.load_workbook(io.BytesIO(profile_workbook(found, *parts(found))))
+    book = openpyxl.load_workbook(io.BytesIO(profile_workbook(view(found))))
     assert book.sheetnames == ["Segments", "Profile", "Index", "Rules", "Method"]
     cells = [cell for sheet in book for line in sheet.iter_rows() for cell in line]
     assert {cell.data_type for cell in cells if str(cell.value).startswith("=")} == {"s"}
@@ -139,7 +139,7 @@ def test_the_second_cluster_is_another_one_that_still_exists():
 
 
 def test_drift_is_found_in_the_column_that_moved_and_not_in_a_like_batch():
-    model = awkward().without_rows()
+    model = model_alone(view(awkward())).project.segmentation
     for seed in range(1, 6):
         assert not assign_rows(awkward_table(seed)[: 60 * seed], model).has_drifted
     moved = assign_rows(awkward_table(1).assign(tiny=lambda rows: rows["tiny"] + 1e-7), model)

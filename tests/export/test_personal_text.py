@@ -9,7 +9,7 @@ import pytest
 
 import mai_core
 from mai_core.cli import main
-from mai_core.export.overlapping import withheld_terms
+from mai_core.export.disclosure.terms import suppressed_terms
 
 ROWS = 120
 GROUP = np.arange(ROWS) % 2
@@ -64,20 +64,20 @@ BASES = [np.arange(400) // 100 == group for group in range(5)]  # the last, for 
 
 
 def test_shares_that_overlap_are_all_shown_if_none_rests_on_a_few_rows():
-    assert not withheld_terms([rows(90, 10, 0, 20), rows(70, 30, 100, 20)], BASES).any()
+    assert not suppressed_terms([rows(90, 10, 0, 20), rows(70, 30, 100, 20)], BASES).any()
 
 
 @pytest.mark.parametrize("few", [2, 98])
 def test_a_few_rows_with_or_without_a_word_are_withheld_with_a_second_share(few):
-    assert withheld_terms([rows(few, 10, 50, 60)], BASES)[0, 1:].sum() >= 2
-    assert withheld_terms([rows(few, 10, 50, 60)], BASES)[0, 1]
+    assert suppressed_terms([rows(few, 10, 50, 60)], BASES)[0, 1:].sum() >= 2
+    assert suppressed_terms([rows(few, 10, 50, 60)], BASES)[0, 1]
 
 
 def test_a_word_with_a_few_strays_keeps_its_own_segments_share_and_loses_the_tables():
-    assert withheld_terms([rows(80, 2, 0, 0)], BASES)[0].tolist() == [True, False, True, False, False]
+    assert suppressed_terms([rows(80, 2, 0, 0)], BASES)[0].tolist() == [True, False, True, False, False]
 
 
 def test_a_phrase_is_withheld_where_its_word_has_only_a_few_rows_more():
-    word, phrase = withheld_terms([rows(60, 40, 30, 50), rows(58, 20, 10, 10)], BASES)
+    word, phrase = suppressed_terms([rows(60, 40, 30, 50), rows(58, 20, 10, 10)], BASES)
     assert not word.any()
     assert phrase[1] and phrase.sum() >= 2

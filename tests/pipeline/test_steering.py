@@ -15,11 +15,14 @@ from mai_core.data.examples import examples_from, parse_rows
 from mai_core.data.samples import load_sample
 from mai_core.evaluation.scores import ami
 from mai_core.explain.questions import rows_to_ask
+from mai_core.export.model_alone import model_alone
 from mai_core.pipeline.alternatives import other_groupings, with_weights
 from mai_core.pipeline.request import Request
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import column_shares, edited, taught
 from mai_core.pipeline.steps import Pipeline
+from mai_core.project.contents import Entry
+from mai_core.result.answer import Answer
 from mai_core.result.repeating import python_snippet
 
 FEATURES, OF_SEVEN, OF_THREE = two_groupings(7, kinds=7, amounts=3)
@@ -103,7 +106,10 @@ def test_edits_touch_only_their_own_clusters_and_hold_for_new_rows():
     assert merged.partition.clusters == [0, 1, 2]
     assert merged.labels.tolist() == np.where(split.labels == 3, 0, split.labels).tolist()
     assert (merged.labels == 2).tolist() == (before.labels == 2).tolist()
-    assert merged.without_rows().assign(FEATURES.frame).tolist() == merged.labels.tolist()
+    assert (
+        model_alone(Answer(Entry(merged)).shareable()).project.segmentation.assign(FEATURES.frame).tolist()
+        == merged.labels.tolist()
+    )
     for edit in ((3,), (0, 0), (0, 1, 2)):
         with pytest.raises(InputError, match="out of 0, 1, 2"):
             edited(merged, edit)

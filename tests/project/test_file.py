@@ -18,6 +18,8 @@ from mai_core.project.file import project_bytes, read_project
 from mai_core.project.records import PROJECT
 from mai_core.representations.mai.fitting import Fitting
 from mai_core.representations.mai.recipes import RECIPES
+from mai_core.result.answer import Answer
+from mai_core.result.files import model_file
 from mai_core.workspace.loading import Upload
 from mai_core.workspace.restoring import finished_entries
 from mai_core.workspace.scheduler import Scheduler
@@ -119,7 +121,7 @@ def test_typed_cells_survive():
 
 
 def test_the_model_alone_holds_no_rows():
-    with zipfile.ZipFile(io.BytesIO(project_bytes(read(WHOLE.read_bytes()).without_rows()))) as zipped:
+    with zipfile.ZipFile(io.BytesIO(model_file(Answer(read(WHOLE.read_bytes()).entries[0]))[0])) as zipped:
         assert b"1571.85" not in zipped.read("project.json")
         arrays = [np.load(zipped.open(name)) for name in zipped.namelist() if name.endswith("npy")]
     assert arrays and not any(array.shape[:1] == (60,) for array in arrays)

@@ -153,7 +153,7 @@ def test_a_range_of_k_leaves_room_for_the_examples_and_survives_saving(mixed, tm
 
 
 def test_cluster_takes_every_flag_that_is_no_output_and_all_that_find_clusters_takes():
-    outputs = {"file", "run", "out", "report", "profile", "html", "save", "without_rows", "confidence"}
+    outputs = {"file", "run", "out", "report", "profile", "html", "save", "without_rows", "confidence", "no_verdict"}
     outputs |= {"sql", "sql_table", "sql_dialect", "sql_min_agreement", "log_out", "no_verdict"}
     read_later = {"example_texts", "category_merges", "rows_left_out"}  # --examples, --merge and --leave-out
     flags = set(vars(parse(["cluster", "t.csv"]))) - outputs - read_later

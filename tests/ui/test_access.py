@@ -156,6 +156,12 @@ def test_only_the_host_starts_a_download(visitor, holding, monkeypatch, token, t
     assert len(tried) == tries
 
 
+def test_a_shared_link_carries_the_visitors_token_even_from_the_host(penguins, holding):
+    holding(SHARED.host_token)
+    [link] = (box.value for box in penguins.open("train").code if "sample=penguins" in box.value)
+    assert link.endswith(f"&token={SHARED.visitor_token}") and SHARED.host_token not in link
+
+
 def test_a_visitor_cannot_use_or_probe_a_folder_on_the_server(visitor, tmp_path):
     ws = visitor.tab.open_sample("penguins")
     ws.columns.set_role("island", "text")

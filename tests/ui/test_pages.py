@@ -387,11 +387,20 @@ def test_a_map_of_noise_says_that_its_clumps_mean_nothing(visitor, tmp_path):
 
 
 def test_a_likely_gap_code_comes_first_and_one_click_accepts_it(visitor):
-    visitor.upload(ROOT / "tests" / "exports" / "code_minus_99.csv")
-    assert "` -99 `" in visitor.open("data").warning[0].value
+    visitor.upload(ROOT / "tests" / "exports" / "codes_998_999.csv")
+    assert "` 998 `" in visitor.open("data").warning[0].value
     visitor.press("Treat as gaps")
     visitor.settle()
-    assert (visitor.ws.dataset.features.frame["age"].isna().sum(), "-99" in visitor.words()) == (4, False)
+    assert (visitor.ws.dataset.features.frame["age"].isna().sum(), "` 998 `" in visitor.words()) == (4, False)
+
+
+def test_an_evident_gap_code_is_missing_until_one_click_brings_it_back(visitor):
+    visitor.upload(ROOT / "tests" / "exports" / "code_minus_99.csv")
+    assert "` -99 ` as missing in 4 cells" in visitor.open("data").info[0].value
+    assert visitor.ws.dataset.features.frame["age"].isna().sum() == 4
+    visitor.press("Turn off")
+    visitor.settle()
+    assert (visitor.ws.dataset.features.frame["age"] == -99).sum() == 4
 
 
 def test_outliers_can_be_left_out_and_brought_back(visitor, mixed, tmp_path):

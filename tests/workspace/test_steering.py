@@ -1,4 +1,3 @@
-import io
 from contextlib import suppress
 
 import pytest
@@ -10,7 +9,7 @@ from mai_core import InputError
 from mai_core.pipeline.names import cluster_columns
 from mai_core.pipeline.steering import can_split, group_names
 from mai_core.project.contents import Project
-from mai_core.project.file import project_bytes, read_project
+from mai_core.project.file import project_bytes
 from mai_core.workspace import steering
 from mai_core.workspace.loading import Upload
 from mai_core.workspace.scheduler import Scheduler
@@ -87,9 +86,6 @@ def test_any_steering_saved_and_reopened_gives_every_row_the_same_cluster_and_na
 
     reopened = opened("t.mai", data)
     assert named_rows(reopened) == expected
-    if method != "category-distance":  # whose borderline training rows can move, as its manual says
-        model = read_project(io.BytesIO(project_bytes(read_project(io.BytesIO(data)).without_rows()))).segmentation
-        assert model.assign(ws.dataset.features.frame).tolist() == [cluster for cluster, _ in expected]
     assert list(reopened.decisions.now.kept) == list(ws.decisions.now.kept)
     for title, entry in ws.decisions.now.kept.items():
         steering.open_kept(reopened, title)

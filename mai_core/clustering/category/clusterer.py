@@ -1,8 +1,7 @@
 """Category distance as one of the pipeline's clusterers."""
 
-import copy
-from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -42,11 +41,6 @@ class CategoryDistance(Clusterer):
 
     def affinities(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
         return -joining_costs(self.model, frame)
-
-    def without_rows(self) -> Self:
-        model = copy.copy(self.model)
-        model.schema_ = model.schema_.without_pooled()
-        return replace(self, model=model)
 
     def learned_categories(self) -> CategoryViews | None:
         return CategoryViews(self.model) if self.model.schema_.categories else None

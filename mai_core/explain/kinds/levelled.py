@@ -14,6 +14,7 @@ from mai_core.explain.kinds.parts import Bars, Figure
 YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "1": "0"}
 FEWEST_EXPECTED = 5  # rows in a cell, for the normal approximation to hold
 MOST_BARS = 10
+RARER = "Rarer values"
 
 
 @dataclass(eq=False)
@@ -27,6 +28,11 @@ class LevelledColumn(Column):
     @abstractmethod
     def is_listed(self) -> np.ndarray:
         """For each level, whether it has a line in the profile table."""
+
+    @property
+    def lists_levels(self) -> bool:
+        """Whether its lines in the profile table are the shares of all its levels."""
+        return self.yes is None
 
     @property
     def is_two_way(self) -> bool:
@@ -84,7 +90,7 @@ class LevelledColumn(Column):
         if self.yes is None and self.overall[~is_listed].any():
             is_rarer = partial(np.isin, self.codes, np.flatnonzero(~is_listed))
             rarer = shares[:, ~is_listed].sum(axis=1)
-            yield Figure("Rarer values", "share", rarer, np.zeros(len(groups)), of_rows=is_rarer)
+            yield Figure(RARER, "share", rarer, np.zeros(len(groups)), of_rows=is_rarer)
 
     def bars(self, groups: list[np.ndarray]) -> Bars:
         shares = [self.shares(members) for members in groups]

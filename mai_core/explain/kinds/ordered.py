@@ -67,6 +67,10 @@ class OrderedColumn(LevelledColumn):
         return self.scores if self.steps == sorted(self.steps) else self.places
 
     @property
+    def lists_levels(self) -> bool:
+        return super().lists_levels and not self.is_rating
+
+    @property
     def is_listed(self) -> np.ndarray:
         return ~self.is_pooled
 

@@ -1,0 +1,103 @@
+"""The one view of a segmentation for other people. The report, workbook, SQL, JSON and model alone all come from it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from mai_core.data.dataset import Dataset
+from mai_core.evaluation.drift import cluster_sizes
+from mai_core.explain.cards import Card, cards_of
+from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.profile_table import Line
+from mai_core.explain.profiles import Profile, Profiles
+from mai_core.explain.rules import ShortRule
+from mai_core.explain.tree import MIN_ROWS_FOR_RULES, Node, Tree
+from mai_core.export.disclosure.columns import private_columns
+from mai_core.export.disclosure.profile import controlled_profile
+from mai_core.pipeline.segmentation import Segmentation
+
+MIN_ROWS_FOR_LEAF_FIGURES = 4 * FEWEST_ROWS
+RULE_SHARE_STEPS = 20  # a rule's shares are rounded down to a multiple of 5%
+LEAF_ROWS_STEP = 10
+A_FEW_ROWS = "A few rows"
+TOO_FEW = "Too few rows to describe without pointing to individuals."
+NO_RULES = "The table has too few rows for rules that would not point to individuals."
+PROMISE = (
+    "A dot marks a figure that is suppressed, because it rests on fewer than five rows, is dominated by one or two, or "
+    "would give such a figure away by subtraction."
+)
+
+_lines_of: WeakKeyDictionary[Profiles, list[Line]] = WeakKeyDictionary()  # so that a new name does not redo them
+
+
+class Shareable:
+    """All that may be said to others about a segmentation's rows. The costly parts are fetched on first use."""
+
+    def __init__(self, segmentation: Segmentation, profiles: Callable[[], Profiles], tree: Callable[[], Tree]) -> None:
+        assert segmentation.dataset
+        self.dataset: Dataset = segmentation.dataset
+        self.segmentation = _with_small_clusters_unnamed(segmentation)
+        self._profiles = profiles
+        self._tree = tree
+
+    @property
+    def names(self) -> dict[int, str]:
+        return self.segmentation.names
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        """The page's own profiles, for the clusters' sizes and the cautions. Figures come from `lines` and `cards`."""
+        return self._profiles()
+
+    @cached_property
+    def private_columns(self) -> set[str]:
+        return private_columns(self.dataset)
+
+    def nameable(self, columns: list[str]) -> list[str]:
+        """Return those of the columns that may be named."""
+        return [name for name in columns if name not in self.private_columns]
+
+    @property
+    def lines(self) -> list[Line]:
+        """The profile table."""
+        if self.profiles not in _lines_of:
+            _lines_of[self.profiles] = controlled_profile(self.profiles, self.nameable(list(self.profiles.columns)))
+        return _lines_of[self.profiles]
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        cards = cards_of(self.profiles, self.lines)
+        return [Card(card.profile, [], otherwise=TOO_FEW) if card.profile.is_tiny else card for card in cards]
+
+    @property
+    def tree(self) -> Tree | None:
+        """The suggested tree, unless the table is too small for one."""
+        return self._tree() if len(self.dataset) >= MIN_ROWS_FOR_RULES else None
+
+    # A rule's exact counts could be set against the profile's, to give a suppressed figure away.
+
+    def short_rule(self, profile: Profile) -> ShortRule:
+        """Return the cluster's rule, with its shares rounded down."""
+        rule = profile.rule
+        return replace(rule, precision=_rounded_down(rule.precision), coverage=_rounded_down(rule.coverage))
+
+    def leaf_figures(self, tree: Tree, leaf: Node) -> tuple[int | None, float | None]:
+        """Return about how many of all the rows reach a leaf, and at least what share of them it gets right."""
+        if leaf.rows < MIN_ROWS_FOR_LEAF_FIGURES:
+            return None, None
+        rows = LEAF_ROWS_STEP * round(tree.share(leaf) * len(self.dataset) / LEAF_ROWS_STEP)
+        return rows, _rounded_down(leaf.right / leaf.rows)
+
+
+def _rounded_down(share: float) -> float:
+    return math.floor(round(share * RULE_SHARE_STEPS, 9)) / RULE_SHARE_STEPS
+
+
+def _with_small_clusters_unnamed(segmentation: Segmentation) -> Segmentation:
+    """Drop the suggested names of clusters of a few rows. An earlier version's could give their values away."""
+    sizes = cluster_sizes(segmentation.labels, segmentation.partition.count)[1:]
+    small = {cluster: A_FEW_ROWS for cluster in segmentation.partition.clusters if sizes[cluster] < FEWEST_ROWS}
+    unnamed = replace(segmentation, suggested_names=(segmentation.suggested_names or {}) | small)
+    return unnamed.with_typed_names(segmentation.typed_names)
