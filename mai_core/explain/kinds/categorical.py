@@ -18,6 +18,7 @@ from mai_core.explain.kinds.levelled import LevelledColumn
 from mai_core.explain.kinds.parts import Condition, Difference, GridCell
 from mai_core.explain.kinds.tree_questions import LevelFeature
 from mai_core.explain.questionnaire import Feature
+from mai_core.explain.spellings import common_levels
 from mai_core.explain.wording import share_text, tag_text
 
 # A level that is shorter, or is one of these words, means nothing in a name without its column's title.
@@ -103,7 +104,7 @@ class CategoricalColumn(LevelledColumn):
     def conditions(self, rows: np.ndarray) -> Iterator[Condition]:
         name = quote(self.title)
         values = np.where(self.known, self.codes, np.nan)
-        for code in np.flatnonzero(self.is_common).tolist():
+        for code in common_levels(self):
             level = quote(self.levels[code])
             yield Condition(f"{name} = {level}", values, operator.eq, code)
             if len(self.levels) > 2:

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -12,14 +13,14 @@ from scipy.stats import rankdata
 from mai_core.base.errors import quote
 from mai_core.data.dataset import Dataset
 from mai_core.data.numbers import to_dates, to_numbers
-from mai_core.data.summary import cell_text
 from mai_core.explain.kinds.base import Column, survey_weights
+from mai_core.explain.kinds.cuts import date_cuts, round_cuts
 from mai_core.explain.kinds.parts import AmountStyle, Bars, Condition, Difference, Figure, GridCell
-from mai_core.explain.kinds.tree_questions import AmountFeature
+from mai_core.explain.kinds.tree_questions import AmountFeature, cut_text
 from mai_core.explain.questionnaire import Feature
 from mai_core.explain.wording import tag_text, topic_text, without_unit
 
-RULE_QUANTILES = np.linspace(0.02, 0.98, 49)  # where a short rule may cut
+RULE_QUANTILES = np.linspace(0, 1, 51)  # a short rule may cut once between each two
 CHARTED_QUANTILES = [0.005, 0.995]  # values beyond these join the outer bars, so that they cannot squeeze the rest
 BARS = 18
 MEAN = "Mean"
@@ -151,12 +152,13 @@ class ContinuousColumn(Column):
         if not self.known[rows].any():
             return
         values = self.as_asked.values
-        cuts = {}
-        for cut in np.nanquantile(values[rows], RULE_QUANTILES, method="lower").tolist():
-            # The figures must hold for the rule as it is printed, so cut where it says.
-            as_printed = cut if self.style.is_date else float(cell_text(cut).replace(",", ""))
-            cuts[self.style.show(cut)] = as_printed
-        yield from cut_conditions(self.title, values, cuts)
+        # A rule says "at most" where a tree says "under", so its cuts are those of the mirrored values.
+        sign = 1 if self.style.is_date else -1
+        permitted = (date_cuts if self.style.is_date else round_cuts)(sign * values[rows])
+        quantiles = np.unique(np.nanquantile(sign * values[rows], RULE_QUANTILES, method="lower"))
+        cuts = [permitted.between(low, high) for low, high in pairwise(quantiles)]
+        places = sorted(sign * cut + 0.0 for cut in cuts if cut is not None)
+        yield from cut_conditions(self.title, values, {cut_text(self, place): place for place in places})
 
     def tree_features(self, rows: np.ndarray, clusters: list[np.ndarray]) -> list[Feature]:
         return [AmountFeature(self)]

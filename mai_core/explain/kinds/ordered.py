@@ -18,6 +18,7 @@ from mai_core.explain.kinds.levelled import LevelledColumn
 from mai_core.explain.kinds.parts import Condition, Difference, Figure, FigureKind, GridCell
 from mai_core.explain.kinds.tree_questions import PlaceFeature
 from mai_core.explain.questionnaire import Feature
+from mai_core.explain.spellings import common_levels
 from mai_core.explain.wording import share_text, tag_text, topic_text
 
 TOP_TWO = "Top two"
@@ -152,7 +153,7 @@ class OrderedColumn(LevelledColumn):
         return GridCell(self.effect(self.places.ranks, members), text)
 
     def conditions(self, rows: np.ndarray) -> Iterator[Condition]:
-        cuts = {quote(level): float(code) for code, level in enumerate(self.levels[:-1])}
+        cuts = {quote(self.levels[code]): float(code) for code in common_levels(self)}
         return cut_conditions(self.title, self.places.values, cuts)
 
     def tree_features(self, rows: np.ndarray, clusters: list[np.ndarray]) -> list[Feature]:
