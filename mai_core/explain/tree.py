@@ -126,7 +126,9 @@ class Tree:
     def words(self) -> str:
         longest = max(len(path) for path, _ in self.root.paths())
         asked = f"At most {count(longest, 'yes/no question')} about {len(self.columns)} of the columns"
-        verb = "gives" if longest == 1 else "give"
+        if not longest:
+            asked = "One cluster for every row"
+        verb = "gives" if longest <= 1 else "give"
         return f"{asked} {verb} {percent(self.agreement)} of held-out rows their cluster.{missed_words(self.missed)}"
 
 

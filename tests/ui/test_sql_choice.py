@@ -1,4 +1,5 @@
 from mai_core.ui import handover
+from tests.ui.test_moves_section import downloaded
 
 
 def test_the_query_on_the_page_follows_the_chosen_database_and_table(penguins):
@@ -17,3 +18,15 @@ def test_a_query_that_is_often_wrong_waits_for_a_tick(penguins, monkeypatch):
     assert "held-out rows" in app.warning[0].value
     penguins.widget("checkbox", "Accept a query").check()
     assert "SELECT" in penguins.settle().code[0].value
+
+
+def test_the_report_has_the_suggested_tree_whatever_depth_was_tried(penguins):
+    penguins.tab.workspace.decisions.set_grouping(k=4)
+    penguins.section("Rules and SQL", "handover")
+    penguins.widget("selectbox", "Depth").set_value(1)
+    penguins.settle()
+    assert "No rule leads to cluster" in penguins.words()
+    penguins.section("Files", "handover")
+    report = downloaded(penguins, "Report").getvalue().decode()
+    assert "yes/no questions" in report
+    assert "No rule leads" not in report
