@@ -168,7 +168,17 @@ def _cluster_command(frame: pd.DataFrame, device: str, flags: str = "-k 4") -> t
     """Seconds and peak gigabytes of `mai cluster`, with no verdict, from start-up to the written result."""
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(path := Path(folder) / "table.csv", index=False)
-        command = [sys.executable, "-m", "mai_core", "cluster", str(path), "--no-verdict", *flags.split(), "--device", device]
+        command = [
+            sys.executable,
+            "-m",
+            "mai_core",
+            "cluster",
+            str(path),
+            "--no-verdict",
+            *flags.split(),
+            "--device",
+            device,
+        ]
         began, peak = time.perf_counter(), 0
         process = psutil.Popen(
             [*command, "--out", str(path.with_name("out.csv"))], cwd=common.ROOT, stdout=subprocess.DEVNULL

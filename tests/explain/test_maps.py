@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import silhouette_score
 
 from mai_core.clustering.kmeans import kmeans
@@ -56,12 +56,14 @@ def test_penguins_clusters_are_each_one_piece(sample):
     assert drawn.distances_kept > 0.8
 
 
-def test_a_moved_dial_keeps_groups_in_place(sample):
-    first, second = (segment(sample("penguins"), Pipeline(settings=Settings(lam=lam)).with_k(3)) for lam in (0.1, 0.3))
+@pytest.mark.parametrize("seed", range(3))
+def test_a_moved_dial_keeps_groups_in_place(sample, seed):
+    pipelines = (Pipeline(settings=Settings(lam=lam, random_state=seed)).with_k(3) for lam in (0.1, 0.3))
+    first, second = (segment(sample("penguins"), pipeline) for pipeline in pipelines)
     earlier = make_map(first.map_points()).positions
     later = make_map(second.map_points(), start=earlier).positions
     before, after = (
         np.array([positions[first.labels == group].mean(axis=0) for group in range(3)]) / positions.std()
         for positions in (earlier, later)
     )
-    assert np.linalg.norm(before - after, axis=1).max() < pdist(before).min() / 2  # so nearest to its own old place
+    assert cdist(after, before).argmin(axis=1).tolist() == [0, 1, 2]  # each is nearest to its own old place

@@ -89,8 +89,9 @@ def test_the_printed_links_use_names_that_the_server_accepts(settings):
     assert "cannot connect until --server.allowedHosts" in server.welcome(SHARED)
 
 
-@pytest.mark.parametrize("query", ["", "?token=", "?token=wrong", "?token=é", f"?recover={SHARED.host_token}"])
+@pytest.mark.parametrize("query", ["", "?token=", "?token=wrong", "?token=é", "?recover={host}"])
 def test_without_a_token_nothing_is_served(client, query):
+    query = query.format(host=SHARED.host_token)
     for path in ("/", *(f"/{page}" for page in PAGES), "/media/a.csv", "/media/_stcore/health", "/_stcore/metrics"):
         assert client(SHARED).get(path + query).status_code == 403
     assert client(SHARED).put(f"/_stcore/upload_file/a/b{query}").status_code == 403
