@@ -3,9 +3,9 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from mai_core.ui.server import check_settings, lifespan
+from mai_core.ui.server.startup import check_settings, lifespan
+from mai_core.ui.server.token_check import TokenCheck
 from mai_core.ui.start import run_app
-from mai_core.ui.token_check import TokenCheck
 
 # Streamlit imports this file once to get the server, and then runs it as a script for each page.
 if __name__ == "__main__":

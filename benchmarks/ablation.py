@@ -13,8 +13,8 @@ from sklearn.metrics import calinski_harabasz_score
 from benchmarks import common
 from mai_core import MAI
 from mai_core.data.estimator import encode_rows
-from mai_core.representations.mai.fitting import Fitting
 from mai_core.representations.mai.network import filled
+from mai_core.representations.mai.session import TrainingSession
 
 PACKAGE = "mai_core.representations.mai."
 # For each variant: MAI's arguments, and the names to replace while it runs.
@@ -30,19 +30,19 @@ VARIANTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "no mixtures": ({}, {PACKAGE + "guide.mixture_share": lambda scores: 0}),
     "mixtures always at half": ({}, {PACKAGE + "guide.mixture_share": lambda scores: 0.5 * bool(scores.shape[1])}),
     "no rare values placed": ({}, {PACKAGE + "rare_values.company": lambda schema, entries: entries[:, :0]}),
-    "no plain groups": ({}, {PACKAGE + "guide.MOST_PLAIN_SHARE": 0.0}),
+    "no plain groups": ({}, {PACKAGE + "guide.MAX_PLAIN_SHARE": 0.0}),
     "no doubt of chance dependence": ({}, {PACKAGE + "weights.DOUBT": 0.0}),
     "no relevance": ({}, {PACKAGE + "weights.relevance": lambda information, counts_as: np.ones(len(information))}),
     "no redundancy": ({}, {PACKAGE + "weights.redundancy": lambda information, entropy: 1}),
     "no evenness": ({}, {PACKAGE + "weights.evenness": lambda scaled: 0.25}),
-    "no logarithm": ({}, {"mai_core.data.scaling.SKEWED": np.inf}),
+    "no logarithm": ({}, {"mai_core.data.encoding.scaling.SKEWED": np.inf}),
     "no coupled constant": ({}, {PACKAGE + "views.CONSTANT": 0.0}),
 }
 
 
 def _vectors(variant: str, model: MAI, frame: pd.DataFrame) -> np.ndarray:
     if variant == "the guide alone, no network":
-        guide = Fitting.start(model, frame).guide
+        guide = TrainingSession.start(model, frame).guide
         assert guide is not None
         return guide
     model.fit(frame)

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks import common, peers
 from mai_core import CategoryDistanceClustering
 from mai_core.data.dataset import Dataset
-from mai_core.data.scaling import quantile_edges, to_bins
+from mai_core.data.encoding.scaling import quantile_edges, to_bins
 
 
 def category_distance(dataset: Dataset, seed: int, binned: bool = False, **arguments: Any) -> np.ndarray:

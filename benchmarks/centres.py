@@ -11,9 +11,9 @@ from benchmarks import common
 from mai_core.clustering.base import Grouping
 from mai_core.evaluation.like_for_like import ch_both_ways
 from mai_core.evaluation.scores import ami, calinski_harabasz
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import METHODS, vector_methods
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
 
 NEAR_THE_BEST = 0.005  # of AMI; methods this close share the first place
 

@@ -19,9 +19,9 @@ from mai_core.clustering.kmeans import kmeans
 from mai_core.data.dataset import Dataset
 from mai_core.data.samples import SAMPLE_FOLDER, load_sample, manifest
 from mai_core.evaluation.scores import agreement, ami
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
 
 ROOT = Path(__file__).resolve().parent.parent
 PAPER_7 = ["echo", "hepatitis", "heart", "aca", "crx", "cmc", "income"]

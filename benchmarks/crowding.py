@@ -13,11 +13,11 @@ import pandas as pd
 from benchmarks import common
 from benchmarks.speed import finish, income_like
 from mai_core.pipeline.registry import vector_methods
-from mai_core.workspace.loading import Upload
-from mai_core.workspace.scheduler import Scheduler
-from mai_core.workspace.state import Workspace
-from mai_core.workspace.tab import Tab
-from mai_core.workspace.visitor import Visitor
+from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.server.tab import Tab
+from mai_core.workspace.server.visitor import Visitor
+from mai_core.workspace.state.loading import Upload
+from mai_core.workspace.workspace import Workspace
 
 HEAD_START = 3  # seconds for which the others have been at work
 

@@ -10,8 +10,8 @@ from benchmarks import common, peers
 from benchmarks.planted import Design, as_dataset, designed, easy_grid, with_gaps
 from mai_core.data.samples import manifest
 from mai_core.evaluation.scores import agreement, ami
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.pipeline.steps import Pipeline
 
 FIRST_SEED = 1_000
 GAPS = ["no gaps", "30% of cells", "half the columns in 40% of rows"]

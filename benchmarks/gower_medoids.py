@@ -13,10 +13,10 @@ from mai_core.clustering.base import Grouping
 from mai_core.clustering.gower import Gower
 from mai_core.data.features import Features
 from mai_core.evaluation.scores import ami
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.pipeline.steps import Pipeline
 
-MOST_ROWS = 10_000  # of which the libraries hold all pairs
+MAX_ROWS = 10_000  # of which the libraries hold all pairs
 COMPARED_ROWS = 500
 
 
@@ -41,7 +41,7 @@ def measure(path: str) -> dict[str, float]:
     truth, k = common.truth(dataset)
     features = dataset.features
     ours = segment(dataset, Pipeline("gower", grouping=Grouping(k=k))).labels
-    rows = sample_rows(len(features), MOST_ROWS)
+    rows = sample_rows(len(features), MAX_ROWS)
     theirs = kmedoids.pam(their_distances(features.part(rows)), k).labels.astype(int)
 
     complete = np.flatnonzero(features.frame.notna().all(axis=1))[:COMPARED_ROWS]

@@ -12,14 +12,14 @@ from benchmarks import common
 from benchmarks.planted import Design, as_dataset, designed
 from mai_core.clustering.base import Grouping
 from mai_core.data.dataset import Dataset
-from mai_core.explain.tree import default_tree, grow_trees
+from mai_core.explain.rules.tree import default_tree, grow_trees
 from mai_core.pipeline.confidence import confidence_columns
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.pipeline.steps import Pipeline
 
 FIRST_SEED = 100
 JITTER = 0.5  # of the column's standard deviation
-FEWEST_MOVED = 5
+MIN_MOVED = 5
 CLUSTERERS = {
     "k-means": Pipeline(),
     "Ward": Pipeline(grouping=Grouping("ward")),
@@ -48,7 +48,7 @@ def foretelling(dataset: Dataset, pipeline: Pipeline, rng: np.random.Generator) 
     again = segment(replace(dataset, source=replace(dataset.source, frame=jittered)), pipeline)
     stays = stayed(found.labels, again.labels)
     confidence = confidence_columns(found, dataset.features.frame, found.labels)["confidence"]
-    return float(roc_auc_score(stays, confidence)) if min(stays.sum(), (~stays).sum()) >= FEWEST_MOVED else np.nan
+    return float(roc_auc_score(stays, confidence)) if min(stays.sum(), (~stays).sum()) >= MIN_MOVED else np.nan
 
 
 def confidence(table: str | int, clusterer: str, seed: int) -> dict[str, float]:

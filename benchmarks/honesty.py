@@ -7,9 +7,9 @@ import pandas as pd
 
 from benchmarks import common, shapes
 from mai_core.data.choices import Choices, chosen_dataset
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
 from mai_core.reading.source import read_table
 
 TWINS = "twins of the samples"

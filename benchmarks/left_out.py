@@ -11,25 +11,25 @@ from sklearn.metrics import mutual_info_score
 
 from benchmarks import common, peers
 from mai_core.clustering.base import Grouping
-from mai_core.data.automatic import RARE_VALUES
+from mai_core.data.automatic.choices import RARE_VALUES
 from mai_core.data.dataset import Dataset
 from mai_core.data.levels import to_levels
 from mai_core.data.numbers import to_numbers
 from mai_core.evaluation.scores import ami
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
 
 K = 5
 FOLDS = 4  # each leaves out a quarter of the columns
-MOST_ROWS = 1_500
+MAX_ROWS = 1_500
 QUARTILES = (0.25, 0.5, 0.75)
 METHODS = ("mai-f", "latent-class", "k-prototypes", "famd", "plain", "stepmix")
 
 
 def folds(dataset: Dataset, seed: int) -> list[tuple[Dataset, list[np.ndarray]]]:
     """Return the table without each quarter of its columns, and those columns as codes."""
-    rows = np.sort(np.random.default_rng(seed).permutation(len(dataset.table.frame))[:MOST_ROWS])
+    rows = np.sort(np.random.default_rng(seed).permutation(len(dataset.table.frame))[:MAX_ROWS])
     # Nothing is folded, so that the columns that are left out are the file's own.
     dataset = replace(
         dataset, source=replace(dataset.table, frame=dataset.table.frame.iloc[rows]), automatic=(RARE_VALUES,)

@@ -15,10 +15,10 @@ from mai_core.clustering.base import Grouping
 from mai_core.data.dataset import Dataset
 from mai_core.data.features import Features
 from mai_core.data.samples import load_sample
-from mai_core.explain.maps import SCALES, make_map, neighbours_kept
+from mai_core.maps.tsne import SCALES, make_map, neighbours_kept
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import Segmentation, segment
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
 
 SAMPLES = ("penguins", "echo", "hepatitis", "heart", "mpg", "aca", "crx", "cmc", "vote", "promoters")
 PLANTED_KS = (2, 3, 4, 5)

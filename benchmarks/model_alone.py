@@ -21,7 +21,7 @@ K = 4
 def measure(table: str, keywords: dict[str, str], path: Path) -> dict[str, float]:
     frame = read_table(common.ROOT / "sample_data" / f"{table}.csv").frame.sample(frac=1, random_state=7)
     seen, unseen = frame[: 2 * len(frame) // 3], frame[2 * len(frame) // 3 :]
-    result = cluster(seen, K, **keywords)  # type: ignore[arg-type]
+    result = cluster(seen, K, **keywords)
     assert result.verdict  # worked out first, so that only the saving is timed
     began = time.process_time()
     result.save(path, without_rows=True)

@@ -14,9 +14,9 @@ from mai_core.data.dataset import Dataset
 from mai_core.data.samples import SAMPLE_FOLDER
 from mai_core.evaluation.scores import ami, calinski_harabasz
 from mai_core.figures.training import curves
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import METHODS, vector_methods
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.base import Representation, vector_chunks
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import with_output

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.common import protocol, truth
 from mai_core import FAMD
 from mai_core.data.dataset import Dataset
-from mai_core.data.schema import Schema, one_hot
+from mai_core.data.encoding.schema import Schema, one_hot
 
 
 def arrays(dataset: Dataset) -> tuple[np.ndarray, np.ndarray, list[int]]:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
 
+from mai_core.data.columns.specs import specs_for
 from mai_core.data.dataset import Dataset
 from mai_core.data.features import Features
-from mai_core.data.specs import specs_for
 from mai_core.reading.source import read_table
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 from benchmarks import common, published
 from mai_core.clustering.base import Grouping
 from mai_core.evaluation.scores import agreement, ami, calinski_harabasz
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.base import vector_chunks
 
 

@@ -21,7 +21,7 @@ TWINNED = {
     "confirming": ("aca", "cmc", "echo", "hepatitis", "vote"),
 }
 LETTERS = np.array(list("abcdefgh"))
-MOST_TWIN_ROWS = 1_000
+MAX_TWIN_ROWS = 1_000
 
 
 def _cut(scores: np.ndarray, levels: int, rng: np.random.Generator) -> np.ndarray:
@@ -86,7 +86,7 @@ def shaped_table(family: str, kind: str, seed: int, k: int = 1) -> pd.DataFrame:
 def twin_of(table: pd.DataFrame, seed: int) -> pd.DataFrame:
     """One Gaussian cloud with the table's rank correlations, given its columns' own cells by rank."""
     rng = np.random.default_rng(seed)
-    table = table.dropna().sample(frac=1, random_state=seed).head(MOST_TWIN_ROWS)
+    table = table.dropna().sample(frac=1, random_state=seed).head(MAX_TWIN_ROWS)
     table = table.loc[:, table.nunique() > 1]
     codes = np.column_stack([pd.factorize(table[name], sort=True)[0] for name in table])
     scores = stats.norm.ppf(stats.rankdata(codes, axis=0) / (len(table) + 1))

@@ -19,22 +19,22 @@ from openTSNE import TSNE
 from benchmarks import common, peers
 from benchmarks.categories import category_distance
 from benchmarks.timing import Line, in_turns, ratio, seconds, show_lines
+from mai_core.base.jobs import Job
 from mai_core.base.progress import silent
 from mai_core.clustering.base import Grouping
 from mai_core.data.dataset import Dataset
 from mai_core.data.samples import SAMPLE_FOLDER, load_sample
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import METHODS, PAPER_METHODS, vector_methods
-from mai_core.pipeline.request import Request
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
+from mai_core.request.request import Request
+from mai_core.ui.common.waiting import TICK
 from mai_core.ui.train import live_curves
-from mai_core.ui.waiting import TICK
 from mai_core.workspace.analysis import Analysis
-from mai_core.workspace.jobs import Job
-from mai_core.workspace.results import Results
-from mai_core.workspace.run import Run
-from mai_core.workspace.scheduler import Scheduler
+from mai_core.workspace.cache import Results
+from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.training.run import Run
 
 
 def timed(work: Callable[..., object], *arguments: object, **options: object) -> Callable[[], float]:

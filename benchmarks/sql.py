@@ -12,7 +12,7 @@ import pandas as pd
 import mai_core
 from benchmarks import common
 from mai_core.data.samples import SAMPLE_FOLDER, manifest
-from mai_core.explain.scores import MIN_AGREEMENT, Scores
+from mai_core.explain.rules.scores import MIN_AGREEMENT, Scores
 
 KS = (3, 6)
 KEPT_BACK = 0.2

@@ -17,7 +17,7 @@ from playwright.sync_api import Page, expect
 from benchmarks.browser import ROOT, chromium, dashboard, go_to, press
 from benchmarks.timing import Line, in_turns, seconds, show_lines
 from mai_core.data.samples import load_sample
-from mai_core.pipeline.steps import Pipeline
+from mai_core.pipeline.pipeline import Pipeline
 
 SAMPLES = ROOT / "sample_data"
 PATIENCE = 600_000  # milliseconds

@@ -3,18 +3,18 @@ import streamlit as st
 from mai_core.clustering.ward import hierarchy_of
 from mai_core.figures.clusters import trait_grid
 from mai_core.pipeline.registry import METHODS
-from mai_core.ui import clusters as sections
-from mai_core.ui import controls, widgets
-from mai_core.ui.answer import answer_map, need_analysis, trained_analysis
-from mai_core.ui.cards import cluster_cards
-from mai_core.ui.charts import chart, colour_box, selection_panel
-from mai_core.ui.cluster_texts import search_box, search_counts, typical_texts
-from mai_core.ui.data_rows import filter_summary
-from mai_core.ui.dendrogram import dendrogram_section, is_dendrogram_chosen
-from mai_core.ui.navigation import end_page, go_button
-from mai_core.ui.new_rows import shared_model
+from mai_core.ui.clusters import evidence as sections
+from mai_core.ui.clusters.cards import cluster_cards
+from mai_core.ui.clusters.dendrogram import dendrogram_section, is_dendrogram_chosen
+from mai_core.ui.clusters.texts import search_box, search_counts, typical_texts
+from mai_core.ui.common import controls, widgets
+from mai_core.ui.common.charts import chart, colour_box, selection_panel
+from mai_core.ui.common.navigation import end_page, go_button
+from mai_core.ui.common.waiting import need_table, ready
+from mai_core.ui.data.rows import filter_summary
+from mai_core.ui.handover.new_rows import shared_model
+from mai_core.ui.map.answer import answer_map, need_analysis, trained_analysis
 from mai_core.ui.shell import enter
-from mai_core.ui.waiting import need_table, ready
 from mai_core.workspace.text_search import text_columns
 
 tab = enter("Clusters", "What they are, and whether they are real.")

@@ -1,15 +1,15 @@
 import streamlit as st
 
 from mai_core.pipeline.registry import METHODS
-from mai_core.ui import controls
-from mai_core.ui.charts import colour_box, colouring, selection_panel
+from mai_core.ui.common import controls
+from mai_core.ui.common.charts import colour_box, colouring, selection_panel
+from mai_core.ui.common.navigation import go_button
+from mai_core.ui.common.text import safe
+from mai_core.ui.common.waiting import keep_waiting, need_run, need_table, show_failure
 from mai_core.ui.compare import chosen_methods, differences_section, score_section
-from mai_core.ui.data_rows import filter_summary
-from mai_core.ui.maps import linked_maps, panel_of, watch_twins, with_twin
-from mai_core.ui.navigation import go_button
+from mai_core.ui.data.rows import filter_summary
+from mai_core.ui.map.linked import linked_maps, panel_of, watch_twins, with_twin
 from mai_core.ui.shell import enter
-from mai_core.ui.text import safe
-from mai_core.ui.waiting import keep_waiting, need_run, need_table, show_failure
 
 ws = need_table(enter("Compare", "The same rows under MAI and other methods."))
 filter_summary(ws)

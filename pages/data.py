@@ -6,22 +6,22 @@ import streamlit as st
 from mai_core.base.errors import count
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.representations.coupling import one_kind_note
-from mai_core.ui.charts import show_rows
-from mai_core.ui.data import sample_cards, train_and_watch, upload_box
-from mai_core.ui.data_automatic import automatic_choices
-from mai_core.ui.data_columns import many_columns, one_column, outcome_box
-from mai_core.ui.data_doubts import reading_notes
-from mai_core.ui.data_kinds import kind_offers
-from mai_core.ui.data_log import is_offering, step_expanders, steps_summary
-from mai_core.ui.data_recent import recent_work
-from mai_core.ui.data_roles import role_editor
-from mai_core.ui.data_roll_up import roll_up_panel
-from mai_core.ui.data_rows import filter_summary, row_conditions
-from mai_core.ui.data_text_model import text_model_choice
-from mai_core.ui.navigation import end_page, go_button
-from mai_core.ui.session import start_warming_up
+from mai_core.ui.common.charts import show_rows
+from mai_core.ui.common.navigation import end_page, go_button
+from mai_core.ui.common.session import start_warming_up
+from mai_core.ui.common.text import code, safe
+from mai_core.ui.data.automatic import automatic_choices
+from mai_core.ui.data.columns import many_columns, one_column, outcome_box
+from mai_core.ui.data.doubts import reading_notes
+from mai_core.ui.data.kinds import kind_offers
+from mai_core.ui.data.log import is_offering, step_expanders, steps_summary
+from mai_core.ui.data.opening import sample_cards, train_and_watch, upload_box
+from mai_core.ui.data.recent import recent_work
+from mai_core.ui.data.roles import role_editor
+from mai_core.ui.data.roll_up import roll_up_panel
+from mai_core.ui.data.rows import filter_summary, row_conditions
+from mai_core.ui.data.text_model import text_model_choice
 from mai_core.ui.shell import enter
-from mai_core.ui.text import code, safe
 
 PREVIEW_ROWS = 200
 

@@ -1,11 +1,12 @@
 import streamlit as st
 
-from mai_core.ui import handover, widgets
-from mai_core.ui.answer import need_analysis, trained_analysis
-from mai_core.ui.navigation import end_page
-from mai_core.ui.new_rows import new_rows, shared_model
+from mai_core.ui.common import widgets
+from mai_core.ui.common.navigation import end_page
+from mai_core.ui.common.waiting import need_table, ready
+from mai_core.ui.handover import files as handover
+from mai_core.ui.handover.new_rows import new_rows, shared_model
+from mai_core.ui.map.answer import need_analysis, trained_analysis
 from mai_core.ui.shell import enter
-from mai_core.ui.waiting import need_table, ready
 
 SECTIONS = {"Files": handover.downloads, "Profile table": handover.profile, "Rules and SQL": handover.rules}
 

@@ -1,11 +1,11 @@
 import streamlit as st
 
-from mai_core.ui import widgets
-from mai_core.ui.controls import share_link
+from mai_core.ui.common import widgets
+from mai_core.ui.common.controls import share_link
+from mai_core.ui.common.navigation import go_button
+from mai_core.ui.common.waiting import need_table
 from mai_core.ui.learn import STEPS
-from mai_core.ui.navigation import go_button
 from mai_core.ui.shell import enter
-from mai_core.ui.waiting import need_table
 
 ws = need_table(enter("Learn", "How MAI works, in five steps, on the table that you have open."))
 titles, lesson = list(STEPS), ws.view.lesson

@@ -4,14 +4,14 @@ import streamlit as st
 
 from mai_core.base.errors import count
 from mai_core.representations.coupling import one_kind_note
-from mai_core.ui import controls, widgets
-from mai_core.ui.charts import colouring, selection_panel
-from mai_core.ui.data_rows import filter_summary
-from mai_core.ui.maps import linked_maps, panel_of, watch_twins, with_twin
-from mai_core.ui.navigation import end_page, go_button
+from mai_core.ui.common import controls, widgets
+from mai_core.ui.common.charts import colouring, selection_panel
+from mai_core.ui.common.navigation import end_page, go_button
+from mai_core.ui.common.waiting import keep_waiting, mark_stale, need_table, ready, show_failure, watch
+from mai_core.ui.data.rows import filter_summary
+from mai_core.ui.map.linked import linked_maps, panel_of, watch_twins, with_twin
 from mai_core.ui.shell import enter
 from mai_core.ui.train import change_since_last_run, dials_meaning, live_view, score_jobs, wait_if_quick
-from mai_core.ui.waiting import keep_waiting, mark_stale, need_table, ready, show_failure, watch
 
 tab = enter("Train", "Two instructors, each with its own view of a row, teach each other which rows are alike.")
 ws = need_table(tab)

@@ -1,9 +1,9 @@
 import streamlit as st
 
 from mai_core.representations.coupling import one_kind_note
+from mai_core.ui.common.waiting import has_run, need_table, ready
 from mai_core.ui.shell import enter
 from mai_core.ui.tune import history_section, sweep_section
-from mai_core.ui.waiting import has_run, need_table, ready
 
 ws = need_table(
     enter("Tune", "See what τ, λ and the embedding size do on this table, and whether it is more than noise.")

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mai_core.data.samples import load_sample
-from mai_core.workspace.loading import Upload
-from mai_core.workspace.scheduler import Scheduler
-from mai_core.workspace.tab import Tab
-from mai_core.workspace.visitor import Visitor
+from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.server.tab import Tab
+from mai_core.workspace.server.visitor import Visitor
+from mai_core.workspace.state.loading import Upload
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)

@@ -5,7 +5,7 @@ import numpy as np
 from mai_core.base.linear import stacked_product
 
 CANDIDATES = 3  # rows tried for each seed; a single draw too often lands on an outlier
-LEAST_CHANCE = 1e-9  # so that a row can still be drawn when every row equals a seed
+MIN_CHANCE = 1e-9  # so that a row can still be drawn when every row equals a seed
 
 
 def spread_seeds(points: np.ndarray, n_seeds: int, n_starts: int, rng: np.random.Generator) -> np.ndarray:
@@ -18,7 +18,7 @@ def spread_seeds(points: np.ndarray, n_seeds: int, n_starts: int, rng: np.random
     distances = np.empty((n_starts, n_seeds, len(points)), dtype=np.float32)
     to_nearest_seed = np.ones((n_starts, len(points)))  # equal at first, so any row is as likely
     for seed in range(n_seeds):
-        cumulative = np.cumsum(to_nearest_seed + LEAST_CHANCE, axis=1)[:, None, :]  # start × 1 × row
+        cumulative = np.cumsum(to_nearest_seed + MIN_CHANCE, axis=1)[:, None, :]  # start × 1 × row
         thresholds = rng.random((n_starts, CANDIDATES, 1)) * cumulative[..., -1:]
         candidates = (cumulative < thresholds).sum(axis=2)  # start × candidate
         products = stacked_product(points[candidates], points.T)  # start × candidate × row

@@ -7,16 +7,16 @@ from typing import Any, NoReturn
 from mai_core import __version__
 from mai_core.base.errors import InputError, quote
 from mai_core.cli import commands
-from mai_core.data.automatic import CHOICES
+from mai_core.data.automatic.choices import CHOICES
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.logs.planning import FOR_NUMBERS
-from mai_core.explain.scores import MIN_AGREEMENT
+from mai_core.explain.rules.scores import MIN_AGREEMENT
 from mai_core.export.sql import DIALECTS
+from mai_core.pipeline.pipeline import MAX_CLUSTERS
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import MOST_CLUSTERS
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.result import flags
+from mai_core.request import flags
 
 
 class _Parser(argparse.ArgumentParser):
@@ -42,8 +42,8 @@ def _k(text: str) -> int | range | None:
         raise argparse.ArgumentTypeError(f"k is a whole number, a range such as 3-6, or auto, not {quote(text)}")
     if not match[2]:
         return int(text)
-    if not 2 <= int(match[1]) <= int(match[2]) <= MOST_CLUSTERS:
-        raise argparse.ArgumentTypeError(f"a range of k rises, within 2-{MOST_CLUSTERS}, unlike {quote(text)}")
+    if not 2 <= int(match[1]) <= int(match[2]) <= MAX_CLUSTERS:
+        raise argparse.ArgumentTypeError(f"a range of k rises, within 2-{MAX_CLUSTERS}, unlike {quote(text)}")
     return range(int(match[1]), int(match[2]) + 1)
 
 

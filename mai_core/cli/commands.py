@@ -14,30 +14,31 @@ from mai_core.base.checks import check_number
 from mai_core.base.errors import InputError, count, quote
 from mai_core.base.files import atomic_file, check_output, ending_of
 from mai_core.base.progress import Progress, part
-from mai_core.data.logs.lines import iso_day
+from mai_core.data.columns.roles import guess_roles
+from mai_core.data.columns.summary import cell_text, describe_columns
 from mai_core.data.logs.new_files import Batch
-from mai_core.data.roles import guess_roles
-from mai_core.data.summary import cell_text, describe_columns
-from mai_core.explain.move_story import MoveStory, movers_heading, movers_lines
-from mai_core.explain.scores import MIN_AGREEMENT
+from mai_core.data.logs.transactions import iso_day
+from mai_core.explain.rules.scores import MIN_AGREEMENT
 from mai_core.explain.wording import percent
 from mai_core.export.rows import FORMATS, write_rows
 from mai_core.export.sql import as_one_name
-from mai_core.pipeline.batch_sizes import Shares
-from mai_core.pipeline.moves import NO_ROWS
-from mai_core.pipeline.new_rows import assign_rows
-from mai_core.pipeline.request import Request
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.settings import Settings
 from mai_core.project.file import read_project_file, write_project
 from mai_core.reading.table import Dialect, Table
-from mai_core.result import files, flags
+from mai_core.request import flags
+from mai_core.request.request import Request
+from mai_core.result import files
 from mai_core.result.answer import Answer
 from mai_core.result.arguments import Arguments
 from mai_core.result.moves import moves_file, moves_to
 from mai_core.result.notes import column_notes
 from mai_core.result.progress_bar import progress_bar
 from mai_core.result.summary import as_text, report_data
+from mai_core.scoring.batch_sizes import Shares
+from mai_core.scoring.move_story import MoveStory, movers_heading, movers_lines
+from mai_core.scoring.moves import NO_ROWS
+from mai_core.scoring.new_rows import assign_rows
 
 PRINTED_GROUPS = 3  # of movers: all of them, and the two largest flows
 OUTPUT_ENDINGS: dict[str, Collection[str]] = {

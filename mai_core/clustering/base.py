@@ -41,7 +41,7 @@ class LearnedCategories(Protocol):
     def sequences(self) -> list[pd.DataFrame] | None: ...
 
 
-class Rule(ABC):
+class Predictor(ABC):
     """What gives any row a cluster. Subclasses are dataclasses."""
 
     saved_as: ClassVar[str]
@@ -78,7 +78,7 @@ class Rule(ABC):
         return set()
 
     @property
-    def innermost(self) -> "Rule":
+    def innermost(self) -> "Predictor":
         """The rule that was fitted, before any edit or resizing."""
         return self
 
@@ -92,13 +92,13 @@ class Rule(ABC):
 
 
 @dataclass(eq=False)
-class Wrapping(Rule):
+class Wrapping(Predictor):
     """A rule that changes another's clusters, and sees rows as that one does."""
 
-    base: Rule
+    base: Predictor
 
     @property
-    def innermost(self) -> Rule:
+    def innermost(self) -> Predictor:
         return self.base.innermost
 
     def space(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
@@ -108,7 +108,7 @@ class Wrapping(Rule):
         return self.base.map_space(frame, loose_points)
 
 
-class Clusterer(Rule):
+class Clusterer(Predictor):
     """Fits rows or their points, and is then the rule that assigns any other row."""
 
     title: ClassVar[str]
@@ -136,7 +136,7 @@ class Partition:
     grouping: Grouping  # with every automatic choice filled in
     count: int  # of the numbers given out, which a merge does not lower
     labels: np.ndarray  # of the rows fitted on
-    rule: Rule
+    rule: Predictor
 
     @property
     def clusters(self) -> list[int]:

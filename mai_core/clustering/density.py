@@ -20,13 +20,13 @@ from mai_core.base.linear import explained_spread
 from mai_core.base.records import ARRAY, WHOLE, Field, Fields, Maybe
 from mai_core.base.sampling import sample_rows
 from mai_core.clustering.base import NOISE, Clusterer, Grouping, Partition, by_nearness, filled_by_size
+from mai_core.data.encoding.schema import one_hot
 from mai_core.data.features import Features
-from mai_core.data.schema import one_hot
 
 ROWS = 4_000  # both algorithms hold all pairs of the rows that they fit
 SCANNED_ROWS = 1_000  # on which each eps is tried
 NEAREST_ANCHORS = 10
-MOST_CORE_NEIGHBOURS = 10  # HDBSCAN's min_samples
+MAX_CORE_NEIGHBOURS = 10  # HDBSCAN's min_samples
 USUAL_REACH = 0.9  # the quantile of a cluster's neighbour distances within which a new row joins it
 # The refits that tell how sure a row's HDBSCAN cluster is.
 REFITS = 12
@@ -124,7 +124,7 @@ def _usual_min_rows(rows: int) -> int:
 def _hdbscan(points: np.ndarray, min_rows: int) -> np.ndarray:
     if len(points) <= min_rows:
         return np.full(len(points), NOISE)
-    model = HDBSCAN(max(min_rows, 2), min_samples=min(min_rows, MOST_CORE_NEIGHBOURS), algorithm="brute", copy=True)
+    model = HDBSCAN(max(min_rows, 2), min_samples=min(min_rows, MAX_CORE_NEIGHBOURS), algorithm="brute", copy=True)
     return model.fit_predict(points.astype(float))
 
 
@@ -144,7 +144,7 @@ class Hdbscan(DenseRegions):
         fitted = points[sample_rows(len(points), ROWS)]
         min_rows = grouping.min_rows or _usual_min_rows(len(fitted))
         labels = _hdbscan(fitted, min_rows)
-        reach = _reach(fitted, min(min_rows, MOST_CORE_NEIGHBOURS))
+        reach = _reach(fitted, min(min_rows, MAX_CORE_NEIGHBOURS))
         usual = [np.quantile(reach[labels == cluster], USUAL_REACH) for cluster in range(labels.max() + 1)]
         rule = cls(fitted, labels, np.maximum(np.array([*usual, 0])[labels], _tiny(fitted)), min_rows)
         return rule.partition(rows, points, replace(grouping, min_rows=min_rows))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import pairwise_distances_argmin_min
 
-from mai_core.clustering.base import LearnedCategories, Rule, Wrapping, by_nearness
+from mai_core.clustering.base import LearnedCategories, Predictor, Wrapping, by_nearness
 
 
 @dataclass(eq=False)
@@ -40,7 +40,7 @@ class Edited(Wrapping):
     moves: list[Move]
 
     @classmethod
-    def after(cls, rule: Rule, move: Move) -> "Edited":
+    def after(cls, rule: Predictor, move: Move) -> "Edited":
         return cls(rule.base, [*rule.moves, move]) if isinstance(rule, Edited) else cls(rule, [move])
 
     @property

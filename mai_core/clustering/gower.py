@@ -15,10 +15,10 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from mai_core.base.records import ARRAY, TEXT, Field, Many, Maybe, Record
+from mai_core.data.encoding.schema import SCHEMA, Schema
 from mai_core.data.features import Features
 from mai_core.data.levels import to_levels
-from mai_core.data.schema import SCHEMA, Schema
-from mai_core.reading.gaps import spelling_key
+from mai_core.reading.values.missing import spelling_key
 
 UNKNOWN = -1  # the code of a category that is not among the known values
 NOTHING_SHARED = 1.0  # the distance of two rows that have no filled column in common

@@ -12,7 +12,7 @@ from mai_core.base.records import ARRAY, Record
 from mai_core.clustering.kmeans import distinct_rows
 from mai_core.clustering.merges import lowest_first, merges_by_scipy, ward_merges
 
-MOST_LEAVES = 500  # distinct rows that are leaves themselves
+MAX_LEAVES = 500  # distinct rows that are leaves themselves
 CENTRES = 300  # that stand for the rows of a larger table
 CENTRE_ROUNDS = 10  # of k-means; the centres only have to cover the rows
 MAX_SCIPY_ROWS = 2_000  # SciPy holds all their pairs
@@ -112,7 +112,7 @@ def _leaves(points: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the leaves, each of which is some row's nearest, and every row's leaf."""
     distinct = np.sort(distinct_rows(points)[0])
     leaves = points[distinct]
-    if len(distinct) > MOST_LEAVES:
+    if len(distinct) > MAX_LEAVES:
         leaves = KMeans(CENTRES, n_init=1, max_iter=CENTRE_ROUNDS, random_state=seed).fit(points).cluster_centers_
     leaves = leaves.astype(float)
     used, leaf_of_row = np.unique(pairwise_distances_argmin(points.astype(float), leaves), return_inverse=True)

@@ -16,8 +16,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mai_core.base.progress import Progress, silent
 from mai_core.base.records import ARRAY, Fields, Many
-from mai_core.clustering.base import NOISE, Rule
-from mai_core.data.standard import STANDARDISER, Standardiser
+from mai_core.clustering.base import NOISE, Predictor
+from mai_core.data.encoding.standard import STANDARDISER, Standardiser
 
 HIDDEN_UNITS = 96
 BATCH_ROWS = 256
@@ -35,7 +35,7 @@ Labeller = Callable[[pd.DataFrame], np.ndarray]
 
 
 @dataclass(eq=False)
-class Imitation(Rule):
+class Imitation(Predictor):
     """Puts each row in the cluster that a network with one hidden layer scores highest."""
 
     standardiser: Standardiser

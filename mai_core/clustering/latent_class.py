@@ -17,9 +17,9 @@ from mai_core.base.records import ARRAY, Fields
 from mai_core.base.seeding import spread_seeds
 from mai_core.clustering.base import Clusterer, Grouping, Partition, filled_by_size, numbers_by_size
 from mai_core.clustering.kmeans import check_k
+from mai_core.data.encoding.schema import within_columns
+from mai_core.data.encoding.standard import STANDARDISER, Standardiser
 from mai_core.data.features import Features
-from mai_core.data.schema import within_columns
-from mai_core.data.standard import STANDARDISER, Standardiser
 
 STARTS = 8
 # The cells are float64, which allows a lower logit than usual.

@@ -15,7 +15,7 @@ from mai_core.data.features import Features
 
 ROWS = 2_000  # among which the medoids are sought; PAM holds all their pairs
 DECIMALS = 9  # of a distance, so that a tie falls the same way whatever other rows are in the batch
-LEAST_GAIN = 1e-6  # in the sum of distances; a smaller one is rounding error
+MIN_GAIN = 1e-6  # in the sum of distances; a smaller one is rounding error
 SWAPS_A_MEDOID = 20  # far more than PAM needs
 
 
@@ -32,7 +32,7 @@ def pam(distances: np.ndarray, k: int) -> np.ndarray:
         place, row = _best_swap(distances, medoids)
         swapped = medoids.copy()
         swapped[place] = row
-        if _cost(distances, swapped) > _cost(distances, medoids) - LEAST_GAIN:
+        if _cost(distances, swapped) > _cost(distances, medoids) - MIN_GAIN:
             break
         medoids = swapped
     return medoids
@@ -48,7 +48,7 @@ def _first_medoids(distances: np.ndarray, k: int) -> np.ndarray:
     while len(medoids) < k:
         nearest = distances[medoids].min(axis=0)
         gains = np.maximum(nearest - distances, 0).sum(axis=1)
-        if gains.max() < LEAST_GAIN:
+        if gains.max() < MIN_GAIN:
             break
         medoids.append(int(gains.argmax()))
     return np.array(medoids)

@@ -13,12 +13,12 @@ from mai_core.base.records import ARRAY, Fields
 from mai_core.base.seeding import spread_seeds
 from mai_core.clustering.base import Clusterer, Grouping, Partition, by_nearness, filled_by_size
 from mai_core.clustering.kmeans import check_k
+from mai_core.data.encoding.schema import starts
+from mai_core.data.encoding.standard import STANDARDISER, Standardiser
 from mai_core.data.features import Features
-from mai_core.data.schema import starts
-from mai_core.data.standard import STANDARDISER, Standardiser
 
 STARTS = 8
-MOST_ROUNDS = 40
+MAX_ROUNDS = 40
 MISMATCH = 0.5  # what a differing category costs: Huang's γ, at half the scores' standard deviation
 
 
@@ -41,7 +41,7 @@ class Prototypes(Clusterer):
         standardiser = Standardiser.fit(rows, logarithms=False)
         cells = standardiser.moments(rows.frame)
         labels = spread_seeds(points, grouping.k, STARTS, np.random.default_rng(seed)).argmin(axis=1)
-        for _ in range(MOST_ROUNDS):
+        for _ in range(MAX_ROUNDS):
             model = cls._estimated(standardiser, cells, labels[:, None, :] == np.arange(grouping.k)[:, None])
             distances = model.distances(cells)
             before = labels

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mai_core.clustering.base import NOISE, TINY, Wrapping
 
-MOST_RAISES = 60  # for each cluster, before its size is given up
+MAX_RAISES = 60  # for each cluster, before its size is given up
 OVERSHOOT = 1e-4  # of the affinities' spread, so that rounding cannot take the last row away again
 SLACK = 1 - 1e-9  # a size that is the least but for rounding is enough
 
@@ -61,7 +61,7 @@ def filling_leans(affinities: np.ndarray, weights: np.ndarray, least: float) -> 
         return None
     leans = np.zeros(count)
     overshoot = OVERSHOOT * np.median(np.ptp(affinities, axis=1)) + TINY
-    for _ in range(MOST_RAISES * count):
+    for _ in range(MAX_RAISES * count):
         leaning = affinities + leans
         labels = leaning.argmax(axis=1)
         sizes = np.bincount(labels, weights, count)

@@ -10,8 +10,8 @@ from sklearn.metrics import euclidean_distances, pairwise_distances_argmin_min
 
 from mai_core.base.errors import TooUniformError, count
 from mai_core.base.records import ARRAY, Fields
-from mai_core.clustering.base import Clusterer, Grouping, Partition, Rule, by_nearness, numbers_by_size
-from mai_core.clustering.hierarchy import CENTRES, HIERARCHY, MOST_LEAVES, Hierarchy
+from mai_core.clustering.base import Clusterer, Grouping, Partition, Predictor, by_nearness, numbers_by_size
+from mai_core.clustering.hierarchy import CENTRES, HIERARCHY, MAX_LEAVES, Hierarchy
 from mai_core.data.features import Features
 
 _trees: dict[tuple[int, int], Hierarchy] = {}  # by the identity of the points and the seed, while those points live
@@ -53,9 +53,9 @@ class Ward(Clusterer):
 
     @classmethod
     def note(cls, rows: int) -> str:
-        if rows <= MOST_LEAVES:
+        if rows <= MAX_LEAVES:
             return ""
-        return f"With over {MOST_LEAVES} distinct rows, Ward's tree joins {CENTRES} centres, each weighted by its rows."
+        return f"With over {MAX_LEAVES} distinct rows, Ward's tree joins {CENTRES} centres, each weighted by its rows."
 
     @property
     def _leaves_by_cluster(self) -> list[np.ndarray]:
@@ -75,7 +75,7 @@ class Ward(Clusterer):
         return by_nearness(euclidean_distances(points.astype(float), np.array(means), squared=True))
 
 
-def hierarchy_of(rule: Rule) -> Hierarchy | None:
+def hierarchy_of(rule: Predictor) -> Hierarchy | None:
     """Return the tree that these clusters were cut from, if they were."""
     fitted = rule.innermost
     return fitted.tree if isinstance(fitted, Ward) else None

@@ -9,21 +9,21 @@ import pandas as pd
 
 from mai_core.base.checks import check_whole
 from mai_core.base.errors import InputError, quote, quote_some
-from mai_core.data.automatic import all_but
-from mai_core.data.dataset import FEWEST_CENTRED, Dataset
+from mai_core.data.automatic.choices import all_but
+from mai_core.data.columns.roles import Guess, find_column, guess_roles, with_roles
+from mai_core.data.columns.specs import USED_ROLES, ColumnSpec, Specs, check_weight, with_gap_codes
+from mai_core.data.dataset import MIN_CENTRED, Dataset
+from mai_core.data.encoding.overall_level import MIN_COLUMNS
+from mai_core.data.encoding.scales import required_order
 from mai_core.data.filters import RowFilter, parse_condition
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.levels import to_levels
 from mai_core.data.logs.steps import steps_of
-from mai_core.data.overall_level import FEWEST_COLUMNS
-from mai_core.data.roles import Guess, find_column, guess_roles, with_roles
-from mai_core.data.scales import required_order
-from mai_core.data.specs import USED_ROLES, ColumnSpec, Specs, check_weight, with_gap_codes
-from mai_core.reading.columns import as_text
-from mai_core.reading.gaps import spelling_key, tidy
-from mai_core.reading.missing_codes import without_missing_codes
-from mai_core.reading.scales import on_scale
 from mai_core.reading.table import Table
+from mai_core.reading.values.columns import as_text
+from mai_core.reading.values.missing import spelling_key, tidy
+from mai_core.reading.values.missing_codes import without_missing_codes
+from mai_core.reading.values.scales import on_scale
 
 Value = TypeVar("Value")
 
@@ -110,12 +110,12 @@ def check_row_scaling(dataset: Dataset, asked: Choices) -> None:
     by_pattern = dataset.features.preparation.by_pattern
     if asked.centred and not centred:
         raise InputError(
-            f"Centring needs {FEWEST_CENTRED} or more ordered columns that are clustered, and was given "
+            f"Centring needs {MIN_CENTRED} or more ordered columns that are clustered, and was given "
             f"{quote_some(asked.centred)}. Name more, or do not centre."
         )
     if asked.by_pattern and not by_pattern:
         raise InputError(
-            f"Grouping by pattern needs {FEWEST_COLUMNS} or more numbers or ratings that are clustered, and was given "
+            f"Grouping by pattern needs {MIN_COLUMNS} or more numbers or ratings that are clustered, and was given "
             f"{quote_some(asked.by_pattern)}. Name more, or do not group by pattern."
         )
     if centred and set(centred) <= set(by_pattern):

@@ -10,33 +10,41 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, count, quote, quote_some
-from mai_core.data.automatic import ALL_ON, DUMMIES, MISSING_CODES, RARE_VALUES, SKIP_LOGIC, Automatic, turned_off
+from mai_core.data.automatic.choices import (
+    ALL_ON,
+    DUMMIES,
+    MISSING_CODES,
+    RARE_VALUES,
+    SKIP_LOGIC,
+    Automatic,
+    turned_off,
+)
+from mai_core.data.automatic.folds import find_folds, folds_note
+from mai_core.data.automatic.rare import rare_values_note
+from mai_core.data.automatic.reshaping import Reshaping
+from mai_core.data.automatic.skips import find_skips, skips_note
 from mai_core.data.cautions import cautions
+from mai_core.data.columns.roles import is_survey_weight
+from mai_core.data.columns.specs import UNUSED_ROLES, Specs, repaired, roles_of
+from mai_core.data.encoding.overall_level import MIN_COLUMNS
+from mai_core.data.encoding.scales import Preparation, required_order
 from mai_core.data.features import Features
 from mai_core.data.filters import RowFilter
-from mai_core.data.folds import find_folds, folds_note
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.levels import to_levels
 from mai_core.data.logs.steps import steps_of
 from mai_core.data.logs.weighting import derived_weights
 from mai_core.data.numbers import to_numbers
-from mai_core.data.overall_level import FEWEST_COLUMNS
-from mai_core.data.rare import rare_values_note
-from mai_core.data.reshaping import Reshaping
-from mai_core.data.roles import is_survey_weight
-from mai_core.data.scales import Preparation, required_order
-from mai_core.data.skips import find_skips, skips_note
-from mai_core.data.specs import UNUSED_ROLES, Specs, repaired, roles_of
 from mai_core.data.text.as_written import notes_beside_text, with_text_columns
 from mai_core.data.text.offers import text_offer
 from mai_core.data.text.pretrained import Pretrained
 from mai_core.data.text.prose import is_prose
-from mai_core.reading.missing_codes import MissingCodes, evident_codes, without_missing_codes
 from mai_core.reading.notes import Doubt
 from mai_core.reading.table import Table
+from mai_core.reading.values.missing_codes import MissingCodes, evident_codes, without_missing_codes
 
-MOST_CLASSES = 200
-FEWEST_CENTRED = 3  # of two answers, centring leaves only which is higher
+MAX_CLASSES = 200
+MIN_CENTRED = 3  # of two answers, centring leaves only which is higher
 
 
 @dataclass(eq=False)
@@ -272,9 +280,9 @@ class Dataset:
             orders=orders,
             weights={name: weight for name, weight in weights.items() if weight != 1},
             unlogged=[name for name in continuous if not used[name].logarithm],
-            centred=centred if len(centred) >= FEWEST_CENTRED else [],
+            centred=centred if len(centred) >= MIN_CENTRED else [],
             added=added,
-            by_pattern=by_pattern if len(by_pattern) >= FEWEST_COLUMNS else [],
+            by_pattern=by_pattern if len(by_pattern) >= MIN_COLUMNS else [],
             places_rare=RARE_VALUES in self.automatic,
         )
         return Features(frame, categorical, continuous, preparation, self.reshaping.skips, self._written_weights)
@@ -341,10 +349,10 @@ class Dataset:
         """Raise if these roles cannot be clustered."""
         if len(labels := self.columns("label")) > 1:
             raise InputError(f"Only one column can be the label, but {quote_some(labels)} are. Keep one.")
-        if self.classes and len(self.classes[1]) > MOST_CLASSES:
+        if self.classes and len(self.classes[1]) > MAX_CLASSES:
             raise InputError(
                 f"{quote(self.label)} has {len(self.classes[1]):,} values, too many for a label of classes "
-                f"(the limit is {MOST_CLASSES}). Choose another label, or none."
+                f"(the limit is {MAX_CLASSES}). Choose another label, or none."
             )
         if self.row_filter and len(self) < 2:
             raise InputError(

@@ -12,11 +12,11 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from mai_core.base.errors import InputError, quote_some
 from mai_core.base.records import Field, Fields, Keyed, Record
 from mai_core.data.choices import checked_order
+from mai_core.data.columns.roles import find_column, guess_roles, with_roles
+from mai_core.data.columns.specs import check_weight
+from mai_core.data.encoding.scales import Preparation, required_order
+from mai_core.data.encoding.schema import SCHEMA, Rows, Schema
 from mai_core.data.features import Features
-from mai_core.data.roles import find_column, guess_roles, with_roles
-from mai_core.data.scales import Preparation, required_order
-from mai_core.data.schema import SCHEMA, Rows, Schema
-from mai_core.data.specs import check_weight
 from mai_core.reading.frames import as_pandas
 from mai_core.reading.source import read_source
 from mai_core.reading.table import COLUMN_FORMAT, ColumnFormat

@@ -12,7 +12,7 @@ from mai_core.base.errors import InputError, count, quote, quote_some
 from mai_core.base.records import TEXT, WHOLE, Record
 from mai_core.data.levels import to_levels
 
-MOST_GROUPS = 50
+MAX_GROUPS = 50
 
 
 class Example(NamedTuple):
@@ -124,8 +124,8 @@ def _check_groups(names: list[str]) -> None:
             f"All the examples are in one group, {quote(names[0])}, so there is nothing to tell it from. "
             "Add examples of a second group."
         )
-    if len(names) > MOST_GROUPS:
+    if len(names) > MAX_GROUPS:
         raise InputError(
-            f"The examples name {len(names):,} groups ({quote_some(names, 3)}); the limit is {MOST_GROUPS}. "
+            f"The examples name {len(names):,} groups ({quote_some(names, 3)}); the limit is {MAX_GROUPS}. "
             "Give several rows the same name, and leave the others blank."
         )

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.sampling import sample_rows
+from mai_core.data.automatic.skips import Skip
+from mai_core.data.encoding.scales import Preparation
+from mai_core.data.encoding.schema import Schema
 from mai_core.data.kinds.text import Text
-from mai_core.data.scales import Preparation
-from mai_core.data.schema import Schema
-from mai_core.data.skips import Skip
 
 SAMPLE_ROWS = 10_000
 MAP_ROWS = 2_000

@@ -11,13 +11,13 @@ import pandas as pd
 
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.records import TEXT, WHOLE, Many, Record
+from mai_core.data.columns.roles import find_column
+from mai_core.data.encoding.scales import natural_order, places
 from mai_core.data.levels import to_levels
-from mai_core.data.roles import find_column
-from mai_core.data.scales import natural_order, places
-from mai_core.reading.dates import parse_dates
-from mai_core.reading.gaps import spelling_key
-from mai_core.reading.numbers import parse_number
 from mai_core.reading.table import ColumnFormat
+from mai_core.reading.values.dates import parse_dates
+from mai_core.reading.values.missing import spelling_key
+from mai_core.reading.values.numbers import parse_number
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
@@ -27,7 +27,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-MOST_QUOTED_LEVELS = 8  # offered in place of a value that the column lacks
+MAX_QUOTED_LEVELS = 8  # offered in place of a value that the column lacks
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Condition:
                 )
         keys = [spelling_key(level) for level in levels]
         if spelling_key(self.value) not in keys:
-            offered = quote_some(levels, MOST_QUOTED_LEVELS)
+            offered = quote_some(levels, MAX_QUOTED_LEVELS)
             raise InputError(f"{quote(self.column)} has no value {quote(self.value)}. Use one of {offered}.")
         row_places = places(column, levels)
         value_place = keys.index(spelling_key(self.value))

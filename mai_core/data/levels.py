@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mai_core.reading.columns import as_text, cell_text
-from mai_core.reading.gaps import spelling_key, tidy
+from mai_core.reading.values.columns import as_text, cell_text
+from mai_core.reading.values.missing import spelling_key, tidy
 
 
 def to_levels(column: pd.Series) -> tuple[np.ndarray, list[str]]:

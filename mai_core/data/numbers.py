@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, quote
-from mai_core.reading.columns import TextColumn, already_typed, as_text
-from mai_core.reading.gaps import is_gap_among_numbers
 from mai_core.reading.notes import Notes
-from mai_core.reading.numbers import parse_number
 from mai_core.reading.table import ColumnFormat, Dialect
+from mai_core.reading.values.columns import RawColumn, already_typed, as_text
+from mai_core.reading.values.missing import is_gap_among_numbers
+from mai_core.reading.values.numbers import parse_number
 
 EPOCH = np.datetime64(0, "s")  # in nanoseconds, as pandas has it, dates would end in 2262
 SECONDS_A_DAY = 86_400
@@ -54,4 +54,4 @@ def _parse_text(column: pd.Series) -> pd.Series:
 
 
 def _typed(cells: pd.Series, like: ColumnFormat | None) -> tuple[pd.Series, ColumnFormat]:
-    return TextColumn("", cells, like).typed(Dialect(), Counter(), Notes())
+    return RawColumn("", cells, like).typed(Dialect(), Counter(), Notes())

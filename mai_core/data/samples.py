@@ -6,8 +6,8 @@ from typing import Any
 
 from mai_core.base.errors import InputError, quote
 from mai_core.base.paths import APP_FOLDER
+from mai_core.data.columns.specs import specs_for
 from mai_core.data.dataset import Dataset
-from mai_core.data.specs import specs_for
 from mai_core.reading.source import read_table
 
 SAMPLE_FOLDER = APP_FOLDER / "sample_data"

@@ -14,8 +14,8 @@ from mai_core.clustering.kmeans import distinct_rows
 from mai_core.data.features import Features
 from mai_core.evaluation.information import TableInformation
 
-FEWEST_K = 2
-MOST_K = 10
+MIN_K = 2
+MAX_K = 10
 ROWS_PER_CLUSTER = 15  # a small table is not tried with more clusters than it can fill
 ALWAYS_TRIED = 3  # up to this k, however small the table
 # The powers of the score's factors; the silhouette's is 1.
@@ -73,11 +73,11 @@ def advise_k(
     most = min(len(distinct_rows(points)[0]), len(points) - 1)
     if ks and ks[0] > most:
         raise InputError(f"This table can have at most {count(most, 'cluster')}. Choose a range that starts lower.")
-    if most < FEWEST_K:
+    if most < MIN_K:
         return KAdvice(ks=[1], silhouette=[0], separation=[0], score=[1])
     information = TableInformation(features)
     distances = pairwise_distances(loose_points)
-    usual = range(FEWEST_K, min(MOST_K, max(len(points) // ROWS_PER_CLUSTER, ALWAYS_TRIED)) + 1)
+    usual = range(MIN_K, min(MAX_K, max(len(points) // ROWS_PER_CLUSTER, ALWAYS_TRIED)) + 1)
     tried = [k for k in ks or usual if k <= most]
     advice = KAdvice(ks=[], silhouette=[], separation=[], score=[])
     for done, k in enumerate(tried):

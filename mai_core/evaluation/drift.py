@@ -7,18 +7,18 @@ import pandas as pd
 
 from mai_core.base.records import ARRAY, TEXT, WHOLE, Field, Keyed, Many, Maybe, Record
 from mai_core.data.dataset import Dataset
+from mai_core.data.encoding.schema import Schema
 from mai_core.data.kinds.base import Encoding
 from mai_core.data.kinds.categorical import CATEGORIES, POOLED, Categories
 from mai_core.data.kinds.continuous import Continuous
 from mai_core.data.levels import to_levels
-from mai_core.data.schema import Schema
 from mai_core.data.text.prose import is_prose
 from mai_core.evaluation.shift import shift
 from mai_core.reading.limits import MAX_LEVELS
 
 CHANCE = 0.01  # that a batch like the original is said to have drifted, in any column or in its clusters' sizes
-FEWEST_ROWS = 20
-FEWEST_NAMED = 5  # rows with a described value, for a model to keep it; a rarer one could be somebody's name
+MIN_ROWS = 20
+MIN_NAMED = 5  # rows with a described value, for a model to keep it; a rarer one could be somebody's name
 LUCK = 3  # standard deviations by which a count may be off
 SURGE_ROWS = 10  # beyond twice the expected rows, which luck does not give
 ANY_NUMBERS = Continuous(-np.inf, np.inf)  # a described column is only counted, so it needs no range
@@ -77,7 +77,7 @@ class Baseline:
 
     def drift(self, schema: Schema, frame: pd.DataFrame, sizes: np.ndarray) -> Drift:
         """Compare a batch's `sizes`, and each column of `frame` that was counted. Every row counts once."""
-        if len(frame) < FEWEST_ROWS:
+        if len(frame) < MIN_ROWS:
             return Drift()
         encodings = {name: encoding for name, encoding in self._encodings(schema).items() if name in frame}
         chance = CHANCE / (len(encodings) + 1)  # the sizes take a part too
@@ -145,7 +145,7 @@ def _common_levels(cells: pd.Series) -> Categories:
     codes, texts = to_levels(cells)
     counts = np.bincount(codes[codes >= 0], minlength=len(texts))
     commonest = np.argsort(-counts, kind="stable")[: MAX_LEVELS - 1]
-    levels = [texts[at] for at in np.sort(commonest) if counts[at] >= FEWEST_NAMED]
+    levels = [texts[at] for at in np.sort(commonest) if counts[at] >= MIN_NAMED]
     other = -1
     if len(levels) < len(texts):
         other = len(levels)
@@ -170,7 +170,7 @@ def _with_lucky_levels_pooled(table: np.ndarray, categories: Categories) -> np.n
     before, after = table
     other = FIRST_LEVEL + categories.other
     is_full = len(categories.levels) >= MAX_LEVELS
-    fewest_picked = before[FIRST_LEVEL:other].min() if is_full else FEWEST_NAMED
+    fewest_picked = before[FIRST_LEVEL:other].min() if is_full else MIN_NAMED
     # Judged by both samples together, so that the original rows' luck does not decide again.
     usual_counts = (before + after) * before.sum() / table.sum()
     is_borderline = usual_counts < fewest_picked + LUCK * np.sqrt(fewest_picked)

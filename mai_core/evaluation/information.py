@@ -8,16 +8,16 @@ from scipy.special import xlogy
 from sklearn.tree import DecisionTreeClassifier
 
 from mai_core.base.linear import principal_axes
+from mai_core.data.encoding.scaling import Symmetriser, nearest_cells, quantile_edges, to_bins, usual_range
 from mai_core.data.features import Features
-from mai_core.data.scaling import Symmetriser, nearest_cells, quantile_edges, to_bins, usual_range
 from mai_core.evaluation.scores import agreement
 
 VARIANCE_FLOOR = 0.02  # so that a cluster on one repeated value gains only so much
-MOST_DIMENSIONS = 20
+MAX_DIMENSIONS = 20
 ONE_COLUMN_AGREEMENT = 0.9  # ARI from which a column gives the clusters by itself
-MOST_LEADING = 3  # columns
-FEWEST_BINS = 3
-MOST_BINS = 12
+MAX_LEADING = 3  # columns
+MIN_BINS = 3
+MAX_BINS = 12
 
 
 def entropy(counts: np.ndarray) -> float:
@@ -32,12 +32,12 @@ class TableInformation:
     def __init__(self, features: Features) -> None:
         schema = features.schema
         rows = schema.encode(features.sampled)
-        n_bins = int(np.clip(len(rows) ** 0.5 / 2, FEWEST_BINS, MOST_BINS))
+        n_bins = int(np.clip(len(rows) ** 0.5 / 2, MIN_BINS, MAX_BINS))
         # Alone, such a column has no other to go with, and its numbers are all that there is to explain.
         whole = [name for name, kind in schema.added.items() if kind.is_scored_whole and len(schema.columns) > 1]
         behind_numbers = np.array(schema.continuous, dtype=object)
         is_apart = ~np.isin(behind_numbers, whole)
-        cells = [nearest_cells(rows.values[:, behind_numbers == name], MOST_BINS) for name in whole]
+        cells = [nearest_cells(rows.values[:, behind_numbers == name], MAX_BINS) for name in whole]
         self.names = [*behind_numbers[is_apart], *schema.categorical, *whole]
 
         values = rows.values[:, is_apart]
@@ -64,7 +64,7 @@ class TableInformation:
         told = self.by_column(labels)
         enough = min(told.max(), told.max() / 2)  # half the best, or the best itself if it is below zero
         best_first = np.argsort(-told, kind="stable")
-        return list(dict.fromkeys(self.names[at] for at in best_first[:MOST_LEADING] if told[at] >= enough))
+        return list(dict.fromkeys(self.names[at] for at in best_first[:MAX_LEADING] if told[at] >= enough))
 
     def shared(self, labels: np.ndarray) -> float:
         """Return what the clusters tell about all the columns, less the cost of naming the cluster.
@@ -84,7 +84,7 @@ class TableInformation:
         if not self.scores.shape[1]:
             return gain
         points = self.scores - self.scores.mean(axis=0)
-        points = (points @ principal_axes(points, MOST_DIMENSIONS)[0]).astype(float)
+        points = (points @ principal_axes(points, MAX_DIMENSIONS)[0]).astype(float)
         sums = np.eye(len(members))[labels + 1].T @ points
         total = points.T @ points / len(points) + VARIANCE_FLOOR * np.eye(points.shape[1])
         within = total - sums.T @ (sums / np.maximum(members, 1)[:, None]) / len(points)
@@ -97,7 +97,7 @@ class TableInformation:
         if n_clusters < 2:
             return None
         enough = []
-        for column in np.argsort(-self.by_column(labels))[:MOST_LEADING]:
+        for column in np.argsort(-self.by_column(labels))[:MAX_LEADING]:
             continuous = column < self.scores.shape[1]
             values = (self.scores if continuous else self.codes)[:, [column]]
             tree = DecisionTreeClassifier(max_leaf_nodes=n_clusters if continuous else None, random_state=0)

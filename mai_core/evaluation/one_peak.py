@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-MOST_STEPS = 60  # between percentiles
+MAX_STEPS = 60  # between percentiles
 ROWS_A_STEP = 5
 PILE = 0.03  # the share of rows at a column's lowest or highest value from which that is a floor or a ceiling
 
@@ -27,7 +27,7 @@ class OnePeak:
         floor, ceiling = (_pile(values, end) for end in (values.min(), values.max()))
         if floor + ceiling >= 1:  # there is nothing between them
             floor, ceiling = 0, 0
-        steps = int(np.clip(len(values) * (1 - floor - ceiling) / ROWS_A_STEP, 2, MOST_STEPS))
+        steps = int(np.clip(len(values) * (1 - floor - ceiling) / ROWS_A_STEP, 2, MAX_STEPS))
         shares = np.linspace(floor, 1 - ceiling, steps + 1)
         quantiles = np.quantile(values, shares)
         quantiles[[0, -1]] = values.min(), values.max()

@@ -9,18 +9,18 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import rankdata
 
 from mai_core.base.linear import principal_axes
+from mai_core.data.automatic.dummies import Dummies
 from mai_core.data.dataset import Dataset
-from mai_core.data.dummies import Dummies
+from mai_core.data.encoding.scales import places
+from mai_core.data.encoding.schema import one_hot
 from mai_core.data.features import Features
 from mai_core.data.kinds.categorical import GAP
-from mai_core.data.scales import places
-from mai_core.data.schema import one_hot
 from mai_core.evaluation.one_peak import OnePeak
 from mai_core.reading.table import ColumnFormat, Table
 
 RARE_SHARE = 0.01  # added to each level's share, so that a rare level cannot decide the main axis
 CORRECTIONS = 4
-MOST_TO_CORRECT = 400  # columns; each correction takes the cube of their number
+MAX_TO_CORRECT = 400  # columns; each correction takes the cube of their number
 
 
 def shuffled(features: Features, rng: np.random.Generator) -> Features:
@@ -173,7 +173,7 @@ def _cloud_like(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     wanted = _correlation(scores)
     in_order = np.sort(scores, axis=0)
     latent = wanted
-    for _ in range(CORRECTIONS if scores.shape[1] <= MOST_TO_CORRECT else 0):
+    for _ in range(CORRECTIONS if scores.shape[1] <= MAX_TO_CORRECT else 0):
         ranks = _mixed(noise, latent).argsort(axis=0).argsort(axis=0)
         latent = np.clip(latent + wanted - _correlation(np.take_along_axis(in_order, ranks, axis=0)), -1, 1)
     return _mixed(noise, latent)

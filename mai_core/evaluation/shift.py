@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import chdtrc, xlogy
 
 SHIFTED = 0.1  # of the population stability index; the usual mark of a shift worth a look
-FEWEST_IN_A_CELL = 5  # of both lists together; rarer cells add more noise than evidence, and are pooled
-MOST_CELLS = 64  # so are those past this many, which bounds the work
+MIN_IN_A_CELL = 5  # of both lists together; rarer cells add more noise than evidence, and are pooled
+MAX_CELLS = 64  # so are those past this many, which bounds the work
 FIRST_DEALS = 100  # these settle most columns, and each further round doubles them
-MOST_DEALS = 200_000
+MAX_DEALS = 200_000
 DECIDING_DEALS = 10  # as uneven as the real one, at which the difference is put down to chance
 BEYOND_DOUBT = 1e-4  # times the chance allowed; the χ² approximation is rough, but does not err by this much
 TIE = 1e-7  # statistics this close differ only by rounding
@@ -36,8 +36,8 @@ def shift(before: np.ndarray, after: np.ndarray, chance: float) -> float:
 def _pooled(table: np.ndarray) -> np.ndarray:
     """Join the rare cells into one. Only their totals decide, so the pooling favours neither list."""
     totals = table.sum(axis=0)
-    commonest = np.argsort(-totals, kind="stable")[:MOST_CELLS]
-    is_kept = np.isin(np.arange(len(totals)), commonest) & (totals >= FEWEST_IN_A_CELL)
+    commonest = np.argsort(-totals, kind="stable")[:MAX_CELLS]
+    is_kept = np.isin(np.arange(len(totals)), commonest) & (totals >= MIN_IN_A_CELL)
     table = np.column_stack([table[:, is_kept], table[:, ~is_kept].sum(axis=1)])
     return table[:, table.any(axis=0)]
 
@@ -59,7 +59,7 @@ def _could_be_chance(table: np.ndarray, chance: float) -> bool:
     if chdtrc(len(totals) - 1, observed) < chance * BEYOND_DOUBT:
         return False
 
-    deals = min(math.ceil(DECIDING_DEALS / chance), MOST_DEALS)
+    deals = min(math.ceil(DECIDING_DEALS / chance), MAX_DEALS)
     deciding = max(int(chance * (deals + 1)), 1)
     generator = np.random.default_rng(table.ravel())  # the same counts always get the same answer
     dealt = 0

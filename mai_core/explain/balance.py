@@ -8,7 +8,7 @@ from mai_core.data.features import Features
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.filling import fit_filler
-from mai_core.representations.mai.guide import Shares, guide_shares
+from mai_core.representations.mai.guide import VarianceShares, guide_shares
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.representations.mai.views import Views
 
@@ -49,7 +49,7 @@ class Balance:
         sides = zip(schema.continuous, self._filler.symmetriser.side, strict=True)
         self.logged = [name for name, side in sides if side]
 
-    def shares(self, settings: Settings) -> Shares:
+    def shares(self, settings: Settings) -> VarianceShares:
         """Return the guide's shares under these settings' τ and λ."""
         schema = self._schema
         rows = self._rows

@@ -10,22 +10,22 @@ from mai_core.base.progress import Progress, part
 from mai_core.base.sampling import CELLS_PER_CHUNK, sample_rows
 from mai_core.clustering.base import Grouping
 from mai_core.data.dataset import Dataset
+from mai_core.data.encoding.scaling import Symmetriser, usual_range
+from mai_core.data.encoding.schema import Schema
 from mai_core.data.estimator import encode_rows
 from mai_core.data.features import Features
-from mai_core.data.scaling import Symmetriser, usual_range
-from mai_core.data.schema import Schema
 from mai_core.evaluation.references import without_groups
 from mai_core.evaluation.scores import ami
-from mai_core.explain.maps import Map, make_map
+from mai_core.maps.tsne import Map, make_map
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import untrained_mai
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
 from mai_core.representations.base import plain_vectors
 from mai_core.representations.coupling import ProductCoupling
 from mai_core.representations.density import joint_density
-from mai_core.representations.mai.fitting import Fitting
 from mai_core.representations.mai.network import filled, hidden_layers
 from mai_core.representations.mai.recipes import RECIPES
+from mai_core.representations.mai.session import TrainingSession
 from mai_core.representations.mai.views import Views
 from mai_core.representations.similarity import value_similarities
 
@@ -124,7 +124,7 @@ class Classroom:
 
     def __init__(self, features: Features, settings: Settings) -> None:
         self.model = untrained_mai(features, settings)
-        self._fitting = Fitting.start(self.model, features.checked.frame)
+        self._fitting = TrainingSession.start(self.model, features.checked.frame)
         self.step(0)
 
     def step(self, steps: int) -> None:
@@ -148,7 +148,7 @@ def draw_triplet(rows: int, draw: int) -> np.ndarray:
 
 
 @dataclass
-class Outcome:
+class RecipeResult:
     map: Map
     labels: np.ndarray
     ami: float
@@ -157,7 +157,7 @@ class Outcome:
 
 def recipe_outcome(
     dataset: Dataset, settings: Settings, k: int, recipe: str, no_groups: bool, progress: Progress
-) -> Outcome:
+) -> RecipeResult:
     """Run one recipe at its own schedule, on the mapped rows or on their twin that has no groups."""
     features = dataset.features.checked
     if no_groups:
@@ -168,4 +168,6 @@ def recipe_outcome(
     labels = pipeline.partition(features, embedding).labels
     score = ami(dataset.classes[0][dataset.map_rows], labels) if dataset.classes and not no_groups else np.nan
     silhouette = float(silhouette_score(embedding.points, labels)) if 1 < k < len(labels) else np.nan
-    return Outcome(make_map(embedding.loose_points(features.frame), part(progress, 0.8, 1)), labels, score, silhouette)
+    return RecipeResult(
+        make_map(embedding.loose_points(features.frame), part(progress, 0.8, 1)), labels, score, silhouette
+    )

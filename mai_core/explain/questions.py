@@ -6,7 +6,7 @@ from mai_core.clustering.kmeans import distinct_rows, kmeans
 from mai_core.pipeline.segmentation import Segmentation
 
 ASKED = 4  # rows at a time
-MOST_DOUBTFUL = 60  # rows among which they are chosen; never more than a tenth of the table
+MAX_DOUBTFUL = 60  # rows among which they are chosen; never more than a tenth of the table
 
 
 def rows_to_ask(segmentation: Segmentation) -> np.ndarray:
@@ -25,7 +25,7 @@ def rows_to_ask(segmentation: Segmentation) -> np.ndarray:
     is_answerable = filled_cells >= np.median(filled_cells) / 2
     candidates = np.flatnonzero(is_answerable & ~is_example)
     most_torn_first = candidates[np.argsort(margins[candidates], kind="stable")]
-    doubtful = most_torn_first[: np.clip(len(candidates) // 10, ASKED, MOST_DOUBTFUL)]
+    doubtful = most_torn_first[: np.clip(len(candidates) // 10, ASKED, MAX_DOUBTFUL)]
 
     points = segmentation.points[features.mapped][doubtful]
     if len(doubtful) > ASKED and len(distinct_rows(points)[0]) > ASKED:

@@ -12,7 +12,7 @@ from mai_core.evaluation.scores import agreement
 from mai_core.explain.wording import percent
 from mai_core.pipeline.registry import METHODS
 
-MOST_SIZES = 6
+MAX_SIZES = 6
 LEVEL = 0.03  # a lead of under this share of the best figure is a tie
 
 
@@ -29,8 +29,8 @@ def differences(features: Features, labels: Mapping[str, np.ndarray]) -> pd.Data
     lines = {}
     for method, own in labels.items():
         shares = np.bincount(own[own >= 0]) / len(own)
-        sizes = " · ".join(percent(share) for share in shares[:MOST_SIZES])
-        if len(shares) > MOST_SIZES:
+        sizes = " · ".join(percent(share) for share in shares[:MAX_SIZES])
+        if len(shares) > MAX_SIZES:
             sizes += " …"
         columns = ", ".join(information.leading_columns(own)) if len(shares) > 1 else ""
         lines[METHODS[method].title] = sizes, columns

@@ -2,7 +2,7 @@
 
 import re
 
-from mai_core.data.summary import cell_text
+from mai_core.data.columns.summary import cell_text
 
 LONGEST_TAG = 30
 WORD_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z][A-Z][a-z])(?=[A-Z][a-z])")

@@ -4,7 +4,7 @@ from html import escape
 
 from mai_core.base.errors import count
 from mai_core.data.dataset import Dataset
-from mai_core.explain.cards import Card
+from mai_core.explain.profiles.cards import Card
 from mai_core.explain.wording import percent
 from mai_core.figures.cards import LEGEND, STYLE, UNUSED_LEGEND, outcome_html, trait_html
 from mai_core.figures.style import colour

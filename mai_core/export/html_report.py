@@ -10,9 +10,8 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from mai_core.base.errors import count
-from mai_core.explain.dendrogram import dendrogram_of
-from mai_core.explain.maps import Map
-from mai_core.explain.profiles import Profiles
+from mai_core.explain.profiles.clusters import Profiles
+from mai_core.explain.profiles.dendrogram import dendrogram_of
 from mai_core.export import wording
 from mai_core.export.cards import cards_html
 from mai_core.export.shareable import NO_RULES, Shareable
@@ -21,6 +20,7 @@ from mai_core.figures.maps import Panel, cluster_colouring, hover_texts, map_gri
 from mai_core.figures.profile_table import profile_html
 from mai_core.figures.style import chart_config
 from mai_core.figures.tree import tree_html
+from mai_core.maps.tsne import Map
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.segmentation import Segmentation
 
@@ -91,7 +91,7 @@ def _dendrogram(segmentation: Segmentation, names: dict[int, str]) -> str:
 def _rules(view: Shareable) -> str:
     if view.tree is None:
         return _paragraph(NO_RULES)
-    # A leaf's exact counts could be set against the profile's, to give a withheld figure away.
+    # A leaf's exact counts could be set against the profile's, to give a suppressed figure away.
     outline = tree_html(view.tree, view.names, show_counts=lambda _: False)
     return _paragraph(f"{view.tree.words} An empty cell answers no.") + outline
 

@@ -9,15 +9,15 @@ from mai_core.base.errors import InputError, count
 from mai_core.base.progress import Progress, part, silent
 from mai_core.clustering.base import NOISE, Partition
 from mai_core.clustering.imitation import Imitation
+from mai_core.data.automatic.reshaping import Reshaping
+from mai_core.data.columns.specs import Specs
 from mai_core.data.dataset import Dataset
+from mai_core.data.encoding.schema import Schema
 from mai_core.data.estimator import estimator_record
 from mai_core.data.filters import RowFilter
 from mai_core.data.logs.steps import Prepared, Steps
-from mai_core.data.reshaping import Reshaping
-from mai_core.data.schema import Schema
-from mai_core.data.specs import Specs
 from mai_core.evaluation.drift import Baseline
-from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.explain.wording import share_text
 from mai_core.export.disclosure.baseline import controlled_baseline
 from mai_core.export.disclosure.cells import is_few
@@ -26,13 +26,13 @@ from mai_core.export.disclosure.schema import controlled_standardiser, rare_leve
 from mai_core.export.shareable import Shareable
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.project.contents import Entry, Project
-from mai_core.reading.gaps import spelling_key
 from mai_core.reading.table import ColumnFormat, Table
+from mai_core.reading.values.missing import spelling_key
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.plain import PlainEncoding
 
 MIN_AGREEMENT = 0.9  # with the project, over its own rows
-MIN_ROWS = 4 * FEWEST_ROWS
+MIN_ROWS = 4 * MIN_CELL_ROWS
 FULL_PROJECT = "Save the full project instead, and give it only to people who may see the rows."
 
 
@@ -101,7 +101,7 @@ def _agreement_note(wanted: np.ndarray, given: np.ndarray, kept_clusters: np.nda
         raise InputError(f"A model that holds nothing of single rows would put {figures}. {FULL_PROJECT}")
     note = f"The model alone puts {figures} than the full project does."
     if dropped := sorted(set(wanted.tolist()) - {NOISE, *kept_clusters.tolist()}):
-        note += f" It leaves out each cluster of under {FEWEST_ROWS} rows: {', '.join(map(str, dropped))}."
+        note += f" It leaves out each cluster of under {MIN_CELL_ROWS} rows: {', '.join(map(str, dropped))}."
     return note
 
 

@@ -10,11 +10,11 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from mai_core.base.progress import Progress, silent
-from mai_core.explain.move_story import MoveStory
 from mai_core.export.rows import EXCEL_ROWS, ROWS_A_REPORT, excel_text
 from mai_core.export.workbook import BOLD, HEADING, HEADING_COLOUR, LINE_HEIGHT, ROW_PADDING, TITLE, line_count
-from mai_core.pipeline.moves import ABSENT, Moves
 from mai_core.pipeline.names import cluster_name, cluster_title
+from mai_core.scoring.move_story import MoveStory
+from mai_core.scoring.moves import ABSENT, Moves
 
 HOLDS_ROWS = "This workbook holds individual rows: the sheet IDs lists every ID with its clusters. Share it with care."
 HEADING_FILL = PatternFill("solid", fgColor=HEADING_COLOUR.removeprefix("#"))

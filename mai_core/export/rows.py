@@ -14,10 +14,10 @@ import pandas as pd
 from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress, silent
 from mai_core.base.sampling import chunks
-from mai_core.reading.columns import LARGEST_EXACT, as_text
-from mai_core.reading.gaps import SPACE
-from mai_core.reading.numbers import parse_number
 from mai_core.reading.table import Table
+from mai_core.reading.values.columns import LARGEST_EXACT, as_text
+from mai_core.reading.values.missing import SPACE
+from mai_core.reading.values.numbers import parse_number
 
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 FORMATS = (*SEPARATORS, "xlsx", "parquet")

@@ -8,17 +8,17 @@ from weakref import WeakKeyDictionary
 
 from mai_core.data.dataset import Dataset
 from mai_core.evaluation.drift import cluster_sizes
-from mai_core.explain.cards import Card, cards_of
-from mai_core.explain.kinds.base import FEWEST_ROWS
-from mai_core.explain.profile_table import Line
-from mai_core.explain.profiles import Profile, Profiles
-from mai_core.explain.rules import ShortRule
-from mai_core.explain.tree import MIN_ROWS_FOR_RULES, Node, Tree
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
+from mai_core.explain.profiles.cards import Card, cards_of
+from mai_core.explain.profiles.clusters import Profile, Profiles
+from mai_core.explain.profiles.table import Statistic
+from mai_core.explain.rules.short import ShortRule
+from mai_core.explain.rules.tree import MIN_ROWS_FOR_RULES, Node, Tree
 from mai_core.export.disclosure.columns import private_columns
 from mai_core.export.disclosure.profile import controlled_profile
 from mai_core.pipeline.segmentation import Segmentation
 
-MIN_ROWS_FOR_LEAF_FIGURES = 4 * FEWEST_ROWS
+MIN_ROWS_FOR_LEAF_FIGURES = 4 * MIN_CELL_ROWS
 RULE_SHARE_STEPS = 20  # a rule's shares are rounded down to a multiple of 5%
 LEAF_ROWS_STEP = 10
 A_FEW_ROWS = "A few rows"
@@ -29,7 +29,7 @@ PROMISE = (
     "would give such a figure away by subtraction."
 )
 
-_lines_of: WeakKeyDictionary[Profiles, list[Line]] = WeakKeyDictionary()  # so that a new name does not redo them
+_lines_of: WeakKeyDictionary[Profiles, list[Statistic]] = WeakKeyDictionary()  # so that a new name does not redo them
 
 
 class Shareable:
@@ -60,7 +60,7 @@ class Shareable:
         return [name for name in columns if name not in self.private_columns]
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[Statistic]:
         """The profile table."""
         if self.profiles not in _lines_of:
             _lines_of[self.profiles] = controlled_profile(self.profiles, self.nameable(list(self.profiles.columns)))
@@ -98,6 +98,6 @@ def _rounded_down(share: float) -> float:
 def _with_small_clusters_unnamed(segmentation: Segmentation) -> Segmentation:
     """Drop the suggested names of clusters of a few rows. An earlier version's could give their values away."""
     sizes = cluster_sizes(segmentation.labels, segmentation.partition.count)[1:]
-    small = {cluster: A_FEW_ROWS for cluster in segmentation.partition.clusters if sizes[cluster] < FEWEST_ROWS}
+    small = {cluster: A_FEW_ROWS for cluster in segmentation.partition.clusters if sizes[cluster] < MIN_CELL_ROWS}
     unnamed = replace(segmentation, suggested_names=(segmentation.suggested_names or {}) | small)
     return unnamed.with_typed_names(segmentation.typed_names)

@@ -1,11 +1,11 @@
 """What the workbook and the report both say about a segmentation. None of it quotes an individual row."""
 
 from mai_core.base.errors import count, quote, quote_list, quote_some
-from mai_core.data.automatic import CHOICES
+from mai_core.data.automatic.choices import CHOICES
 from mai_core.data.logs.rolling import about
 from mai_core.data.logs.summaries import definition
-from mai_core.explain.profile_table import LEGEND
-from mai_core.explain.profiles import Profiles, drivers
+from mai_core.explain.profiles.clusters import Profiles, drivers
+from mai_core.explain.profiles.table import LEGEND
 from mai_core.explain.wording import readable
 from mai_core.export.shareable import PROMISE, Shareable
 from mai_core.pipeline.registry import METHODS

@@ -14,7 +14,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from mai_core.data.numbers import to_dates
-from mai_core.explain.profile_table import WITHHELD, Line
+from mai_core.explain.profiles.table import SUPPRESSED, Statistic
 from mai_core.explain.wording import is_sign, share_text, unit_suffix
 from mai_core.export import wording
 from mai_core.export.rows import excel_text
@@ -82,7 +82,7 @@ def _add_segments(book: Workbook, view: Shareable) -> None:
         _row(sheet, [-1, "Noise", profiles.noise, None, "These rows belong to no segment."], ruled=True)
 
 
-def _add_profile(book: Workbook, view: Shareable, lines: list[Line], as_index: bool) -> None:
+def _add_profile(book: Workbook, view: Shareable, lines: list[Statistic], as_index: bool) -> None:
     """Add the sheet of every column by cluster, as figures or as indices."""
     clusters = view.profiles.clusters
     widths = [34, 22, 14] + [18] * len(clusters)
@@ -113,14 +113,16 @@ def _add_profile(book: Workbook, view: Shareable, lines: list[Line], as_index: b
         previous = line
 
 
-def _profile_row(sheet: Worksheet, line: Line, starts_column: bool, as_index: bool) -> None:
+def _profile_row(sheet: Worksheet, line: Statistic, starts_column: bool, as_index: bool) -> None:
     overall, *by_cluster = [_cell_value(line, value) for value in line.values]
     overall_format, *cluster_formats = [_number_format(line, value) for value in line.values]
     if as_index:
         by_cluster = [None if np.isnan(index) else round(index, 2 if index < 1 else 0) for index in line.index]
         cluster_formats = ["0.00" if 0 < index < 1 else "0" for index in line.index]
     title = line.column.title if starts_column else None
-    figures = [WITHHELD if hidden else each for each, hidden in zip([overall, *by_cluster], line.withheld, strict=True)]
+    figures = [
+        SUPPRESSED if hidden else each for each, hidden in zip([overall, *by_cluster], line.suppressed, strict=True)
+    ]
     values = [title, line.figure, *figures]
     title_cell, _, overall_cell, *cluster_cells = _row(sheet, values, ruled=starts_column)
     title_cell.font = BOLD
@@ -167,7 +169,7 @@ def _add_method(book: Workbook, view: Shareable) -> None:
         heading_cell.font = BOLD
 
 
-def _cell_value(line: Line, value: float) -> Any:
+def _cell_value(line: Statistic, value: float) -> Any:
     """Return one of a line's values as a number or a date, or as text where Excel cannot show it as one."""
     if np.isnan(value):
         return None
@@ -185,7 +187,7 @@ def _share_format(share: float) -> str:
     return f"0.{'0' * len(decimals)}%" if decimals else SHARE_FORMAT
 
 
-def _number_format(line: Line, value: float) -> str:
+def _number_format(line: Statistic, value: float) -> str:
     """Return the Excel format that shows one of a line's values as the page does."""
     if line.kind == "share":
         return _share_format(np.nan_to_num(value))

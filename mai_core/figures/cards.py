@@ -4,7 +4,7 @@ from html import escape
 
 import numpy as np
 
-from mai_core.explain.cards import Outcome, Trait
+from mai_core.explain.profiles.cards import Outcome, Trait
 
 FULL_EFFECT = 1.75  # standard deviations; the most that a group's ranks can lie from everyone's
 STYLE = """

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from mai_core.figures.style import MOST_LABELLED_ROWS, SEQUENTIAL, framed, heat_map, literal, ticks
+from mai_core.figures.style import MAX_LABELLED_ROWS, SEQUENTIAL, framed, heat_map, literal, ticks
 
 POSITION_TICKS = 30  # about as many names as fit under a strip
 # No text lies on the strips, so their scale can go on to a dark blue.
@@ -14,7 +14,7 @@ STRIP_COLOURS = [SEQUENTIAL[0], [0.5, SEQUENTIAL[1][1]], [1, "#08306B"]]
 
 def distance_grid(matrix: pd.DataFrame, column: str) -> go.Figure:
     """Draw the learned distances between one column's categories."""
-    texts = matrix.map("{:.2f}".format).to_numpy() if len(matrix) <= MOST_LABELLED_ROWS else None
+    texts = matrix.map("{:.2f}".format).to_numpy() if len(matrix) <= MAX_LABELLED_ROWS else None
     return heat_map(
         matrix.to_numpy(), matrix.index, matrix.columns, texts, height=380, title=f"Distances ψ in {literal(column)}"
     )

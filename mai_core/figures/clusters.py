@@ -8,14 +8,14 @@ import plotly.graph_objects as go
 
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.explain.kinds.base import Column
-from mai_core.explain.profiles import Profiles
+from mai_core.explain.profiles.clusters import Profiles
 from mai_core.explain.wording import percent
 from mai_core.figures.style import GREY, colour, framed, heat_map, literal, stacked_ticks, ticks
 from mai_core.pipeline.names import cluster_title
 
-MOST_CLUSTERS = 12
-MOST_BARS = 20
-MOST_CROSSED = 30  # clusters, and classes
+MAX_CLUSTERS = 12
+MAX_BARS = 20
+MAX_CROSSED = 30  # clusters, and classes
 ROOMY_CHARACTERS = 48  # across the grid, at the usual size of type
 
 
@@ -25,8 +25,8 @@ def _cell_lines(text: str) -> str:
 
 def trait_grid(profiles: Profiles, names: dict[int, str]) -> go.Figure:
     """Draw the leading traits (down) by cluster, coloured by how far each is from the whole table."""
-    effects = profiles.effects.iloc[:, :MOST_CLUSTERS]
-    values = profiles.values.iloc[:, :MOST_CLUSTERS]
+    effects = profiles.effects.iloc[:, :MAX_CLUSTERS]
+    values = profiles.values.iloc[:, :MAX_CLUSTERS]
     titles = [cluster_title(cluster, names) for cluster in effects.columns]
     title = ""
     if len(titles) < len(profiles.clusters):
@@ -50,7 +50,7 @@ def trait_grid(profiles: Profiles, names: dict[int, str]) -> go.Figure:
 def by_cluster_chart(profiles: Profiles, name: str, names: dict[int, str]) -> go.Figure:
     """Draw one column's distribution in each cluster."""
     column = profiles.columns[name]
-    bars = column.bars(profiles.groups[:MOST_CLUSTERS])
+    bars = column.bars(profiles.groups[:MAX_CLUSTERS])
     figure = go.Figure()
     for profile, shares in zip(profiles.clusters, bars.shares, strict=False):
         title = literal(cluster_title(profile.cluster, names), 40)
@@ -101,7 +101,7 @@ def distribution_chart(column: Column, members: np.ndarray, name: str, shade: st
 
 def cross_grid(table: pd.DataFrame, names: dict[int, str]) -> go.Figure:
     """Draw counts of clusters (down) by classes, coloured by their share of the cluster."""
-    table = table.iloc[:MOST_CROSSED, :MOST_CROSSED]
+    table = table.iloc[:MAX_CROSSED, :MAX_CROSSED]
     shares = table.div(table.sum(axis=1).clip(lower=1), axis=0).to_numpy()
     titles = [cluster_title(cluster, names) for cluster in table.index]
     figure = heat_map(
@@ -112,7 +112,7 @@ def cross_grid(table: pd.DataFrame, names: dict[int, str]) -> go.Figure:
 
 def share_bars(shares: pd.Series, title: str) -> go.Figure:
     """Draw the columns with the largest shares."""
-    shown = shares.nlargest(MOST_BARS)
+    shown = shares.nlargest(MAX_BARS)
     if len(shown) < len(shares):
         title += f" (first {len(shown)} of {len(shares)})"
     texts = [percent(share) for share in shown]

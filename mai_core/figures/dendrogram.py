@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from mai_core.explain.dendrogram import Branch, Dendrogram
-from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
+from mai_core.explain.profiles.dendrogram import Branch, Dendrogram
 from mai_core.explain.wording import percent
 from mai_core.figures.style import GREY, HIGHLIGHT, colour, framed, literal
 from mai_core.pipeline.names import cluster_title
@@ -150,7 +150,7 @@ def _text(branch: Branch, dendrogram: Dendrogram, names: dict[int, str], labels:
         return literal(", ".join(labels[row] for row in branch.rows), LONGEST_NAME)
     if not _has_a_line(branch):
         return ""
-    if not is_live and len(branch.rows) < FEWEST_ROWS:
+    if not is_live and len(branch.rows) < MIN_CELL_ROWS:
         return "a few rows"
     size = _size(branch, dendrogram, is_live)
     if branch.is_cluster:

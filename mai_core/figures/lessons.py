@@ -4,24 +4,24 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mai_core.figures.style import GREY, HIGHLIGHT, MOST_LABELLED_ROWS, colour, framed, heat_map, literal, ticks
+from mai_core.figures.style import GREY, HIGHLIGHT, MAX_LABELLED_ROWS, colour, framed, heat_map, literal, ticks
 
 # More than these could not be read.
-MOST_ENTRIES = 60
-MOST_CURVES = 8
-MOST_MATRIX_ROWS = 14
-MOST_MATRIX_COLUMNS = 30
+MAX_ENTRIES = 60
+MAX_CURVES = 8
+MAX_MATRIX_ROWS = 14
+MAX_MATRIX_COLUMNS = 30
 
 
 def plain_bars(vector: pd.Series, continuous: int) -> go.Figure:
     """Draw a row's plain encoding, whose first `continuous` entries are numbers and the rest categories."""
-    shown = vector.iloc[:MOST_ENTRIES]
+    shown = vector.iloc[:MAX_ENTRIES]
     parts = {"Continuous, scaled": slice(continuous), "Categories, one-hot": slice(continuous, None)}
     figure = go.Figure()
     for number, (name, part) in enumerate(parts.items()):
         figure.add_bar(x=np.arange(len(shown))[part], y=shown.iloc[part], name=name, marker_color=colour(number))
     if len(vector) > len(shown):
-        title = f"The first {MOST_ENTRIES} of {len(vector):,} entries"
+        title = f"The first {MAX_ENTRIES} of {len(vector):,} entries"
     else:
         title = f"All {len(vector)} entries"
     framed(figure, 380, title)
@@ -33,7 +33,7 @@ def plain_bars(vector: pd.Series, continuous: int) -> go.Figure:
 def density_curves(densities: pd.DataFrame, tau: float, value: float, continuous: str) -> go.Figure:
     """Draw the largest categories' densities along a continuous column, with the threshold τ and one row's value."""
     figure = go.Figure()
-    largest = np.sort(np.argsort(-densities.sum().to_numpy())[:MOST_CURVES])
+    largest = np.sort(np.argsort(-densities.sum().to_numpy())[:MAX_CURVES])
     for number, at in enumerate(largest):
         line = {"color": colour(number), "width": 3}
         figure.add_scatter(
@@ -52,7 +52,7 @@ def density_curves(densities: pd.DataFrame, tau: float, value: float, continuous
 
 def coupled_matrix(matrix: pd.DataFrame, gates: np.ndarray) -> go.Figure:
     """Draw one row's coupled matrix, or its top left corner, with a dot on each open gate."""
-    corner = (slice(MOST_MATRIX_ROWS), slice(MOST_MATRIX_COLUMNS))
+    corner = (slice(MAX_MATRIX_ROWS), slice(MAX_MATRIX_COLUMNS))
     shown = matrix.iloc[corner]
     dots = np.where(gates[corner], "●", "")
     title = "Coupled matrix; ● is an open gate"
@@ -66,7 +66,7 @@ def coupled_matrix(matrix: pd.DataFrame, gates: np.ndarray) -> go.Figure:
 
 def similarity_grid(matrix: pd.DataFrame, column: str) -> go.Figure:
     """Draw how alike one column's categories are, from 0 to 1."""
-    texts = matrix.map("{:.2f}".format).to_numpy() if len(matrix) <= MOST_LABELLED_ROWS else None
+    texts = matrix.map("{:.2f}".format).to_numpy() if len(matrix) <= MAX_LABELLED_ROWS else None
     title = f"How alike the categories of {literal(column)} are"
     return heat_map(matrix.to_numpy(), matrix.index, matrix.columns, texts, span=(0, 1), height=420, title=title)
 

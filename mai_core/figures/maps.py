@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from mai_core.data.columns.summary import cell_text
+from mai_core.data.encoding.schema import to_numbers
 from mai_core.data.levels import to_levels
-from mai_core.data.schema import to_numbers
-from mai_core.data.summary import cell_text
 from mai_core.figures.style import GREY, INK, PALETTE, SYMBOLS, colour, column_colour, frame_layout, literal
 from mai_core.pipeline.names import cluster_title
 
 HOVER_COLUMNS = 14
 HOVER_WIDTH = 56  # characters in a line of free text
 HOVER_LINES = 5
-MOST_GROUPS = 20
-MOST_SVG_POINTS = 2_500  # up to here, drawing them takes less time than starting WebGL
-MOST_NAMED = 7  # clusters whose names stand on the map; of more, the numbers do
+MAX_GROUPS = 20
+MAX_SVG_POINTS = 2_500  # up to here, drawing them takes less time than starting WebGL
+MAX_NAMED = 7  # clusters whose names stand on the map; of more, the numbers do
 LONGEST_NAME = 36
 NAME_HEIGHT = 0.98  # the share of a cluster's rows that lie below its name, so that a stray row cannot carry it off
 NAME_ROOM = np.array([0.22, 0.03])  # that a name takes, as shares of the map's extent across and up
@@ -54,10 +54,10 @@ class Panel:
 
 
 def cluster_colouring(labels: np.ndarray, names: dict[int, str]) -> Colouring:
-    titles = {cluster: cluster_title(cluster, names) for cluster in range(-1, MOST_GROUPS)}
-    has_room = len(names) <= MOST_NAMED
-    on_map = {cluster: name if has_room else str(cluster) for cluster, name in names.items() if cluster < MOST_GROUPS}
-    return Colouring(np.where(labels >= MOST_GROUPS, REST, labels), titles | {REST: "Smaller clusters"}, on_map=on_map)
+    titles = {cluster: cluster_title(cluster, names) for cluster in range(-1, MAX_GROUPS)}
+    has_room = len(names) <= MAX_NAMED
+    on_map = {cluster: name if has_room else str(cluster) for cluster, name in names.items() if cluster < MAX_GROUPS}
+    return Colouring(np.where(labels >= MAX_GROUPS, REST, labels), titles | {REST: "Smaller clusters"}, on_map=on_map)
 
 
 def column_colouring(column: pd.Series, continuous: bool) -> Colouring:
@@ -68,7 +68,7 @@ def column_colouring(column: pd.Series, continuous: bool) -> Colouring:
             values = 1970 + values / 365.2425  # days as years
         return Colouring(np.where(np.isnan(values), GAP, 0), {GAP: "(gap)"}, values, title)
     codes, levels = to_levels(column)
-    commonest = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(levels)), kind="stable")[:MOST_GROUPS]
+    commonest = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(levels)), kind="stable")[:MAX_GROUPS]
     rank = np.append(np.full(len(levels), REST), GAP)
     rank[commonest] = np.arange(len(commonest))
     names = dict(enumerate(levels[at] for at in commonest)) | {GAP: "(gap)", REST: "(other)"}
@@ -149,7 +149,7 @@ def map_grid(
     above = TITLE_HEIGHT / (height * lines) if any(panel.title for panel in panels) else 0
     below = NOTE_HEIGHT / (height * lines) if any(panel.note for panel in panels) else 0
     rows = max((len(panel.positions) for panel in panels if panel.positions is not None), default=0)
-    kind = "scatter" if rows * len(panels) <= MOST_SVG_POINTS else "scattergl"
+    kind = "scatter" if rows * len(panels) <= MAX_SVG_POINTS else "scattergl"
     size = (7 if columns <= 2 else 5) - (1.5 if rows > 1000 else 0)
 
     layout: dict[str, Any] = {"annotations": [], "shapes": []}

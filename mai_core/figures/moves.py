@@ -8,13 +8,13 @@ from mai_core.base.errors import count
 from mai_core.explain.wording import percent
 from mai_core.figures.flow import BEND
 from mai_core.figures.style import colour, framed, literal
-from mai_core.pipeline.moves import ABSENT, side_title
+from mai_core.scoring.moves import ABSENT, side_title
 
 BAR_WIDTH = 0.04  # where the two stacks are 1 apart
 GAP = 0.02  # between bars, as a share of the IDs
-LEAST_ROOM = 0.04  # for a bar, however thin, so that the titles stay apart
-MOST_RIBBONS = 150
-LEAST_HEIGHT = 420
+MIN_ROOM = 0.04  # for a bar, however thin, so that the titles stay apart
+MAX_RIBBONS = 150
+MIN_HEIGHT = 420
 HEIGHT_A_BAR = 30
 MOVED_OPACITY = 0.55
 OTHER_OPACITY = 0.2
@@ -26,7 +26,7 @@ def moves_chart(flows: pd.DataFrame, names: dict[int, str], longest_title: int =
     figure = go.Figure()
     left_tops = _tops(flows.sum(axis=1) / total)
     right_tops = _tops(flows.sum(axis=0) / total)
-    thinnest = np.sort(flows.to_numpy(), axis=None)[-MOST_RIBBONS:].min()
+    thinnest = np.sort(flows.to_numpy(), axis=None)[-MAX_RIBBONS:].min()
 
     # Where the next ribbon leaves and meets each bar.
     starts = dict(left_tops)
@@ -44,7 +44,7 @@ def moves_chart(flows: pd.DataFrame, names: dict[int, str], longest_title: int =
             ends[target] += size / total
 
     sides = ((0, left_tops, flows.sum(axis=1), "Arrived"), (1, right_tops, flows.sum(axis=0), "Left"))
-    span = [max(*starts.values(), *ends.values()) + LEAST_ROOM / 2, -GAP]
+    span = [max(*starts.values(), *ends.values()) + MIN_ROOM / 2, -GAP]
     axes = []
     for x, tops, sizes, if_absent in sides:
         titles = [
@@ -65,7 +65,7 @@ def moves_chart(flows: pd.DataFrame, names: dict[int, str], longest_title: int =
         axis = {"tickvals": middles, "ticktext": titles, "range": span, "tickfont": {"size": 13}}
         axes.append(axis | {"showgrid": False, "zeroline": False, "fixedrange": True, "automargin": True})
 
-    framed(figure, max(LEAST_HEIGHT, HEIGHT_A_BAR * len(flows)), showlegend=False, barmode="overlay")
+    framed(figure, max(MIN_HEIGHT, HEIGHT_A_BAR * len(flows)), showlegend=False, barmode="overlay")
     figure.update_layout(yaxis=axes[0], yaxis2=axes[1] | {"overlaying": "y", "side": "right", "tickmode": "array"})
     return figure.update_xaxes(
         tickvals=[0, 1],
@@ -81,7 +81,7 @@ def moves_chart(flows: pd.DataFrame, names: dict[int, str], longest_title: int =
 def _tops(shares: pd.Series) -> dict[int, float]:
     """Return where each bar that is not empty starts, from the top of its stack."""
     shares = shares[shares > 0]
-    rooms = np.maximum(shares, LEAST_ROOM)
+    rooms = np.maximum(shares, MIN_ROOM)
     middles = (rooms + GAP).cumsum() - GAP - rooms / 2
     return dict(zip(shares.index.tolist(), (middles - shares / 2).tolist(), strict=True))
 

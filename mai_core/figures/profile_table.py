@@ -7,16 +7,16 @@ from itertools import groupby
 import numpy as np
 
 from mai_core.explain.kinds.ordered import TOP_TWO
-from mai_core.explain.profile_table import Line
-from mai_core.explain.profiles import Profiles
+from mai_core.explain.profiles.clusters import Profiles
+from mai_core.explain.profiles.table import Statistic
 from mai_core.explain.wording import percent
 from mai_core.figures.style import INK, colour, shade
 from mai_core.pipeline.names import cluster_title
 
-MOST_CLUSTERS = 12
-MOST_NAMED_HEADS = 6  # of more, the names would break in the middle of words
+MAX_CLUSTERS = 12
+MAX_NAMED_HEADS = 6  # of more, the names would break in the middle of words
 FEW_GAPS = 0.05  # a column with a smaller share of gaps in every cluster gets no lines about them
-MOST_LINES = 1_000
+MAX_LINES = 1_000
 STYLE = """
 .mai-profile { border-collapse: collapse; width: 100%; font-size: 0.85rem; font-variant-numeric: tabular-nums; }
 .mai-profile :is(th, td) { padding: 0.15rem 0.5rem; text-align: right; vertical-align: top; white-space: nowrap; }
@@ -33,15 +33,15 @@ STYLE = """
 """
 
 
-def profile_html(profiles: Profiles, lines: list[Line], names: dict[int, str], as_index: bool = False) -> str:
+def profile_html(profiles: Profiles, lines: list[Statistic], names: dict[int, str], as_index: bool = False) -> str:
     """Write the lines as a table with its own style. `as_index` shows each cluster against a whole table of 100."""
-    shown = profiles.clusters[:MOST_CLUSTERS]
-    has_room = len(shown) <= MOST_NAMED_HEADS
+    shown = profiles.clusters[:MAX_CLUSTERS]
+    has_room = len(shown) <= MAX_NAMED_HEADS
     heads = "".join(_head(profile.cluster, names if has_room else {}) for profile in shown)
     sizes = "".join(f"<td>{profile.size:,}<br>{escape(percent(profile.share))}" for profile in shown)
     heading = f"<thead><tr><th>Column<th>Figure<th>Whole table{heads}"
     parts = [heading, f"<tbody><tr><th>Size<th>Rows and share<td>{profiles.rows:,}{sizes}"]
-    for is_used, section in groupby(lines[:MOST_LINES], key=lambda line: line.is_used):
+    for is_used, section in groupby(lines[:MAX_LINES], key=lambda line: line.is_used):
         if not is_used:
             parts.append(f'<tbody class="part"><tr><th colspan="{3 + len(shown)}">Not used for clustering')
         for column, own_lines in groupby(section, key=lambda line: line.column):
@@ -49,7 +49,7 @@ def profile_html(profiles: Profiles, lines: list[Line], names: dict[int, str], a
             for at, (figure, cells) in enumerate(_rows(list(own_lines), as_index)):
                 title = "" if at else escape(column.title).replace("_", "_<wbr>")
                 parts.append(f"<tr><th>{title}<th>{escape(figure)}{''.join(cells[: 1 + len(shown)])}")
-    is_cut = len(shown) < len(profiles.clusters) or len(lines) > MOST_LINES
+    is_cut = len(shown) < len(profiles.clusters) or len(lines) > MAX_LINES
     more = "<p>The table is cut short here. The workbook has all of it.</p>" if is_cut else ""
     table = f'<table class="mai-profile{"" if has_room else " crowded"}">{"".join(parts)}</table>'
     key = "" if has_room else f"<p>{escape('; '.join(cluster_title(each.cluster, names) for each in shown))}.</p>"
@@ -61,7 +61,7 @@ def _head(cluster: int, names: dict[int, str]) -> str:
     return f'<th style="border-bottom:4px solid {colour(cluster)}">{escape(title)}'
 
 
-def _rows(lines: list[Line], as_index: bool) -> Iterator[tuple[str, list[str]]]:
+def _rows(lines: list[Statistic], as_index: bool) -> Iterator[tuple[str, list[str]]]:
     """Yield one column's figures with their cells. A rating takes one row, and rare gaps none."""
     gaps = [line for line in lines if line.is_about_gaps]
     if gaps and not (gaps[0].values >= FEW_GAPS).any():
@@ -75,7 +75,7 @@ def _rows(lines: list[Line], as_index: bool) -> Iterator[tuple[str, list[str]]]:
         yield line.figure, list(_cells(line, as_index))
 
 
-def _cells(line: Line, as_index: bool) -> Iterator[str]:
+def _cells(line: Statistic, as_index: bool) -> Iterator[str]:
     """Yield the whole table's cell, and then each cluster's."""
     whole, *texts = line.texts
     if as_index:

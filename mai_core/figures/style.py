@@ -32,10 +32,10 @@ AXIS = {"automargin": True, "tickfont": {"size": 13}}
 DIVERGING_ENDS = "#56A0D3", "#EB9A3C"
 DIVERGING = [[0, DIVERGING_ENDS[0]], [0.5, "#F2F3F5"], [1, DIVERGING_ENDS[1]]]
 SEQUENTIAL = [[0, "#F2F6FA"], [1, "#4D9FD6"]]
-MOST_LABELLED_ROWS = 12  # a larger square heat map has no room for a number in each cell
+MAX_LABELLED_ROWS = 12  # a larger square heat map has no room for a number in each cell
 FAINTEST_EFFECT = 0.1  # a smaller one is left white
 FULL_EFFECT = 1.5  # this one gets the full colour
-MOST_STACKED_NAMES = 7
+MAX_STACKED_NAMES = 7
 STACKED_CHARACTERS = 64  # across all the column heads
 
 
@@ -122,7 +122,7 @@ def ticks(names: Iterable[object], longest: int = 36) -> dict[str, Any]:
 
 def stacked_ticks(names: list[str]) -> dict[str, Any]:
     """Return column heads broken into lines, while there are few enough columns to give them room."""
-    if len(names) > MOST_STACKED_NAMES:
+    if len(names) > MAX_STACKED_NAMES:
         return {}
     width = STACKED_CHARACTERS // len(names)
 

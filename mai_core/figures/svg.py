@@ -9,7 +9,7 @@ from mai_core.figures.style import colour
 from mai_core.pipeline.names import cluster_title
 
 WIDTH, HEIGHT, MARGIN = 720, 400, 18  # pixels
-MOST_LABELS = 12
+MAX_LABELS = 12
 LONGEST_LABEL = 34
 HALF_A_LETTER = 3.6  # pixels
 
@@ -28,7 +28,7 @@ def map_svg(positions: np.ndarray, labels: np.ndarray, names: dict[int, str]) ->
         own = pixels[labels == cluster]
         circles = "".join(f'<circle cx="{x:.0f}" cy="{y:.0f}" r="{radius}"/>' for x, y in own)
         dots.append(f'<g fill="{colour(cluster)}" opacity="0.75">{circles}</g>')
-    places = name_places(pixels, labels, range(MOST_LABELS))
+    places = name_places(pixels, labels, range(MAX_LABELS))
     titles = [_label(cluster_title(cluster, names), *place) for cluster, place in places.items()]
     backdrop = f'<rect width="{WIDTH}" height="{HEIGHT}" rx="6" fill="rgba(140,150,163,0.1)"/>'
     opening = f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="A map of the rows">'

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from mai_core.figures.style import AXIS, GREY, HIGHLIGHT, colour, frame_layout, heat_map
 
 Curve = tuple[Sequence[float], Sequence[float]]  # steps, and the value at each
-LEAST_COLOUR_RANGE = 0.1  # so that trifling differences between scores do not look large
+MIN_COLOUR_RANGE = 0.1  # so that trifling differences between scores do not look large
 
 
 def curves(
@@ -59,7 +59,7 @@ def sweep_grid(
         for row_means, row_spreads in zip(means, spreads, strict=True)
     ]
     known = means[~np.isnan(means)]
-    span = (min(known.min(), known.max() - LEAST_COLOUR_RANGE), known.max()) if len(known) else (0, 1)
+    span = (min(known.min(), known.max() - MIN_COLOUR_RANGE), known.max()) if len(known) else (0, 1)
     height = 400 if len(means) > 1 else 220
     figure = heat_map(means, row_values, column_values, texts, span=span, height=height, title=title)
     figure.update_traces(hoverinfo="skip")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from html import escape
 
-from mai_core.explain.tree import Node, Tree
+from mai_core.explain.rules.tree import Node, Tree
 from mai_core.explain.wording import percent, share_text
 from mai_core.figures.style import colour
 from mai_core.pipeline.names import cluster_title

@@ -11,14 +11,14 @@ from mai_core.base.sampling import sample_rows
 from mai_core.data.dataset import Dataset
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.scores import agreement
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.pipeline.steps import Pipeline
 from mai_core.pipeline.verdict import BEYOND_SHUFFLED, standing
 from mai_core.representations.mai.weights import mutual_information
 
-MOST_OFFERED = 3
-MOST_TRIED = 6  # blocks, each of which costs a fit
-MOST_COLUMNS = 150  # every pair of them is compared, so a wider table's are sampled
+MAX_OFFERED = 3
+MAX_TRIED = 6  # blocks, each of which costs a fit
+MAX_COLUMNS = 150  # every pair of them is compared, so a wider table's are sampled
 LEADING = 3.0  # the weight of a block's columns
 FOLLOWING = 0.05  # the weight of the rest
 LINKED = 0.02  # nats of mutual information, from which two columns go together
@@ -76,7 +76,7 @@ def other_groupings(
                 agreement=agreement(labels, present),
             )
             offered.append(offer)
-        if len(offered) == MOST_OFFERED:
+        if len(offered) == MAX_OFFERED:
             break
     return offered
 
@@ -93,7 +93,7 @@ def with_weights(dataset: Dataset, weights: dict[str, float]) -> Dataset:
 
 def _blocks(information: TableInformation, present: np.ndarray) -> list[set[str]]:
     """Find sets of columns that depend on one another, above all within the present clusters; the closest first."""
-    columns = sample_rows(len(information.names), MOST_COLUMNS)
+    columns = sample_rows(len(information.names), MAX_COLUMNS)
     codes = information.codes[:, columns]
     sizes = (codes.max(axis=0) + 1).tolist()
     links = OVERALL_WEIGHT * mutual_information(codes, sizes)[0]
@@ -109,4 +109,4 @@ def _blocks(information: TableInformation, present: np.ndarray) -> list[set[str]
     for candidate in sorted(strengths, key=lambda block: -strengths[block]):
         if all(len(candidate & other) < SAME_BLOCK * len(candidate | other) for other in chosen):
             chosen.append(candidate)
-    return [{information.names[columns[at]] for at in block} for block in chosen[:MOST_TRIED]]
+    return [{information.names[columns[at]] for at in block} for block in chosen[:MAX_TRIED]]

@@ -9,7 +9,7 @@ import numpy as np
 from mai_core.data.dataset import Dataset
 
 SAME_GROUP = 0.7  # rows in both over rows in either; above a half, a group can match only one cluster
-MOST_NAMES = 500
+MAX_NAMES = 500
 
 
 def cluster_name(cluster: int, names: dict[int, str]) -> str:
@@ -64,7 +64,7 @@ class TypedNames:
         for cluster, name in names.items():
             if name.strip():
                 groups.append(NamedRows(name, dataset.sampled_rows[labels == cluster]))
-        return TypedNames(tuple(groups[-MOST_NAMES:]))
+        return TypedNames(tuple(groups[-MAX_NAMES:]))
 
 
 def _matching_cluster(rows: np.ndarray, dataset: Dataset, labels: np.ndarray) -> int | None:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from mai_core.base.errors import InputError, quote_some
-from mai_core.clustering.base import Clusterer, Rule
+from mai_core.clustering.base import Clusterer, Predictor
 from mai_core.clustering.category.clusterer import CategoryDistance
 from mai_core.clustering.density import Dbscan, Hdbscan
 from mai_core.clustering.imitation import Imitation
@@ -121,7 +121,7 @@ def representations() -> list[type[Representation]]:
     return [method.representation for method in METHODS.values()]
 
 
-def rules() -> list[type[Rule]]:
+def rules() -> list[type[Predictor]]:
     own_clusterers = [method.clusterer for method in METHODS.values() if method.clusterer]
     return [TaughtGroups, Imitation, *ALGORITHMS.values(), *own_clusterers]
 

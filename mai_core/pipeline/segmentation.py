@@ -9,18 +9,18 @@ import pandas as pd
 from mai_core.base.errors import count
 from mai_core.base.progress import Progress, part, silent
 from mai_core.clustering.base import Partition
-from mai_core.data.automatic import Automatic
+from mai_core.data.automatic.choices import Automatic
+from mai_core.data.automatic.reshaping import Reshaping
+from mai_core.data.columns.specs import Specs, repaired
 from mai_core.data.dataset import Dataset
 from mai_core.data.examples import Examples
 from mai_core.data.filters import RowFilter
 from mai_core.data.logs.steps import Steps, steps_of
-from mai_core.data.reshaping import Reshaping
-from mai_core.data.specs import Specs, repaired
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.evaluation.drift import Baseline
-from mai_core.pipeline.least_size import LeastSize, held_for_every_row
-from mai_core.pipeline.steps import Pipeline
-from mai_core.pipeline.trial import Trial
+from mai_core.pipeline.min_size import MinSize, held_for_every_row
+from mai_core.pipeline.pipeline import Pipeline
+from mai_core.pipeline.refits import ValidationRefits
 from mai_core.pipeline.verdict import Verdict, judge
 from mai_core.reading.table import ColumnFormat
 from mai_core.representations.embedding import Embedding
@@ -103,10 +103,10 @@ class Segmentation:
         return next((name for name, spec in self.specs.items() if spec.role == "row-weight"), None)
 
     @property
-    def least_size(self) -> LeastSize | None:
+    def least_size(self) -> MinSize | None:
         """The least size that was asked for, over the kept rows."""
         asked = self.pipeline.grouping.min_size
-        return LeastSize.of(asked, self.dataset.features) if asked and self.dataset else None
+        return MinSize.of(asked, self.dataset.features) if asked and self.dataset else None
 
     @property
     def is_taught(self) -> bool:
@@ -167,7 +167,7 @@ class Segmentation:
         touched = {cluster for edit in self.edits for cluster in edit}
         return {cluster: figure for cluster, figure in enumerate(verdict.cluster_stability) if cluster not in touched}
 
-    def judge(self, progress: Progress = silent, trial: Trial | None = None) -> Verdict:
+    def judge(self, progress: Progress = silent, trial: ValidationRefits | None = None) -> Verdict:
         """Work out the verdict. The clusters must be automatic, since refits cannot repeat a person's steering."""
         assert self.dataset and not self.is_steered
         features = self.pipeline.usable(self.dataset.features)

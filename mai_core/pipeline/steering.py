@@ -15,12 +15,12 @@ from mai_core.clustering.taught import TaughtGroups
 from mai_core.clustering.ward import hierarchy_of
 from mai_core.data.dataset import Dataset
 from mai_core.data.examples import Example, Examples, Lesson
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import Edit, Segmentation
-from mai_core.pipeline.steps import Pipeline
-from mai_core.reading.gaps import spelling_key, tidy
+from mai_core.reading.values.missing import spelling_key, tidy
 
-MOST_LISTED = 8
-LEAST_SPREAD = 1e-3  # of all the points' spread; within this, a cluster's rows count as equal
+MAX_LISTED = 8
+MIN_SPREAD = 1e-3  # of all the points' spread; within this, a cluster's rows count as equal
 
 
 def lesson_for(dataset: Dataset, examples: Examples, k: int | None = None) -> Lesson:
@@ -102,7 +102,7 @@ def edited(before: Segmentation, edit: Edit, progress: Progress = silent) -> Seg
     if len(set(edit)) != len(edit) or len(edit) not in (1, 2) or not set(edit) <= set(partition.clusters):
         raise InputError(
             f"Cannot make the edit {quote(list(edit))}. Give one cluster to split or two to merge, out of "
-            f"{', '.join(map(str, partition.clusters[:MOST_LISTED]))}."
+            f"{', '.join(map(str, partition.clusters[:MAX_LISTED]))}."
         )
     move, labels = _merged(before, edit) if len(edit) == 2 else _split(before, edit[0], progress)
     partition = Partition(
@@ -125,7 +125,7 @@ def can_split(segmentation: Segmentation, cluster: int) -> bool:
 
 def _rows_differ(segmentation: Segmentation, cluster: int) -> bool:
     members = segmentation.points[segmentation.partition.labels == cluster]
-    return len(members) > 1 and np.ptp(members, axis=0).max() > LEAST_SPREAD * segmentation.points.std()
+    return len(members) > 1 and np.ptp(members, axis=0).max() > MIN_SPREAD * segmentation.points.std()
 
 
 def _merged(segmentation: Segmentation, pair: Edit) -> tuple[Move, np.ndarray]:

@@ -9,13 +9,13 @@ import numpy as np
 from mai_core.base.errors import InputError, TooUniformError, quote
 from mai_core.base.progress import Progress, part, silent
 from mai_core.data.features import Features
-from mai_core.evaluation.choose_k import MOST_K
+from mai_core.evaluation.choose_k import MAX_K
 from mai_core.evaluation.information import TableInformation
-from mai_core.pipeline.steps import Pipeline
-from mai_core.pipeline.trial import Runs, Trial, Way
+from mai_core.pipeline.pipeline import Pipeline
+from mai_core.pipeline.refits import RefitParameters, Runs, ValidationRefits
 from mai_core.representations.embedding import Embedding
 
-FEWEST_ROWS = 30
+MIN_ROWS = 30
 # The margins by which the references must be beaten, in nats a row.
 BEYOND_SHUFFLED = 0.1
 BEYOND_BLOB = 0.3
@@ -23,7 +23,7 @@ BEYOND_BLOB_CONTINUOUS = 0.1
 # Ties, such as many zeros, give even a cloud some continuous separation, and the more it has, the more it varies.
 BEYOND_TIES = 0.5  # of the cloud's own
 # Over many related columns, a slightly bent continuum adds up to a lead that is small beside all that its slices tell.
-LEAST_OF_SHARED = 0.2  # the lead, as a share of the clusters' shared information
+MIN_OF_SHARED = 0.2  # the lead, as a share of the clusters' shared information
 SLICED_GAUSSIAN = -0.18  # the best continuous separation that cutting one Gaussian can reach
 STABLE = 0.8
 HEADLINES = {"clear": "Clear clusters", "weak": "Weak clusters", "none": "No real clusters"}
@@ -114,8 +114,8 @@ def standing(
 ) -> Standing:
     """Two of the verdict's figures from fewer refits, for a pipeline with no typed eps or least size."""
     labels = sampled_labels[features.mapped]
-    way = Way(pipeline.used_grouping)
-    trial = Trial(pipeline, features.checked, progress, Runs(resamples=2, shuffles=1, clouds=0))
+    way = RefitParameters(pipeline.used_grouping)
+    trial = ValidationRefits(pipeline, features.checked, progress, Runs(resamples=2, shuffles=1, clouds=0))
     if trial.failure:
         raise InputError(trial.failure)
     return Standing(trial.stability(labels, way)[0], trial.shared(labels) - trial.shuffled_shared(way))
@@ -127,17 +127,17 @@ def judge(
     embedding: Embedding,
     sampled_labels: np.ndarray,
     progress: Progress = silent,
-    trial: Trial | None = None,
+    trial: ValidationRefits | None = None,
 ) -> Verdict:
     """Reach the verdict on these clusters. A table is not said to have none while another k gives clear ones."""
     labels = sampled_labels[features.mapped]
     if len(np.unique(labels[labels >= 0])) < 2:
         return Verdict("none", [_why_too_few(sampled_labels)], rows=len(labels))
-    trial = trial or Trial(pipeline, features.checked, part(progress, 0, 0.95))
+    trial = trial or ValidationRefits(pipeline, features.checked, part(progress, 0, 0.95))
     if trial.failure:
         reason = f"They could not be checked, because the refits that test them failed: {trial.failure}"
         return Verdict("weak", [reason], rows=len(labels))
-    verdict = _verdict(trial, labels, Way.of(pipeline, features, embedding, sampled_labels))
+    verdict = _verdict(trial, labels, RefitParameters.of(pipeline, features, embedding, sampled_labels))
     if verdict.word == "none" and pipeline.takes_k and (k := _clear_k(trial, pipeline, features, embedding, progress)):
         reasons = [verdict.reasons[0], f"But the table does have groups: k = {k} gives clear ones."]
         return replace(verdict, word="weak", reasons=reasons, clear_k=k)
@@ -152,19 +152,19 @@ def _why_too_few(sampled_labels: np.ndarray) -> str:
     return "All but one of the clusters are a few stray rows, too few to test."
 
 
-def _chance(trial: Trial) -> float:
+def _chance(trial: ValidationRefits) -> float:
     """By how much a figure can vary by chance alone. Small tables are noisier."""
     return 2 / len(trial.rows) ** 0.5
 
 
-def _is_linked(trial: Trial, shared: float, baseline: float) -> bool:
+def _is_linked(trial: ValidationRefits, shared: float, baseline: float) -> bool:
     return shared > max(baseline, 0) + max(BEYOND_SHUFFLED, _chance(trial))
 
 
-def _separation(trial: Trial, labels: np.ndarray, way: Way) -> _Separation:
+def _separation(trial: ValidationRefits, labels: np.ndarray, way: RefitParameters) -> _Separation:
     """The test that decides: on all the columns, unless the clusters pass only on the continuous ones."""
     own = labels[trial.rows]
-    least_lead = LEAST_OF_SHARED * trial.shared(labels)
+    least_lead = MIN_OF_SHARED * trial.shared(labels)
 
     of_cloud = max(refit.figure(TableInformation.separation, way) for refit in trial.clouds)
     needed = max(max(of_cloud, 0) + BEYOND_BLOB + _chance(trial), of_cloud + least_lead)
@@ -177,7 +177,7 @@ def _separation(trial: Trial, labels: np.ndarray, way: Way) -> _Separation:
     return in_numbers if in_all.lead <= 0 < in_numbers.lead else in_all
 
 
-def _verdict(trial: Trial, labels: np.ndarray, way: Way) -> Verdict:
+def _verdict(trial: ValidationRefits, labels: np.ndarray, way: RefitParameters) -> Verdict:
     stability, by_cluster = trial.stability(labels, way)
     shared = trial.shared(labels)
     baseline = trial.shuffled_shared(way)
@@ -201,13 +201,13 @@ def _verdict(trial: Trial, labels: np.ndarray, way: Way) -> Verdict:
 
 
 def _clear_k(
-    trial: Trial, pipeline: Pipeline, features: Features, embedding: Embedding, progress: Progress
+    trial: ValidationRefits, pipeline: Pipeline, features: Features, embedding: Embedding, progress: Progress
 ) -> int | None:
     """The k with clear clusters that tell the most about the columns, if there is one."""
-    if len(trial.rows) < FEWEST_ROWS:
+    if len(trial.rows) < MIN_ROWS:
         return None
     labels_by_k = {}
-    for k in range(2, MOST_K + 1):
+    for k in range(2, MAX_K + 1):
         progress(0.95, "Trying other numbers of clusters")
         with suppress(TooUniformError):
             partition = pipeline.with_k(k).partition(features, embedding)
@@ -215,7 +215,7 @@ def _clear_k(
                 labels_by_k[k] = partition.labels[features.mapped]
     shared = {k: trial.shared(labels) for k, labels in labels_by_k.items()}
     for k in sorted(shared, key=lambda k: -shared[k]):
-        way = Way(pipeline.with_k(k).used_grouping)
+        way = RefitParameters(pipeline.with_k(k).used_grouping)
         if _is_linked(trial, shared[k], 0) and _verdict(trial, labels_by_k[k], way).word == "clear":
             return k
     return None
@@ -225,7 +225,7 @@ def _in_words(is_linked: bool, separation: _Separation, stability: float, rows: 
     """The verdict's word, and a sentence for each test."""
     if not is_linked:
         advice = "However crisp the map looks, treat them as arbitrary."
-        if rows < FEWEST_ROWS:
+        if rows < MIN_ROWS:
             advice = f"{rows} rows may simply be too few to tell groups from chance."
         unlinked = "They explain the columns hardly better than clusters of the same table with its columns shuffled."
         return "none", [unlinked, advice]
@@ -244,7 +244,7 @@ def _in_words(is_linked: bool, separation: _Separation, stability: float, rows: 
         reasons.append("They come back with other seeds and resamples.")
     else:
         reasons.append("They shift with other seeds and resamples, so do not rely on their borders.")
-    if rows < FEWEST_ROWS:
-        reasons.append(f"With under {FEWEST_ROWS} rows, no clustering can be called clear.")
-    is_clear = is_apart and stability >= STABLE and rows >= FEWEST_ROWS
+    if rows < MIN_ROWS:
+        reasons.append(f"With under {MIN_ROWS} rows, no clustering can be called clear.")
+    is_clear = is_apart and stability >= STABLE and rows >= MIN_ROWS
     return "clear" if is_clear else "weak", reasons

@@ -20,12 +20,12 @@ from mai_core.base.checks import check_number
 from mai_core.base.errors import InputError
 from mai_core.base.files import atomic_file
 from mai_core.base.records import ARRAY, TEXT, WHOLE, Field, Keyed, Many, Maybe, Record
-from mai_core.data.automatic import AUTOMATIC, Automatic
+from mai_core.data.automatic.choices import AUTOMATIC, Automatic
+from mai_core.data.columns.specs import COLUMN_SPEC, Specs
 from mai_core.data.examples import EXAMPLE, Examples
 from mai_core.data.filters import ROW_FILTER, RowFilter
-from mai_core.data.specs import COLUMN_SPEC, Specs
 from mai_core.pipeline.names import NamedRows
-from mai_core.pipeline.steps import Pipeline
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.project.archive import read_archive, write_archive
 from mai_core.project.contents import Entry
 from mai_core.project.records import ENTRY, PIPELINE, TABLE
@@ -99,7 +99,7 @@ class AutosaveFull(InputError):
 
 
 @dataclass(frozen=True)
-class Shelf:
+class AutosaveFolder:
     """One browser's saved work."""
 
     path: Path
@@ -143,7 +143,7 @@ class Shelf:
         """Return a number that changes whenever one of the work's files is replaced."""
         return _changed_at(self.path / work_id)
 
-    def take(self, work_id: str, other: "Shelf") -> None:
+    def take(self, work_id: str, other: "AutosaveFolder") -> None:
         """Move work here from another shelf."""
         self._make(self.path)
         try:
@@ -167,42 +167,42 @@ class Shelf:
 
 
 @dataclass(frozen=True)
-class AutosaveFolder:
+class AutosaveRoot:
     path: Path
     max_bytes: float = MAX_MEGABYTES * 2**20  # on each shelf; with 0, earlier work opens but nothing is written
     max_total_bytes: float = math.inf
     max_days: float = math.inf
 
     @classmethod
-    def from_environment(cls) -> "AutosaveFolder | None":
+    def from_environment(cls) -> "AutosaveRoot | None":
         """Return the user's own folder, from which nothing is ever removed unasked. None if the autosave is off."""
         if os.environ.get("MAI_AUTOSAVE", "").lower() in OFF:
             return None
         home = os.environ.get("MAI_HOME") or platformdirs.user_data_path("mai-explorer", appauthor=False)
         return cls(Path(home).expanduser() / "autosave", _limit("MAI_AUTOSAVE_MB", MAX_MEGABYTES) * 2**20)
 
-    def for_visitors(self) -> "AutosaveFolder":
+    def for_visitors(self) -> "AutosaveRoot":
         """Return the folder beside this one for a shared server's visitors, which is written only if the host asks."""
         is_asked = os.environ.get("MAI_AUTOSAVE", "").lower() in ON
-        return AutosaveFolder(
+        return AutosaveRoot(
             self.path.with_name("visitors"),
             max_bytes=_limit("MAI_VISITOR_MB", MAX_VISITOR_MEGABYTES) * 2**20 if is_asked else 0,
             max_total_bytes=self.max_bytes,
             max_days=_limit("MAI_AUTOSAVE_DAYS", MAX_VISITOR_DAYS),
         )
 
-    def shelf(self, token: str) -> Shelf:
+    def shelf(self, token: str) -> AutosaveFolder:
         """Named by a hash, so that a listing of the folder gives no browser's token away."""
-        return Shelf(self.path / hashlib.sha256(token.encode()).hexdigest()[:32])
+        return AutosaveFolder(self.path / hashlib.sha256(token.encode()).hexdigest()[:32])
 
-    def shelves(self) -> list[Shelf]:
-        return [Shelf(path) for path in sorted(self.path.glob("*/"))]
+    def shelves(self) -> list[AutosaveFolder]:
+        return [AutosaveFolder(path) for path in sorted(self.path.glob("*/"))]
 
     def remove_expired(self) -> None:
         oldest = time.time() - self.max_days * 86_400
         for folder in list(self.path.glob("*/*/")):
             if _changed_at(folder) < oldest:
-                Shelf(folder.parent).forget(folder.name)
+                AutosaveFolder(folder.parent).forget(folder.name)
                 with suppress(OSError):  # unless it holds other work
                     folder.parent.rmdir()
 

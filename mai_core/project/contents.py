@@ -7,7 +7,7 @@ import numpy as np
 
 from mai_core.clustering.base import Partition
 from mai_core.evaluation.choose_k import KAdvice
-from mai_core.explain.maps import Map
+from mai_core.maps.tsne import Map
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.verdict import Standing
 from mai_core.reading.table import Table

@@ -13,7 +13,7 @@ from mai_core.base.errors import InputError, quote
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.summaries import SUMMARIES
 from mai_core.data.text.model_files import allow
-from mai_core.explain.naming import with_suggestions_told_apart
+from mai_core.explain.profiles.naming import with_suggestions_told_apart
 from mai_core.project.archive import read_archive, refusing_damage, write_archive
 from mai_core.project.contents import Entry, Project
 from mai_core.project.records import PROJECT

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.records import ARRAY, TEXT, Arrays, Many
-from mai_core.reading.columns import as_text
+from mai_core.reading.values.columns import as_text
 
 # numpy's kinds for numbers, booleans, dates and durations: those that are saved without pickling.
 ARRAY_KINDS = "fiubMm"

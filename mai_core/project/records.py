@@ -23,20 +23,20 @@ from mai_core.base.records import (
 from mai_core.clustering.base import Grouping, Partition
 from mai_core.clustering.edited import Edited, Move
 from mai_core.clustering.resized import Resized, SmallAsNoise
-from mai_core.data.automatic import AUTOMATIC
+from mai_core.data.automatic.choices import AUTOMATIC
+from mai_core.data.automatic.reshaping import RESHAPING, Reshaping
+from mai_core.data.columns.specs import COLUMN_SPEC
 from mai_core.data.estimator import estimator_record
 from mai_core.data.examples import EXAMPLE
 from mai_core.data.filters import ROW_FILTER, RowFilter
 from mai_core.data.logs.steps import STEPS, Prepared
-from mai_core.data.reshaping import RESHAPING, Reshaping
-from mai_core.data.specs import COLUMN_SPEC
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.evaluation.drift import BASELINE
-from mai_core.explain.maps import Map
+from mai_core.maps.tsne import Map
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import representations, rules
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
 from mai_core.pipeline.verdict import Standing, Verdict
 from mai_core.project.contents import Entry, Findings, Project
 from mai_core.project.frames import FrameForm

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-MOST_EXAMPLES = 5  # quoted in one note about a column's cells
+MAX_EXAMPLES = 5  # quoted in one note about a column's cells
 
 
 @dataclass

@@ -18,14 +18,14 @@ from mai_core.reading.formats.arff import is_arff, read_arff
 from mai_core.reading.formats.delimited import read_delimited, read_ends
 from mai_core.reading.formats.parquet import read_parquet
 from mai_core.reading.formats.statistics import read_statistics, statistics_reader
-from mai_core.reading.formats.text import Text
+from mai_core.reading.formats.text import TextFile
 from mai_core.reading.frames import as_pandas
-from mai_core.reading.gaps import tidy
-from mai_core.reading.header import unique_names, untidy_headers
-from mai_core.reading.layout import NO_ROWS, cut_table
+from mai_core.reading.layout.body import NO_ROWS, cut_table
+from mai_core.reading.layout.header import unique_names, untidy_headers
 from mai_core.reading.notes import Notes
 from mai_core.reading.table import ColumnFormat, Dialect, Table
 from mai_core.reading.typed_table import RawTable, Typing
+from mai_core.reading.values.missing import tidy
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | IO[str] | pd.DataFrame
 
@@ -171,7 +171,7 @@ def _raw_table(
         archive = open_zip(data) if data.startswith(ZIP) else None
         grid, dialect, sheets = read_workbook(data, archive, asked, notes, progress)
         return replace(cut_table(grid, dialect, notes, known_names), sheets=sheets)
-    text = Text(data, asked.encoding, notes)
+    text = TextFile(data, asked.encoding, notes)
     if is_arff(text):
         return _named(read_arff(text, progress), replace(asked, encoding=text.encoding), notes)
     _check_rows_quickly(text, asked, known_names)
@@ -179,7 +179,7 @@ def _raw_table(
     return cut_table(grid, dialect, notes, known_names)
 
 
-def _check_rows_quickly(text: Text, asked: Dialect, known_names: set[str]) -> None:
+def _check_rows_quickly(text: TextFile, asked: Dialect, known_names: set[str]) -> None:
     """Refuse too many rows before paying for their cells. Titles, the header and a footer are found at the ends."""
     if text.most_lines() <= limits.MAX_ROWS:
         return

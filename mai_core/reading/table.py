@@ -12,7 +12,7 @@ from mai_core.base.records import FLAG, TEXT, WHOLE, Field, Keyed, Many, Maybe, 
 from mai_core.reading.notes import Doubt
 
 GRID_JOINER = " - "  # as Qualtrics joins a question and its item
-FEWEST_ITEM_WORDS = 3
+MIN_ITEM_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class Table:
         titles = {}
         for name, (stem, _, item) in halves.items():
             # A short item, such as "Price", means nothing without its question.
-            if stem_counts[stem] > 1 and item_counts[item] == 1 and len(item.split()) >= FEWEST_ITEM_WORDS:
+            if stem_counts[stem] > 1 and item_counts[item] == 1 and len(item.split()) >= MIN_ITEM_WORDS:
                 titles[name] = item
             elif question_counts[questions[name]] == 1:
                 titles[name] = questions[name]

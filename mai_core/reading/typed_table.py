@@ -10,20 +10,20 @@ import pandas as pd
 
 from mai_core.base.errors import count, quote, quote_some
 from mai_core.base.progress import Progress
-from mai_core.reading import dates, missing_codes, ticks
-from mai_core.reading.centuries import CENTURY, last_year_for
-from mai_core.reading.columns import LARGEST_EXACT, TextColumn, already_typed, as_text, without_codes
-from mai_core.reading.doubts import doubt_spellings
-from mai_core.reading.gaps import spelling_key, tidy
 from mai_core.reading.notes import Notes
-from mai_core.reading.numbered_dates import compact_date_example, doubt_serials
-from mai_core.reading.scales import on_scale, recognised_order
 from mai_core.reading.table import ColumnFormat, Declared, Dialect, Table
+from mai_core.reading.values import dates, missing_codes, ticks
+from mai_core.reading.values.centuries import CENTURY, last_year_for
+from mai_core.reading.values.columns import LARGEST_EXACT, RawColumn, already_typed, as_text, without_codes
+from mai_core.reading.values.doubts import doubt_spellings
+from mai_core.reading.values.missing import spelling_key, tidy
+from mai_core.reading.values.numbered_dates import compact_date_example, doubt_serials
+from mai_core.reading.values.scales import on_scale, recognised_order
 
 # A categorical's levels were chosen on purpose, so NA and a dash are answers there.
 DECLARED_WORDS = ColumnFormat("text", na_is_answer=True, dash_is_answer=True)
 JOINER_SAMPLE_ROWS = 5_000  # searched for a joiner, before paying for all the distinct cells
-MOST_SCALE_LEVELS = 40  # a column with more is not tried as a scale
+MAX_SCALE_LEVELS = 40  # a column with more is not tried as a scale
 
 Typed = tuple[pd.Series, ColumnFormat]
 
@@ -54,7 +54,7 @@ class Typing:
         self._reshapes = reshape and not like  # new rows take their shape from the earlier table
         self._like_by_spelling = {spelling_key(name): known for name, known in like.items()}
         self._typed: dict[str, Typed] = {}
-        self._text_columns: dict[str, TextColumn] = {}
+        self._text_columns: dict[str, RawColumn] = {}
         self._joined: dict[str, tuple[str, list[str]]] = {}  # the joiner and options of each column of joined answers
 
     def table(self, progress: Progress) -> Table:
@@ -115,7 +115,7 @@ class Typing:
         if self._reshapes and (joined := self._joined_answers(name, texts)):
             self._joined[name] = joined
             known = ColumnFormat("text")
-        self._text_columns[name] = TextColumn(name, texts, known, is_number)
+        self._text_columns[name] = RawColumn(name, texts, known, is_number)
 
     def _number_cells(self, name: str, column: pd.Series) -> np.ndarray | None:
         """Mark the cells that the source held as numbers; return None if the column cannot mix them with text."""
@@ -139,10 +139,10 @@ class Typing:
         are_decimals = self._raw.dialect.decimal == joiner and all(map(str.isdecimal, options))
         if are_decimals:
             return None
-        if len(options) > ticks.MOST_OPTIONS:
+        if len(options) > ticks.MAX_OPTIONS:
             self._notes.append(
                 f"{quote(name)} seems to hold several answers a cell, but was not split: it has {len(options):,} "
-                f"options, and the limit is {ticks.MOST_OPTIONS}. Merge the rarer options in the file, or give each "
+                f"options, and the limit is {ticks.MAX_OPTIONS}. Merge the rarer options in the file, or give each "
                 "its own column."
             )
             return None
@@ -243,7 +243,7 @@ def _order(cells: pd.Series, column: pd.Series) -> list[str] | None:
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.cat.ordered:
         declared = map(tidy, as_text(pd.Series(cells.cat.categories)))
         return on_scale([level for level in declared if level in levels])
-    if len(levels) > MOST_SCALE_LEVELS:
+    if len(levels) > MAX_SCALE_LEVELS:
         return None
     codes = missing_codes.codes_among_words(levels.tolist())  # they stay outside the order
     return recognised_order([level for level in levels if level not in codes])

@@ -9,8 +9,8 @@ import numpy as np
 from mai_core.base.checks import check_whole, make_generator
 from mai_core.base.linear import sigmoid
 from mai_core.base.records import ARRAY, NUMBER, TEXT, WHOLE, Field, Fields, Many
+from mai_core.data.encoding.schema import Rows
 from mai_core.data.estimator import Names
-from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation, note_device, plain_vectors
 from mai_core.representations.devices import (
     DEVICE_ERRORS,

@@ -15,8 +15,8 @@ from sklearn.utils.validation import check_is_fitted
 from mai_core.base.progress import Progress
 from mai_core.base.records import WHOLE, Field, Fields
 from mai_core.base.sampling import chunks, sample_rows
+from mai_core.data.encoding.schema import Rows, Schema, one_hot
 from mai_core.data.estimator import TableEstimator, encode_rows
-from mai_core.data.schema import Rows, Schema, one_hot
 
 # The most that a fit learns from, which bounds its time and memory.
 FIT_ROWS = 50_000

@@ -6,8 +6,8 @@ import numpy as np
 
 from mai_core.base.checks import check_number
 from mai_core.base.records import NUMBER, Field, Fields
+from mai_core.data.encoding.schema import Rows
 from mai_core.data.estimator import Names
-from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation
 from mai_core.representations.coupling import COUPLING, coupled_scales, fit_coupling, narrowed_coupling_note
 

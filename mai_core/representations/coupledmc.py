@@ -11,15 +11,15 @@ from mai_core.base.errors import InputError
 from mai_core.base.linear import principal_axes
 from mai_core.base.records import ARRAY, Field, Fields, Many
 from mai_core.base.sampling import sample_rows
-from mai_core.data.scaling import to_bins
-from mai_core.data.schema import Rows, one_hot
+from mai_core.data.encoding.scaling import to_bins
+from mai_core.data.encoding.schema import Rows, one_hot
 from mai_core.representations.base import Representation
 from mai_core.representations.similarity import value_similarities
 
-MOST_BINS = 10
+MAX_BINS = 10
 BINNING_ROUNDS = 30  # of 1-D k-means
-MOST_VALUES = 2_000  # bins and categories; the correlations take memory by its square
-MOST_COMPONENTS = 200
+MAX_VALUES = 2_000  # bins and categories; the correlations take memory by its square
+MAX_COMPONENTS = 200
 POWERS = (1, 2, 3)
 ROWS = 5_000
 KEPT_VARIANCE = 0.95
@@ -75,9 +75,9 @@ class CoupledMC(Representation):
         self.n_training_rows_ = len(rows)
         self.edges_ = [_kmeans_edges(column) for column in self.schema_.scaled(rows.values).T]
         codes, sizes = self._discrete(rows)
-        if sum(sizes) > MOST_VALUES:
+        if sum(sizes) > MAX_VALUES:
             raise InputError(
-                f"CoupledMC would correlate {sum(sizes):,} bins and categories; its limit is {MOST_VALUES:,}. "
+                f"CoupledMC would correlate {sum(sizes):,} bins and categories; its limit is {MAX_VALUES:,}. "
                 "Ignore some columns."
             )
         marks = one_hot(codes, sizes)
@@ -90,7 +90,7 @@ class CoupledMC(Representation):
         covariance = powers.T @ (marks.T @ marks / len(marks)) @ powers
         scales = np.repeat(np.sqrt(self.schema_.column_weights), sizes)
         coupled = (scales[:, None] * powers * damping) @ _significant_correlations(covariance, len(marks))
-        axes, variances = principal_axes(marks @ coupled, MOST_COMPONENTS)
+        axes, variances = principal_axes(marks @ coupled, MAX_COMPONENTS)
         kept = int(np.searchsorted(np.cumsum(variances), KEPT_VARIANCE * variances.sum())) + 1
         self.loadings_ = coupled @ axes[:, :kept]
 
@@ -125,7 +125,7 @@ def _kmeans_edges(column: np.ndarray) -> np.ndarray:
     distinct = np.unique(values)
     best_edges = np.empty(0)
     best_score = -1.0
-    for bins in range(2, min(MOST_BINS, len(distinct)) + 1):
+    for bins in range(2, min(MAX_BINS, len(distinct)) + 1):
         centres = np.quantile(distinct, (np.arange(bins) + 0.5) / bins)
         for _ in range(BINNING_ROUNDS):
             edges = (centres[1:] + centres[:-1]) / 2

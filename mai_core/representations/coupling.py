@@ -8,8 +8,8 @@ import numpy as np
 
 from mai_core.base.errors import quote_some
 from mai_core.base.records import ARRAY, NUMBER, TEXT, WHOLE, Field, Many, Maybe, OneOf, Record
-from mai_core.data.scaling import quantile_edges, to_bins
-from mai_core.data.schema import Schema, one_hot, starts
+from mai_core.data.encoding.scaling import quantile_edges, to_bins
+from mai_core.data.encoding.schema import Schema, one_hot, starts
 from mai_core.reading import limits
 from mai_core.representations.density import GRID_POINTS, joint_density
 from mai_core.representations.similarity import value_similarities

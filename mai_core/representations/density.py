@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from mai_core.data.schema import starts
+from mai_core.data.encoding.schema import starts
 
 GRID_POINTS = 512
 MARGIN = 5  # bandwidths of grid beyond the data, where the density has faded to nothing

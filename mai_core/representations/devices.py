@@ -27,7 +27,7 @@ AMD_FILES = ("/dev/kfd", "/opt/rocm")
 # torch raises TypeError for a type that a device lacks, and AssertionError for a device that its build lacks.
 DEVICE_ERRORS = (RuntimeError, TypeError, AssertionError, DeviceMemoryError)
 TRIAL_ROWS = 96  # a multiple of 3, for triplets
-MOST_DISAGREEMENT = 0.05  # of a step's size; rounding alone can turn the few weights whose gradient is near 0
+MAX_DISAGREEMENT = 0.05  # of a step's size; rounding alone can turn the few weights whose gradient is near 0
 _MPS_TURN = threading.RLock()  # all threads share one Metal command queue, which takes one at a time
 
 
@@ -118,7 +118,7 @@ def check_first_step(take_step: Callable[[Device], FirstStep], device: Device) -
     expected = take_step(CPU)
     # Adam's first move shows only the signs of the gradients, so those are compared too.
     for own, right in ((found.moves, expected.moves), (found.gradients, expected.gradients)):
-        agrees = np.abs(own - right).sum() <= MOST_DISAGREEMENT * np.abs(right).sum()
+        agrees = np.abs(own - right).sum() <= MAX_DISAGREEMENT * np.abs(right).sum()
         if not agrees:
             raise RuntimeError("its first step of training differs from the CPU's")
 

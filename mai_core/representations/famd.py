@@ -8,11 +8,11 @@ import numpy as np
 from mai_core.base.checks import check_whole
 from mai_core.base.linear import principal_axes
 from mai_core.base.records import ARRAY, WHOLE, Field, Fields, Maybe
+from mai_core.data.encoding.schema import Rows
 from mai_core.data.estimator import Names
-from mai_core.data.schema import Rows
 from mai_core.representations.base import Representation, plain_vectors
 
-MOST_COMPONENTS = 10
+MAX_COMPONENTS = 10
 
 
 class FAMD(Representation):
@@ -72,7 +72,7 @@ class FAMD(Representation):
         for block in self.schema_.whole_blocks:
             scale[block] = np.sqrt(np.mean(scale[block] ** 2))
         weights = self.schema_.entry_scales / np.where(scale > 1e-6, scale, np.inf)
-        axes, variances = principal_axes((plain - self.mean_) * weights, self.n_components or MOST_COMPONENTS)
+        axes, variances = principal_axes((plain - self.mean_) * weights, self.n_components or MAX_COMPONENTS)
         kept = self.n_components or max(2, int((variances > self.schema_.column_weights.mean()).sum()))
         self.loadings_ = weights[:, None] * axes[:, :kept]
 

@@ -5,12 +5,12 @@ from typing import ClassVar
 import numpy as np
 
 from mai_core.base.records import ARRAY, Field, Fields
-from mai_core.data.schema import Rows, one_hot
+from mai_core.data.encoding.schema import Rows, one_hot
 from mai_core.representations.base import Representation
 
 WAVES = 12  # that stand for one number; they give its difference to within 5% of its range
-FEWEST_WAVES = 2
-MOST_WAVES_A_ROW = 1_200
+MIN_WAVES = 2
+MAX_WAVES_A_ROW = 1_200
 
 
 class GowerCoordinates(Representation):
@@ -35,7 +35,7 @@ class GowerCoordinates(Representation):
         """Return the rows' vectors, with NaN for a gap."""
         schema = self.schema_
         numbers = len(schema.continuous)
-        waves = int(np.clip(MOST_WAVES_A_ROW // max(numbers, 1), FEWEST_WAVES, WAVES))
+        waves = int(np.clip(MAX_WAVES_A_ROW // max(numbers, 1), MIN_WAVES, WAVES))
         frequencies = np.pi * np.arange(1, waves + 1, dtype=np.float32)
         places = np.clip((schema.scaled(rows.values) + 1) / 2, 0, 1)
         places[np.isnan(rows.values)] = np.nan

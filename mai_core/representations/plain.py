@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mai_core.data.schema import Rows
+from mai_core.data.encoding.schema import Rows
 from mai_core.representations.base import Representation, plain_vectors
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mai_core.data.schema import one_hot, starts
+from mai_core.data.encoding.schema import one_hot, starts
 
 
 def value_similarities(codes: np.ndarray, sizes: list[int]) -> list[np.ndarray]:

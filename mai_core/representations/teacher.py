@@ -16,7 +16,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from mai_core.base.records import ARRAY, Record
 from mai_core.base.sampling import sample_rows
-from mai_core.data.schema import Schema
+from mai_core.data.encoding.schema import Schema
 
 ROWS = 2_000  # other rows that it learns from, and as many examples
 SHRINKAGE = 4  # examples' worth of belief that a column varies as much within the groups as in the table
@@ -28,10 +28,10 @@ NEIGHBOURS_SAY = 0.6  # their share of a row's corrected vote
 NEIGHBOUR_ROUNDS = 3
 ROUNDS = 5  # of soft k-means; few, so that its centres stay near the examples
 SHARPNESS = 4  # of its groups' edges, per mean squared distance to the nearest centre
-LEAST_SURENESS = 0.01  # so that a tied row still has some weight
+MIN_SURENESS = 0.01  # so that a tied row still has some weight
 # The automatic clusters stand if they misplace no more of the examples than this count and this share,
-MOST_MISPLACED = 3
-MOST_MISPLACED_SHARE = 0.3
+MAX_MISPLACED = 3
+MAX_MISPLACED_SHARE = 0.3
 LUCKY_HITS = 1  # and the columns, tried on examples that they did not learn from, place at most so many more
 FOLDS = 10
 STARTS = 10
@@ -88,14 +88,14 @@ def learn(schema: Schema, entries: np.ndarray, points: np.ndarray, groups: np.nd
     view = teacher.view(entries, points)
     agreed = _automatic_groups(points, groups)
     misplaced = int((agreed[: len(groups)].argmax(axis=1) != groups).sum())
-    is_close = misplaced <= min(MOST_MISPLACED, MOST_MISPLACED_SHARE * len(groups))
+    is_close = misplaced <= min(MAX_MISPLACED, MAX_MISPLACED_SHARE * len(groups))
     if not is_close or _misplaced_by_columns(entries[: len(groups)], groups, columns, spreads) < misplaced - LUCKY_HITS:
         agreed = _voted_groups(view, points, groups)
 
     # The surer rows count for more.
     second, first = np.sort(agreed, axis=1)[:, -2:].T
     labels = np.append(groups, agreed[len(groups) :].argmax(axis=1))
-    teacher.slopes, teacher.offsets = _logistic(view, labels, SECOND_FREEDOM, first - second + LEAST_SURENESS)
+    teacher.slopes, teacher.offsets = _logistic(view, labels, SECOND_FREEDOM, first - second + MIN_SURENESS)
     return teacher
 
 

@@ -12,21 +12,21 @@ from mai_core.base.memo import Memo
 from mai_core.base.progress import Progress, meanwhile, part, silent
 from mai_core.clustering.base import NOISE
 from mai_core.data.dataset import Dataset
-from mai_core.explain.maps import Map, make_map
-from mai_core.explain.naming import with_suggested_names
-from mai_core.explain.profiles import Profiles, describe
-from mai_core.explain.scores import Scores, rules_for_query
-from mai_core.explain.tree import Tree, default_tree, grow_trees
+from mai_core.explain.profiles.clusters import Profiles, describe
+from mai_core.explain.profiles.naming import with_suggested_names
+from mai_core.explain.rules.scores import Scores, rules_for_query
+from mai_core.explain.rules.tree import Tree, default_tree, grow_trees
 from mai_core.export.shareable import Shareable
+from mai_core.maps.tsne import Map, make_map
 from mai_core.pipeline.confidence import confidence_columns
 from mai_core.pipeline.names import TypedNames, cluster_columns
-from mai_core.pipeline.request import Request
+from mai_core.pipeline.pipeline import score
+from mai_core.pipeline.refits import ValidationRefits
 from mai_core.pipeline.segmentation import Edit, Segmentation, segment
 from mai_core.pipeline.steering import edited, taught, taught_names, with_groups_renamed
-from mai_core.pipeline.steps import score
-from mai_core.pipeline.trial import Trial
 from mai_core.pipeline.verdict import Verdict
 from mai_core.project.contents import Entry, Findings, Project
+from mai_core.request.request import Request
 
 
 @dataclass(eq=False)
@@ -98,7 +98,7 @@ class Answer:
 
     # Costly parts
 
-    def verdict(self, progress: Progress = silent, trial: Trial | None = None) -> Verdict:
+    def verdict(self, progress: Progress = silent, trial: ValidationRefits | None = None) -> Verdict:
         """Whether the automatic clusters are real. A caller that has their `trial` passes it."""
         if self._groundwork.verdict is None:
             self._groundwork.verdict = self._automatic().judge(progress, trial)
@@ -246,7 +246,7 @@ def _fitted(request: Request, progress: Progress) -> Segmentation:
 
 def _fitted_and_judged(request: Request, progress: Progress) -> Segmentation:
     request.dataset.check()
-    with meanwhile(partial(Trial, request.pipeline, request.dataset.features.checked)) as trial:
+    with meanwhile(partial(ValidationRefits, request.pipeline, request.dataset.features.checked)) as trial:
         automatic = _fitted(request, part(progress, 0, 0.7))
         progress(0.7, "Checking whether the clusters are real")
         return replace(automatic, verdict=automatic.judge(part(progress, 0.7, 1), trial.result()))

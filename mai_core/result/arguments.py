@@ -13,22 +13,22 @@ from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.progress import Progress, part, silent
 from mai_core.clustering.base import Grouping
 from mai_core.data.choices import Choices, check_row_scaling, chosen_dataset, notes_on_guesses
+from mai_core.data.columns.roles import Guess, find_column, guess_roles
 from mai_core.data.dataset import Dataset
 from mai_core.data.estimator import Names, Orders, Weights, as_names, as_orders
 from mai_core.data.examples import Example, Examples, examples_from, parse_rows
 from mai_core.data.kinds.registry import added_kinds
-from mai_core.data.roles import Guess, find_column, guess_roles
 from mai_core.data.text.pretrained import pretrained_for
-from mai_core.pipeline.least_size import checked_size
+from mai_core.pipeline.min_size import checked_size
+from mai_core.pipeline.pipeline import MAX_CLUSTERS, Pipeline
 from mai_core.pipeline.registry import METHODS
-from mai_core.pipeline.request import Request
 from mai_core.pipeline.segmentation import Edit
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.steering import lesson_for
-from mai_core.pipeline.steps import MOST_CLUSTERS, Pipeline
 from mai_core.reading.source import Source, read_source
 from mai_core.reading.table import Dialect, Table
-from mai_core.result import flags
+from mai_core.request import flags
+from mai_core.request.request import Request
 from mai_core.result.steps import StepArguments
 
 UNNAMED = "table"  # what a table is called if it came from no file
@@ -108,8 +108,8 @@ class Arguments:
             settings = replace(settings, random_state=self.seed)
         k = self.k
         if isinstance(k, range):
-            if not k or k.step != 1 or k[0] < 2 or k[-1] > MOST_CLUSTERS:
-                raise InputError(f"A range of k rises by 1, within 2 to {MOST_CLUSTERS}, unlike {quote(k)}.")
+            if not k or k.step != 1 or k[0] < 2 or k[-1] > MAX_CLUSTERS:
+                raise InputError(f"A range of k rises by 1, within 2 to {MAX_CLUSTERS}, unlike {quote(k)}.")
             k = None
         grouping = Grouping(self.algorithm, k, self.eps, self.min_rows, checked_size(self.min_size))
         pipeline = Pipeline(self.method, settings, grouping)

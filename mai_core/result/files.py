@@ -13,18 +13,18 @@ from mai_core.base.sampling import chunks
 from mai_core.data.logs.ids import Ids
 from mai_core.data.logs.rolling import at_rows
 from mai_core.data.logs.steps import Prepared
-from mai_core.explain.maps import Map, place
-from mai_core.explain.scores import MIN_AGREEMENT
+from mai_core.explain.rules.scores import MIN_AGREEMENT
 from mai_core.export.model_alone import model_alone
 from mai_core.export.rows import rows_as_bytes, write_csv
 from mai_core.export.sql import sql_select
+from mai_core.maps.tsne import Map, place
 from mai_core.project.file import project_bytes
 from mai_core.reading.table import Table
 from mai_core.representations.base import vector_width
 from mai_core.result.answer import Answer
 from mai_core.result.repeating import python_snippet
 
-MOST_VECTOR_CELLS = 20_000_000
+MAX_VECTOR_CELLS = 20_000_000
 CELLS_TO_PLACE_A_ROW = 100
 
 
@@ -123,7 +123,7 @@ def _positions(answer: Answer, drawn: Map, progress: Progress) -> np.ndarray:
 
 def vectors_fit(answer: Answer) -> bool:
     """Whether every row's whole vector is small enough for one file."""
-    return len(answer.dataset) * vector_width(answer.segmentation.embedding.model) <= MOST_VECTOR_CELLS
+    return len(answer.dataset) * vector_width(answer.segmentation.embedding.model) <= MAX_VECTOR_CELLS
 
 
 def embedding_file(answer: Answer, form: str, progress: Progress = silent) -> bytes:

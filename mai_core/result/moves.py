@@ -4,12 +4,12 @@ from dataclasses import replace
 from datetime import date
 
 from mai_core.base.progress import Progress, part, silent
-from mai_core.explain.changes import changes_of
-from mai_core.explain.move_story import MoveStory
-from mai_core.pipeline.moves import Wave, moves_between
-from mai_core.pipeline.new_rows import Assigned
-from mai_core.pipeline.periods import period_warnings, undated_notes, waves_around
 from mai_core.pipeline.segmentation import Segmentation
+from mai_core.scoring.changes import changes_of
+from mai_core.scoring.move_story import MoveStory
+from mai_core.scoring.moves import Wave, moves_between
+from mai_core.scoring.new_rows import Assigned
+from mai_core.scoring.periods import period_warnings, undated_notes, waves_around
 
 
 def moves_to(

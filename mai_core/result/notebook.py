@@ -3,7 +3,7 @@
 from html import escape
 from pathlib import Path
 
-from mai_core.explain.cards import cards_of
+from mai_core.explain.profiles.cards import cards_of
 from mai_core.export.cards import cards_html
 from mai_core.figures.svg import map_svg
 from mai_core.pipeline.names import cluster_title
@@ -11,7 +11,7 @@ from mai_core.result.answer import Answer
 from mai_core.result.notes import cluster_warnings
 from mai_core.result.summary import headline, verdict_reasons
 
-MOST_CARDS = 12
+MAX_CARDS = 12
 
 
 def notebook_html(answer: Answer) -> str:
@@ -42,9 +42,9 @@ def _cards_and_map(answer: Answer) -> str:
     segmentation = answer.segmentation
     profiles = answer.profiles().clusters
     warnings = "".join(f'<p class="verdict weak">{escape(warning)}</p>' for warning in cluster_warnings(answer))
-    cards = cards_html(answer.dataset, cards_of(answer.profiles())[:MOST_CARDS], answer.names)
-    if len(profiles) > MOST_CARDS:
-        cards += f'<p class="quiet">And {len(profiles) - MOST_CARDS} more, which summary() lists.</p>'
+    cards = cards_html(answer.dataset, cards_of(answer.profiles())[:MAX_CARDS], answer.names)
+    if len(profiles) > MAX_CARDS:
+        cards += f'<p class="quiet">And {len(profiles) - MAX_CARDS} more, which summary() lists.</p>'
     picture = map_svg(answer.map().positions, segmentation.labels[answer.dataset.map_rows], answer.names)
     words = f"Like rows lie close together ({answer.map().faithfulness}). plot() gives a map to explore."
     caption = f'<figcaption class="quiet">{words}</figcaption>'

@@ -12,15 +12,14 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.files import FilePath, atomic_file, check_output
-from mai_core.data.logs.lines import iso_day
 from mai_core.data.logs.new_files import Batch
 from mai_core.data.logs.steps import steps_of
+from mai_core.data.logs.transactions import iso_day
 from mai_core.data.numbers import to_dates
-from mai_core.explain.profile_table import profile_table
-from mai_core.explain.scores import MIN_AGREEMENT
+from mai_core.explain.profiles.table import profile_table
+from mai_core.explain.rules.scores import MIN_AGREEMENT
 from mai_core.export.rows import native_cells, with_results
 from mai_core.pipeline.names import cluster_name, cluster_title
-from mai_core.pipeline.new_rows import assign_rows
 from mai_core.pipeline.verdict import Verdict
 from mai_core.project.contents import Project
 from mai_core.project.file import write_project
@@ -32,6 +31,7 @@ from mai_core.result.arguments import checked_edit
 from mai_core.result.notes import all_notes
 from mai_core.result.steps import name_of_details
 from mai_core.result.summary import as_text, description, headline
+from mai_core.scoring.new_rows import assign_rows
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -128,7 +128,7 @@ class Result:
         """The figures of every clustered and described column, for the whole table and for each cluster.
 
         It is indexed by column and figure: a number has its median and mean, a rating its mean and top-two share, and
-        a category each value's share. Nothing is withheld here, unlike in the report and the workbook.
+        a category each value's share. Nothing is suppressed here, unlike in the report and the workbook.
         """
         profiles = self._answer.profiles()
         lines = profile_table(profiles)

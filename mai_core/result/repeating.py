@@ -8,18 +8,18 @@ from typing import Any
 
 from mai_core.base.errors import InputError
 from mai_core.clustering.base import Grouping
-from mai_core.data.automatic import turned_off
+from mai_core.data.automatic.choices import turned_off
+from mai_core.data.columns.roles import Guess, guess_roles
+from mai_core.data.columns.specs import ColumnSpec
 from mai_core.data.dataset import Dataset
 from mai_core.data.filters import Condition
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.logs.steps import steps_of
-from mai_core.data.roles import Guess, guess_roles
 from mai_core.data.samples import file_of
-from mai_core.data.specs import ColumnSpec
-from mai_core.pipeline.request import Request
-from mai_core.pipeline.steps import Pipeline
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.reading.table import Dialect
-from mai_core.result import flags
+from mai_core.request import flags
+from mai_core.request.request import Request
 from mai_core.result.steps import step_keywords
 
 Guesses = Mapping[str, Guess]

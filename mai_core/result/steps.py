@@ -8,16 +8,16 @@ from typing import Any
 
 from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress, part, silent
+from mai_core.data.columns.roles import find_column
 from mai_core.data.logs.guessing import guess_roll_up
 from mai_core.data.logs.joining import joined
-from mai_core.data.logs.lines import iso_day
 from mai_core.data.logs.rolling import rolled_up
 from mai_core.data.logs.steps import RollUp, Steps
-from mai_core.data.roles import find_column
-from mai_core.reading.gaps import spelling_key
+from mai_core.data.logs.transactions import iso_day
 from mai_core.reading.source import Source, read_source
 from mai_core.reading.table import Table
-from mai_core.result import flags
+from mai_core.reading.values.missing import spelling_key
+from mai_core.request import flags
 
 UNNAMED_DETAILS = "the joined table"
 

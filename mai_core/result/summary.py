@@ -5,8 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from mai_core.base.errors import count, quote
-from mai_core.explain.cards import cards_of
-from mai_core.explain.profiles import Profile
+from mai_core.explain.profiles.cards import cards_of
+from mai_core.explain.profiles.clusters import Profile
 from mai_core.explain.wording import share_text
 from mai_core.pipeline.names import cluster_name
 from mai_core.pipeline.registry import METHODS

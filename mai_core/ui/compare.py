@@ -12,12 +12,12 @@ from mai_core.explain.ranking import agreement_table, centres_sentence, differen
 from mai_core.figures.scores import agreement_grid, method_bars, paired_bars
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.settings import BOUNDS
-from mai_core.ui import widgets
-from mai_core.ui.charts import chart, figures_table
-from mai_core.ui.session import PHONE, screen_width
-from mai_core.ui.waiting import watch
+from mai_core.ui.common import widgets
+from mai_core.ui.common.charts import chart, figures_table
+from mai_core.ui.common.session import PHONE, screen_width
+from mai_core.ui.common.waiting import watch
 from mai_core.workspace.analysis import Analysis
-from mai_core.workspace.state import Workspace
+from mai_core.workspace.workspace import Workspace
 
 
 def chosen_methods(ws: Workspace, algorithm: str) -> list[str]:

@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mai_core.base.errors import count, quote_some
+from mai_core.base.jobs import Job
 from mai_core.data.dataset import Dataset
 from mai_core.explain.lessons import (
     Classroom,
@@ -17,21 +18,20 @@ from mai_core.explain.lessons import (
     plain_row,
     recipe_outcome,
 )
-from mai_core.explain.maps import replay_frames
 from mai_core.figures.lessons import coupled_matrix, density_curves, plain_bars, similarity_grid, triplet_bars
 from mai_core.figures.maps import Panel, map_grid
 from mai_core.figures.replay import replay
+from mai_core.maps.tsne import replay_frames
 from mai_core.representations.coupling import one_kind_note
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.ui import controls, widgets
-from mai_core.ui.charts import chart, colour_box, colouring, maps_across, sample_caption, show_rows
-from mai_core.ui.text import safe
-from mai_core.ui.waiting import has_run, ready, show_failure, watch
-from mai_core.workspace.jobs import Job
-from mai_core.workspace.results import Key
-from mai_core.workspace.state import Workspace
+from mai_core.ui.common import controls, widgets
+from mai_core.ui.common.charts import chart, colour_box, colouring, maps_across, sample_caption, show_rows
+from mai_core.ui.common.text import safe
+from mai_core.ui.common.waiting import has_run, ready, show_failure, watch
+from mai_core.workspace.cache import Key
+from mai_core.workspace.workspace import Workspace
 
-MOST_FRAMES = 16
+MAX_FRAMES = 16
 
 
 def _row_box(ws: Workspace, dataset: Dataset) -> int:
@@ -202,7 +202,7 @@ def replay_step(ws: Workspace, dataset: Dataset) -> None:
         picture.button("Train and record it", on_click=ws.training.resume, type="primary")
         return
     recorded = list(run.snapshots)
-    steps = [recorded[at] for at in np.unique(np.linspace(0, len(recorded) - 1, MOST_FRAMES).round().astype(int))]
+    steps = [recorded[at] for at in np.unique(np.linspace(0, len(recorded) - 1, MAX_FRAMES).round().astype(int))]
     with words:
         column = colour_box(ws.view.replay_colour, run.dataset)
         hint = "The principal axes show whole groups moving apart. t-SNE shows close neighbours, which change less."

@@ -8,15 +8,15 @@ from contextvars import ContextVar
 import streamlit as st
 
 from mai_core.base.errors import InputError
-from mai_core.ui import widgets
-from mai_core.ui.downloads import download_tray
-from mai_core.ui.navigation import PageEnd, go_button
-from mai_core.ui.session import current_tab, talk_to_browser
+from mai_core.ui.common import widgets
+from mai_core.ui.common.downloads import download_tray
+from mai_core.ui.common.navigation import PageEnd, go_button
+from mai_core.ui.common.session import current_tab, talk_to_browser
+from mai_core.ui.common.text import safe
+from mai_core.ui.common.undo import turn_progress, undo_bar
+from mai_core.ui.common.waiting import keep_waiting
 from mai_core.ui.start import run_app
-from mai_core.ui.text import safe
-from mai_core.ui.undo import turn_progress, undo_bar
-from mai_core.ui.waiting import keep_waiting
-from mai_core.workspace.tab import Tab
+from mai_core.workspace.server.tab import Tab
 
 _inside_shell = ContextVar("inside_shell", default=False)
 

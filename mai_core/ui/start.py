@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from mai_core.ui.navigation import current_page, go_if_asked
+from mai_core.ui.common.navigation import current_page, go_if_asked
 
 HERE = Path(__file__).parent
 

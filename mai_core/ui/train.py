@@ -10,21 +10,21 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mai_core.base.errors import InputError
+from mai_core.base.jobs import Job
 from mai_core.evaluation.scores import rows_moved
 from mai_core.explain.balance import trained_category_share
 from mai_core.explain.wording import percent
 from mai_core.figures.training import curves
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.ui.charts import chart
-from mai_core.ui.text import safe
-from mai_core.ui.waiting import QUICK, status, watch
+from mai_core.ui.common.charts import chart
+from mai_core.ui.common.text import safe
+from mai_core.ui.common.waiting import QUICK, status, watch
 from mai_core.workspace.analysis import Analysis
-from mai_core.workspace.jobs import Job
-from mai_core.workspace.results import Key
-from mai_core.workspace.run import Run
-from mai_core.workspace.state import Workspace
+from mai_core.workspace.cache import Key
+from mai_core.workspace.training.run import Run
+from mai_core.workspace.workspace import Workspace
 
-QUICK_RUN, MOST_WAIT = 2.0, 2.5  # seconds
+QUICK_RUN, MAX_WAIT = 2.0, 2.5  # seconds
 MINOR_SHARE = 0.25  # up to which the advice is to give the categories more say
 
 
@@ -41,7 +41,7 @@ def wait_if_quick(ws: Workspace) -> None:
         and ws.run.until == earlier.until
     ):
         return
-    deadline = time.monotonic() + MOST_WAIT
+    deadline = time.monotonic() + MAX_WAIT
 
     def in_time(job: Job[Any]) -> bool:
         return job.wait(deadline - time.monotonic()) and job.done

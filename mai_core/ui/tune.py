@@ -6,14 +6,14 @@ import streamlit as st
 
 from mai_core.figures.maps import map_grid
 from mai_core.figures.training import Curve, curves, sweep_grid
-from mai_core.ui import widgets
-from mai_core.ui.charts import chart, colour_box, colouring, maps_across
-from mai_core.ui.controls import TITLES, k_box
-from mai_core.ui.maps import map_caption, map_controls, panel_of, watch_twins, with_twin
-from mai_core.ui.waiting import keep_waiting, show_failure, status, watch
-from mai_core.workspace.run import Run
-from mai_core.workspace.state import Workspace
-from mai_core.workspace.sweep import AXES, Sweep, axes_that_act
+from mai_core.ui.common import widgets
+from mai_core.ui.common.charts import chart, colour_box, colouring, maps_across
+from mai_core.ui.common.controls import TITLES, k_box
+from mai_core.ui.common.waiting import keep_waiting, show_failure, status, watch
+from mai_core.ui.map.linked import map_caption, map_controls, panel_of, watch_twins, with_twin
+from mai_core.workspace.training.run import Run
+from mai_core.workspace.training.sweep import AXES, Sweep, axes_that_act
+from mai_core.workspace.workspace import Workspace
 
 SEED_COUNTS = [1, 2, 3, 5]
 

@@ -6,27 +6,27 @@ from functools import partial
 
 import numpy as np
 
+from mai_core.base.jobs import Job, Result
 from mai_core.base.progress import Progress, part
 from mai_core.clustering.base import Partition
-from mai_core.explain.dendrogram import Dendrogram, dendrogram_of
-from mai_core.explain.maps import USUAL_SCALE, Map
-from mai_core.explain.naming import with_suggested_names
-from mai_core.explain.profiles import Profiles
-from mai_core.explain.scores import Scores
-from mai_core.explain.tree import Tree
+from mai_core.explain.profiles.clusters import Profiles
+from mai_core.explain.profiles.dendrogram import Dendrogram, dendrogram_of
+from mai_core.explain.profiles.naming import with_suggested_names
+from mai_core.explain.rules.scores import Scores
+from mai_core.explain.rules.tree import Tree
+from mai_core.maps.tsne import USUAL_SCALE, Map
 from mai_core.pipeline.alternatives import Alternative, other_groupings
-from mai_core.pipeline.request import Request
+from mai_core.pipeline.refits import ValidationRefits
 from mai_core.pipeline.segmentation import Edit, Segmentation, segment
 from mai_core.pipeline.steering import edited, group_names, taught
-from mai_core.pipeline.trial import Trial
 from mai_core.pipeline.verdict import Verdict
 from mai_core.project.contents import Entry
 from mai_core.representations.embedding import Embedding
+from mai_core.request.request import Request
 from mai_core.result.answer import Answer
-from mai_core.workspace.jobs import Job, Result
+from mai_core.workspace.cache import Key, Results
 from mai_core.workspace.methods import MethodJobs, at_scale
-from mai_core.workspace.results import Key, Results
-from mai_core.workspace.run import Run
+from mai_core.workspace.training.run import Run
 
 Edits = tuple[Edit, ...]
 
@@ -161,7 +161,7 @@ class Analysis(MethodJobs):
         def work(progress: Progress, automatic: Segmentation) -> Verdict:
             seed = self.asked.settings.random_state
             version = self.key("embedding", self.lead), self.lead, seed, self.dataset.weighting_key
-            refit = partial(Trial, automatic.fitted_pipeline, self.features.checked, part(progress, 0, 0.95))
+            refit = partial(ValidationRefits, automatic.fitted_pipeline, self.features.checked, part(progress, 0, 0.95))
             return automatic.judge(progress, self.results.latest("trial", version, refit))
 
         if known := self.finished("verdict", self.lead):

@@ -2,10 +2,10 @@
 
 from dataclasses import fields, replace
 
+from mai_core.base.jobs import Job
 from mai_core.pipeline.registry import METHODS
 from mai_core.project.contents import Entry, Findings
 from mai_core.workspace.analysis import Analysis
-from mai_core.workspace.jobs import Job
 
 FINDINGS = tuple(field.name for field in fields(Findings))  # the advice comes before what needs its k
 SAVED_KINDS = (*FINDINGS, "segmentation", "verdict", "steered", "taught map")

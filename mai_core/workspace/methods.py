@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mai_core.base.jobs import Job
 from mai_core.base.progress import Progress
 from mai_core.clustering.base import Grouping, Partition
 from mai_core.evaluation.choose_k import KAdvice
@@ -13,17 +14,16 @@ from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.like_for_like import BothWays, ch_both_ways
 from mai_core.evaluation.references import twin_dataset
 from mai_core.evaluation.scores import ami
-from mai_core.explain.maps import USUAL_SCALE, Map, make_map
-from mai_core.pipeline.least_size import LeastSize, checked_size
+from mai_core.maps.tsne import USUAL_SCALE, Map, make_map
+from mai_core.pipeline.min_size import MinSize, checked_size
+from mai_core.pipeline.pipeline import Pipeline, score
 from mai_core.pipeline.registry import METHODS
-from mai_core.pipeline.request import Request
-from mai_core.pipeline.steps import Pipeline, score
 from mai_core.pipeline.verdict import Standing, standing
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import with_output
-from mai_core.workspace.jobs import Job
-from mai_core.workspace.results import Key, Results
-from mai_core.workspace.run import Run
+from mai_core.request.request import Request
+from mai_core.workspace.cache import Key, Results
+from mai_core.workspace.training.run import Run
 
 OF_VECTORS = ("embedding", "map")  # kinds of result that no clustering changes
 OF_THE_LABEL = ("scores", "ch", "summary")  # and those that the label changes
@@ -135,7 +135,7 @@ class MethodJobs:
             settings = self.asked.as_trained(self.model).settings
         grouping = self._shared_grouping
         if grouping.min_size:  # as a share, since the twin has fewer rows and no survey weight
-            share = LeastSize.of(grouping.min_size, self.features).share
+            share = MinSize.of(grouping.min_size, self.features).share
             grouping = replace(grouping, min_size=checked_size(f"{100 * share:.9f}%"))
         pipeline = Pipeline(self.lead, settings, grouping)
         return MethodJobs(self.results, Request(twin, pipeline), None)

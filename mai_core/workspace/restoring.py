@@ -5,18 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mai_core.base.errors import InputError
+from mai_core.data.columns.specs import Specs
 from mai_core.data.dataset import Dataset
 from mai_core.data.filters import RowFilter
 from mai_core.data.logs.steps import steps_of
-from mai_core.data.specs import Specs
-from mai_core.pipeline.request import Request
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.steering import with_room_for
 from mai_core.project.autosave import SavedChoices
 from mai_core.project.contents import Entry
+from mai_core.request.request import Request
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.entries import entry_of, hold_entry
-from mai_core.workspace.state import Workspace
+from mai_core.workspace.workspace import Workspace
 
 
 def restore(ws: Workspace, entries: Sequence[Entry]) -> None:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from mai_core.pipeline.steering import group_names
 from mai_core.workspace.analysis import Analysis, Edits
-from mai_core.workspace.state import Workspace
-from mai_core.workspace.view import EditedClusters
+from mai_core.workspace.state.view import EditedClusters
+from mai_core.workspace.workspace import Workspace
 
 
 def edits_set_aside(ws: Workspace, analysis: Analysis) -> Edits:

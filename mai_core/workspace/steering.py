@@ -11,13 +11,13 @@ from mai_core.data.examples import Example, Examples
 from mai_core.pipeline.alternatives import Alternative, with_weights
 from mai_core.pipeline.segmentation import Edit, Segmentation
 from mai_core.pipeline.steering import group_names, taught_names, with_groups_renamed
-from mai_core.reading.gaps import spelling_key, tidy
+from mai_core.reading.values.missing import spelling_key, tidy
 from mai_core.workspace import restoring
 from mai_core.workspace.analysis import Analysis
-from mai_core.workspace.state import Workspace
+from mai_core.workspace.workspace import Workspace
 
-MOST_KEPT = 12
-FEWEST_GROUPS = 2  # with fewer, examples teach nothing yet
+MAX_KEPT = 12
+MIN_GROUPS = 2  # with fewer, examples teach nothing yet
 
 
 def teach(ws: Workspace, rows: Iterable[int], name: str) -> None:
@@ -44,8 +44,8 @@ def _set_examples(ws: Workspace, words: str, examples: Examples) -> None:
     pipeline = ws.decisions.request.pipeline
     before = len(group_names(ws.examples))
     after = len(group_names(examples))
-    if after >= FEWEST_GROUPS and after != before:
-        further = (pipeline.grouping.k or 0) - before if before >= FEWEST_GROUPS else 0
+    if after >= MIN_GROUPS and after != before:
+        further = (pipeline.grouping.k or 0) - before if before >= MIN_GROUPS else 0
         pipeline = pipeline.with_k(after + further if further > 0 else None)
     ws.decisions.decide(words, examples=examples, pipeline=pipeline)
 
@@ -117,12 +117,12 @@ def adopt_alternative(ws: Workspace, analysis: Analysis, offer: Alternative) -> 
 def keep(ws: Workspace, analysis: Analysis, title: str) -> None:
     """Keep the present clusters under this title, or else under a numbered one."""
     kept = ws.decisions.now.kept
-    numbered = (f"Segmentation {number}" for number in range(1, MOST_KEPT + 2))
+    numbered = (f"Segmentation {number}" for number in range(1, MAX_KEPT + 2))
     title = tidy(title) or next(free for free in numbered if free not in kept)
     if title in kept:
         raise InputError(f"A segmentation is kept as {quote(title)} already. Choose another name, or remove that one.")
-    if len(kept) >= MOST_KEPT:
-        raise InputError(f"At most {MOST_KEPT} segmentations can be kept. Remove one first.")
+    if len(kept) >= MAX_KEPT:
+        raise InputError(f"At most {MAX_KEPT} segmentations can be kept. Remove one first.")
     entry = ws.answer(analysis).entry()
     entry = replace(entry, findings={analysis.lead: entry.findings[analysis.lead]}, title=title)
     ws.decisions.decide(f"keeping {quote(title)}", kept={**kept, title: entry})

@@ -3,11 +3,11 @@
 from functools import partial
 
 from mai_core.base.errors import InputError, quote
+from mai_core.base.jobs import Job
 from mai_core.base.progress import Progress
 from mai_core.data.text.model_files import offered_models
 from mai_core.data.text.pretrained import pretrained_for
-from mai_core.workspace.jobs import Job
-from mai_core.workspace.state import Workspace
+from mai_core.workspace.workspace import Workspace
 
 BUILT_IN = ""  # in place of a model's name
 

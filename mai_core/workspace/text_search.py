@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from mai_core.data.dataset import Dataset
 from mai_core.data.text.prose import UNSPACED, is_prose
 from mai_core.data.text.words import distinct_texts
-from mai_core.explain.mentions import WORD_SEPARATORS
+from mai_core.explain.kinds.mentions import WORD_SEPARATORS
 
 SEPARATOR = f"[ {re.escape(WORD_SEPARATORS)}]"  # as on the cards, so that their shares and the search's agree
 

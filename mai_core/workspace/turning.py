@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from mai_core.base.errors import InputError, quote
+from mai_core.base.jobs import Job
 from mai_core.base.progress import Progress, part, silent
 from mai_core.reading.source import read_source
+from mai_core.request.plans import Join, Plan
 from mai_core.workspace import restoring
-from mai_core.workspace.decisions import Decisions
-from mai_core.workspace.jobs import Job
-from mai_core.workspace.loading import Loaded, Upload, loaded_by_plan
-from mai_core.workspace.plans import Join, Plan
-from mai_core.workspace.state import Workspace
-from mai_core.workspace.trail import Place, Trail
-from mai_core.workspace.visitor import Visitor
+from mai_core.workspace.server.visitor import Visitor
+from mai_core.workspace.state.decisions import Decisions
+from mai_core.workspace.state.loading import Loaded, Upload, loaded_by_plan
+from mai_core.workspace.state.trail import Place, Trail
+from mai_core.workspace.workspace import Workspace
 
 ROLLING_UP = "rolling up"
 Reached = tuple[Workspace, str]  # with a warning if part of its saved work was damaged

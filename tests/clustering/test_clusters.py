@@ -6,8 +6,8 @@ from sklearn.cluster import HDBSCAN
 from mai_core.clustering.base import Grouping
 from mai_core.data.features import Features
 from mai_core.evaluation.scores import agreement
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import ALGORITHMS
-from mai_core.pipeline.steps import Pipeline
 
 GROUPS = np.repeat([0, 1, 2], [150, 100, 50])
 BLOBS = np.random.default_rng(0).normal(size=(300, 3)) + 20 * np.eye(3)[GROUPS]

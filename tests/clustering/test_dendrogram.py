@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from mai_core import cluster
-from mai_core.explain.dendrogram import dendrogram_of
+from mai_core.explain.profiles.dendrogram import dendrogram_of
 from mai_core.explain.wording import percent
 from mai_core.figures.dendrogram import dendrogram_figure
 

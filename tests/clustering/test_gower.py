@@ -12,10 +12,10 @@ from mai_core import InputError, cluster, load
 from mai_core.cli import main as mai
 from mai_core.clustering.gower import Gower
 from mai_core.clustering.medoids import pam
+from mai_core.data.encoding.scales import Preparation
 from mai_core.data.features import Features
-from mai_core.data.scales import Preparation
 from mai_core.evaluation.scores import ari
-from mai_core.pipeline.steps import Pipeline
+from mai_core.pipeline.pipeline import Pipeline
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 PENGUINS = "sample_data/penguins.csv"

@@ -9,12 +9,12 @@ from mai_core.cli import main as mai
 from mai_core.clustering.base import Grouping
 from mai_core.clustering.density import Hdbscan
 from mai_core.data.features import Features
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
-from mai_core.pipeline.request import Request
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
 from mai_core.project.contents import Entry
+from mai_core.request.request import Request
 from mai_core.result.answer import Answer
 from mai_core.result.public import Result
 from mai_core.result.repeating import python_snippet

@@ -6,8 +6,8 @@ from sklearn.mixture import GaussianMixture
 from benchmarks.planted import Design, as_dataset, designed
 from mai_core.data.features import Features
 from mai_core.evaluation.scores import ami
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.pipeline.steps import Pipeline
 
 
 @pytest.mark.parametrize("method", ["latent-class", "k-prototypes"])

@@ -7,12 +7,12 @@ import pytest
 
 from benchmarks.logs import Shop, planted_log
 from mai_core import InputError, cluster, load, read_table
+from mai_core.data.columns.specs import specs_for
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.guessing import guess_roll_up, repeated_id
 from mai_core.data.logs.joining import joined
 from mai_core.data.logs.rolling import rolled_up
 from mai_core.data.logs.steps import RollUp
-from mai_core.data.specs import specs_for
 from mai_core.evaluation.scores import ari
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

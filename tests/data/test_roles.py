@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from mai_core import InputError, PlainEncoding, read_table
+from mai_core.data.columns.roles import guess_roles, with_roles
+from mai_core.data.columns.specs import specs_for
 from mai_core.data.dataset import Dataset
-from mai_core.data.roles import guess_roles, with_roles
-from mai_core.data.specs import specs_for
 
 
 def dataset(frame, **asked):

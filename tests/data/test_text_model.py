@@ -17,15 +17,15 @@ from mai_core.base.progress import silent
 from mai_core.cli import main
 from mai_core.data.text import model_files, model_runner
 from mai_core.data.text.pretrained import pretrained_for
-from mai_core.pipeline.new_rows import assign_rows
 from mai_core.project.file import read_project
 from mai_core.result.arguments import Arguments
 from mai_core.result.repeating import command_line, python_snippet
-from mai_core.workspace.loading import Upload, load_upload
-from mai_core.workspace.results import Results
-from mai_core.workspace.scheduler import Scheduler
-from mai_core.workspace.state import Workspace
+from mai_core.scoring.new_rows import assign_rows
+from mai_core.workspace.cache import Results
+from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.state.loading import Upload, load_upload
 from mai_core.workspace.text_model import BUILT_IN, choose_text_model
+from mai_core.workspace.workspace import Workspace
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 ANIMALS = ["dog", "cat", "horse", "rabbit", "sheep", "goat", "puppy", "wolf", "tiger", "lion"]

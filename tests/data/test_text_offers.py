@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from mai_core import InputError, cluster, read_table
+from mai_core.data.columns.specs import specs_for
 from mai_core.data.dataset import Dataset
-from mai_core.data.specs import specs_for
 from mai_core.data.text.offers import CODES, FREE_TEXT, text_offer
 from mai_core.data.text.words import LONGEST_TEXT
 

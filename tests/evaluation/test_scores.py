@@ -4,7 +4,7 @@ from sklearn.metrics import calinski_harabasz_score
 
 from mai_core.evaluation.like_for_like import ch_both_ways
 from mai_core.evaluation.scores import ami, calinski_harabasz
-from mai_core.pipeline.steps import Pipeline
+from mai_core.pipeline.pipeline import Pipeline
 
 GROUPS = np.repeat([0, 1, 2], [150, 100, 50])
 BLOBS = np.random.default_rng(0).normal(size=(300, 3)) + 20 * np.eye(3)[GROUPS]

@@ -14,30 +14,30 @@ import pytest
 from scipy.stats import spearmanr
 
 from mai_core.base.records import NUMBER
+from mai_core.data.columns.specs import ColumnSpec
 from mai_core.data.dataset import Dataset
 from mai_core.data.kinds.base import AddedEncoding
 from mai_core.data.kinds.registry import ENCODINGS
-from mai_core.data.specs import ColumnSpec
 from mai_core.evaluation.references import blob, shuffled
 from mai_core.explain.kinds.base import Column, survey_weights
-from mai_core.explain.kinds.parts import Bars, Condition, Difference, Figure, GridCell
+from mai_core.explain.kinds.parts import Bars, Difference, Figure, GridCell, RuleCondition
+from mai_core.explain.kinds.questionnaire import Feature, Question
 from mai_core.explain.kinds.registry import DESCRIPTIONS
-from mai_core.explain.naming import with_suggested_names
-from mai_core.explain.profile_table import profile_table
-from mai_core.explain.profiles import describe, drivers
-from mai_core.explain.questionnaire import Feature, Question
-from mai_core.explain.tree import default_tree, grow_trees
+from mai_core.explain.profiles.clusters import describe, drivers
+from mai_core.explain.profiles.naming import with_suggested_names
+from mai_core.explain.profiles.table import profile_table
+from mai_core.explain.rules.tree import default_tree, grow_trees
 from mai_core.export.model_alone import model_alone
 from mai_core.export.sql import sql_select
 from mai_core.export.workbook import profile_workbook
 from mai_core.figures.clusters import distribution_chart
-from mai_core.pipeline.new_rows import assign_rows
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.pipeline.steps import Pipeline
 from mai_core.project.contents import Entry, Project
 from mai_core.project.file import project_bytes, read_project
 from mai_core.reading.source import read_source
 from mai_core.result.answer import Answer
+from mai_core.scoring.new_rows import assign_rows
 
 IS_EAST = np.arange(120) % 2 == 1
 
@@ -98,8 +98,8 @@ class PointColumn(Column):
         return Bars([np.array([self.average(self.x > 0, members)]) for members in groups], labels=["east"])
 
     def conditions(self, rows):
-        yield Condition("in the east", self.x, operator.gt, 0)
-        yield Condition("in the west", self.x, operator.le, 0)
+        yield RuleCondition("in the east", self.x, operator.gt, 0)
+        yield RuleCondition("in the west", self.x, operator.le, 0)
 
     def tree_features(self, rows, clusters):
         return [Side(self)]

@@ -5,9 +5,9 @@ import pytest
 from mai_core import cluster, load, read_table
 from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.evaluation.scores import agreement
-from mai_core.explain.cards import cards_of
-from mai_core.explain.profile_table import profile_table
-from mai_core.explain.profiles import describe
+from mai_core.explain.profiles.cards import cards_of
+from mai_core.explain.profiles.clusters import describe
+from mai_core.explain.profiles.table import profile_table
 from mai_core.figures.profile_table import profile_html
 
 

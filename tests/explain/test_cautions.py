@@ -4,10 +4,10 @@ import pandas as pd
 from benchmarks.planted import Design, as_dataset, designed, with_gaps
 from mai_core.data.features import Features
 from mai_core.evaluation.scores import agreement
-from mai_core.explain.gap_patterns import gap_warnings
-from mai_core.explain.outliers import find_outliers
+from mai_core.explain.warnings.missing_patterns import gap_warnings
+from mai_core.explain.warnings.outliers import find_outliers
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.pipeline.steps import Pipeline
 
 
 def test_a_cluster_that_is_a_pattern_of_gaps_is_named_and_scattered_gaps_are_not():

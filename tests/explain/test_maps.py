@@ -5,10 +5,10 @@ from sklearn.metrics import silhouette_score
 
 from mai_core.clustering.kmeans import kmeans
 from mai_core.evaluation.scores import agreement
-from mai_core.explain.maps import SCALES, make_map, neighbours_kept, replay_frames
+from mai_core.maps.tsne import SCALES, make_map, neighbours_kept, replay_frames
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
 
 GROUPS = np.repeat([0, 1, 2], [150, 100, 50])
 BLOBS = np.random.default_rng(0).normal(size=(300, 3)) + 20 * np.eye(3)[GROUPS]

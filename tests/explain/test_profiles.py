@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.planted import as_dataset
 from mai_core.data.features import Features
-from mai_core.explain.profiles import cross_table, describe
+from mai_core.explain.profiles.clusters import cross_table, describe
 from mai_core.explain.ranking import who_leads
 
 

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from mai_core import read_table
 from mai_core.data.choices import Choices, chosen_dataset
-from mai_core.explain.naming import with_suggested_names
-from mai_core.explain.profile_table import profile_table
-from mai_core.explain.profiles import describe
+from mai_core.explain.profiles.clusters import describe
+from mai_core.explain.profiles.naming import with_suggested_names
+from mai_core.explain.profiles.table import profile_table
 from mai_core.export.rows import rows_as_bytes
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import edited
-from mai_core.pipeline.steps import Pipeline
-from mai_core.ui.text import safe
+from mai_core.ui.common.text import safe
 
 LEVELS = ["Low", "Medium", "High"]
 BASE = r"(?: \(of ([\d,]+)(?: with a value)?\))?"

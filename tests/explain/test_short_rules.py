@@ -9,7 +9,7 @@ import pytest
 from mai_core import read_table
 from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.explain.columns import columns_of
-from mai_core.explain.rules import NO_RULE, find_rule
+from mai_core.explain.rules.short import NO_RULE, find_rule
 
 
 def rule_for(frame, members, orders=None, **roles):

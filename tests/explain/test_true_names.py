@@ -9,13 +9,13 @@ import pytest
 from mai_core import read_table
 from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.data.samples import manifest
-from mai_core.explain.cards import cards_of
-from mai_core.explain.naming import with_suggested_names, with_suggestions_told_apart
-from mai_core.explain.profiles import describe
+from mai_core.explain.profiles.cards import cards_of
+from mai_core.explain.profiles.clusters import describe
+from mai_core.explain.profiles.naming import with_suggested_names, with_suggestions_told_apart
 from mai_core.explain.wording import tag_text
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import can_split, edited
-from mai_core.pipeline.steps import Pipeline
 from tests.explain.name_reader import NameReader
 
 AGREEMENT = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])

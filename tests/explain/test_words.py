@@ -6,15 +6,15 @@ import pytest
 
 from mai_core import read_table
 from mai_core.data.choices import Choices, chosen_dataset
-from mai_core.explain.cards import cards_of
 from mai_core.explain.columns import columns_of
-from mai_core.explain.contrasts import contrasts
-from mai_core.explain.naming import with_suggested_names
-from mai_core.explain.profile_table import profile_table
-from mai_core.explain.profiles import describe, drivers
-from mai_core.explain.tree import default_tree, grow_trees
+from mai_core.explain.profiles.cards import cards_of
+from mai_core.explain.profiles.clusters import describe, drivers
+from mai_core.explain.profiles.contrasts import contrasts
+from mai_core.explain.profiles.naming import with_suggested_names
+from mai_core.explain.profiles.table import profile_table
+from mai_core.explain.rules.tree import default_tree, grow_trees
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.pipeline.steps import Pipeline
 
 ROWS = 300
 GROUP = np.arange(ROWS) % 2

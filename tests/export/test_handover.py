@@ -14,18 +14,18 @@ from benchmarks.planted import Design, as_dataset, designed
 from mai_core import read_table
 from mai_core.cli import main
 from mai_core.data.choices import Choices, chosen_dataset
-from mai_core.explain.maps import make_map
-from mai_core.explain.tree import default_tree, grow_trees
+from mai_core.explain.rules.tree import default_tree, grow_trees
 from mai_core.export.html_report import html_report
 from mai_core.export.model_alone import model_alone
 from mai_core.export.workbook import profile_workbook
+from mai_core.maps.tsne import make_map
 from mai_core.pipeline.confidence import confidence_columns
-from mai_core.pipeline.new_rows import assign_rows
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import edited
-from mai_core.pipeline.steps import Pipeline
 from mai_core.project.contents import Entry
 from mai_core.result.answer import Answer
+from mai_core.scoring.new_rows import assign_rows
 
 ODD = 'it\'s "odd"; -- <b>'
 

@@ -68,7 +68,7 @@ def test_shares_that_overlap_are_all_shown_if_none_rests_on_a_few_rows():
 
 
 @pytest.mark.parametrize("few", [2, 98])
-def test_a_few_rows_with_or_without_a_word_are_withheld_with_a_second_share(few):
+def test_a_few_rows_with_or_without_a_word_are_suppressed_with_a_second_share(few):
     assert suppressed_terms([rows(few, 10, 50, 60)], BASES)[0, 1:].sum() >= 2
     assert suppressed_terms([rows(few, 10, 50, 60)], BASES)[0, 1]
 
@@ -77,7 +77,7 @@ def test_a_word_with_a_few_strays_keeps_its_own_segments_share_and_loses_the_tab
     assert suppressed_terms([rows(80, 2, 0, 0)], BASES)[0].tolist() == [True, False, True, False, False]
 
 
-def test_a_phrase_is_withheld_where_its_word_has_only_a_few_rows_more():
+def test_a_phrase_is_suppressed_where_its_word_has_only_a_few_rows_more():
     word, phrase = suppressed_terms([rows(60, 40, 30, 50), rows(58, 20, 10, 10)], BASES)
     assert not word.any()
     assert phrase[1] and phrase.sum() >= 2

@@ -15,15 +15,15 @@ from plotly.offline import get_plotlyjs
 import mai_core
 from mai_core import read_table
 from mai_core.data.choices import Choices, chosen_dataset
-from mai_core.explain.cards import cards_of
-from mai_core.explain.maps import Map
-from mai_core.explain.naming import with_suggested_names
-from mai_core.explain.profile_table import profile_table
+from mai_core.explain.profiles.cards import cards_of
+from mai_core.explain.profiles.naming import with_suggested_names
+from mai_core.explain.profiles.table import profile_table
 from mai_core.export.disclosure.cells import suppressed_cells
 from mai_core.export.html_report import html_report
 from mai_core.export.workbook import profile_workbook
+from mai_core.maps.tsne import Map
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.pipeline.steps import Pipeline
 from mai_core.project.contents import Entry
 from mai_core.result.answer import Answer
 
@@ -53,10 +53,10 @@ def people(rows):
     return pd.DataFrame({"age": rng.normal(40, 9, rows).round(1), "salary": rng.normal(50_000, 9_000, rows).round()})
 
 
-def can_be_worked_out(cells, counts, withheld, signs=1):
+def can_be_worked_out(cells, counts, suppressed, signs=1):
     """Whether the sum of these cells follows from the published cells and totals, by linear algebra alone."""
     places = np.arange(counts[:, 1:].size).reshape(len(counts), -1)
-    known = [[place] for place in places[~withheld[:, 1:]]] + list(places.T) + list(places[~withheld[:, 0]])
+    known = [[place] for place in places[~suppressed[:, 1:]]] + list(places.T) + list(places[~suppressed[:, 0]])
     equations = np.array([np.isin(places.ravel(), summed) for summed in known], dtype=float)
     wanted = np.zeros(places.size)
     wanted[[places[cell] for cell in cells]] = signs
@@ -69,12 +69,12 @@ def test_no_sum_of_a_few_rows_follows_from_what_is_published(seed):
     cells = rng.choice([0, 1, 1, 2, 4, 6, 30], (rng.integers(2, 5), rng.integers(2, 5)))
     cells[0] += 5 * (cells.sum(axis=0) < 5)
     counts = np.column_stack([cells.sum(axis=1), cells])
-    withheld = suppressed_cells(counts, np.zeros(counts.shape, dtype=bool), rng.uniform(1, 5, counts.shape))
+    suppressed = suppressed_cells(counts, np.zeros(counts.shape, dtype=bool), rng.uniform(1, 5, counts.shape))
     small = [tuple(cell) for cell in np.argwhere((cells > 0) & (cells < 5))]
     for chosen in (some for size in (1, 2, 3, 4) for some in combinations(small, size)):
         if sum(cells[cell] for cell in chosen) < 5:
-            assert not can_be_worked_out(chosen, counts, withheld)
-    assert small or not withheld.any()
+            assert not can_be_worked_out(chosen, counts, suppressed)
+    assert small or not suppressed.any()
 
 
 @given(st.integers(0, 10**6))
@@ -83,11 +83,11 @@ def test_no_cell_is_suppressed_that_the_rule_does_not_need(seed):
     cells = rng.choice([0, 1, 3, 6, 9, 30, 40], (rng.integers(2, 4), rng.integers(2, 5)))
     cells[0] += 5 * (cells.sum(axis=0) < 5)
     counts = np.column_stack([cells.sum(axis=1), cells])
-    withheld = suppressed_cells(counts, np.zeros(counts.shape, dtype=bool), rng.uniform(1, 5, counts.shape))
+    suppressed = suppressed_cells(counts, np.zeros(counts.shape, dtype=bool), rng.uniform(1, 5, counts.shape))
     small = [tuple(cell) for cell in np.argwhere((cells > 0) & (cells < 5))]
     sums = [some for size in (1, 2, 3, 4) for some in combinations(small, size) if sum(map(cells.item, some)) < 5]
-    for cell in np.argwhere(withheld & (counts >= 5)):
-        fewer = withheld.copy()
+    for cell in np.argwhere(suppressed & (counts >= 5)):
+        fewer = suppressed.copy()
         fewer[tuple(cell)] = False
         signed = ((chosen, signs) for chosen in sums for signs in product([1, -1], repeat=len(chosen)))
         assert any(can_be_worked_out(chosen, counts, fewer, signs) for chosen, signs in signed)
@@ -120,7 +120,7 @@ def test_the_means_and_counts_do_not_give_back_one_persons_salary(lone):
     assert "987,6" not in text and "9876" not in text
 
 
-def test_rare_answers_in_yes_no_and_ordered_columns_are_withheld():
+def test_rare_answers_in_yes_no_and_ordered_columns_are_suppressed():
     labels = np.arange(120) % 2
     frame = people(120).assign(
         ill=["yes"] * 2 + ["no"] * 118,
@@ -156,8 +156,8 @@ def test_every_figure_is_the_true_one_or_is_marked(seed):
             named = [each.figure for each in view.lines if each.column is line.column and not each.is_about_gaps]
             is_rarer = (~frame["town"].isin(named)).where(frame["town"].notna()).astype(float)
             true = np.array([is_rarer.mean(), *is_rarer.groupby(labels).mean()])
-        assert line.values[~line.withheld] == pytest.approx(true[~line.withheld], nan_ok=True)
-        assert np.isnan(line.values[line.withheld]).all()
+        assert line.values[~line.suppressed] == pytest.approx(true[~line.suppressed], nan_ok=True)
+        assert np.isnan(line.values[line.suppressed]).all()
 
 
 def test_the_overall_share_counts_the_people_of_small_segments():

@@ -14,14 +14,14 @@ from mai_core.clustering.base import Grouping
 from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.data.kinds.ordered import Scale
 from mai_core.evaluation.scores import ami
-from mai_core.explain.answering_style import style_warning
-from mai_core.explain.profiles import describe
+from mai_core.explain.profiles.clusters import describe
+from mai_core.explain.warnings.answering_style import style_warning
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import METHODS
-from mai_core.pipeline.request import Request
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steps import Pipeline
 from mai_core.reading.source import read_table
+from mai_core.request.request import Request
 from mai_core.result.repeating import python_snippet
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]

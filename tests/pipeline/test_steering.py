@@ -17,11 +17,11 @@ from mai_core.evaluation.scores import ami
 from mai_core.explain.questions import rows_to_ask
 from mai_core.export.model_alone import model_alone
 from mai_core.pipeline.alternatives import other_groupings, with_weights
-from mai_core.pipeline.request import Request
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import column_shares, edited, taught
-from mai_core.pipeline.steps import Pipeline
 from mai_core.project.contents import Entry
+from mai_core.request.request import Request
 from mai_core.result.answer import Answer
 from mai_core.result.repeating import python_snippet
 

@@ -9,20 +9,20 @@ import pytest
 
 from mai_core import InputError
 from mai_core.base.records import OneOf, Record
-from mai_core.pipeline.new_rows import assign_rows
 from mai_core.pipeline.registry import vector_methods
 from mai_core.project import archive
 from mai_core.project.autosave import ANSWERS, CHOICES, SOURCE
 from mai_core.project.contents import Project
 from mai_core.project.file import project_bytes, read_project
 from mai_core.project.records import PROJECT
-from mai_core.representations.mai.fitting import Fitting
 from mai_core.representations.mai.recipes import RECIPES
+from mai_core.representations.mai.session import TrainingSession
 from mai_core.result.answer import Answer
 from mai_core.result.files import model_file
-from mai_core.workspace.loading import Upload
+from mai_core.scoring.new_rows import assign_rows
 from mai_core.workspace.restoring import finished_entries
-from mai_core.workspace.scheduler import Scheduler
+from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.state.loading import Upload
 
 SAVED = Path(__file__).parents[1] / "release" / "saved"
 WHOLE = SAVED / "v1-whole.mai"
@@ -78,7 +78,7 @@ def test_a_saved_model_does_not_depend_on_todays_constants(name, monkeypatch):
 
 
 def test_a_project_reopens_whole_without_any_work(monkeypatch, open_file):
-    monkeypatch.delattr(Fitting, "train")
+    monkeypatch.delattr(TrainingSession, "train")
     ws = open_file(WHOLE)
     ws = open_file(Upload("it.mai", project_bytes(Project.of(ws.answer(ws.analysis()).entry()))))
     analysis = ws.analysis()

@@ -11,7 +11,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 import mai_core
 from mai_core import read_table
-from mai_core.data.roles import guess_roles
+from mai_core.data.columns.roles import guess_roles
 from mai_core.reading.formats.workbook import _restore_hours_among_times
 from mai_core.reading.source import read_source
 from mai_core.reading.table import ColumnFormat

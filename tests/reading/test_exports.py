@@ -16,13 +16,13 @@ import pytest
 
 from mai_core import InputError, read_table
 from mai_core.cli import main
+from mai_core.data.columns.roles import guess_roles
+from mai_core.data.columns.specs import specs_for
 from mai_core.data.dataset import Dataset
-from mai_core.data.roles import guess_roles
-from mai_core.data.specs import specs_for
 from mai_core.reading import limits
-from mai_core.reading.scales import recognised_order
 from mai_core.reading.source import read_source
 from mai_core.reading.table import ColumnFormat
+from mai_core.reading.values.scales import recognised_order
 
 EXPORTS = Path(__file__).parents[1] / "exports"
 EXPECTED = json.loads((EXPORTS / "expected.json").read_text(encoding="utf-8"))

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from mai_core import InputError, read_table
-from mai_core.data.roles import guess_roles
+from mai_core.data.columns.roles import guess_roles
 from mai_core.reading.source import read_source
 
 VALUES = np.random.default_rng(0).integers(10, 99, (12, 4)) + 0.5

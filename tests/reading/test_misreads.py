@@ -9,8 +9,8 @@ from dateutil import parser
 
 import mai_core
 from mai_core import read_table
+from mai_core.data.columns.roles import guess_roles
 from mai_core.data.numbers import to_numbers
-from mai_core.data.roles import guess_roles
 from mai_core.reading.formats.statistics_times import time_conversion
 from mai_core.reading.source import read_source
 from mai_core.reading.table import ColumnFormat

@@ -12,7 +12,7 @@ import mai_core
 from mai_core import read_table
 from mai_core.cli import main
 from mai_core.data.choices import Choices, chosen_dataset
-from mai_core.reading import missing_codes
+from mai_core.reading.values import missing_codes
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mai_core import InputError, read_table
-from mai_core.data.roles import guess_roles
+from mai_core.data.columns.roles import guess_roles
 
 WORDS = ["Zürich", "a, b", 'say "hi"', "x;y", "two words", "<b>", "=1+1", "None"]
 ROWS = st.lists(

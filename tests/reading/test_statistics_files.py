@@ -8,9 +8,9 @@ import pyreadstat
 import pytest
 
 from mai_core import InputError, read_table
-from mai_core.reading.columns import without_codes
 from mai_core.reading.source import read_source
 from mai_core.reading.table import ColumnFormat
+from mai_core.reading.values.columns import without_codes
 
 
 @pytest.fixture

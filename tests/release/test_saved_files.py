@@ -10,12 +10,12 @@ import pytest
 
 from mai_core import load
 from mai_core.cli import main
-from mai_core.project.autosave import Shelf
-from mai_core.representations.mai.fitting import Fitting
+from mai_core.project.autosave import AutosaveFolder
+from mai_core.representations.mai.session import TrainingSession
 from mai_core.workspace import steering
-from mai_core.workspace.autosave import Autosave
-from mai_core.workspace.scheduler import Scheduler
-from mai_core.workspace.visitor import Visitor
+from mai_core.workspace.server.autosave import Autosave
+from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.server.visitor import Visitor
 
 SAVED = Path(__file__).parent / "saved"
 THIRD = SAVED / "0.3.0"
@@ -36,9 +36,9 @@ def test_a_saved_file_gives_new_rows_the_clusters_that_it_always_gave(name, rows
 
 def test_an_autosave_of_commit_708a8a0_comes_back_whole_without_training(tmp_path, monkeypatch):
     """It has three taught groups under k = 2, a merge, and a kept segmentation with a split and one typed name."""
-    monkeypatch.delattr(Fitting, "train")
+    monkeypatch.delattr(TrainingSession, "train")
     shutil.copytree(SAVED / "v2-autosave", tmp_path / "shelf")
-    ws, warning = Visitor(Scheduler(), Autosave(Shelf(tmp_path / "shelf"), 1e9)).reopen("work")
+    ws, warning = Visitor(Scheduler(), Autosave(AutosaveFolder(tmp_path / "shelf"), 1e9)).reopen("work")
 
     def on_show():
         answer = ws.answer(ws.analysis())
@@ -73,7 +73,7 @@ def test_a_file_of_version_0_3_opens_whole_and_places_its_rows_as_it_did(name, e
 def test_an_autosave_of_version_0_3_comes_back_whole(tmp_path):
     """It is a rolled-up log under Ward, with a least size and one typed name."""
     shutil.copytree(THIRD / "autosave", tmp_path / "shelf")
-    ws, warning = Visitor(Scheduler(), Autosave(Shelf(tmp_path / "shelf"), 1e9)).reopen("work")
+    ws, warning = Visitor(Scheduler(), Autosave(AutosaveFolder(tmp_path / "shelf"), 1e9)).reopen("work")
     answer = ws.answer(ws.analysis())
     expected = json.loads((THIRD / "autosave" / "expected.json").read_text())
     assert (as_saved(answer.segmentation.labels, answer.names), warning) == (expected, "")

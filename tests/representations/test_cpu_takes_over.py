@@ -10,9 +10,9 @@ from mai_core.cli import main
 from mai_core.pipeline.settings import Settings
 from mai_core.representations import autoencoder
 from mai_core.representations.devices import CPU, Device
-from mai_core.representations.mai import fitting
+from mai_core.representations.mai import session as fitting
 from mai_core.representations.optimiser import Adam
-from mai_core.workspace.run import Run
+from mai_core.workspace.training.run import Run
 
 SMALL = {"steps": 30, "embedding_size": 8}
 

@@ -14,7 +14,8 @@ from mai_core import MAI, InputError
 from mai_core.base.errors import DeviceMemoryError
 from mai_core.representations import devices
 from mai_core.representations.devices import Device, pick_device, using
-from mai_core.representations.mai import fitting, guided
+from mai_core.representations.mai import guided
+from mai_core.representations.mai import session as fitting
 
 
 def test_the_written_gradient_is_autograds():
@@ -36,7 +37,7 @@ def test_the_written_gradient_is_autograds():
 
 
 def test_the_written_adam_is_torchs(mixed):
-    trainer, rng = fitting.Fitting.start(MAI(embedding_size=3), mixed).trainer, np.random.default_rng(0)
+    trainer, rng = fitting.TrainingSession.start(MAI(embedding_size=3), mixed).trainer, np.random.default_rng(0)
     weights = torch.tensor(trainer.flat, requires_grad=True)
     optimiser = torch.optim.Adam([weights], lr=0.02)
     for _ in range(5):
@@ -64,7 +65,7 @@ def test_a_step_has_no_stray_host_tensor_and_reads_nothing_back(mixed, monkeypat
     monkeypatch.setattr(fitting, "pick_device", lambda _: Device("meta"))
     monkeypatch.setattr(guided, "HELD_CELLS", 0)
     monkeypatch.setattr("mai_core.representations.mai.published.seeded_generator", lambda *_: None)
-    trainer = fitting.Fitting.start(
+    trainer = fitting.TrainingSession.start(
         MAI(recipe=recipe, device="cuda", column_weights={columns[0]: 2}), mixed[columns]
     ).trainer
     places = set()

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import norm
 
 from mai_core import FAMD, Autoencoder, CoupledEncoding, PlainEncoding
-from mai_core.data.schema import Schema
+from mai_core.data.encoding.schema import Schema
 from mai_core.evaluation.scores import calinski_harabasz
 from mai_core.representations.base import vector_chunks
 from mai_core.representations.coupling import ProductCoupling

@@ -8,16 +8,16 @@ from benchmarks.planted import Design, designed, two_groupings
 from mai_core import MAI, Autoencoder, InputError, find_clusters
 from mai_core.base.memo import Memo
 from mai_core.clustering.kmeans import kmeans
+from mai_core.data.encoding.scaling import Symmetriser
 from mai_core.data.samples import load_sample
-from mai_core.data.scaling import Symmetriser
 from mai_core.evaluation.scores import agreement, ami
 from mai_core.explain.balance import Balance
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.base import loose
 from mai_core.representations.devices import reported_gpus
-from mai_core.representations.mai.fitting import Fitting
 from mai_core.representations.mai.published import paper_loss
 from mai_core.representations.mai.recipes import RECIPES
+from mai_core.representations.mai.session import TrainingSession
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -160,5 +160,5 @@ def test_shared_work_changes_no_result():
     frame, memo = load_sample("penguins").features.frame, Memo()
     for settings in ({}, {"lam": 0.6}, {"random_state": 1}, {"tau": 1, "embedding_size": 8}):
         model = MAI(steps=10, **settings)
-        Fitting.start(model, frame, memo=memo).train(model, 10)
+        TrainingSession.start(model, frame, memo=memo).train(model, 10)
         np.testing.assert_array_equal(model.transform(frame), MAI(steps=10, **settings).fit_transform(frame))

@@ -15,8 +15,8 @@ import pytest
 from mai_core import InputError, cluster, load
 from mai_core.cli import main
 from mai_core.evaluation.scores import agreement
-from mai_core.pipeline.request import Request
 from mai_core.project.file import read_project, read_project_file
+from mai_core.request.request import Request
 from mai_core.result.repeating import command_line, python_snippet
 
 ROWS = 180

@@ -16,7 +16,7 @@ from mai_core.pipeline.steering import can_split
 from mai_core.project.file import project_bytes
 from mai_core.result.repeating import command_line, python_snippet
 from mai_core.workspace import steering
-from mai_core.workspace.loading import Upload
+from mai_core.workspace.state.loading import Upload
 
 ROWS = 120
 SIZES = ["wee", "fair", "huge"]

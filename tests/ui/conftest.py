@@ -9,11 +9,11 @@ import pytest
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
-from mai_core.explain import maps
+from mai_core.maps import tsne as maps
 from mai_core.pipeline.registry import METHODS
-from mai_core.ui.session import visitors
-from mai_core.workspace.loading import Upload
-from mai_core.workspace.tab import Tab
+from mai_core.ui.common.session import visitors
+from mai_core.workspace.server.tab import Tab
+from mai_core.workspace.state.loading import Upload
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 600  # seconds, enough for the slowest page on a busy machine

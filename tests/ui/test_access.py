@@ -8,10 +8,14 @@ from streamlit import config
 from mai_core import InputError
 from mai_core.data.text import model_files
 from mai_core.data.text.pretrained import Pretrained
-from mai_core.ui import access, data_recent, data_text_model, server, session, token_check
-from mai_core.ui.access import Access
-from mai_core.ui.navigation import PAGES
-from mai_core.workspace.autosave import Recent
+from mai_core.ui.common import session
+from mai_core.ui.common.navigation import PAGES
+from mai_core.ui.data import recent as data_recent
+from mai_core.ui.data import text_model as data_text_model
+from mai_core.ui.server import access, token_check
+from mai_core.ui.server import startup as server
+from mai_core.ui.server.access import Access
+from mai_core.workspace.server.autosave import Recent
 from mai_core.workspace.text_model import choose_text_model
 
 SHARED = Access(is_shared=True)

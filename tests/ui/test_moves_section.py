@@ -7,7 +7,7 @@ import pandas as pd
 
 from mai_core import cluster
 from mai_core.cli import main
-from mai_core.workspace.loading import Upload
+from mai_core.workspace.state.loading import Upload
 
 PLANTED = "46 stayed in their cluster and 10 moved to another. 1 arrived and 3 left."
 

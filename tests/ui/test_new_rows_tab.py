@@ -3,7 +3,7 @@
 import numpy as np
 
 from mai_core import cluster
-from mai_core.workspace.loading import Upload
+from mai_core.workspace.state.loading import Upload
 
 
 def test_the_tab_follows_a_survey_weight_that_is_chosen_after_the_upload(visitor, mixed, tmp_path):

@@ -15,14 +15,14 @@ from streamlit.runtime.state.common import TESTING_KEY
 
 from mai_core import FAMD, InputError
 from mai_core.base.errors import DeviceMemoryError
-from mai_core.explain import maps
 from mai_core.export import rows as export
+from mai_core.maps import tsne as maps
 from mai_core.pipeline.registry import METHODS, PAPER_METHODS, vector_methods
 from mai_core.representations.base import Representation
-from mai_core.representations.mai.fitting import Fitting
-from mai_core.ui import controls
+from mai_core.representations.mai.session import TrainingSession
+from mai_core.ui.common import controls
+from mai_core.ui.common.navigation import PAGES
 from mai_core.ui.learn import STEPS
-from mai_core.ui.navigation import PAGES
 from mai_core.workspace import steering
 
 ROOT = Path(__file__).parents[2]
@@ -74,8 +74,8 @@ def test_looking_around_retrains_and_remaps_nothing(penguins, monkeypatch):
     for page in ("train", "clusters", "compare"):
         penguins.open(page)
     first, work = penguins.ws.settings, []
-    monkeypatch.setattr("mai_core.workspace.training.LIVE_SECONDS", 0)
-    for owner, name in ((Fitting, "__init__"), (Representation, "fit"), (maps, "_tsne")):
+    monkeypatch.setattr("mai_core.workspace.training.trainer.LIVE_SECONDS", 0)
+    for owner, name in ((TrainingSession, "__init__"), (Representation, "fit"), (maps, "_tsne")):
         monkeypatch.setattr(owner, name, lambda *_, name=name, **__: work.append(name))
     penguins.widget("selectbox", "Colour by").set_value("body_mass_g")
     penguins.ws.view.select(np.arange(20))
@@ -129,14 +129,14 @@ def test_users_text_stays_text(visitor, inputs):
 
 
 def test_a_full_gpu_offers_the_cpu(visitor, monkeypatch):
-    start = Fitting.__init__
+    start = TrainingSession.__init__
 
     def only_on_cpu(fitting, model, *arguments, **options):
         if model.device != "cpu":
             raise DeviceMemoryError("The CUDA device ran out of memory.")
         return start(fitting, model, *arguments, **options)
 
-    monkeypatch.setattr(Fitting, "__init__", only_on_cpu)
+    monkeypatch.setattr(TrainingSession, "__init__", only_on_cpu)
     visitor.sample("echo")
     visitor.open("train", errors=1)
     visitor.press("Train on the CPU instead")
@@ -307,7 +307,7 @@ def test_a_map_can_be_rescaled_and_set_beside_its_twin(penguins):
 
 
 def test_any_method_can_be_used_without_training_mai(visitor, monkeypatch):
-    monkeypatch.delattr(Fitting, "train")
+    monkeypatch.delattr(TrainingSession, "train")
     visitor.tab.open_sample("vote")
     assert "needs a trained MAI model" in visitor.open("clusters").info[0].value
     visitor.press("Try category distance")
@@ -346,7 +346,7 @@ def test_a_forgotten_table_is_let_go(penguins, monkeypatch):
 
 @pytest.mark.parametrize("is_quick", [False, True])
 def test_the_dials_say_what_they_do_before_training_and_what_they_did_after(penguins, monkeypatch, is_quick):
-    monkeypatch.setattr("mai_core.workspace.training.LIVE_SECONDS", np.inf if is_quick else 0)
+    monkeypatch.setattr("mai_core.workspace.training.trainer.LIVE_SECONDS", np.inf if is_quick else 0)
 
     def balance(heading):
         return int(re.search(rf"{heading} <b>(\d+)", " ".join(html.proto.body for html in penguins.app.get("html")))[1])
@@ -370,7 +370,7 @@ def test_the_dials_say_what_they_do_before_training_and_what_they_did_after(peng
 
 
 def test_the_categories_share_is_the_trained_models_even_with_every_gate_closed(penguins, monkeypatch):
-    monkeypatch.setattr("mai_core.workspace.training.LIVE_SECONDS", np.inf)
+    monkeypatch.setattr("mai_core.workspace.training.trainer.LIVE_SECONDS", np.inf)
     penguins.open("train")
     for dial, value in (("τ", 2.0), ("λ", 0.0)):
         penguins.widget("select_slider", dial).set_value(value)

@@ -5,7 +5,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from mai_core.workspace.loading import Upload
+from mai_core.workspace.state.loading import Upload
 
 
 @pytest.fixture

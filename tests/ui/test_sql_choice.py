@@ -1,4 +1,4 @@
-from mai_core.ui import handover
+from mai_core.ui.handover import files as handover
 from tests.ui.test_moves_section import downloaded
 
 

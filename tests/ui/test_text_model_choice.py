@@ -1,7 +1,7 @@
 import pytest
 
 from mai_core.data.text.pretrained import Pretrained
-from mai_core.ui import data_text_model
+from mai_core.ui.data import text_model as data_text_model
 
 
 @pytest.fixture

@@ -7,19 +7,19 @@ import sys
 import numpy as np
 import pytest
 
-from mai_core.project.autosave import AutosaveFolder
-from mai_core.representations.mai.fitting import Fitting
+from mai_core.project.autosave import AutosaveRoot
+from mai_core.representations.mai.session import TrainingSession
 from mai_core.workspace import steering
-from mai_core.workspace.autosave import Autosave
-from mai_core.workspace.scheduler import Scheduler
-from mai_core.workspace.tab import Tab
-from mai_core.workspace.visitor import Visitor
-from mai_core.workspace.visitors import Visitors
+from mai_core.workspace.server.autosave import Autosave
+from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.server.tab import Tab
+from mai_core.workspace.server.visitor import Visitor
+from mai_core.workspace.server.visitors import Visitors
 
 
 @pytest.fixture
 def folder(tmp_path):
-    return AutosaveFolder(tmp_path / "autosave")
+    return AutosaveRoot(tmp_path / "autosave")
 
 
 def new_server(folder, token="mine"):
@@ -69,7 +69,7 @@ def test_examples_edits_and_kept_segmentations_come_back(folder, tab, saved):
 def test_the_table_its_choices_and_every_runs_answer_come_back_without_training(folder, tab, saved, monkeypatch):
     found = segmented(saved, lam=0.2)
     tab.visitor.autosave.save(saved)
-    monkeypatch.delattr(Fitting, "train")
+    monkeypatch.delattr(TrainingSession, "train")
     ws = new_server(folder).workspace
     assert (ws.dataset.key, ws.settings, ws.grouping, ws.training.stale) == (
         saved.dataset.key,
@@ -134,9 +134,9 @@ def test_a_damaged_file_warns_and_spares_the_others(folder, saved, part, has_tab
 def test_the_environment_places_it_and_turns_it_off(monkeypatch, tmp_path):
     monkeypatch.setenv("MAI_HOME", str(tmp_path))
     monkeypatch.setenv("MAI_AUTOSAVE_MB", "5")
-    assert AutosaveFolder.from_environment() == AutosaveFolder(tmp_path / "autosave", 5 * 2**20)
+    assert AutosaveRoot.from_environment() == AutosaveRoot(tmp_path / "autosave", 5 * 2**20)
     monkeypatch.setenv("MAI_AUTOSAVE", "off")
-    assert AutosaveFolder.from_environment() is None
+    assert AutosaveRoot.from_environment() is None
 
 
 def test_a_server_that_ends_saves_its_last_change(tmp_path, inputs):
@@ -144,7 +144,9 @@ def test_a_server_that_ends_saves_its_last_change(tmp_path, inputs):
 import sys
 from pathlib import Path
 from mai_core.project.autosave import AutosaveFolder
-from mai_core.workspace import loading, tab, visitors
+from mai_core.workspace.state import loading
+from mai_core.workspace.server import tab
+from mai_core.workspace.server import visitors
 visitors.SAVE_EVERY = 3600
 token, visitor = visitors.Visitors(AutosaveFolder(Path(sys.argv[1]))).visitor(None)
 page = tab.Tab(visitor)
@@ -156,7 +158,7 @@ print(token)
 """
     command = [sys.executable, "-c", server, tmp_path, inputs / "clean.csv"]
     token = subprocess.check_output(command, cwd=inputs.parents[1], text=True).strip()
-    assert new_server(AutosaveFolder(tmp_path), token).workspace.grouping.k == 7
+    assert new_server(AutosaveRoot(tmp_path), token).workspace.grouping.k == 7
 
 
 def test_a_rolled_up_log_comes_back_and_leads_back_to_its_lines(folder, tab, open_file, two_periods, tmp_path):

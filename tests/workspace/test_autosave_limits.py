@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import pytest
 
-from mai_core.project.autosave import AutosaveFolder
-from mai_core.workspace import visitor as visitor_module
-from mai_core.workspace import visitors
-from mai_core.workspace.loading import Upload, load_upload
-from mai_core.workspace.visitors import Visitors
+from mai_core.project.autosave import AutosaveRoot
+from mai_core.workspace.server import visitor as visitor_module
+from mai_core.workspace.server import visitors
+from mai_core.workspace.server.visitors import Visitors
+from mai_core.workspace.state.loading import Upload, load_upload
 
 
 @pytest.fixture(autouse=True)
@@ -36,12 +36,12 @@ def work(inputs):
 
 @pytest.fixture
 def table_bytes(work, tmp_path_factory):
-    _, visitor = Visitors(AutosaveFolder(tmp_path_factory.mktemp("measured"))).visitor(None)
+    _, visitor = Visitors(AutosaveRoot(tmp_path_factory.mktemp("measured"))).visitor(None)
     return visitor.autosave.shelf.size(work(visitor, "a.csv").id)
 
 
 def shared_server(**limits):
-    folder = AutosaveFolder.from_environment()
+    folder = AutosaveRoot.from_environment()
     return Visitors(folder, replace(folder.for_visitors(), **limits))
 
 
@@ -56,18 +56,18 @@ def age(home, days):
 
 def test_the_users_own_work_stays_for_years(work, tmp_path, monkeypatch):
     monkeypatch.setenv("MAI_AUTOSAVE_DAYS", "1")
-    token, visitor = Visitors(AutosaveFolder.from_environment()).visitor(None)
+    token, visitor = Visitors(AutosaveRoot.from_environment()).visitor(None)
     work(visitor, "old.csv")
     age(tmp_path, 1000)
     monkeypatch.setenv("MAI_AUTOSAVE_MB", "0.001")
-    folder = AutosaveFolder.from_environment()
+    folder = AutosaveRoot.from_environment()
     for each in (folder, folder.for_visitors()):
         each.remove_expired()
     assert saved_names(Visitors(folder).visitor(token)[1]) == ["old.csv"]
 
 
 def test_a_full_autosave_says_so_and_saves_once_other_work_is_forgotten(work, table_bytes, tmp_path):
-    _, visitor = Visitors(AutosaveFolder(tmp_path / "autosave", 2.5 * table_bytes)).visitor(None)
+    _, visitor = Visitors(AutosaveRoot(tmp_path / "autosave", 2.5 * table_bytes)).visitor(None)
     first, _, third = (work(visitor, name) for name in ("a.csv", "b.csv", "c.csv"))
     assert saved_names(visitor) == ["a.csv", "b.csv"]
     assert visitor.is_autosave_full and "autosave is full" in visitor.autosave.warnings[third.id]
@@ -77,8 +77,8 @@ def test_a_full_autosave_says_so_and_saves_once_other_work_is_forgotten(work, ta
 
 
 def test_the_users_work_that_did_not_fit_stays_in_memory(work, tmp_path, monkeypatch):
-    monkeypatch.setattr(visitor_module, "MOST_TABLES", 1)
-    server = Visitors(AutosaveFolder(tmp_path / "autosave", 1))
+    monkeypatch.setattr(visitor_module, "MAX_TABLES", 1)
+    server = Visitors(AutosaveRoot(tmp_path / "autosave", 1))
     token, visitor = server.visitor(None)
     tables = [work(visitor, name) for name in ("a.csv", "b.csv", "c.csv")]
     server.tidy(now=math.inf)
@@ -96,7 +96,7 @@ def test_a_shared_server_writes_only_the_hosts_tables(work, tmp_path):
 
 
 def test_a_visitor_still_opens_what_was_saved_for_them_before(work):
-    token, visitor = Visitors(AutosaveFolder.from_environment()).visitor(None)
+    token, visitor = Visitors(AutosaveRoot.from_environment()).visitor(None)
     saved = work(visitor, "earlier.csv")
     _, visitor = shared_server().visitor(token, is_host=False)
     work(visitor, "later.csv")
@@ -127,7 +127,7 @@ def test_only_visitors_work_expires_and_not_what_the_host_saved_as_one(work, tmp
     server.visitor(token, is_host=True)
     for days, theirs in ((29, ["theirs.csv"]), (31, [])):
         age(tmp_path, days)
-        AutosaveFolder.from_environment().for_visitors().remove_expired()
+        AutosaveRoot.from_environment().for_visitors().remove_expired()
         assert (saved_names(visitor), saved_names(host)) == (theirs, ["mine.csv"])
 
 
@@ -135,14 +135,14 @@ def test_empty_visits_push_nobodys_work_out_of_memory(work):
     server = shared_server()
     token, visitor = server.visitor(None, is_host=False)
     work(visitor, "theirs.csv")
-    for _ in range(2 * visitors.MOST_VISITORS):
+    for _ in range(2 * visitors.MAX_VISITORS):
         server.visitor(None, is_host=False)
     server.tidy(now=time.monotonic() + visitors.REST_AFTER + 1)
     assert server.visitor(token, is_host=False)[1] is visitor
 
 
 def test_the_listing_follows_changes(work, tmp_path):
-    _, visitor = Visitors(AutosaveFolder(tmp_path / "autosave")).visitor(None)
+    _, visitor = Visitors(AutosaveRoot(tmp_path / "autosave")).visitor(None)
     ws = work(visitor, "a.csv")
     assert visitor.autosave.listing()[0].name == "a.csv"
     ws.decisions.change(dataset=replace(ws.dataset.with_role("plan", "ignore"), name="b.csv"))

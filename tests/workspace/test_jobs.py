@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import numpy as np
 
 from mai_core.base.errors import InputError
-from mai_core.workspace import scheduler as scheduling
-from mai_core.workspace import visitors
-from mai_core.workspace.jobs import Job
-from mai_core.workspace.results import Results, array_bytes
-from mai_core.workspace.scheduler import Scheduler
-from mai_core.workspace.tab import Tab
+from mai_core.base.jobs import Job
+from mai_core.workspace.cache import Results, array_bytes
+from mai_core.workspace.server import scheduler as scheduling
+from mai_core.workspace.server import visitors
+from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.server.tab import Tab
 
 
 def blocked(scheduler, owner, **options):
@@ -75,7 +75,7 @@ def test_a_failure_reaches_dependants_without_a_traceback():
 
 def test_results_are_bounded(monkeypatch):
     monkeypatch.setattr(Results, "ALWAYS_KEPT", 2)
-    monkeypatch.setattr(Results, "MOST_BYTES", 3000)
+    monkeypatch.setattr(Results, "MAX_BYTES", 3000)
     results = Results(Scheduler(1))
     for key in range(6):
         results.get(key, Job.holding(np.zeros(1000, np.uint8)))
@@ -106,8 +106,8 @@ def test_a_result_is_measured_while_another_thread_adds_to_it():
 
 LEAVE_WITH_JOBS_UNDER_WAY = """
 import threading, time
-from mai_core.workspace.jobs import Job
-from mai_core.workspace.scheduler import Scheduler
+from mai_core.base.jobs import Job
+from mai_core.workspace.server.scheduler import Scheduler
 
 def endless(progress):
     started.set()

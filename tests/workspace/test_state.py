@@ -5,19 +5,20 @@ import numpy as np
 import pytest
 
 from mai_core import MAI, InputError
+from mai_core.base.jobs import Cancelled
 from mai_core.base.progress import silent
 from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.pipeline.names import TypedNames
 from mai_core.pipeline.settings import Settings
 from mai_core.reading.source import read_table
 from mai_core.result.repeating import python_snippet
-from mai_core.workspace import steering, visitor
-from mai_core.workspace.jobs import Cancelled
+from mai_core.workspace import steering
 from mai_core.workspace.links import link_query, read_link
-from mai_core.workspace.loading import Upload
-from mai_core.workspace.run import Run
-from mai_core.workspace.sweep import axes_that_act
-from mai_core.workspace.tab import Tab
+from mai_core.workspace.server import visitor
+from mai_core.workspace.server.tab import Tab
+from mai_core.workspace.state.loading import Upload
+from mai_core.workspace.training.run import Run
+from mai_core.workspace.training.sweep import axes_that_act
 
 
 @pytest.fixture
@@ -86,7 +87,7 @@ def test_two_tabs_keep_their_own_tables(tab, ws):
 
 
 def test_past_the_limit_tables_that_were_only_looked_at_go_first(tab, ws, monkeypatch):
-    monkeypatch.setattr(visitor, "MOST_TABLES", 3)
+    monkeypatch.setattr(visitor, "MAX_TABLES", 3)
     for name in ("echo", "heart", "vote", "crx"):
         tab.open_sample(name)
     assert [kept.loaded.sample for kept in tab.visitor.workspaces] == ["crx", "vote", "penguins"]

@@ -11,10 +11,10 @@ from mai_core.pipeline.steering import can_split, group_names
 from mai_core.project.contents import Project
 from mai_core.project.file import project_bytes
 from mai_core.workspace import steering
-from mai_core.workspace.loading import Upload
-from mai_core.workspace.scheduler import Scheduler
-from mai_core.workspace.tab import Tab
-from mai_core.workspace.visitor import Visitor
+from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.server.tab import Tab
+from mai_core.workspace.server.visitor import Visitor
+from mai_core.workspace.state.loading import Upload
 
 TABLE = designed(Design(rows=90, k=4, apart=4), 0)[0].frame.to_csv(index=False).encode()
 ACTIONS = ["split", "merge", "name", "teach", "undo", "redo", "keep", "k"]

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mai_core.base.records import ARRAY, Record
 from mai_core.clustering.category.measures import MEASURE, Measure
-from mai_core.data.schema import starts
+from mai_core.data.encoding.schema import starts
 
 Learn = Callable[[np.ndarray, np.ndarray], Measure]  # from a tally's counts and members
 

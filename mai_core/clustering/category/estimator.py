@@ -16,10 +16,10 @@ from mai_core.clustering.base import numbers_by_size
 from mai_core.clustering.category.descent import TALLY, Descent, Learn, MarkedRows, Tally, descend
 from mai_core.clustering.category.measures import FIXED, LEARNED, FixedMeasure, WeightedMeasure
 from mai_core.clustering.kmeans import check_k, kmeans
+from mai_core.data.columns.roles import find_column
+from mai_core.data.encoding.scaling import SYMMETRISER, Symmetriser
+from mai_core.data.encoding.schema import Rows, one_hot, starts
 from mai_core.data.estimator import Names, TableEstimator, encode_rows
-from mai_core.data.roles import find_column
-from mai_core.data.scaling import SYMMETRISER, Symmetriser
-from mai_core.data.schema import Rows, one_hot, starts
 
 VOTING_SHARE = 0.85  # with only the better half, a narrow optimum that a few restarts find wins or loses by luck
 VOTING_GAIN = 0.8  # of the best restart's fall in J; without it, a poor but common optimum can win the vote

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from mai_core.base.records import ARRAY, WHOLE, Many, OneOf, Record
-from mai_core.data.schema import starts
+from mai_core.data.encoding.schema import starts
 
 
 def column_totals(values: np.ndarray, sizes: list[int]) -> np.ndarray:

@@ -7,7 +7,7 @@ from mai_core.clustering.category.estimator import CategoryDistanceClustering
 from mai_core.clustering.category.measures import per_cluster
 
 BASES = set("acgtu")
-MOST_DEFINING = 5
+MAX_DEFINING = 5
 
 
 class CategoryViews:
@@ -29,7 +29,7 @@ class CategoryViews:
         overall = self._counts.sum(axis=0) / self._members.sum()
         lines = []
         for cluster, shares in enumerate(self._counts / self._members[:, None]):
-            for at in np.argsort(overall - shares)[:MOST_DEFINING]:
+            for at in np.argsort(overall - shares)[:MAX_DEFINING]:
                 if shares[at] > overall[at]:
                     lines.append((cluster, *self._entries[at], self._weights[cluster, at], shares[at], overall[at]))
         return pd.DataFrame(lines, columns=["Cluster", "Column", "Category", "Weight", "In cluster", "Overall"])

@@ -14,7 +14,7 @@ from mai_core.base.records import Fields
 from mai_core.reading.table import ColumnFormat
 
 if TYPE_CHECKING:
-    from mai_core.data.specs import ColumnSpec
+    from mai_core.data.columns.specs import ColumnSpec
 
 DRIFT_BINS = 8
 

@@ -10,11 +10,11 @@ from mai_core.base.records import TEXT, WHOLE, Many, Record
 from mai_core.data.kinds.base import Encoding
 from mai_core.data.levels import to_levels
 from mai_core.reading import limits
-from mai_core.reading.gaps import spelling_key
+from mai_core.reading.values.missing import spelling_key
 
 GAP = "(gap)"
 POOLED = "(other)"
-MOST_RECURRING = 200  # levels that a column may keep, if each has enough rows
+MAX_RECURRING = 200  # levels that a column may keep, if each has enough rows
 RECURRING_ROWS = 3  # a rarer value cannot show what it goes with
 ROOMY_WIDTH = 1_200  # levels of all the columns together, up to which they keep their recurring values
 
@@ -111,7 +111,7 @@ def fit_categories(columns: list[pd.Series], gap_is_level: bool, keeps_recurring
     crowded = [at for at, categories in enumerate(fitted) if categories.pooled and keeps_recurring]
     spare = ROOMY_WIDTH - sum(len(categories.levels) for categories in fitted)
     for at in crowded:
-        most_recurring = min(limits.MAX_LEVELS + spare // len(crowded), MOST_RECURRING)
+        most_recurring = min(limits.MAX_LEVELS + spare // len(crowded), MAX_RECURRING)
         fitted[at] = Categories.fit(columns[at], gap_is_level, most_recurring)
     return fitted
 

@@ -15,14 +15,14 @@ from mai_core.data.numbers import SECONDS_A_DAY, to_numbers
 from mai_core.reading.table import ColumnFormat
 
 if TYPE_CHECKING:
-    from mai_core.data.specs import ColumnSpec
+    from mai_core.data.columns.specs import ColumnSpec
 
 HOURS = 24
 MONTHS = 12
 DEGREES = 360
 MINUTES_A_DAY = 1_440  # the length of a day, where 14:30 was read as minutes and seconds
 PERIODS = (1e-6, 1e12)  # the shortest and the longest
-LEAST_SPAN = 0.75  # of the period; values that cover less never meet at the ends, and do well as plain numbers
+MIN_SPAN = 0.75  # of the period; values that cover less never meet at the ends, and do well as plain numbers
 SEAMS = 48  # places at which the circle may be cut open
 GOLDEN_STEP = (5**0.5 - 1) / 2  # its multiples fill the unit interval evenly
 
@@ -154,7 +154,7 @@ def _offer_among(cycles: tuple[tuple[str, float, str], ...], words: str, cells: 
         low = cells.min()
         high = cells.max()
         is_one_turn = (low >= 0 and high <= period + 1) or (period == DEGREES and max(-low, high) <= period / 2)
-        if is_one_turn and high - low >= LEAST_SPAN * period:
+        if is_one_turn and high - low >= MIN_SPAN * period:
             return Offer(f"{what}, which wrap around", float(period))
     return None
 

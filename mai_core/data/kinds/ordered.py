@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.records import ARRAY, TEXT, Many, Record
+from mai_core.data.encoding.scales import places
 from mai_core.data.kinds.base import NumberEncoding
-from mai_core.data.scales import places
 
 
 @dataclass

@@ -19,11 +19,11 @@ from mai_core.data.text.words import LONGEST_TEXT, Words, distinct_texts
 from mai_core.reading.table import ColumnFormat
 
 if TYPE_CHECKING:
-    from mai_core.data.specs import ColumnSpec
+    from mai_core.data.columns.specs import ColumnSpec
 
 FIT_ROWS = 5_000
 DIMENSIONS = 30
-LEAST_VARIANCE = 1e-6  # along an axis; less is rounding, which z-scores would blow up
+MIN_VARIANCE = 1e-6  # along an axis; less is rounding, which z-scores would blow up
 REMEMBERED_COLUMNS = 3
 
 
@@ -76,8 +76,8 @@ class Text(AddedEncoding):
         vectors = encoder.vectors(texts[used])[place] if len(used) else encoder.vectors(pd.Index([""]))
         centre = vectors.mean(axis=0)
         axes, variances = principal_axes(vectors - centre, DIMENSIONS)
-        width = max(int((variances > LEAST_VARIANCE).sum()), 1)
-        return cls(encoder, centre, (axes * (variances > LEAST_VARIANCE))[:, :width])
+        width = max(int((variances > MIN_VARIANCE).sum()), 1)
+        return cls(encoder, centre, (axes * (variances > MIN_VARIANCE))[:, :width])
 
     @classmethod
     def offer(cls, cells: pd.Series, written: ColumnFormat) -> Offer | None:
@@ -129,4 +129,4 @@ class Text(AddedEncoding):
     def unusual(self, cells: pd.Series) -> dict[str, np.ndarray]:
         # Such a text has no vector, and so lands where the origin does.
         from_origin = np.abs(self.numbers(cells) + self.centre @ self.axes).max(axis=1)
-        return {"text with no familiar word": from_origin < LEAST_VARIANCE}
+        return {"text with no familiar word": from_origin < MIN_VARIANCE}

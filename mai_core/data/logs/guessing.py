@@ -25,9 +25,9 @@ NOT_THE_TOTAL = re.compile(r"\b(?:tax|vat|discount|freight|shipping|unit|items|q
 QUANTITY = re.compile(r"\b(?:quantity|qty|units|menge)\b")
 PRICE = re.compile(r"\b(?:unit ?price|price|cost|preis|prix|precio)\b")
 
-LEAST_ROWS_AN_ID = 1.2  # fewer are slips in a table that has a row for each
-FEWEST_IDS = 3
-FEWEST_UNDER_LOOSE_NAME = 21  # IDs; fewer are more likely kinds
+MIN_ROWS_AN_ID = 1.2  # fewer are slips in a table that has a row for each
+MIN_IDS = 3
+MIN_UNDER_LOOSE_NAME = 21  # IDs; fewer are more likely kinds
 
 
 def guess_roll_up(log: Table, per: str) -> RollUp:
@@ -46,13 +46,13 @@ def repeated_id(table: Table) -> str | None:
     if steps_of(table).rolling:
         return None
     has_dates = any(table.frame[name].dtype.kind == "M" for name in table.frame)
-    by_likelihood = [(PERSON_ID, FEWEST_IDS), (BARE_PERSON, FEWEST_UNDER_LOOSE_NAME)]
+    by_likelihood = [(PERSON_ID, MIN_IDS), (BARE_PERSON, MIN_UNDER_LOOSE_NAME)]
     if has_dates and not _has_row_for_each_person(table):
-        by_likelihood.append((OTHER_ID, FEWEST_UNDER_LOOSE_NAME))
+        by_likelihood.append((OTHER_ID, MIN_UNDER_LOOSE_NAME))
     for pattern, fewest in by_likelihood:
         for name in table.frame:
             column = table.frame[name]
-            if pattern.fullmatch(_words(name)) and fewest <= column.nunique() <= column.count() / LEAST_ROWS_AN_ID:
+            if pattern.fullmatch(_words(name)) and fewest <= column.nunique() <= column.count() / MIN_ROWS_AN_ID:
                 return name
     return None
 
@@ -69,7 +69,7 @@ def log_note(table: Table, per: str) -> str:
 def _has_row_for_each_person(table: Table) -> bool:
     """Say whether a column such as a customer's ID does not repeat, so that a shop's ID beside it is only a kind."""
     people = [name for name in table.frame if PERSON_ID.fullmatch(_words(name)) and _words(name) != "id"]
-    return any(table.frame[name].nunique() * LEAST_ROWS_AN_ID > table.frame[name].count() for name in people)
+    return any(table.frame[name].nunique() * MIN_ROWS_AN_ID > table.frame[name].count() for name in people)
 
 
 def _amount(numbers: list[str]) -> tuple[str, ...]:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, count, quote
-from mai_core.reading.columns import as_text
-from mai_core.reading.gaps import is_gap_among_numbers
 from mai_core.reading.table import Table
+from mai_core.reading.values.columns import as_text
+from mai_core.reading.values.missing import is_gap_among_numbers
 
 NO_ID = -1
 WHOLE_WITH_POINT = r"^([0-9]+)\.0$"  # as pandas writes whole numbers beside a gap

@@ -8,9 +8,9 @@ from mai_core.base.progress import Progress, part, silent
 from mai_core.data.logs.joining import joined
 from mai_core.data.logs.rolling import rolled_up_like
 from mai_core.data.logs.steps import Joining, Rolling, Steps
-from mai_core.reading.gaps import spelling_key
 from mai_core.reading.source import Source, read_source
 from mai_core.reading.table import ColumnFormat, Dialect, Table
+from mai_core.reading.values.missing import spelling_key
 
 
 @dataclass(frozen=True)

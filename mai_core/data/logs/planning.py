@@ -8,12 +8,12 @@ import pandas as pd
 
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.sampling import sample_rows
+from mai_core.data.columns.roles import CODE_NAME, ID_NAME, KIND_NAME
 from mai_core.data.levels import to_levels
-from mai_core.data.logs.lines import Lines
 from mai_core.data.logs.steps import DROP, Derived
 from mai_core.data.logs.summaries import SUMMARIES, TIMES_OF_DAY
+from mai_core.data.logs.transactions import Transactions
 from mai_core.data.logs.weighting import reliability
-from mai_core.data.roles import CODE_NAME, ID_NAME, KIND_NAME
 from mai_core.reading.table import Table
 
 FOR_NUMBERS = ("mean", "total", "median", "lowest", "highest", "shares", "different", "commonest", "latest", DROP)
@@ -21,10 +21,10 @@ FOR_WORDS = ("shares", "different", "commonest", "latest", DROP)
 FOR_DATES = ("latest", DROP)
 
 STEADY_SHARE = 0.95  # of the IDs with several rows must keep to one value, for a category to be taken as it is
-MOST_SHARES = 12  # of one column
-LEAST_SHARE = 0.01  # of the rows, for a value to get a column
-LEAST_COVERED = 0.25  # of the rows must have one of those values, or the shares say too little
-FEWEST_OWNERS = 5  # must have a value for it to be named, since a column's name reaches the report
+MAX_SHARES = 12  # of one column
+MIN_SHARE = 0.01  # of the rows, for a value to get a column
+MIN_COVERED = 0.25  # of the rows must have one of those values, or the shares say too little
+MIN_OWNERS = 5  # must have a value for it to be named, since a column's name reaches the report
 ONCE_EACH = 0.9  # a column with this many values a row names the rows, and says nothing of their owner
 GLANCED_ROWS = 5_000
 
@@ -34,7 +34,7 @@ def summaries_for(log: Table, name: str) -> tuple[str, ...]:
     return {"f": FOR_NUMBERS, "M": FOR_DATES}.get(log.frame[name].dtype.kind, FOR_WORDS)
 
 
-def chosen_summaries(lines: Lines) -> dict[str, str]:
+def chosen_summaries(lines: Transactions) -> dict[str, str]:
     """Return the summary of each column but the ID, the date and the order: the one asked for, or a fitting one."""
     asked = lines.asked
     choices = dict(asked.choices)
@@ -60,7 +60,7 @@ def chosen_summaries(lines: Lines) -> dict[str, str]:
     return summaries
 
 
-def planned_columns(lines: Lines, summaries: dict[str, str]) -> tuple[Derived, ...]:
+def planned_columns(lines: Transactions, summaries: dict[str, str]) -> tuple[Derived, ...]:
     """Return the columns to make, under distinct names, less those that were dropped."""
     unnamed = list(_of_the_log(lines))
     for name, summary in summaries.items():
@@ -93,7 +93,7 @@ def planned_columns(lines: Lines, summaries: dict[str, str]) -> tuple[Derived, .
     return tuple(columns.values())
 
 
-def _of_the_log(lines: Lines) -> Iterator[Derived]:
+def _of_the_log(lines: Transactions) -> Iterator[Derived]:
     """Yield the columns that come from the date, the amount and the orders."""
     asked = lines.asked
     is_made = {
@@ -113,11 +113,11 @@ def _of_the_log(lines: Lines) -> Iterator[Derived]:
     timings = [Derived("", "weekend"), *(Derived("", "time of day", value=time) for time in TIMES_OF_DAY)]
     for derived in timings:
         mean_share = np.nanmean(SUMMARIES[derived.summary].work(lines, derived)) / 100
-        if LEAST_SHARE <= mean_share <= 1 - LEAST_SHARE:
+        if MIN_SHARE <= mean_share <= 1 - MIN_SHARE:
             yield derived
 
 
-def _fitting_summary(lines: Lines, name: str) -> str:
+def _fitting_summary(lines: Transactions, name: str) -> str:
     column = lines.column(name)
     codes, values = pd.factorize(column)
     if not len(values):
@@ -132,7 +132,7 @@ def _fitting_summary(lines: Lines, name: str) -> str:
         return "mean"
     if column.dtype.kind == "M" or len(values) > ONCE_EACH * column.count():
         return DROP
-    return "shares" if _common_values(lines, name)[1] >= LEAST_COVERED else "different"
+    return "shares" if _common_values(lines, name)[1] >= MIN_COVERED else "different"
 
 
 def holds_codes(name: str, numbers: pd.Series) -> bool:
@@ -142,15 +142,15 @@ def holds_codes(name: str, numbers: pd.Series) -> bool:
     return is_named_so and bool((glanced % 1 == 0).all())
 
 
-def _common_values(lines: Lines, name: str) -> tuple[list[str], float]:
+def _common_values(lines: Transactions, name: str) -> tuple[list[str], float]:
     """Return the values that get a share, commonest first, and the share of the filled rows that have one of them."""
     codes, levels = to_levels(lines.column(name))
     rows = np.bincount(codes[codes >= 0], minlength=len(levels))
     shares = rows / max(rows.sum(), 1)
     common = [
         code
-        for code in np.argsort(-rows, kind="stable")[:MOST_SHARES]
-        if shares[code] >= LEAST_SHARE and np.count_nonzero(lines.total(codes == code)) >= FEWEST_OWNERS
+        for code in np.argsort(-rows, kind="stable")[:MAX_SHARES]
+        if shares[code] >= MIN_SHARE and np.count_nonzero(lines.total(codes == code)) >= MIN_OWNERS
     ]
     covered = float(shares[common].sum())
     if np.count_nonzero(rows) == 2:  # the second share is the rest of the first

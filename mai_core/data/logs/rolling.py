@@ -7,13 +7,13 @@ import pandas as pd
 
 from mai_core.base.errors import count, quote, quote_some
 from mai_core.base.progress import Progress, part, silent
-from mai_core.data.logs.lines import Lines
 from mai_core.data.logs.planning import chosen_summaries, holds_codes, planned_columns
 from mai_core.data.logs.steps import DROP, Derived, Period, Prepared, Rolling, RollUp, Steps
 from mai_core.data.logs.summaries import SUMMARIES
+from mai_core.data.logs.transactions import Transactions
 from mai_core.data.text.as_written import notes_beside_text, with_text_columns
-from mai_core.reading.columns import as_text
 from mai_core.reading.table import ColumnFormat, Table
+from mai_core.reading.values.columns import as_text
 
 DIGITS = 12  # that are kept of a column's largest number; beyond them a sum is rounding error
 SAME_LENGTH = 1.15  # a period that is longer or shorter by more than this gets a note
@@ -23,7 +23,7 @@ WORKING = "Rolling the log up"
 def rolled_up(log: Table, asked: RollUp, progress: Progress = silent) -> Prepared:
     """Roll a log up, choosing the columns that suit it."""
     progress(0, WORKING)
-    lines = Lines(with_codes_as_written(log, asked), asked)
+    lines = Transactions(with_codes_as_written(log, asked), asked)
     progress(0.2, WORKING)
     summaries = chosen_summaries(lines)
     progress(0.45, WORKING)
@@ -40,7 +40,7 @@ def rolled_up_like(
 ) -> Prepared:
     """Roll a new log up into the earlier one's columns. `as_of` and `since` bound its period, and are both in it."""
     progress(0, WORKING)
-    lines = Lines(with_codes_as_written(log, earlier.asked), replace(earlier.asked, as_of=as_of), since)
+    lines = Transactions(with_codes_as_written(log, earlier.asked), replace(earlier.asked, as_of=as_of), since)
     note = period_note(lines.period, earlier)
     return _table(log, lines, earlier.columns, [note] if note else [], part(progress, 0.3, 1))
 
@@ -92,7 +92,9 @@ def about(rolling: Rolling, rows: int) -> str:
     return f"{sentence}, with {used}." if used else f"{sentence}."
 
 
-def _table(file: Table, lines: Lines, columns: tuple[Derived, ...], notes: list[str], progress: Progress) -> Prepared:
+def _table(
+    file: Table, lines: Transactions, columns: tuple[Derived, ...], notes: list[str], progress: Progress
+) -> Prepared:
     log = lines.log
     per = lines.asked.per
     frame = {per: pd.Series(pd.Categorical.from_codes(np.arange(len(lines.ids)), lines.ids))}
@@ -119,7 +121,7 @@ def _table(file: Table, lines: Lines, columns: tuple[Derived, ...], notes: list[
     )
 
 
-def _column(lines: Lines, derived: Derived) -> tuple[pd.Series, pd.Series, ColumnFormat]:
+def _column(lines: Transactions, derived: Derived) -> tuple[pd.Series, pd.Series, ColumnFormat]:
     """Return a derived column: typed, as it is exported, and its format."""
     summary = SUMMARIES[derived.summary]
     values = summary.work(lines, derived)
@@ -154,7 +156,7 @@ def _rounded(values: np.ndarray) -> np.ndarray:
     return np.round(values, max(DIGITS - int(np.ceil(np.log10(largest))), 0)) + 0.0  # adding 0.0 turns −0 into 0
 
 
-def _changed_values(lines: Lines, columns: tuple[Derived, ...]) -> list[str]:
+def _changed_values(lines: Transactions, columns: tuple[Derived, ...]) -> list[str]:
     """Return a note on each column that is taken as it is, though some IDs have several values in it."""
     notes = []
     for derived in columns:

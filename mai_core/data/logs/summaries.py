@@ -9,9 +9,9 @@ import pandas as pd
 
 from mai_core.base.errors import quote
 from mai_core.data.levels import to_levels
-from mai_core.data.logs.lines import DAY, Lines
 from mai_core.data.logs.steps import Derived, Rolling
-from mai_core.reading.gaps import spelling_key
+from mai_core.data.logs.transactions import DAY, Transactions
+from mai_core.reading.values.missing import spelling_key
 
 # The families of columns that share a weight.
 VOLUME = "volume"
@@ -30,14 +30,14 @@ class Summary:
 
     name: str
     definition: str
-    work: Callable[[Lines, Derived], np.ndarray]  # a number for each owner
+    work: Callable[[Transactions, Derived], np.ndarray]  # a number for each owner
     family: str = ""
     is_percent: bool = False
     grows_with_period: bool = False
     picks_line: bool = False  # its number is the position of a line, whose cell is taken as it is
 
 
-def _by_owner(lines: Lines, values: pd.Series | np.ndarray, statistic: str) -> np.ndarray:
+def _by_owner(lines: Transactions, values: pd.Series | np.ndarray, statistic: str) -> np.ndarray:
     """Return a statistic of each owner's values, or a gap for an owner who has none."""
     grouped = pd.Series(values).groupby(lines.owners)
     return (grouped.sum(min_count=1) if statistic == "sum" else grouped.agg(statistic)).to_numpy()
@@ -47,47 +47,47 @@ def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     return above / np.where(below > 0, below, np.nan)
 
 
-def _percent(lines: Lines, is_marked: pd.Series | np.ndarray, is_filled: pd.Series | np.ndarray) -> np.ndarray:
+def _percent(lines: Transactions, is_marked: pd.Series | np.ndarray, is_filled: pd.Series | np.ndarray) -> np.ndarray:
     return _ratio(100 * lines.total(np.asarray(is_marked)), lines.total(np.asarray(is_filled)))
 
 
-def _days_since(statistic: str, lines: Lines, _: Derived) -> np.ndarray:
+def _days_since(statistic: str, lines: Transactions, _: Derived) -> np.ndarray:
     assert lines.period
     days = _by_owner(lines, lines.moments, statistic).astype(DAY)
     return (np.datetime64(lines.period.last) - days) / np.timedelta64(1, "D")
 
 
-def _active_days(lines: Lines, _: Derived) -> np.ndarray:
+def _active_days(lines: Transactions, _: Derived) -> np.ndarray:
     return lines.distinct(pd.factorize(lines.moments.dt.floor("D"))[0])
 
 
-def _weekend(lines: Lines, _: Derived) -> np.ndarray:
+def _weekend(lines: Transactions, _: Derived) -> np.ndarray:
     return _percent(lines, lines.moments.dt.day_of_week >= SATURDAY, lines.moments.notna())
 
 
-def _time_of_day(lines: Lines, derived: Derived) -> np.ndarray:
+def _time_of_day(lines: Transactions, derived: Derived) -> np.ndarray:
     is_then = lines.moments.dt.hour.between(*TIMES_OF_DAY[derived.value], inclusive="left")
     return _percent(lines, is_then, lines.moments.notna())
 
 
-def _amount_an_order(lines: Lines, _: Derived) -> np.ndarray:
+def _amount_an_order(lines: Transactions, _: Derived) -> np.ndarray:
     in_orders = np.where(lines.orders >= 0, lines.amounts, np.nan)
     return _ratio(_by_owner(lines, in_orders, "sum"), lines.distinct(lines.orders))
 
 
-def _of_amounts(statistic: str, lines: Lines, _: Derived) -> np.ndarray:
+def _of_amounts(statistic: str, lines: Transactions, _: Derived) -> np.ndarray:
     return _by_owner(lines, lines.amounts, statistic)
 
 
-def _returned(lines: Lines, _: Derived) -> np.ndarray:
+def _returned(lines: Transactions, _: Derived) -> np.ndarray:
     return _percent(lines, lines.amounts < 0, ~np.isnan(lines.amounts))
 
 
-def _of_column(statistic: str, lines: Lines, derived: Derived) -> np.ndarray:
+def _of_column(statistic: str, lines: Transactions, derived: Derived) -> np.ndarray:
     return _by_owner(lines, lines.column(derived.column), statistic)
 
 
-def _share(lines: Lines, derived: Derived) -> np.ndarray:
+def _share(lines: Transactions, derived: Derived) -> np.ndarray:
     codes, levels = to_levels(lines.column(derived.column))
     # By its key, since another log may mostly spell the value in another case.
     key = spelling_key(derived.value)
@@ -95,15 +95,15 @@ def _share(lines: Lines, derived: Derived) -> np.ndarray:
     return _percent(lines, np.isin(codes, same), codes >= 0)
 
 
-def _different(lines: Lines, derived: Derived) -> np.ndarray:
+def _different(lines: Transactions, derived: Derived) -> np.ndarray:
     return lines.distinct(pd.factorize(lines.column(derived.column))[0])
 
 
-def _latest(lines: Lines, derived: Derived) -> np.ndarray:
+def _latest(lines: Transactions, derived: Derived) -> np.ndarray:
     return lines.latest_with(lines.column(derived.column).notna().to_numpy())
 
 
-def _commonest(lines: Lines, derived: Derived) -> np.ndarray:
+def _commonest(lines: Transactions, derived: Derived) -> np.ndarray:
     codes, _ = pd.factorize(lines.column(derived.column))
     times = pd.Series(codes).groupby([lines.owners, codes]).transform("size").to_numpy() * (codes >= 0)
     most = _by_owner(lines, times, "max")

@@ -6,17 +6,17 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from mai_core.data.logs.lines import Lines
 from mai_core.data.logs.steps import Derived, Rolling
 from mai_core.data.logs.summaries import DAYS, SHARES, SIZE, SUMMARIES, TIMING, VOLUME
+from mai_core.data.logs.transactions import Transactions
 
 # The most that the columns of a family count for together, where a plain number counts for 1. A category's shares
 # count as that category would: its several values tell rows apart in several ways.
 FAMILY_WEIGHTS = {VOLUME: 0.5, SIZE: 0.5, DAYS: 1.0, TIMING: 2.0, SHARES: 5.0}
-LEAST_RELIABILITY = 0.05
+MIN_RELIABILITY = 0.05
 
 
-def reliability(lines: Lines, derived: Derived, percentages: np.ndarray) -> float:
+def reliability(lines: Transactions, derived: Derived, percentages: np.ndarray) -> float:
     """Return the part of a share's variance that is more than chance.
 
     Somebody with two orders has a weekend share of 0, 50 or 100, whatever their habits. Such shares would make crisp
@@ -29,7 +29,7 @@ def reliability(lines: Lines, derived: Derived, percentages: np.ndarray) -> floa
     chances = lines.distinct(pd.factorize(lines.moments.dt.floor("h"))[0]) if is_timing else lines.counts
     chances = chances[~np.isnan(percentages)]
     by_chance = shares.mean() * (1 - shares.mean()) * np.mean(1 / chances)
-    return round(max(1 - by_chance / shares.var(), LEAST_RELIABILITY), 3)
+    return round(max(1 - by_chance / shares.var(), MIN_RELIABILITY), 3)
 
 
 def derived_weights(rolling: Rolling, clustered: Collection[str]) -> dict[str, float]:

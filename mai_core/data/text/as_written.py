@@ -6,9 +6,9 @@ from dataclasses import replace
 import pandas as pd
 
 from mai_core.base.errors import quote
-from mai_core.reading.columns import as_text
 from mai_core.reading.source import read_source
 from mai_core.reading.table import ColumnFormat, Table
+from mai_core.reading.values.columns import as_text
 
 GAP_NOTE_ENDINGS = (" as a gap.", " as a gap, as declared.")
 

@@ -10,7 +10,7 @@ from mai_core.data.text.pieces import PIECES, Pieces
 from mai_core.data.text.pretrained import PRETRAINED, Pretrained
 
 if TYPE_CHECKING:
-    from mai_core.data.specs import ColumnSpec
+    from mai_core.data.columns.specs import ColumnSpec
 
 
 class Encoder(Protocol):

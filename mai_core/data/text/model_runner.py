@@ -12,7 +12,7 @@ from mai_core.base.progress import Progress
 from mai_core.data.text.model_files import LONGEST_NAME, folder_of
 
 BATCH = 32
-MOST_CACHED = 200_000  # vectors, for each model
+MAX_CACHED = 200_000  # vectors, for each model
 LOADED_MODELS = 2
 LARGEST_ENTRY = 127  # vectors are held as bytes, which keeps their directions to about half a degree
 _loading = threading.Lock()
@@ -83,7 +83,7 @@ class Runner:
             batch = wanted[start : start + BATCH]
             with self._lock:
                 vectors[batch] = self._encoded([texts[position] for position in batch])
-                if len(self._cache) >= MOST_CACHED:
+                if len(self._cache) >= MAX_CACHED:
                     self._cache.clear()
                 self._cache |= {keys[position]: vectors[position].tobytes() for position in batch}
         return vectors

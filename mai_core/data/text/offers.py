@@ -11,17 +11,17 @@ from mai_core.data.text.words import LONGEST_TEXT
 from mai_core.reading.table import ColumnFormat
 
 GLANCED_TEXTS = 200
-MOST_CATEGORIES = 20  # up to here, values that recur do well as categories
-FEWEST_TEXTS = 10  # of a small table, in which none recurs
-MOST_PHRASE_CATEGORIES = 50  # the same for short phrases, which are more often the names of categories
+MAX_CATEGORIES = 20  # up to here, values that recur do well as categories
+MIN_TEXTS = 10  # of a small table, in which none recurs
+MAX_PHRASE_CATEGORIES = 50  # the same for short phrases, which are more often the names of categories
 SENTENCE_WORDS = 5  # on average
 PHRASE_WORDS = 2.6
 TITLE_WORDS = 1.8  # in a column whose name says that it holds titles or remarks
-MOST_NAME_WORDS = 4.5
-LEAST_WORD_REUSE = 1.5  # phrases for each distinct word; with less, they have too little in common
+MAX_NAME_WORDS = 4.5
+MIN_WORD_REUSE = 1.5  # phrases for each distinct word; with less, they have too little in common
 FAMILY_LETTERS = 3  # at the start of a code
-LEAST_FAMILY_SIZE = 2  # codes, on average
-MOST_CODES_A_ROW = 0.8  # with more, they tell rows apart as IDs do
+MIN_FAMILY_SIZE = 2  # codes, on average
+MAX_CODES_A_ROW = 0.8  # with more, they tell rows apart as IDs do
 NEARLY_ALL = 0.8
 
 WORD = re.compile(r"[^\W\d_]\S*")
@@ -43,24 +43,24 @@ def text_offer(cells: pd.Series, written: ColumnFormat) -> Offer | None:
     """Say whether a column looks like text, from its name and an even sample of its distinct values."""
     heading = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", str(cells.name))).lower()
     if written.kind == "number":
-        return CODES if OF_NUMBERED_CODES.search(heading) and cells.nunique() > MOST_CATEGORIES else None
+        return CODES if OF_NUMBERED_CODES.search(heading) and cells.nunique() > MAX_CATEGORIES else None
     if written.kind != "text" or written.order or not isinstance(cells.dtype, pd.CategoricalDtype):
         return None
     distinct = cells.cat.categories
     filled_rows = int(cells.count())
-    if len(distinct) <= MOST_CATEGORIES and not len(distinct) == filled_rows >= FEWEST_TEXTS:
+    if len(distinct) <= MAX_CATEGORIES and not len(distinct) == filled_rows >= MIN_TEXTS:
         return None
     step = max(len(distinct) // GLANCED_TEXTS, 1)
     texts = [str(text)[:LONGEST_TEXT] for text in distinct[::step]]
     distinct_share = len(distinct) / max(filled_rows, 1)
     if _are_codes(texts):
-        return CODES if distinct_share <= MOST_CODES_A_ROW and not OF_IDS.search(heading) else None
+        return CODES if distinct_share <= MAX_CODES_A_ROW and not OF_IDS.search(heading) else None
     if OF_PLACES.search(heading) or _are_names(heading, texts, distinct_share):
         return None
     length = mean(map(_length_in_words, texts))
     if length >= SENTENCE_WORDS:
         return FREE_TEXT
-    if len(distinct) <= MOST_PHRASE_CATEGORIES or OF_IDS.search(heading):
+    if len(distinct) <= MAX_PHRASE_CATEGORIES or OF_IDS.search(heading):
         return None
     if OF_THINGS.search(heading):
         return FREE_TEXT if length >= TITLE_WORDS else None
@@ -76,7 +76,7 @@ def _length_in_words(text: str) -> float:
 
 def _share_words(texts: list[str]) -> bool:
     words = [word for text in texts for word in WORD.findall(text.lower())]
-    return len(words) >= LEAST_WORD_REUSE * len(set(words))
+    return len(words) >= MIN_WORD_REUSE * len(set(words))
 
 
 def _are_codes(texts: list[str]) -> bool:
@@ -86,7 +86,7 @@ def _are_codes(texts: list[str]) -> bool:
         return False
     has_branches = len({code[1] for code in codes}) > 1 or any(code[2] for code in codes)
     families = {code[0][:FAMILY_LETTERS] for code in codes}
-    return has_branches and len(codes) >= LEAST_FAMILY_SIZE * len(families)
+    return has_branches and len(codes) >= MIN_FAMILY_SIZE * len(families)
 
 
 def _are_names(heading: str, texts: list[str], distinct_share: float) -> bool:
@@ -94,7 +94,7 @@ def _are_names(heading: str, texts: list[str], distinct_share: float) -> bool:
     if OF_THINGS.search(heading):
         return False
     lengths = [_length_in_words(text) for text in texts]
-    if mean(lengths) > MOST_NAME_WORDS:
+    if mean(lengths) > MAX_NAME_WORDS:
         return False
     has_no_digits = mean(not re.search(r"\d", text) for text in texts) >= NEARLY_ALL
     if has_no_digits and (OF_PEOPLE.search(heading) or mean(length == 2 for length in lengths) >= NEARLY_ALL):

@@ -19,8 +19,8 @@ from mai_core.data.text.words import Words
 
 LENGTHS = (2, 4)  # of the shortest and longest piece, with the spaces around a word
 HASHES = 2**20
-MOST_PIECES = 10_000
-FEWEST_ROWS = 5  # that must have a piece, for it to be kept
+MAX_PIECES = 10_000
+MIN_ROWS = 5  # that must have a piece, for it to be kept
 DIMENSIONS = 30
 
 
@@ -37,8 +37,8 @@ class Pieces:
         words = Words.of(texts)
         counts = words.counts @ _pieces(words.vocabulary)  # text × hash
         rows_with = counts.sign().T @ rows
-        common = np.flatnonzero(rows_with >= FEWEST_ROWS)
-        hashes = np.sort(common[np.argsort(-rows_with[common], kind="stable")[:MOST_PIECES]])
+        common = np.flatnonzero(rows_with >= MIN_ROWS)
+        hashes = np.sort(common[np.argsort(-rows_with[common], kind="stable")[:MAX_PIECES]])
         if not len(hashes):
             return cls(hashes, np.zeros((0, 1), dtype=np.float32))
         rarity = np.log((rows.sum() + 1) / rows_with[hashes]).astype(np.float32)

@@ -5,7 +5,7 @@ import pandas as pd
 from mai_core.base.sampling import sample_rows
 
 GLANCED_ROWS = 1_000
-MOST_SET_ANSWERS = 20  # so few different cells are categories, however long they are
+MAX_SET_ANSWERS = 20  # so few different cells are categories, however long they are
 SPACES_IN_A_SENTENCE = 5
 SPACES_IN_A_REMARK = 2  # which must also be mostly different from the others
 MOSTLY = 0.6
@@ -21,7 +21,7 @@ def is_prose(cells: pd.Series) -> bool:
     filled = cells.dropna()
     texts = filled.iloc[sample_rows(len(filled), GLANCED_ROWS)].astype("str")
     distinct = texts.nunique()
-    if distinct <= MOST_SET_ANSWERS:
+    if distinct <= MAX_SET_ANSWERS:
         return False
     spaces = texts.str.count(" ").mean() + texts.str.count(UNSPACED).mean() / LETTERS_IN_AN_UNSPACED_WORD
     return bool(spaces >= (SPACES_IN_A_REMARK if distinct > MOSTLY * len(texts) else SPACES_IN_A_SENTENCE))

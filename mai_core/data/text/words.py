@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from mai_core.reading.columns import as_text
+from mai_core.reading.values.columns import as_text
 
 LONGEST_TEXT = 2_000  # characters; the rest of a longer cell is not read
 # Taken off the ends of a word. Those inside it stay, as in "E11.2" and "don't".

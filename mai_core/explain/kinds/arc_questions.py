@@ -12,7 +12,7 @@ import numpy as np
 from mai_core.data.kinds.cyclic import HOURS, MINUTES_A_DAY
 from mai_core.data.numbers import SECONDS_A_DAY
 from mai_core.explain.kinds.cuts import Cuts, round_cuts
-from mai_core.explain.questionnaire import Feature, Question, SqlColumn
+from mai_core.explain.kinds.questionnaire import Feature, Question, SqlColumn
 
 if TYPE_CHECKING:
     from mai_core.explain.kinds.cyclic import CyclicColumn

@@ -14,11 +14,11 @@ import numpy as np
 from mai_core.base.errors import quote
 from mai_core.data.dataset import Dataset
 from mai_core.explain.intervals import effective_rows
-from mai_core.explain.kinds.parts import Bars, Condition, Difference, Figure, GridCell
-from mai_core.explain.questionnaire import Feature
+from mai_core.explain.kinds.parts import Bars, Difference, Figure, GridCell, RuleCondition
+from mai_core.explain.kinds.questionnaire import Feature
 from mai_core.explain.wording import readable, share_text, topic_text
 
-FEWEST_ROWS = 5  # on which a name, or a figure in a file for others, may rest
+MIN_CELL_ROWS = 5  # on which a name, or a figure in a file for others, may rest
 ROWS_A_SQUARED_SKEW = 25
 LONGEST_TITLE = 90  # characters, in a sentence
 NEARLY_ALL = 0.9  # the share of a group that must have something, for its name to say so with no "mostly"
@@ -59,7 +59,7 @@ class Column(ABC):
         """Return each group's distribution, for a chart."""
 
     @abstractmethod
-    def conditions(self, rows: np.ndarray) -> Iterator[Condition]:
+    def conditions(self, rows: np.ndarray) -> Iterator[RuleCondition]:
         """Yield the conditions that a short rule may use. Any cuts are chosen among the values of `rows`."""
 
     @abstractmethod
@@ -189,4 +189,4 @@ def survey_weights(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
 
 def fewest_rows(total: int) -> int:
     """Return how many rows a level or a rule needs to be worth showing on a page: five, or fewer in a tiny table."""
-    return int(np.clip(total // 8, 2, FEWEST_ROWS))
+    return int(np.clip(total // 8, 2, MIN_CELL_ROWS))

@@ -9,20 +9,20 @@ from typing import Self
 import numpy as np
 
 from mai_core.base.errors import quote
+from mai_core.data.automatic.folds import NO_LEVEL
+from mai_core.data.automatic.skips import NOT_ASKED
 from mai_core.data.dataset import Dataset
-from mai_core.data.folds import NO_LEVEL
 from mai_core.data.kinds.categorical import Categories
-from mai_core.data.skips import NOT_ASKED
 from mai_core.explain.kinds.base import survey_weights
 from mai_core.explain.kinds.levelled import LevelledColumn
-from mai_core.explain.kinds.parts import Condition, Difference, GridCell
+from mai_core.explain.kinds.parts import Difference, GridCell, RuleCondition
+from mai_core.explain.kinds.questionnaire import Feature
+from mai_core.explain.kinds.spellings import common_levels
 from mai_core.explain.kinds.tree_questions import LevelFeature
-from mai_core.explain.questionnaire import Feature
-from mai_core.explain.spellings import common_levels
 from mai_core.explain.wording import share_text, tag_text
 
 # A level that is shorter, or is one of these words, means nothing in a name without its column's title.
-FEWEST_LETTERS = 4
+MIN_LETTERS = 4
 VAGUE_LEVELS = re.compile(r"none|other|high|medium|never|unknown|not?\b.*", re.IGNORECASE)
 
 
@@ -88,7 +88,7 @@ class CategoricalColumn(LevelledColumn):
         if level == NO_LEVEL:  # the file does not say what the dropped level was called
             level = f"other {self.title}"
         topic = tag_text(level)
-        is_vague = sum(map(str.isalpha, level)) < FEWEST_LETTERS or VAGUE_LEVELS.fullmatch(level)
+        is_vague = sum(map(str.isalpha, level)) < MIN_LETTERS or VAGUE_LEVELS.fullmatch(level)
         title = tag_text(self.title) if is_vague else ""
         if inside >= overall:
             return self.share_tag(members, inside, topic, title)
@@ -101,14 +101,14 @@ class CategoricalColumn(LevelledColumn):
         text = share_text(self.shares(members)[at]) if self.base(members) else ""
         return GridCell(self.effects(members)[at], text)
 
-    def conditions(self, rows: np.ndarray) -> Iterator[Condition]:
+    def conditions(self, rows: np.ndarray) -> Iterator[RuleCondition]:
         name = quote(self.title)
         values = np.where(self.known, self.codes, np.nan)
         for code in common_levels(self):
             level = quote(self.levels[code])
-            yield Condition(f"{name} = {level}", values, operator.eq, code)
+            yield RuleCondition(f"{name} = {level}", values, operator.eq, code)
             if len(self.levels) > 2:
-                yield Condition(f"{name} ≠ {level}", values, _differs, code)
+                yield RuleCondition(f"{name} ≠ {level}", values, _differs, code)
 
     def tree_features(self, rows: np.ndarray, clusters: list[np.ndarray]) -> list[Feature]:
         """Put the levels in order of each cluster's share of them, so that one cut can take several at once."""

@@ -15,9 +15,9 @@ from mai_core.data.dataset import Dataset
 from mai_core.data.numbers import to_dates, to_numbers
 from mai_core.explain.kinds.base import Column, survey_weights
 from mai_core.explain.kinds.cuts import date_cuts, round_cuts
-from mai_core.explain.kinds.parts import AmountStyle, Bars, Condition, Difference, Figure, GridCell
+from mai_core.explain.kinds.parts import AmountStyle, Bars, Difference, Figure, GridCell, RuleCondition
+from mai_core.explain.kinds.questionnaire import Feature
 from mai_core.explain.kinds.tree_questions import AmountFeature, cut_text
-from mai_core.explain.questionnaire import Feature
 from mai_core.explain.wording import tag_text, topic_text, without_unit
 
 RULE_QUANTILES = np.linspace(0, 1, 51)  # a short rule may cut once between each two
@@ -148,7 +148,7 @@ class ContinuousColumn(Column):
         middles = (edges[1:] + edges[:-1]) / 2
         return Bars(shares, places=to_dates(middles) if self.style.is_date else middles)
 
-    def conditions(self, rows: np.ndarray) -> Iterator[Condition]:
+    def conditions(self, rows: np.ndarray) -> Iterator[RuleCondition]:
         if not self.known[rows].any():
             return
         values = self.as_asked.values
@@ -164,9 +164,9 @@ class ContinuousColumn(Column):
         return [AmountFeature(self)]
 
 
-def cut_conditions(title: str, values: np.ndarray, cuts: dict[str, float]) -> Iterator[Condition]:
+def cut_conditions(title: str, values: np.ndarray, cuts: dict[str, float]) -> Iterator[RuleCondition]:
     """Yield both sides of each cut. `cuts` are keyed by how they are written."""
     name = quote(title)
     for shown, cut in cuts.items():
-        yield Condition(f"{name} ≤ {shown}", values, operator.le, cut)
-        yield Condition(f"{name} > {shown}", values, operator.gt, cut)
+        yield RuleCondition(f"{name} ≤ {shown}", values, operator.le, cut)
+        yield RuleCondition(f"{name} > {shown}", values, operator.gt, cut)

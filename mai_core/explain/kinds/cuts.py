@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
 
 MAX_DIGITS = 15
 # Towards the five rows that make a stretch of the scale crowded, so that one common value cannot do so alone.
@@ -31,7 +31,7 @@ class Cuts:
         """Keep the cuts that have at least five of the values on each side."""
         ordered = np.sort(values[~np.isnan(values)])
         below = np.searchsorted(ordered, self.places)
-        is_inside = (below >= FEWEST_ROWS) & (len(ordered) - below >= FEWEST_ROWS)
+        is_inside = (below >= MIN_CELL_ROWS) & (len(ordered) - below >= MIN_CELL_ROWS)
         return type(self)(self.places[is_inside], self.fineness[is_inside])
 
     def bins(self, values: np.ndarray) -> np.ndarray:
@@ -56,18 +56,18 @@ def round_cuts(values: np.ndarray) -> Cuts:
     50.0
     """
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    rare = distinct[counts < FEWEST_ROWS]
+    rare = distinct[counts < MIN_CELL_ROWS]
     grids = []
     coarsest = math.floor(math.log10(np.abs(distinct).max(initial=0) or 1))
     for exponent in range(coarsest, coarsest - MAX_DIGITS, -1):
         stretches, stretch_of = np.unique(np.floor(distinct / 10.0 ** (exponent + 1)), return_inverse=True)
-        crowded = stretches[np.bincount(stretch_of, np.minimum(counts, MAX_ROWS_A_VALUE)) >= FEWEST_ROWS]
+        crowded = stretches[np.bincount(stretch_of, np.minimum(counts, MAX_ROWS_A_VALUE)) >= MIN_CELL_ROWS]
         if not len(crowded):
             break
         for step in (10, 5):  # tenths of the stretch, and then the halves between them
             hundredths = (100 * crowded[:, None] + np.arange(0, 101, step)).ravel()
             grids.append(np.setdiff1d(_shifted(hundredths, exponent - 1), rare))
-    return Cuts.among([*grids, distinct[counts >= FEWEST_ROWS]]).inside(values)
+    return Cuts.among([*grids, distinct[counts >= MIN_CELL_ROWS]]).inside(values)
 
 
 def date_cuts(days: np.ndarray) -> Cuts:
@@ -76,11 +76,11 @@ def date_cuts(days: np.ndarray) -> Cuts:
     distinct, counts = np.unique(known, return_counts=True)
     months, rows_a_month = np.unique(known.astype("datetime64[M]"), return_counts=True)
     years = np.unique(months.astype("datetime64[Y]"))
-    in_crowded = (months[rows_a_month >= FEWEST_ROWS].astype("datetime64[D]")[:, None] + np.arange(31)).ravel()
+    in_crowded = (months[rows_a_month >= MIN_CELL_ROWS].astype("datetime64[D]")[:, None] + np.arange(31)).ravel()
     grids = [
         np.union1d(years, years + 1),
         np.union1d(months, months + 1),
-        np.setdiff1d(in_crowded, distinct[counts < FEWEST_ROWS]),
+        np.setdiff1d(in_crowded, distinct[counts < MIN_CELL_ROWS]),
     ]
     return Cuts.among([grid.astype("datetime64[D]").astype(float) for grid in grids]).inside(days)
 

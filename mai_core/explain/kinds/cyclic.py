@@ -15,18 +15,18 @@ from mai_core.data.kinds.cyclic import DEGREES, HOURS, MINUTES_A_DAY, MONTHS, Cy
 from mai_core.data.numbers import SECONDS_A_DAY, to_numbers
 from mai_core.explain.kinds.arc_questions import ArcFeature
 from mai_core.explain.kinds.base import Column, survey_weights
-from mai_core.explain.kinds.parts import AmountStyle, Bars, Condition, Difference, Figure, GridCell
-from mai_core.explain.questionnaire import Feature
+from mai_core.explain.kinds.parts import AmountStyle, Bars, Difference, Figure, GridCell, RuleCondition
+from mai_core.explain.kinds.questionnaire import Feature
 from mai_core.explain.wording import share_text, tag_text
 
 CLOCKS = (HOURS, MINUTES_A_DAY, SECONDS_A_DAY)
 USUAL_STEPS = 24  # into which a cycle is cut; an arc is a run of them
 DEGREE_STEPS = 36
-MOST_WHOLE_STEPS = 31  # a cycle of whole numbers up to this long has a step for each
+MAX_WHOLE_STEPS = 31  # a cycle of whole numbers up to this long has a step for each
 SECTORS = 6  # lines of the profile table, and colours of the map
-MOST_SINGLE_SECTORS = 7  # steps; a week is shown day by day
+MAX_SINGLE_SECTORS = 7  # steps; a week is shown day by day
 LENGTH_COST = 0.1  # of a whole turn, in shares of the group, so that an arc does not trail over nearly empty steps
-LEAST_GATHERED = 0.3  # length of the mean of the rows' points; rows that are spread more evenly have no typical value
+MIN_GATHERED = 0.3  # length of the mean of the rows' points; rows that are spread more evenly have no typical value
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class CyclicColumn(Column):
 
     @property
     def has_whole_steps(self) -> bool:
-        return self.cycle.is_whole and self.cycle.period <= MOST_WHOLE_STEPS
+        return self.cycle.is_whole and self.cycle.period <= MAX_WHOLE_STEPS
 
     @cached_property
     def step_count(self) -> int:
@@ -126,7 +126,7 @@ class CyclicColumn(Column):
     @cached_property
     def sectors(self) -> list[Arc]:
         """A few arcs that cover the cycle once."""
-        count = self.step_count if self.step_count <= MOST_SINGLE_SECTORS else SECTORS
+        count = self.step_count if self.step_count <= MAX_SINGLE_SECTORS else SECTORS
         runs = np.array_split(np.arange(self.step_count), count)
         return [Arc(int(run[0]), len(run)) for run in runs]
 
@@ -159,7 +159,7 @@ class CyclicColumn(Column):
     def typical(self, members: np.ndarray) -> float:
         """Return the group's circular mean to the nearest step, or NaN if its rows do not gather anywhere."""
         mean = self._mean_point(members)
-        if not abs(mean) >= LEAST_GATHERED:
+        if not abs(mean) >= MIN_GATHERED:
             return np.nan
         value = self.cycle.start + np.angle(mean) / (2 * np.pi) * self.cycle.period
         step = round((value - self.origin) * self.step_count / self.cycle.period)
@@ -212,9 +212,9 @@ class CyclicColumn(Column):
             codes[self._is_within(sector, self.steps)] = at
         return codes, [self._text(sector) for sector in self.sectors]
 
-    def conditions(self, rows: np.ndarray) -> Iterator[Condition]:
+    def conditions(self, rows: np.ndarray) -> Iterator[RuleCondition]:
         for words, arc in self.arcs.items():
-            yield Condition(f"{quote(self.title)} is {words}", self.steps, partial(self._is_within, arc), 0)
+            yield RuleCondition(f"{quote(self.title)} is {words}", self.steps, partial(self._is_within, arc), 0)
 
     def tree_features(self, rows: np.ndarray, clusters: list[np.ndarray]) -> list[Feature]:
         """Open the cycle where each cluster's arc starts, so that one cut can take the whole arc."""

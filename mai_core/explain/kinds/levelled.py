@@ -12,8 +12,8 @@ from mai_core.explain.kinds.base import Column, fewest_rows
 from mai_core.explain.kinds.parts import Bars, Figure
 
 YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "1": "0"}
-FEWEST_EXPECTED = 5  # rows in a cell, for the normal approximation to hold
-MOST_BARS = 10
+MIN_EXPECTED = 5  # rows in a cell, for the normal approximation to hold
+MAX_BARS = 10
 RARER = "Rarer values"
 
 
@@ -84,9 +84,7 @@ class LevelledColumn(Column):
         for at in listed:
             expected = bases * min(self.overall[at], 1 - self.overall[at])
             has = partial(np.equal, self.codes, at)
-            yield Figure(
-                self.levels[at], "share", shares[:, at], effects[:, at], expected >= FEWEST_EXPECTED, of_rows=has
-            )
+            yield Figure(self.levels[at], "share", shares[:, at], effects[:, at], expected >= MIN_EXPECTED, of_rows=has)
         if self.yes is None and self.overall[~is_listed].any():
             is_rarer = partial(np.isin, self.codes, np.flatnonzero(~is_listed))
             rarer = shares[:, ~is_listed].sum(axis=1)
@@ -94,5 +92,5 @@ class LevelledColumn(Column):
 
     def bars(self, groups: list[np.ndarray]) -> Bars:
         shares = [self.shares(members) for members in groups]
-        shown = np.sort(np.argsort(-np.max(shares, axis=0))[:MOST_BARS])
+        shown = np.sort(np.argsort(-np.max(shares, axis=0))[:MAX_BARS])
         return Bars([of_group[shown] for of_group in shares], labels=[self.levels[at] for at in shown])

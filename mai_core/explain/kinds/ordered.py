@@ -11,14 +11,14 @@ import pandas as pd
 
 from mai_core.base.errors import quote
 from mai_core.data.dataset import Dataset
-from mai_core.data.scales import places
+from mai_core.data.encoding.scales import places
 from mai_core.explain.kinds.base import survey_weights
 from mai_core.explain.kinds.continuous import ContinuousColumn, cut_conditions
 from mai_core.explain.kinds.levelled import LevelledColumn
-from mai_core.explain.kinds.parts import Condition, Difference, Figure, FigureKind, GridCell
+from mai_core.explain.kinds.parts import Difference, Figure, FigureKind, GridCell, RuleCondition
+from mai_core.explain.kinds.questionnaire import Feature
+from mai_core.explain.kinds.spellings import common_levels
 from mai_core.explain.kinds.tree_questions import PlaceFeature
-from mai_core.explain.questionnaire import Feature
-from mai_core.explain.spellings import common_levels
 from mai_core.explain.wording import share_text, tag_text, topic_text
 
 TOP_TWO = "Top two"
@@ -152,7 +152,7 @@ class OrderedColumn(LevelledColumn):
         text = "" if np.isnan(median) else self.levels[int(median)]
         return GridCell(self.effect(self.places.ranks, members), text)
 
-    def conditions(self, rows: np.ndarray) -> Iterator[Condition]:
+    def conditions(self, rows: np.ndarray) -> Iterator[RuleCondition]:
         cuts = {quote(self.levels[code]): float(code) for code in common_levels(self)}
         return cut_conditions(self.title, self.places.values, cuts)
 

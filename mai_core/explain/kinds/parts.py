@@ -7,8 +7,8 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from mai_core.data.columns.summary import cell_text
 from mai_core.data.numbers import to_dates
-from mai_core.data.summary import cell_text
 from mai_core.explain.wording import amount_text
 
 FigureKind = Literal["share", "amount", "count"]
@@ -64,7 +64,7 @@ class Figure:
     of_rows: Callable[[], np.ndarray] | None = None  # each row's number, where the figure is their mean
 
 
-class Condition(NamedTuple):
+class RuleCondition(NamedTuple):
     """A part of a short rule. A row meets it where `compare(values, value)` is true."""
 
     text: str

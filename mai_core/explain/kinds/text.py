@@ -9,20 +9,20 @@ from typing import Self
 import numpy as np
 
 from mai_core.base.errors import quote
+from mai_core.data.automatic.skips import NOT_ASKED
 from mai_core.data.dataset import Dataset
-from mai_core.data.skips import NOT_ASKED
 from mai_core.explain.kinds.base import Column, survey_weights
-from mai_core.explain.kinds.parts import Bars, Condition, Difference, Figure, GridCell
+from mai_core.explain.kinds.mentions import Mentions
+from mai_core.explain.kinds.parts import Bars, Difference, Figure, GridCell, RuleCondition
+from mai_core.explain.kinds.questionnaire import Feature
+from mai_core.explain.kinds.telling import Comparison
 from mai_core.explain.kinds.text_questions import MentionFeature, MentionQuestion
-from mai_core.explain.mentions import Mentions
-from mai_core.explain.questionnaire import Feature
-from mai_core.explain.telling import Comparison
 from mai_core.explain.wording import readable, share_text, tag_text
-from mai_core.reading.columns import as_text
+from mai_core.reading.values.columns import as_text
 
 TOLD_TERMS = 3  # of a group, in its sentence, on its card and in the profile table
 SECOND_IN_A_NAME = 0.35  # of the best term's score
-MOST_BARS = 10
+MAX_BARS = 10
 TREE_TERMS = 25  # for each cluster
 
 
@@ -99,17 +99,17 @@ class TextColumn(Column):
 
     def bars(self, groups: list[np.ndarray]) -> Bars:
         comparisons = [Comparison(self.mentions, self.weights, members) for members in groups]
-        terms = self._listed(comparisons, max(MOST_BARS // max(len(groups) - 1, 1), 1))[:MOST_BARS]
+        terms = self._listed(comparisons, max(MAX_BARS // max(len(groups) - 1, 1), 1))[:MAX_BARS]
         shares = [[self.average(self.mentions.rows_with(term), members) for term in terms] for members in groups]
         return Bars(list(np.nan_to_num(shares)), labels=[self.mentions.shown(term) for term in terms])
 
-    def conditions(self, rows: np.ndarray) -> Iterator[Condition]:
+    def conditions(self, rows: np.ndarray) -> Iterator[RuleCondition]:
         """Offer the terms that were found telling for any group so far. There are too many to offer them all."""
         for term in self._told:
             values = self._answers(term)
             denial = "lacks" if self.mentions.are_codes else "does not mention"
-            yield Condition(MentionQuestion(self, term).text, values, operator.eq, 1)
-            yield Condition(f"{quote(self.title)} {denial} {self._quoted(term)}", values, operator.eq, 0)
+            yield RuleCondition(MentionQuestion(self, term).text, values, operator.eq, 1)
+            yield RuleCondition(f"{quote(self.title)} {denial} {self._quoted(term)}", values, operator.eq, 0)
 
     def tree_features(self, rows: np.ndarray, clusters: list[np.ndarray]) -> list[Feature]:
         """Offer the single words whose shares differ most between each cluster and the other rows."""
@@ -129,7 +129,7 @@ class TextColumn(Column):
     def map_groups(self) -> tuple[np.ndarray, list[str]]:
         """Colour each row by the rarest of a few common terms that it mentions."""
         shares = self.mentions.table.getnnz(axis=0) / max(len(self.mentions.searched), 1)
-        terms = [term for term, share in zip(self.mentions.terms, shares, strict=True) if share < 1 / 3][:MOST_BARS]
+        terms = [term for term, share in zip(self.mentions.terms, shares, strict=True) if share < 1 / 3][:MAX_BARS]
         codes = np.where(self.known, len(terms), -1)
         for at, term in enumerate(terms):
             codes[self.mentions.rows_with(term)] = at

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mai_core.explain.mentions import separators
-from mai_core.explain.questionnaire import Feature, Question, SqlColumn, quote_whole
+from mai_core.explain.kinds.mentions import separators
+from mai_core.explain.kinds.questionnaire import Feature, Question, SqlColumn, quote_whole
 
 if TYPE_CHECKING:
     from mai_core.explain.kinds.text import TextColumn

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mai_core.explain.kinds.cuts import Cuts, date_cuts, round_cuts
-from mai_core.explain.questionnaire import Feature, Question, SqlColumn, quote_whole
+from mai_core.explain.kinds.questionnaire import Feature, Question, SqlColumn, quote_whole
 from mai_core.explain.wording import GROUPED_FROM
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mai_core.evaluation.drift import Baseline
-from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.export.disclosure.cells import is_few
 
 
@@ -17,7 +17,7 @@ def controlled_baseline(baseline: Baseline) -> Baseline:
         if name in baseline.edges:
             missing, *bins = by_bin
             below = np.cumsum(bins)[:-1]
-            kept = np.flatnonzero((below >= FEWEST_ROWS) & (sum(bins) - below >= FEWEST_ROWS))
+            kept = np.flatnonzero((below >= MIN_CELL_ROWS) & (sum(bins) - below >= MIN_CELL_ROWS))
             edges[name] = baseline.edges[name][kept]
             by_bin = np.append(missing, np.add.reduceat(bins, [0, *(kept + 1)]))
         counts[name] = _without_small_counts(by_bin)
@@ -30,7 +30,7 @@ def _without_small_counts(counts: np.ndarray) -> np.ndarray:
     >>> _without_small_counts(np.array([1, 3, 40, 0, 7])).tolist()
     [0, 5, 39, 0, 7]
     """
-    rounded = np.where(is_few(counts), FEWEST_ROWS * np.round(counts / FEWEST_ROWS), counts).astype(int)
+    rounded = np.where(is_few(counts), MIN_CELL_ROWS * np.round(counts / MIN_CELL_ROWS), counts).astype(int)
     largest = rounded.argmax()
-    rounded[largest] = max(rounded[largest] + counts.sum() - rounded.sum(), FEWEST_ROWS)
+    rounded[largest] = max(rounded[largest] + counts.sum() - rounded.sum(), MIN_CELL_ROWS)
     return rounded

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra, maximum_flow
 
-from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
 
 TOTAL = 0  # the first column of a table, before the groups
 OTHER_LEVELS = -1  # its last row
@@ -27,7 +27,7 @@ FREE = 1e-6  # SciPy takes a cost of 0 for no edge
 
 
 def is_few(counts: np.ndarray) -> np.ndarray:
-    return (counts > 0) & (counts < FEWEST_ROWS)
+    return (counts > 0) & (counts < MIN_CELL_ROWS)
 
 
 def suppressed_shares(levels: list[np.ndarray], bases: list[np.ndarray], effects: np.ndarray | float = 0) -> np.ndarray:
@@ -71,7 +71,7 @@ def suppressed_cells(counts: np.ndarray, unprinted: np.ndarray, costs: np.ndarra
     for level, group in np.argwhere(is_few(counts[:, 1:])):
         while True:
             carried, has_room = _flow(counts, suppressed, level, 1 + group)
-            if carried >= FEWEST_ROWS:
+            if carried >= MIN_CELL_ROWS:
                 break
             offered = _both_ways(np.where(~suppressed & (counts > 0), costs, 0))
             suppressed |= _cheapest_path(np.where(has_room, FREE, offered), len(counts), level, 1 + group)
@@ -80,7 +80,7 @@ def suppressed_cells(counts: np.ndarray, unprinted: np.ndarray, costs: np.ndarra
     for level, column in sorted(np.argwhere(suppressed & ~primary), key=lambda cell: -costs[tuple(cell)]):
         suppressed[level, column] = False
         carried, _ = _flow(counts, suppressed, level, column)
-        suppressed[level, column] = 0 < carried < FEWEST_ROWS
+        suppressed[level, column] = 0 < carried < MIN_CELL_ROWS
     return suppressed
 
 
@@ -92,8 +92,8 @@ def _both_ways(edges: np.ndarray) -> np.ndarray:
 
 def _flow(counts: np.ndarray, suppressed: np.ndarray, level: int, column: int) -> tuple[int, np.ndarray]:
     """Return the rows that suppressed cells carry from a level to a column, and the edges that could carry more."""
-    edges = np.where(suppressed, np.minimum(counts, FEWEST_ROWS), 0)
-    edges[:, TOTAL] = FEWEST_ROWS * suppressed[:, TOTAL]
+    edges = np.where(suppressed, np.minimum(counts, MIN_CELL_ROWS), 0)
+    edges[:, TOTAL] = MIN_CELL_ROWS * suppressed[:, TOTAL]
     capacities = _both_ways(edges).astype(np.int32)
     flow = maximum_flow(sparse.csr_matrix(capacities), level, len(counts) + column)
     return flow.flow_value, capacities > flow.flow.toarray()

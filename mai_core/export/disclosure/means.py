@@ -3,7 +3,7 @@
 import numpy as np
 
 from mai_core.explain.intervals import largest_square_share
-from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.export.disclosure.cells import REST
 
 # The (n, k) dominance rule of official statistics: the n largest rows may not make up more than k of the total.
@@ -29,7 +29,7 @@ def suppressed_means(values: np.ndarray, weights: np.ndarray, bases: list[np.nda
 
 
 def _gives_rows_away(values: np.ndarray, weights: np.ndarray, are_sizes: bool) -> bool:
-    if len(values) < FEWEST_ROWS or _few_differ(values):
+    if len(values) < MIN_CELL_ROWS or _few_differ(values):
         return True
     if are_sizes and _is_dominated(values * weights):
         return True
@@ -39,7 +39,7 @@ def _gives_rows_away(values: np.ndarray, weights: np.ndarray, are_sizes: bool) -
 def _few_differ(values: np.ndarray) -> bool:
     """Tell whether most rows have one value, and only a few have any other."""
     differing = len(values) - np.unique(values, return_counts=True)[1].max()
-    return bool(0 < differing < min(FEWEST_ROWS, len(values) / 2))
+    return bool(0 < differing < min(MIN_CELL_ROWS, len(values) / 2))
 
 
 def _is_dominated(contributions: np.ndarray) -> bool:

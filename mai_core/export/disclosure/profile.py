@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.explain.kinds.levelled import RARER, LevelledColumn
-from mai_core.explain.profile_table import Line, column_lines, gap_lines, mark_significant
-from mai_core.explain.profiles import Profiles
+from mai_core.explain.profiles.clusters import Profiles
+from mai_core.explain.profiles.table import Statistic, column_lines, gap_lines, mark_significant
 from mai_core.export.disclosure.cells import is_few, suppressed_shares
 from mai_core.export.disclosure.means import suppressed_means
 from mai_core.export.disclosure.terms import suppressed_terms
 
 
-def controlled_profile(profiles: Profiles, names: list[str]) -> list[Line]:
+def controlled_profile(profiles: Profiles, names: list[str]) -> list[Statistic]:
     """Return the lines of the named columns, after disclosure control."""
     lines = [line for name in names for line in [*_value_lines(profiles, name), *_gap_lines(profiles, name)]]
     mark_significant(lines)
@@ -28,7 +28,7 @@ class _Bases:
         is_small = [bool(is_few(np.sum(counted & members))) for members in groups]
         self.counted = counted
         self.groups = [members & (not small) for members, small in zip(groups, is_small, strict=True)]
-        self.too_small = np.array([counted.sum() < FEWEST_ROWS, *is_small])  # the whole table, then each segment
+        self.too_small = np.array([counted.sum() < MIN_CELL_ROWS, *is_small])  # the whole table, then each segment
         rest = counted & ~np.any([np.zeros_like(counted), *self.groups], axis=0)
         self.with_rest = [*(counted & members for members in self.groups), rest]
 
@@ -36,58 +36,58 @@ class _Bases:
         return np.array([np.count_nonzero(has & base) for base in self.with_rest])
 
 
-def _value_lines(profiles: Profiles, name: str) -> list[Line]:
+def _value_lines(profiles: Profiles, name: str) -> list[Statistic]:
     column = profiles.columns[name]
     bases = _Bases(profiles.groups, column.weights > 0)
     if not bases.counted.any():
         return []
     lines = column_lines(column, bases.groups, is_used=name not in profiles.described)
     if column.shares_overlap:
-        lines = [line for line in lines if bases.counts(_rows_of(line)).sum() >= FEWEST_ROWS]
+        lines = [line for line in lines if bases.counts(_rows_of(line)).sum() >= MIN_CELL_ROWS]
         marks = suppressed_terms([_rows_of(line) for line in lines], bases.with_rest)
         for line, suppressed in zip(lines, marks, strict=True):
-            line.withhold(suppressed)
+            line.suppress(suppressed)
     else:
         if isinstance(column, LevelledColumn) and column.lists_levels:
             lines = _with_rare_levels_pooled(lines, bases)
         _suppress_shares([line for line in lines if line.kind == "share"], bases)
     for line in lines:
         if line.kind == "amount" and line.of_rows:
-            line.withhold(suppressed_means(line.of_rows(), column.weights, bases.with_rest, line.has_index))
-        line.withhold(bases.too_small)
+            line.suppress(suppressed_means(line.of_rows(), column.weights, bases.with_rest, line.has_index))
+        line.suppress(bases.too_small)
     return lines
 
 
-def _gap_lines(profiles: Profiles, name: str) -> list[Line]:
+def _gap_lines(profiles: Profiles, name: str) -> list[Statistic]:
     bases = _Bases(profiles.groups, profiles.weights > 0)
     lines = gap_lines(profiles.columns[name], bases.groups, profiles.weights, is_used=name not in profiles.described)
     if not lines:
         return []
     *shares, rows_with_a_value = lines
     _suppress_shares(shares, bases)
-    rows_with_a_value.withhold(np.any([line.withheld for line in shares], axis=0))
+    rows_with_a_value.suppress(np.any([line.suppressed for line in shares], axis=0))
     for line in lines:
-        line.withhold(bases.too_small)
+        line.suppress(bases.too_small)
     return lines
 
 
-def _rows_of(line: Line) -> np.ndarray:
+def _rows_of(line: Statistic) -> np.ndarray:
     """Mark the rows that count towards a share."""
     assert line.of_rows
     return line.of_rows() > 0
 
 
-def _suppress_shares(lines: list[Line], bases: _Bases) -> None:
+def _suppress_shares(lines: list[Statistic], bases: _Bases) -> None:
     """Suppress what must be, among shares that exclude one another."""
     if not lines:
         return
     effects = np.array([line.effects for line in lines])
     marks = suppressed_shares([_rows_of(line) for line in lines], bases.with_rest, effects)
     for line, suppressed in zip(lines, marks, strict=True):
-        line.withhold(suppressed)
+        line.suppress(suppressed)
 
 
-def _with_rare_levels_pooled(lines: list[Line], bases: _Bases) -> list[Line]:
+def _with_rare_levels_pooled(lines: list[Statistic], bases: _Bases) -> list[Statistic]:
     """Make one line of the levels that too few rows have for them to be named.
 
     A pool that is thin in most segments takes in the smallest named level, which hides less than suppressing both.
@@ -106,7 +106,7 @@ def _with_rare_levels_pooled(lines: list[Line], bases: _Bases) -> list[Line]:
     return [*named, pool]
 
 
-def _pooled(lines: list[Line], title: str, bases: _Bases) -> Line:
+def _pooled(lines: list[Statistic], title: str, bases: _Bases) -> Statistic:
     """Add up the shares of several levels. The sum is not tested for significance."""
     has = np.any([_rows_of(line) for line in lines], axis=0)
     return replace(

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from mai_core.data.encoding.scaling import Symmetriser
+from mai_core.data.encoding.schema import Schema
+from mai_core.data.encoding.standard import Standardiser
 from mai_core.data.kinds.categorical import POOLED, Categories
 from mai_core.data.kinds.ordered import Scale
 from mai_core.data.levels import to_levels
-from mai_core.data.scaling import Symmetriser
-from mai_core.data.schema import Schema
-from mai_core.data.standard import Standardiser
-from mai_core.explain.kinds.base import FEWEST_ROWS
-from mai_core.reading.gaps import spelling_key
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
+from mai_core.reading.values.missing import spelling_key
 
 RANGE_MARGIN = 0.5  # of the top-coded values' span, by which a new value may lie outside it without a flag
 STEPS_A_SPAN = 10  # at least this many, and under ten times as many, when a number is rounded
@@ -29,7 +29,7 @@ def rare_levels(columns: list[pd.Series]) -> set[str]:
         codes, texts = to_levels(cells)
         for code, text in enumerate(texts):
             rows_with[spelling_key(text)] = (codes == code) | rows_with.get(spelling_key(text), False)
-    return {key for key, rows in rows_with.items() if rows.sum() < FEWEST_ROWS}
+    return {key for key, rows in rows_with.items() if rows.sum() < MIN_CELL_ROWS}
 
 
 def controlled_standardiser(fitted: Schema, frame: pd.DataFrame, orders: dict[str, tuple[str, ...]]) -> Standardiser:
@@ -61,10 +61,10 @@ def controlled_standardiser(fitted: Schema, frame: pd.DataFrame, orders: dict[st
 def _common_categories(fitted: Categories, cells: pd.Series) -> Categories:
     """Keep the levels that enough rows have. The others share one level if they are enough together, or have none."""
     counts = level_counts(cells)
-    common = counts[counts >= FEWEST_ROWS]
+    common = counts[counts >= MIN_CELL_ROWS]
     levels = [level for level in fitted.levels if spelling_key(level) in common.index and level != POOLED]
     other_rows = counts.sum() - common[list(map(spelling_key, levels))].sum()
-    if other_rows >= FEWEST_ROWS or not levels:
+    if other_rows >= MIN_CELL_ROWS or not levels:
         return Categories(fitted.name, [*levels, POOLED], gap=0, other=len(levels), pooled=[])
     return Categories(fitted.name, levels, gap=0, other=-1, pooled=[])
 
@@ -86,9 +86,9 @@ def _top_coded(values: np.ndarray) -> tuple[np.ndarray, float, float]:
     (104.0, 137.0, 88.0, 153.0)
     """
     ordered = np.sort(values[~np.isnan(values)])
-    if len(ordered) < 2 * FEWEST_ROWS:
+    if len(ordered) < 2 * MIN_CELL_ROWS:
         return np.full(len(values), np.nan), 0.0, 0.0
-    inner = ordered[[FEWEST_ROWS - 1, -FEWEST_ROWS]]
+    inner = ordered[[MIN_CELL_ROWS - 1, -MIN_CELL_ROWS]]
     span = inner[1] - inner[0]
     if not span:
         return np.clip(values, *inner), float(inner[0]), float(inner[1])

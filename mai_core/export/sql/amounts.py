@@ -9,7 +9,7 @@ import pandas as pd
 
 from mai_core.data.numbers import to_numbers
 from mai_core.export.sql.stored import BLANKS, NEVER, StoredColumn
-from mai_core.reading.columns import as_text
+from mai_core.reading.values.columns import as_text
 
 DEMAND = "stored as numbers"
 INFINITIES = {sign + word for sign in ("", "-") for word in ("inf", "Inf", "Infinity")}

@@ -10,7 +10,7 @@ from mai_core.data.numbers import SECONDS_A_DAY, to_numbers
 from mai_core.export.sql.amounts import in_one_turn, number_literal
 from mai_core.export.sql.column import QueryColumn
 from mai_core.export.sql.stored import BLANKS
-from mai_core.reading.columns import as_text
+from mai_core.reading.values.columns import as_text
 
 DEMAND = "stored as times of day, or as text such as 9:30"
 LAYOUT = "^([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?$"

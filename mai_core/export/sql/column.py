@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mai_core.explain.spellings import is_recognisable
+from mai_core.explain.kinds.spellings import is_recognisable
 from mai_core.export.sql.amounts import Amounts, number_literal
 from mai_core.export.sql.dates import Dates
 from mai_core.export.sql.mentions import MentionTests

@@ -7,11 +7,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from mai_core.explain.kinds.base import FEWEST_ROWS
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.export.sql.stored import BLANKS, NEVER, StoredColumn
-from mai_core.reading.centuries import CENTURY, LAST_BIRTH_YEAR, LAST_FUTURE_YEAR, LAST_USUAL_YEAR, MAX_STEP
-from mai_core.reading.columns import as_text
-from mai_core.reading.dates import LAST_YEAR_IN_DIGITS, ZONE
+from mai_core.reading.values.centuries import CENTURY, LAST_BIRTH_YEAR, LAST_FUTURE_YEAR, LAST_USUAL_YEAR, MAX_STEP
+from mai_core.reading.values.columns import as_text
+from mai_core.reading.values.dates import LAST_YEAR_IN_DIGITS, ZONE
 
 DEMAND = "stored as dates or as text such as 2024-12-31"
 ENDS_IN_A_ZONE = rf"[0-9]:[0-9]{{2}}[0-9:.,]* ?(?:[ap]m)? ?{ZONE} *$"
@@ -100,7 +100,7 @@ class Dates:
     def _spellings(self, rows: np.ndarray) -> set[str]:
         """Return how the file and databases write the marked rows, as far as five rows share it."""
         moments, counts = np.unique(self._moments[rows], return_counts=True)
-        usual = _usual_spellings(moments[counts >= FEWEST_ROWS])
+        usual = _usual_spellings(moments[counts >= MIN_CELL_ROWS])
         if self._is_zoned:
             usual = {spelling + offset for spelling in usual for offset in ("+00", "+00:00")}
         return self._column.common_spellings(rows) | usual

@@ -9,12 +9,12 @@ from mai_core.data.logs.steps import Steps, steps_of
 from mai_core.data.logs.summaries import definition
 from mai_core.explain.kinds.base import Column
 from mai_core.explain.kinds.text import TextColumn
-from mai_core.explain.scores import Scores
-from mai_core.explain.tree import Tree
+from mai_core.explain.rules.scores import Scores
+from mai_core.explain.rules.tree import Tree
 from mai_core.export.sql import clock
 from mai_core.export.sql.dates import has_compact_dates, has_time_zones
 from mai_core.reading.table import Table
-from mai_core.reading.ticks import LIST
+from mai_core.reading.values.ticks import LIST
 
 
 def expected_cleaning(dataset: Dataset, tree: Tree | Scores) -> list[str]:

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mai_core.data.folds import NO_LEVEL
-from mai_core.data.switches import states
+from mai_core.data.automatic.folds import NO_LEVEL
+from mai_core.data.automatic.switches import states
 from mai_core.export.sql.column import QueryColumn
 from mai_core.export.sql.stored import NEVER
 

@@ -7,7 +7,7 @@ from functools import cache
 import pyarrow as pa
 
 from mai_core.base.errors import InputError, quote
-from mai_core.explain.mentions import lowered
+from mai_core.explain.kinds.mentions import lowered
 from mai_core.export.sql.stored import StoredColumn
 
 LAST_CASED_LETTER = 0x1E943

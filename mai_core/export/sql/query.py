@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from mai_core.base.errors import InputError, quote
 from mai_core.data.dataset import Dataset
-from mai_core.explain.questionnaire import Question
-from mai_core.explain.scores import Scores
-from mai_core.explain.tree import MIN_ROWS_FOR_RULES, Node, Tree
+from mai_core.explain.kinds.questionnaire import Question
+from mai_core.explain.rules.scores import Scores
+from mai_core.explain.rules.tree import MIN_ROWS_FOR_RULES, Node, Tree
 from mai_core.export.sql.amounts import number_literal
 from mai_core.export.sql.clock import ClockColumn, is_clock
 from mai_core.export.sql.column import QueryColumn

@@ -9,12 +9,12 @@ import pandas as pd
 
 from mai_core.base.errors import quote
 from mai_core.data.dataset import Dataset
-from mai_core.explain.kinds.base import FEWEST_ROWS
-from mai_core.explain.spellings import NO_BREAK_SPACE
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
+from mai_core.explain.kinds.spellings import NO_BREAK_SPACE
 from mai_core.export.sql.dialects import SqlDialect
 from mai_core.export.sql.names import column_reference
-from mai_core.reading.columns import as_text
 from mai_core.reading.table import ColumnFormat
+from mai_core.reading.values.columns import as_text
 
 NEVER = "1 = 0"
 ALWAYS = "1 = 1"
@@ -91,7 +91,7 @@ class StoredColumn:
     @cached_property
     def _common(self) -> set[str]:
         counts = as_text(self.cells).str.strip(" ").value_counts()
-        return set(counts.index[counts >= FEWEST_ROWS])
+        return set(counts.index[counts >= MIN_CELL_ROWS])
 
     @cached_property
     def strays(self) -> set[str]:

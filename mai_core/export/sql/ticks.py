@@ -5,14 +5,14 @@ from collections import Counter
 
 import numpy as np
 
-from mai_core.explain.kinds.base import FEWEST_ROWS
-from mai_core.explain.spellings import loose_spelling
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
+from mai_core.explain.kinds.spellings import loose_spelling
 from mai_core.export.sql.stored import ALWAYS, BLANKS, NEVER, StoredColumn, in_lower_case
 from mai_core.export.sql.words import stored_forms
-from mai_core.reading import gaps
-from mai_core.reading.columns import as_text
-from mai_core.reading.list_cells import list_items
-from mai_core.reading.ticks import LIST, NOT_TICKED
+from mai_core.reading.values import missing as gaps
+from mai_core.reading.values.columns import as_text
+from mai_core.reading.values.list_cells import list_items
+from mai_core.reading.values.ticks import LIST, NOT_TICKED
 
 USUAL_GAPS = gaps.AMONG_NUMBERS | gaps.ALWAYS  # listed whatever the rows hold, so they tell nothing of them
 BRACKETS = "[]{}"
@@ -89,7 +89,7 @@ def _option_spellings(column: StoredColumn, is_ticked: np.ndarray) -> set[str]:
     for cell, times in as_text(column.cells[is_ticked]).value_counts().items():
         parts = (list_items(str(cell)) or []) if joiner == LIST else str(cell).split(joiner)
         rows.update({part.strip(" "): times for part in parts if gaps.spelling_key(part) == option})
-    return {column.written.option} | {part for part, times in rows.items() if times >= FEWEST_ROWS}
+    return {column.written.option} | {part for part, times in rows.items() if times >= MIN_CELL_ROWS}
 
 
 def _other_options(column: StoredColumn) -> set[str]:
@@ -100,5 +100,5 @@ def _other_options(column: StoredColumn) -> set[str]:
         for name, written in source.formats.items()
         if written.source == column.written.source
         and name != column.name
-        and (source.frame[name] == "yes").sum() >= FEWEST_ROWS
+        and (source.frame[name] == "yes").sum() >= MIN_CELL_ROWS
     }

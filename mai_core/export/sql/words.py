@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from mai_core.explain.spellings import loose_spelling
+from mai_core.explain.kinds.spellings import loose_spelling
 from mai_core.export.sql.amounts import as_float, number_list, number_or_null
 from mai_core.export.sql.stored import StoredColumn, in_lower_case
 

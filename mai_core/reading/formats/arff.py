@@ -7,7 +7,7 @@ import pandas as pd
 
 from mai_core.base.errors import InputError
 from mai_core.base.progress import Progress
-from mai_core.reading.formats.text import Text
+from mai_core.reading.formats.text import TextFile
 from mai_core.reading.grid import gather
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -16,13 +16,13 @@ ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECAS
 ROW_WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 
 
-def is_arff(text: Text) -> bool:
+def is_arff(text: TextFile) -> bool:
     """Say whether the first line that is no comment declares a relation."""
     first = next((line for line in text.head.splitlines() if line.strip() and not line.lstrip().startswith("%")), "")
     return first.lstrip().lower().startswith("@relation")
 
 
-def read_arff(text: Text, progress: Progress) -> pd.DataFrame:
+def read_arff(text: TextFile, progress: Progress) -> pd.DataFrame:
     """Return the data, with each column typed as its attribute declares."""
     lines = (line.strip() for line in text.lines(progress))
     attributes = []

@@ -11,7 +11,7 @@ from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress
 from mai_core.reading import limits
 from mai_core.reading.formats.quoted_lines import separator_inside_quotes, unquoted
-from mai_core.reading.formats.text import Text
+from mai_core.reading.formats.text import TextFile
 from mai_core.reading.grid import HEAD_ROWS, Grid, gather
 from mai_core.reading.table import Dialect
 
@@ -25,14 +25,14 @@ SPACE_REGULARITY = 0.95  # and the rows are nearly all of one width, since prose
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE + 1))
 
 
-def read_delimited(text: Text, asked: Dialect, notes: list[str], progress: Progress) -> tuple[Grid, Dialect]:
+def read_delimited(text: TextFile, asked: Dialect, notes: list[str], progress: Progress) -> tuple[Grid, Dialect]:
     """Return the cells, and the dialect with its encoding and separator filled in."""
     separator, lines = _separator_and_lines(text, asked, text.lines(progress), notes)
     grid = gather(_rows(lines, separator, _is_spaced(text.head, separator)))
     return grid, replace(asked, encoding=text.encoding, separator=separator)
 
 
-def read_ends(text: Text, asked: Dialect) -> tuple[Grid, Dialect, int]:
+def read_ends(text: TextFile, asked: Dialect) -> tuple[Grid, Dialect, int]:
     """Return the first and last rows as `read_delimited` would, and the number of filled rows between them.
 
     It keeps no other row, so it is many times quicker. It stops counting once the limit is plainly passed.
@@ -48,7 +48,7 @@ def read_ends(text: Text, asked: Dialect) -> tuple[Grid, Dialect, int]:
 
 
 def _separator_and_lines(
-    text: Text, asked: Dialect, lines: Iterator[str], notes: list[str]
+    text: TextFile, asked: Dialect, lines: Iterator[str], notes: list[str]
 ) -> tuple[str, Iterator[str]]:
     """Return the separator, and the lines, without one that only declares it or marks that quote a whole row."""
     if asked.separator is not None and (len(asked.separator) != 1 or asked.separator in '"\r\n'):

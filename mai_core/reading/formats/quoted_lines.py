@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from mai_core.base.errors import count
-from mai_core.reading.numbers import parse_number
+from mai_core.reading.values.numbers import parse_number
 
 QUOTED_LINE = re.compile(r'"((?:[^"]|"")++)"([;,\t]*)[\r\n]*')  # the spreadsheet may pad it with its own separator
 REGULAR_SHARE = 0.9  # of the lines must have the table's width once their marks are off

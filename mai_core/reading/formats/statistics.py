@@ -11,11 +11,11 @@ import pandas as pd
 
 from mai_core.base.errors import InputError, quote
 from mai_core.reading import limits
-from mai_core.reading.columns import as_text
 from mai_core.reading.formats.statistics_times import time_conversion
-from mai_core.reading.gaps import ALWAYS, spelling_key, tidy
-from mai_core.reading.numbers import parse_number
 from mai_core.reading.table import ColumnFormat, Declared
+from mai_core.reading.values.columns import as_text
+from mai_core.reading.values.missing import ALWAYS, spelling_key, tidy
+from mai_core.reading.values.numbers import parse_number
 
 SAS = bytes(12) + b"\xc2\xea\x81\x60"  # the first bytes of a .sas7bdat
 OLD_STATA_VERSIONS = range(104, 116)  # their files start with the version, the byte order and a file type, not a tag

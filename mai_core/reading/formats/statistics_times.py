@@ -7,28 +7,28 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from mai_core.reading.durations import SECONDS_A_DAY, duration_text
+from mai_core.reading.values.durations import SECONDS_A_DAY, duration_text
 
 Conversion = Callable[[pd.Series], pd.Series]
 
 SPSS_EPOCH = np.datetime64("1582-10-14", "us")
 EPOCH = np.datetime64("1960-01-01", "us")  # of Stata and SAS
-MOST_YEARS = 9_000  # from an epoch; a number past that is a code, and no date
-MOST_SECONDS = MOST_YEARS * 365 * SECONDS_A_DAY
+MAX_YEARS = 9_000  # from an epoch; a number past that is a code, and no date
+MAX_SECONDS = MAX_YEARS * 365 * SECONDS_A_DAY
 WEEKS_A_YEAR = 52  # in Stata, whose last week takes the spare days
 
 
 def _moments(numbers: pd.Series, seconds_each: float, epoch: np.datetime64 = EPOCH) -> pd.Series:
     """Return the times that lie this many units after the epoch."""
     seconds = numbers.astype(float) * seconds_each
-    microseconds = (seconds.where(seconds.abs() < MOST_SECONDS) * 1e6).round()
+    microseconds = (seconds.where(seconds.abs() < MAX_SECONDS) * 1e6).round()
     return pd.Series(epoch + microseconds.to_numpy().astype("timedelta64[us]"), numbers.index)
 
 
 def _periods(numbers: pd.Series, months_each: int) -> pd.Series:
     """Return the first days of months, quarters or half-years that are counted from 1960."""
     months = numbers.astype(float) // 1 * months_each
-    steps = months.where(months.abs() < MOST_YEARS * 12).to_numpy().astype("timedelta64[M]")
+    steps = months.where(months.abs() < MAX_YEARS * 12).to_numpy().astype("timedelta64[M]")
     return pd.Series((EPOCH.astype("datetime64[M]") + steps).astype("datetime64[us]"), numbers.index)
 
 

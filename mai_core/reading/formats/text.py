@@ -25,7 +25,7 @@ JSON_LIST = re.compile(
 )
 
 
-class Text:
+class TextFile:
     """A text file with its `encoding` and its first lines, the `head`. JSON, markup and pictures are refused."""
 
     def __init__(self, data: bytes, asked: str | None, notes: list[str]) -> None:

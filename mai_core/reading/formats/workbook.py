@@ -14,10 +14,10 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from mai_core.base.errors import InputError, count, quote, quote_some
 from mai_core.base.progress import Progress
 from mai_core.reading import limits
-from mai_core.reading.durations import duration_text
 from mai_core.reading.formats.xlsx_formats import PERCENT, TIME, SheetXml
 from mai_core.reading.grid import HEAD_ROWS, Grid
 from mai_core.reading.table import Dialect
+from mai_core.reading.values.durations import duration_text
 
 SAMPLE_ROWS = 200  # for judging how full a sheet is
 HIDDEN_WEIGHT = 1e-6  # a hidden sheet is chosen only if the visible ones are empty

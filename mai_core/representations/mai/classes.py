@@ -12,7 +12,7 @@ from mai_core.base.em import Schedule, run_em, softmax
 from mai_core.base.linear import stacked_product
 from mai_core.base.records import ARRAY, Record
 from mai_core.base.seeding import spread_seeds
-from mai_core.data.schema import one_hot, within_columns
+from mai_core.data.encoding.schema import one_hot, within_columns
 
 STARTS = 4
 ROUNDS = 20
@@ -21,7 +21,7 @@ SEED_SCORE_SCALE = 0.7  # about √½: two random rows then differ in a number a
 SEED_SHARPNESS = 4  # of the first posteriors, which are then close to "the nearest seed"
 PRIOR_ROWS = 0.1  # added to each class, so that an empty one still has a share and means
 PRIOR_MARKS = 0.5  # added to each category's count, so that none is impossible
-LEAST_PRESENT = 1e-3  # so that a column of gaps alone divides by no zero
+MIN_PRESENT = 1e-3  # so that a column of gaps alone divides by no zero
 
 
 @dataclass
@@ -74,7 +74,7 @@ def fit_classes(cells: np.ndarray, sizes: list[int], n_classes: int, rng: np.ran
     n_continuous = (cells.shape[1] - sum(sizes)) // 2
     block_ends = [n_continuous, 2 * n_continuous]
     scores, is_present, marks = np.split(cells, block_ends, axis=1)
-    n_present = is_present.sum(axis=0) + LEAST_PRESENT  # by continuous column
+    n_present = is_present.sum(axis=0) + MIN_PRESENT  # by continuous column
     squares = (scores**2).sum(axis=0)  # by continuous column
     usual_row = (marks.sum(axis=0) + PRIOR_MARKS) / n_rows  # by category; each class counts one such row
 

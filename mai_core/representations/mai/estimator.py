@@ -13,8 +13,8 @@ from mai_core.data.estimator import Names, Orders, Weights
 from mai_core.representations.base import warn_of_fit
 from mai_core.representations.mai.centres import CENTRES
 from mai_core.representations.mai.filling import FILLER
-from mai_core.representations.mai.fitting import Fitting
 from mai_core.representations.mai.network import CHECK, Check, Network, planned_steps
+from mai_core.representations.mai.session import TrainingSession
 from mai_core.representations.mai.views import NORM, VIEWS
 
 Callback = Callable[["MAI", Check], bool | None]
@@ -184,7 +184,7 @@ class MAI(Network):
         self
             The fitted estimator.
         """
-        Fitting.start(self, X, examples).train(self, planned_steps(self), callback)
+        TrainingSession.start(self, X, examples).train(self, planned_steps(self), callback)
         warn_of_fit(self)
         return self
 
@@ -210,7 +210,7 @@ class MAI(Network):
         return cdist(first, first if Y is None else model.transform(Y), "sqeuclidean") / 2
 
     def _fit_reporting(self, frame: pd.DataFrame, progress: Progress) -> None:
-        Fitting.start(self, frame).train(self, planned_steps(self), progress=progress)
+        TrainingSession.start(self, frame).train(self, planned_steps(self), progress=progress)
 
 
 def with_output(model: MAI, output: str) -> MAI:

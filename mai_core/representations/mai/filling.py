@@ -6,14 +6,14 @@ import numpy as np
 
 from mai_core.base.records import ARRAY, Many, Record
 from mai_core.base.sampling import sample_rows
-from mai_core.data.scaling import SYMMETRISER, Symmetriser, usual_range
-from mai_core.data.schema import Rows, Schema, starts
+from mai_core.data.encoding.scaling import SYMMETRISER, Symmetriser, usual_range
+from mai_core.data.encoding.schema import Rows, Schema, starts
 from mai_core.representations.mai.classes import CLASSES, Classes, as_cells, fit_classes
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 12)  # the numbers of classes to try
 PATIENCE = 2  # sizes that may follow the best before the search ends
 # The mixtures learn from as many rows as fit in CELLS, within these bounds.
-FEWEST_ROWS = 300
+MIN_ROWS = 300
 ROWS = 2_000
 CELLS = 400_000
 
@@ -60,7 +60,7 @@ def fit_filler(schema: Schema, rows: Rows) -> Filler:
     sizes = schema.sizes
     filler = Filler(low, high, Symmetriser.fit(np.clip(rows.values, low, high), schema.may_log), mixtures=[])
     width = rows.values.shape[1] + sum(sizes)
-    sample = sample_rows(len(rows), int(np.clip(CELLS // width, FEWEST_ROWS, ROWS)))
+    sample = sample_rows(len(rows), int(np.clip(CELLS // width, MIN_ROWS, ROWS)))
     cells = filler.cells(rows[sample], sizes)
     parameters_a_class = width - len(sizes) + 1
     cost_a_class = parameters_a_class * np.log(len(cells)) / (2 * len(cells))  # BIC's, in nats a row

@@ -16,9 +16,9 @@ from mai_core.representations.devices import (
     cpu_after,
     trial_rows,
 )
-from mai_core.representations.mai.course import Checkpoint, Course, Trainer
+from mai_core.representations.mai.config import Checkpoint, Trainer, TrainingConfig
 
-MakeTrainer = Callable[[Course, list[np.ndarray], Device, np.random.Generator], Trainer]
+MakeTrainer = Callable[[TrainingConfig, list[np.ndarray], Device, np.random.Generator], Trainer]
 Outcome = TypeVar("Outcome")
 
 
@@ -30,7 +30,12 @@ class GuardedTrainer:
     """
 
     def __init__(
-        self, make: MakeTrainer, course: Course, start: list[np.ndarray], device: Device, rng: np.random.Generator
+        self,
+        make: MakeTrainer,
+        course: TrainingConfig,
+        start: list[np.ndarray],
+        device: Device,
+        rng: np.random.Generator,
     ) -> None:
         self.device = device
         self._make = partial(make, course)

@@ -11,29 +11,29 @@ import numpy as np
 from mai_core.base.linear import principal_axes
 from mai_core.base.memo import Memo
 from mai_core.base.sampling import sample_rows
-from mai_core.data.schema import Rows, Schema, one_hot
+from mai_core.data.encoding.schema import Rows, Schema, one_hot
 from mai_core.representations.mai import mixtures, rare_values, weights
 from mai_core.representations.mai.filling import Filler
 from mai_core.representations.mai.layout import Layout
 from mai_core.representations.mai.plain_groups import plain_group_weights, plainness, residuals_of
 from mai_core.representations.mai.text_share import TOPIC_POWER, with_room_for_text
 
-MOST_MIXTURE_SHARE = 0.8  # the columns always keep the rest
+MAX_MIXTURE_SHARE = 0.8  # the columns always keep the rest
 HALFWAY_EVIDENCE = 0.5  # nats a row at which the mixtures get half of their greatest share
 NEGLIGIBLE_SHARE = 0.01  # not worth working a part out for
-MOST_PLAIN_SHARE = 0.9  # of the columns' weight, for a table that is plainly a few groups
+MAX_PLAIN_SHARE = 0.9  # of the columns' weight, for a table that is plainly a few groups
 TIGHTENING = 0.4  # how much of the way a row of such a table moves to the mean of its group
 MIXTURE_AXES = 48  # most of the mixtures repeat one another, and every step pays for the guide's width
 AXES_ROWS = 500  # enough to find those axes
 NEUTRAL_LAMBDA = 0.1  # the default λ, which leaves the table's own shares as they are
-LEAST_LAMBDA = 0.02  # added to λ, so that at 0 the numbers still break ties
+MIN_LAMBDA = 0.02  # added to λ, so that at 0 the numbers still break ties
 # Added to divisors, which are 0 for a constant column.
 TINY_SHARE = 1e-30
 TINY_VARIANCE = 1e-12
 
 
 @dataclass
-class Shares:
+class VarianceShares:
     """How the guide's variance is divided. The first three sum to 1."""
 
     numbers: np.ndarray  # by continuous column
@@ -41,19 +41,19 @@ class Shares:
     mixtures: float  # of the continuous columns, so they count as numbers
     plain: float  # how far the table is taken for a few plain groups
 
-    def steered(self, lam: float, open_gates: np.ndarray) -> "Shares":
+    def steered(self, lam: float, open_gates: np.ndarray) -> "VarianceShares":
         """Return the shares after λ and each category's share of open gates have moved weight to the numbers."""
         of_numbers = self.numbers.sum() + self.mixtures
         if not of_numbers > 0:
             return self
         categories = self.categories * open_gates * _category_odds(lam) / _category_odds(NEUTRAL_LAMBDA)
         total = of_numbers + categories.sum()
-        return Shares(self.numbers / total, categories / total, float(self.mixtures / total), self.plain)
+        return VarianceShares(self.numbers / total, categories / total, float(self.mixtures / total), self.plain)
 
 
 def _category_odds(lam: float) -> float:
     """Return how much the categories count against the numbers at this λ."""
-    return (1 - lam) / (lam + LEAST_LAMBDA)
+    return (1 - lam) / (lam + MIN_LAMBDA)
 
 
 def mixture_share(scores: np.ndarray) -> float:
@@ -61,7 +61,7 @@ def mixture_share(scores: np.ndarray) -> float:
     if scores.shape[1] < 2:
         return 0
     evidence = mixtures.evidence(scores)
-    return MOST_MIXTURE_SHARE * evidence**2 / (evidence**2 + HALFWAY_EVIDENCE**2)
+    return MAX_MIXTURE_SHARE * evidence**2 / (evidence**2 + HALFWAY_EVIDENCE**2)
 
 
 def entries_of(schema: Schema, rows: Rows, filler: Filler) -> np.ndarray:
@@ -69,7 +69,7 @@ def entries_of(schema: Schema, rows: Rows, filler: Filler) -> np.ndarray:
     return np.hstack([filler.symmetriser(rows.values), one_hot(rows.codes, schema.sizes)])
 
 
-def guide_shares(schema: Schema, rows: Rows, filler: Filler) -> Shares:
+def guide_shares(schema: Schema, rows: Rows, filler: Filler) -> VarianceShares:
     """Return the shares that the table and the user's weights suggest, before τ and λ. `rows` are filled."""
     layout = Layout(schema)
     entries = entries_of(schema, rows, filler)
@@ -85,7 +85,7 @@ def guide_shares(schema: Schema, rows: Rows, filler: Filler) -> Shares:
     # A table that is plainly a few groups is weighed by how well each column tells those groups apart.
     sample = sample_rows(len(rows), mixtures.ROWS)
     posteriors = _class_posteriors(schema, rows[sample], filler)
-    plain = MOST_PLAIN_SHARE * plainness(entries[sample], posteriors, layout, shares)
+    plain = MAX_PLAIN_SHARE * plainness(entries[sample], posteriors, layout, shares)
     if plain:
         shares = (1 - plain) * shares + plain * as_shares(plain_group_weights(entries[sample], posteriors, layout))
 
@@ -100,10 +100,12 @@ def guide_shares(schema: Schema, rows: Rows, filler: Filler) -> Shares:
     if of_mixtures < NEGLIGIBLE_SHARE:
         of_mixtures = 0.0
     numbers, categories = np.split(shares * (1 - of_mixtures), [len(schema.continuous)])
-    return Shares(numbers, categories, of_mixtures, plain)
+    return VarianceShares(numbers, categories, of_mixtures, plain)
 
 
-def guide_vectors(schema: Schema, rows: Rows, filler: Filler, shares: Shares, seed: int, memo: Memo) -> np.ndarray:
+def guide_vectors(
+    schema: Schema, rows: Rows, filler: Filler, shares: VarianceShares, seed: int, memo: Memo
+) -> np.ndarray:
     """Return the guide's parts side by side, scaled so that the mean squared distance between rows is 1."""
     entries = entries_of(schema, rows, filler)
     entry_shares = np.concatenate([shares.numbers, shares.categories])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mai_core.representations.devices import Device, using
-from mai_core.representations.mai.course import Checkpoint, Course
+from mai_core.representations.mai.config import Checkpoint, TrainingConfig
 
 PEER_SHARE = 0.25  # of each order taught; the rest is the guide's
 SHARPNESS = 3.0  # of the orders taught, per mean squared distance
@@ -94,7 +94,9 @@ def gradients(xp: Any, hidden: Any, metrics: Any, guide: Any) -> tuple[Any, Any]
 class GuidedTrainer:
     """The `Trainer` of the default recipe. The rows stay on the device, and only a check reads anything back."""
 
-    def __init__(self, course: Course, start: list[np.ndarray], device: Device, rng: np.random.Generator) -> None:
+    def __init__(
+        self, course: TrainingConfig, start: list[np.ndarray], device: Device, rng: np.random.Generator
+    ) -> None:
         assert course.guide is not None
         self.course = course
         self.device = device

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mai_core.data.schema import Schema, starts
+from mai_core.data.encoding.schema import Schema, starts
 
 
 class Layout:

@@ -11,7 +11,7 @@ SIZES = (2, 3, 5, 8)  # the numbers of components
 STARTS = 32
 ROUNDS = 25
 ROWS = 2_000
-MOST_DIMENSIONS = 20
+MAX_DIMENSIONS = 20
 VARIANCE_FLOOR = 0.1  # so that no component rests on one repeated value
 # The mixture that is compared with a single Gaussian, for evidence of groups.
 EVIDENCE_SIZE = 3
@@ -21,9 +21,9 @@ EVIDENCE_FLOOR = 0.02
 
 def _narrowed(scores: np.ndarray) -> np.ndarray:
     """Return the scores on their leading axes, if there are too many for a covariance."""
-    if scores.shape[1] <= MOST_DIMENSIONS:
+    if scores.shape[1] <= MAX_DIMENSIONS:
         return scores
-    return scores @ principal_axes(scores[sample_rows(len(scores), ROWS)], MOST_DIMENSIONS)[0]
+    return scores @ principal_axes(scores[sample_rows(len(scores), ROWS)], MAX_DIMENSIONS)[0]
 
 
 def _first_logits(points: np.ndarray, size: int, count: int, rng: np.random.Generator) -> np.ndarray:

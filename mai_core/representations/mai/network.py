@@ -12,7 +12,7 @@ import numpy as np
 from mai_core.base.checks import check_choice, check_number, check_whole
 from mai_core.base.linear import sigmoid
 from mai_core.base.records import NUMBER, WHOLE, Record
-from mai_core.data.schema import Rows
+from mai_core.data.encoding.schema import Rows
 from mai_core.representations.base import Representation
 from mai_core.representations.coupling import narrowed_coupling_note
 from mai_core.representations.mai.centres import Centres

@@ -14,7 +14,7 @@ APART = (0.9, 1.15)  # the continuous columns' gain over the classes' entropy; s
 TIED = (0.3, 0.15)  # the share of a continuous column at one value: a spike would pass for a group
 IDLE_SHARE = 0.25  # of the mean column's share
 CATEGORY_WEIGHT = 1.0
-MOST_ENTRIES = 400
+MAX_ENTRIES = 400
 
 
 def _ramp(value: float, ends: tuple[float, float]) -> float:
@@ -41,7 +41,7 @@ def plainness(entries: np.ndarray, posteriors: np.ndarray, layout: Layout, share
     `shares` are the entries', by their dependence. Columns that earned next to none would drown the rest in chance.
     """
     amounts = layout.amount_entries
-    if not len(amounts) or posteriors.shape[1] < 2 or entries.shape[1] > MOST_ENTRIES:
+    if not len(amounts) or posteriors.shape[1] < 2 or entries.shape[1] > MAX_ENTRIES:
         return 0
     residuals = residuals_of(entries, posteriors)
     scores = entries[:, amounts]

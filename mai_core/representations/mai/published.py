@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from mai_core.representations.devices import Device, using
-from mai_core.representations.mai.course import Checkpoint, Course
+from mai_core.representations.mai.config import Checkpoint, TrainingConfig
 from mai_core.representations.optimiser import Adam, seeded_generator
 
 
@@ -26,7 +26,9 @@ def paper_loss(hidden: Tensor, metric: Tensor, spread: bool) -> tuple[Tensor, Te
 class PublishedTrainer:
     """The `Trainer` of the published recipes. The rows stay on the device, and only a check reads anything back."""
 
-    def __init__(self, course: Course, start: list[np.ndarray], device: Device, rng: np.random.Generator) -> None:
+    def __init__(
+        self, course: TrainingConfig, start: list[np.ndarray], device: Device, rng: np.random.Generator
+    ) -> None:
         self.course = course
         self.device = device
         self.batches = course.batches.moved(lambda array: torch.tensor(array, device=device.name))

@@ -8,13 +8,13 @@ share to the few directions in which the table's columns vary together.
 import numpy as np
 
 from mai_core.base.linear import principal_axes
-from mai_core.data.rare import COMMON_SHARE, FEWEST_ITEMS
-from mai_core.data.schema import Schema
+from mai_core.data.automatic.rare import COMMON_SHARE, MIN_ITEMS
+from mai_core.data.encoding.schema import Schema
 from mai_core.representations.mai.layout import Layout
 
 RARE_SHARE = 0.1  # of the rows; a category that has fewer is wholly rare
 PRIOR_ROWS = 2  # added to a category's count, so that one of a single row does not make a direction of its own
-MOST_DIRECTIONS = 12
+MAX_DIRECTIONS = 12
 FARTHEST = 2.5  # standard deviations along a direction, or a few unusual rows would take a cluster for themselves
 PASSES = 5  # of the randomised SVD, since real directions may stand only a little above chance
 
@@ -44,7 +44,7 @@ def company(schema: Schema, entries: np.ndarray) -> np.ndarray:
         scores[:, in_basket] = _at_one_fullness(scores[:, in_basket], entries[:, items].sum(axis=1))
 
     by_chance = principal_axes(_shuffled(scores, layout), 1, PASSES)[1][0]
-    axes, variances = principal_axes(scores, MOST_DIRECTIONS, PASSES)
+    axes, variances = principal_axes(scores, MAX_DIRECTIONS, PASSES)
     is_real = variances > by_chance * (1 + 1e-3)  # a lone column equals its shuffled copy but for rounding
     # All of one spread, or the strongest would hide the others.
     placed = scores @ (axes[:, is_real] / np.sqrt(variances[is_real])).astype(np.float32)
@@ -55,7 +55,7 @@ def _basket_items(layout: Layout, shares: np.ndarray) -> np.ndarray:
     """Return the entries that mark the rare side of a yes/no column, if there are enough to make a basket."""
     is_yes_no = (np.array(layout.widths) == 2) & (np.arange(len(layout.widths)) >= layout.n_numeric)
     items = np.flatnonzero(is_yes_no[layout.column_of_entry] & (shares < COMMON_SHARE))
-    return items if len(items) >= FEWEST_ITEMS else items[:0]
+    return items if len(items) >= MIN_ITEMS else items[:0]
 
 
 def _at_one_fullness(scores: np.ndarray, fullness: np.ndarray) -> np.ndarray:

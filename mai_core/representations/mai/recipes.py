@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 HALF_RATE_AT = 60  # the step by which the default recipe's learning rate has halved
-LEAST_RATE_SHARE = 0.02  # so that a continued training still learns
+MIN_RATE_SHARE = 0.02  # so that a continued training still learns
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Recipe:
         """Return the learning rate. It depends on the step alone, so that stopping and continuing changes nothing."""
         if not self.guided:
             return first_rate
-        return first_rate * max(1 / (1 + (step / HALF_RATE_AT) ** 2), LEAST_RATE_SHARE)
+        return first_rate * max(1 / (1 + (step / HALF_RATE_AT) ** 2), MIN_RATE_SHARE)
 
 
 _PUBLISHED = Recipe(

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mai_core.data.encoding.schema import Rows, Schema
 from mai_core.data.estimator import TableEstimator, encode_rows
 from mai_core.data.examples import Lesson, examples_from
-from mai_core.data.schema import Rows, Schema
 from mai_core.representations.mai.filling import Filler
 from mai_core.representations.mai.guide import entries_of
 from mai_core.representations.teacher import learn, rows_to_learn_from

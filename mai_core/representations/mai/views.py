@@ -8,8 +8,8 @@ import numpy as np
 
 from mai_core.base.records import ARRAY, NUMBER, Maybe, Record
 from mai_core.base.sampling import CELLS_PER_CHUNK, sample_rows
-from mai_core.data.scaling import SYMMETRISER, Symmetriser
-from mai_core.data.schema import Rows, Schema, one_hot, starts
+from mai_core.data.encoding.scaling import SYMMETRISER, Symmetriser
+from mai_core.data.encoding.schema import Rows, Schema, one_hot, starts
 from mai_core.representations.coupling import (
     COUPLING,
     Coupling,
@@ -24,7 +24,7 @@ CONSTANT = 2.0  # coupled along with the columns
 SPREAD = 0.6  # the standard deviation of a column spread evenly over [−1, 1]
 NORM_ROWS = 2_000
 WIDE_LENGTH = 8  # the largest mean sum of a scaled row's absolute entries, by which Adam's steps move a logit
-LEAST_SCALE = 1e-3  # for a view that is the same in every row
+MIN_SCALE = 1e-3  # for a view that is the same in every row
 
 
 class Norm(NamedTuple):
@@ -99,7 +99,7 @@ class Views:
             offsets = view - centre
             length = np.sqrt((offsets**2).sum(axis=1).mean())
             absolute_length = np.abs(offsets).sum(axis=1).mean()
-            norms.append(Norm(centre, float(max(length, absolute_length / WIDE_LENGTH, LEAST_SCALE))))
+            norms.append(Norm(centre, float(max(length, absolute_length / WIDE_LENGTH, MIN_SCALE))))
         return norms
 
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 
 from mai_core.base.sampling import sample_rows
-from mai_core.data.scaling import nearest_cells, quantile_edges, to_bins
-from mai_core.data.schema import Rows, Schema, one_hot, starts
+from mai_core.data.encoding.scaling import nearest_cells, quantile_edges, to_bins
+from mai_core.data.encoding.schema import Rows, Schema, one_hot, starts
 from mai_core.representations.mai.layout import Layout
 
 BINS = 6  # of a continuous column, for its mutual information
@@ -16,8 +16,8 @@ ORDERED_WEIGHT = 0.5  # it then varies as much as an even two-way category
 ADDED_WEIGHT = 0.5
 OWN_CORRELATION = 0.6  # that is assumed between the numbers of one column
 CLOSEST_COUNTS = 0.15  # so that two columns that alone hold the groups still outweigh random ones
-LEAST_RELEVANCE = 0.05
-FEWEST_ROWS = 500
+MIN_RELEVANCE = 0.05
+MIN_ROWS = 500
 ROWS = 5_000
 WORK = 1e11  # multiplications that the table of co-occurrences may take
 DOUBT = 2.0  # standard errors of dependence that earn a column nothing
@@ -76,7 +76,7 @@ def relevance(information: np.ndarray, counts_as: np.ndarray) -> np.ndarray:
     np.fill_diagonal(correlation, OWN_CORRELATION * (counts_as > 1))
     closest = correlation.max(axis=1)
     others = correlation @ counts_as - correlation.diagonal() - closest
-    return (np.maximum(others, CLOSEST_COUNTS * closest) + LEAST_RELEVANCE) ** 2
+    return (np.maximum(others, CLOSEST_COUNTS * closest) + MIN_RELEVANCE) ** 2
 
 
 def redundancy(information: np.ndarray, entropy: np.ndarray) -> np.ndarray:
@@ -95,7 +95,7 @@ def column_weights(schema: Schema, rows: Rows) -> np.ndarray:
     """Return a weight for each column, in the order of `Layout`. `rows` have no gaps."""
     layout = Layout(schema)
     width = sum(schema.sizes) + BINS * layout.n_numeric
-    rows = rows[sample_rows(len(rows), int(np.clip(WORK / width**2, FEWEST_ROWS, ROWS)))]
+    rows = rows[sample_rows(len(rows), int(np.clip(WORK / width**2, MIN_ROWS, ROWS)))]
     bins = [_bins(block) for block in layout.blocks(rows.values)[: layout.n_numeric]]
     sizes = [int(codes.max()) + 1 for codes in bins] + schema.sizes
     information, entropy = mutual_information(np.column_stack([*bins, rows.codes]), sizes)

@@ -9,8 +9,8 @@ import pytest
 import mai_core
 from mai_core import InputError
 from mai_core.explain.kinds.cuts import date_cuts, round_cuts
-from mai_core.explain.scores import fit_scores
-from mai_core.explain.tree import default_tree, grow_trees
+from mai_core.explain.rules.scores import fit_scores
+from mai_core.explain.rules.tree import default_tree, grow_trees
 from mai_core.export.sql import DIALECTS, sql_select
 from tests.export.sql.test_queries import ROWS, Case, drawn, table_of
 

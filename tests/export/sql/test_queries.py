@@ -15,10 +15,10 @@ import mai_core
 from mai_core import InputError, read_table
 from mai_core.cli import main
 from mai_core.data.choices import Choices, chosen_dataset
-from mai_core.explain.tree import grow_trees
+from mai_core.explain.rules.tree import grow_trees
 from mai_core.export.sql import DIALECTS, sql_select
+from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.pipeline.steps import Pipeline
 
 ROWS = 240
 ODD = 'it\'s "odd"; -- <b>'

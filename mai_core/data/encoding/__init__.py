@@ -1,0 +1,1 @@
+"""Columns as the numbers and codes that methods take."""

@@ -1,0 +1,196 @@
+"""What it means that a text mentions a term, defined so that a database can repeat it.
+
+The text is put in lower case, each separator becomes a space, and a space is added at each end. A term is some
+characters to look for in that: " card " is a word, " top up " a phrase, " e1" the start of a code, and "銀行" a piece
+of a text that has no spaces.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from mai_core.base.sampling import sample_rows
+from mai_core.data.text.prose import LETTERS_IN_AN_UNSPACED_WORD, UNSPACED
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
+
+CODE_SEPARATORS = '\t\n\r\xa0,;()[]"|'
+WORD_SEPARATORS = CODE_SEPARATORS + ".:!?“”«»¿¡…।،。、，"
+GLANCED_ROWS = 200
+SEARCHED_ROWS = 20_000  # in which terms are found; their shares are of all rows
+MAX_TERMS = 5_000
+LONGEST_WORD = 30
+LONGEST_PREFIX = 8
+BOUND_SHARE = 0.15  # of the rows with either word must have the pair, for it to be a phrase and not "the" and a word
+UNSPACED_RUN = re.compile(f"{UNSPACED}+")
+DIGIT = re.compile("[0-9]")
+
+
+def lowered(texts: pa.Array) -> pa.Array:
+    """Put texts in lower case, one letter for one."""
+    return pc.utf8_lower(texts)
+
+
+@dataclass(eq=False)
+class Mentions:
+    """Some rows' texts as runs of words, and the terms that at least five of the rows mention."""
+
+    are_codes: bool
+    vocabulary: pa.Array
+    words: np.ndarray  # every word in turn, as its place in the vocabulary
+    word_rows: np.ndarray  # the row of each
+    row_count: int
+    _found: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, cells: pd.Series, are_codes: bool | None = None) -> Self:
+        """Split cells of text, which has blanks for gaps.
+
+        >>> Mentions.of(pd.Series(["Card lost.", "discard", "", "my CARD"])).rows_with(" card ").tolist()
+        [True, False, False, True]
+        """
+        are_codes = _are_codes(cells) if are_codes is None else are_codes
+        texts = pa.array(cells.to_numpy(object), pa.large_string())
+        separator = "[" + "".join(rf"\x{{{ord(mark):x}}}" for mark in separators(are_codes)) + "]"
+        by_row = pc.split_pattern(pc.replace_substring_regex(lowered(texts), separator, " "), " ")
+        is_word = pc.not_equal(by_row.flatten(), "")
+        encoded = by_row.flatten().filter(is_word).dictionary_encode()
+        rows = pc.list_parent_indices(by_row).filter(is_word).to_numpy().astype(np.int32)
+        return cls(are_codes, encoded.dictionary, encoded.indices.to_numpy(), rows, len(cells))
+
+    def rows_with(self, term: str) -> np.ndarray:
+        """Mark the rows that mention the term."""
+        if term not in self._found:
+            first, *second = term.split()
+            if term.endswith(" "):
+                places = np.flatnonzero(self.words == self._place(first))
+            else:
+                holds = pc.starts_with if term.startswith(" ") else pc.match_substring
+                places = np.flatnonzero(holds(self.vocabulary, first).to_numpy(zero_copy_only=False)[self.words])
+            if second:
+                places = places[self._is_followed[places]]
+                places = places[self.words[places + 1] == self._place(second[0])]
+            self._found[term] = np.bincount(self.word_rows[places], minlength=self.row_count) > 0
+        return self._found[term]
+
+    def repeats(self, term: str) -> float:
+        """Return how many times a word stands in the average text that has it. For a phrase that is taken as 1."""
+        return self._repeats.get(term, 1.0)
+
+    def shown(self, term: str) -> str:
+        """Write a term for a reader."""
+        if not self.are_codes:
+            return term.strip()
+        return term.strip().upper() + ("" if term.endswith(" ") else "…")
+
+    @cached_property
+    def searched(self) -> np.ndarray:
+        """The rows in which terms are found."""
+        filled = np.flatnonzero(np.bincount(self.word_rows, minlength=self.row_count))
+        return filled[sample_rows(len(filled), SEARCHED_ROWS)]
+
+    @property
+    def terms(self) -> list[str]:
+        """The terms, the commonest first."""
+        return self._search[0]
+
+    @property
+    def table(self) -> sparse.csc_matrix:
+        """Row × term, with 1 where a searched row mentions the term."""
+        return self._search[1]
+
+    def _place(self, word: str) -> int:
+        return int(pc.index(self.vocabulary, word).as_py())
+
+    @cached_property
+    def _searched_places(self) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.word_rows, self.searched, kind="table"))
+
+    @cached_property
+    def _repeats(self) -> dict[str, float]:
+        uses = np.bincount(self.words[self._searched_places], minlength=len(self.vocabulary))
+        places = pc.index_in(pa.array([term.strip() for term in self.terms], pa.large_string()), self.vocabulary)
+        found = zip(self.terms, places.to_pylist(), self.table.getnnz(axis=0), strict=True)
+        return {term: uses[place] / rows for term, place, rows in found if place is not None}
+
+    @cached_property
+    def _is_followed(self) -> np.ndarray:
+        """For each word in turn, whether its text has another after it."""
+        return np.diff(self.word_rows, append=-1) == 0
+
+    @cached_property
+    def _search(self) -> tuple[list[str], sparse.csc_matrix]:
+        places = self._searched_places
+        by_word = _marks(self.word_rows[places], self.words[places], (self.row_count, len(self.vocabulary)))
+        terms, table = self._single_terms(by_word)
+        if not self.are_codes:
+            phrases, by_phrase = self._phrases(places, by_word.getnnz(axis=0))
+            terms, table = terms + phrases, sparse.hstack([table, by_phrase], format="csc")
+        rows = table.getnnz(axis=0)
+        kept = np.argsort(-rows, kind="stable")[: min(MAX_TERMS, (rows >= MIN_CELL_ROWS).sum())]
+        return [terms[at] for at in kept], table[:, kept]
+
+    def _single_terms(self, by_word: sparse.csc_matrix) -> tuple[list[str], sparse.csc_matrix]:
+        """Return the terms that lie within one word, and the rows that mention each."""
+        used = np.flatnonzero(by_word.getnnz(axis=0))
+        words_with = defaultdict(list)
+        for at, word in zip(used.tolist(), self.vocabulary.take(used).to_pylist(), strict=True):
+            for term in _terms_in(word, self.are_codes):
+                words_with[term].append(at)
+        words = np.array([at for own in words_with.values() for at in own], dtype=int)
+        terms = np.repeat(np.arange(len(words_with)), [len(own) for own in words_with.values()])
+        return list(words_with), (by_word @ _marks(words, terms, (len(self.vocabulary), len(words_with)))).sign()
+
+    def _phrases(self, places: np.ndarray, rows_with_word: np.ndarray) -> tuple[list[str], sparse.csc_matrix]:
+        """Return the pairs of words that keep together, and the rows that mention each."""
+        places = places[self._is_followed[places]]
+        size = max(len(self.vocabulary), 1)
+        pairs, pair_at = np.unique(self.words[places].astype(int) * size + self.words[places + 1], return_inverse=True)
+        table = _marks(self.word_rows[places], pair_at, (self.row_count, len(pairs)))
+        ends = np.column_stack(np.divmod(pairs, size))
+        needed = np.maximum(BOUND_SHARE * rows_with_word[ends].max(axis=1), MIN_CELL_ROWS)
+        bound = np.flatnonzero(table.getnnz(axis=0) >= needed)
+        spelled = {at: self.vocabulary.take(ends[at]).to_pylist() for at in bound.tolist()}
+        phrases = {at: f" {' '.join(words)} " for at, words in spelled.items() if all(map(_is_plain, words))}
+        return list(phrases.values()), table[:, list(phrases)]
+
+
+def separators(are_codes: bool) -> str:
+    """Return the characters that end a word, besides the space. A point is part of a code."""
+    return CODE_SEPARATORS if are_codes else WORD_SEPARATORS
+
+
+def _are_codes(cells: pd.Series) -> bool:
+    """Tell whether most filled cells have a digit in every word."""
+    filled = np.flatnonzero(cells != "")
+    glanced = cells.iloc[filled[sample_rows(len(filled), GLANCED_ROWS)]]
+    coded = sum(all(map(DIGIT.search, cell.split())) for cell in glanced)
+    return 2 * coded > len(glanced)
+
+
+def _marks(down: np.ndarray, across: np.ndarray, shape: tuple[int, int]) -> sparse.csc_matrix:
+    """Return a matrix with 1 at each of these places, however often it is listed."""
+    return sparse.csc_matrix((np.ones(len(down), dtype=np.float32), (down, across)), shape).sign()
+
+
+def _is_plain(word: str) -> bool:
+    """Tell whether a word can be shown whole."""
+    is_readable = word.isprintable() and any(map(str.isalnum, word))
+    return len(word) <= LONGEST_WORD and is_readable and not UNSPACED_RUN.search(word)
+
+
+def _terms_in(word: str, is_code: bool) -> list[str]:
+    """List a word itself, and a code's families, or else the pieces of a text without spaces."""
+    whole = [f" {word} "] if _is_plain(word) else []
+    if is_code:
+        prefixes = (word[:length] for length in range(1, min(len(word), LONGEST_PREFIX) + 1))
+        return whole + [f" {prefix}" for prefix in prefixes if prefix[-1].isalnum() and prefix.isprintable()]
+    length = LETTERS_IN_AN_UNSPACED_WORD
+    return whole or [run[at : at + length] for run in UNSPACED_RUN.findall(word) for at in range(len(run) - length + 1)]

@@ -1,0 +1,213 @@
+"""A cluster at a glance: a few short traits and its outcome. Every figure is taken from a line of the profile table."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mai_core.base.errors import count
+from mai_core.explain.intervals import largest_square_share, mean_interval, share_interval
+from mai_core.explain.kinds.base import MIN_CELL_ROWS
+from mai_core.explain.kinds.ordered import OrderedColumn
+from mai_core.explain.profiles.clusters import Profile, Profiles
+from mai_core.explain.profiles.contrasts import NOTABLE, Contrast, leading
+from mai_core.explain.profiles.table import Statistic, lines_of
+from mai_core.explain.wording import percent, readable
+
+MAX_TRAITS = 4
+MAX_UNUSED = 1  # of them, from columns that were not clustered
+WHOLE = 0  # where a line keeps the whole table's value
+MAX_SQUARE_SHARE_FOR_INTERVAL = 0.8  # past this, the interval's width tells the farthest row's value
+BOUND_STEPS = 20  # a suppressed share is given as under or over a multiple of 5%
+MAX_BOUND = 0.25
+CLOSE = "Close to everyone in every column."
+NO_CLEAR_TRAIT = "No difference is clear enough to state."
+
+
+@dataclass
+class Trait:
+    """One way in which a cluster differs from everyone. A figure that is suppressed is empty."""
+
+    column: str
+    words: str
+    own: str
+    everyone: str
+    effect: float  # in standard deviations
+    shares: tuple[float, float] | None  # the cluster's and everyone's, if the figures are shares
+    basis: str  # what the figures are, for a hover
+    is_used: bool
+    measure: str = ""  # "median" or "mean", where the figures are amounts
+
+    @property
+    def text(self) -> str:
+        own = f"{self.measure} {self.own}".strip()
+        against = f", against {self.everyone} overall" if self.everyone else ""
+        return f"{self.words} ({own}{against})" if self.own else self.words
+
+
+@dataclass
+class Outcome:
+    """A cluster's figure in the column that the user cares about most."""
+
+    title: str
+    own: str  # empty if it is suppressed
+    detail: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.title}: {self.own} ({self.detail})" if self.own else f"{self.title}: {self.detail}"
+
+
+@dataclass
+class Card:
+    profile: Profile
+    traits: list[Trait]
+    outcome: Outcome | None = None
+    otherwise: str = CLOSE  # what to say if there are no traits
+
+    @property
+    def text(self) -> str:
+        """The card as lines of plain text."""
+        lines = [trait.text for trait in self.traits] or [self.otherwise]
+        return "\n".join([*lines, self.outcome.text] if self.outcome else lines)
+
+    @property
+    def sentence(self) -> str:
+        """The traits as running text, with those of columns that were not clustered apart."""
+        used = "; ".join(trait.text for trait in self.traits if trait.is_used)
+        unused = "; ".join(trait.text for trait in self.traits if not trait.is_used)
+        sentence = f"{used}." if used else self.otherwise
+        return f"{sentence} In columns that were not used: {unused}." if unused else sentence
+
+
+def cards_of(profiles: Profiles, gated_lines: list[Statistic] | None = None) -> list[Card]:
+    """A card for each cluster. With `gated_lines`, it says nothing beyond those, and nothing of a few rows."""
+    by_column: dict[str, list[Statistic]] = defaultdict(list)
+    for line in gated_lines or []:
+        by_column[line.column.name].append(line)
+
+    def lines(name: str) -> list[Statistic]:
+        if gated_lines is None and name not in by_column:
+            by_column[name] = lines_of(profiles, name)
+        return [line for line in by_column[name] if not line.is_about_gaps]
+
+    cards = []
+    for at, profile in enumerate(profiles.clusters, start=WHOLE + 1):
+        members = profiles.labels == profile.cluster
+        chosen = _chosen(profile, profiles.outcome, may_be_slim=gated_lines is None)
+        traits = [_trait(each, own, at, members) for each in chosen if (own := lines(each.column))]
+        outcome = None
+        if profiles.outcome and (own := lines(profiles.outcome)):
+            outcome = _outcome(own, at, members, is_for_others=gated_lines is not None)
+        is_close = all(abs(contrast.effect) < NOTABLE for contrast in profile.contrasts)
+        cards.append(Card(profile, traits, outcome, CLOSE if is_close else NO_CLEAR_TRAIT))
+    return cards
+
+
+def _chosen(profile: Profile, outcome: str | None, may_be_slim: bool) -> list[Contrast]:
+    def allowed(contrasts: list[Contrast]) -> list[Contrast]:
+        return [each for each in contrasts if each.column != outcome and (may_be_slim or not each.is_slim)]
+
+    unused = leading(allowed(profile.described), MAX_UNUSED)
+    chosen = leading(allowed(profile.contrasts), MAX_TRAITS - len(unused)) + unused
+    # A text's further words take the room that is left, and one more line if there is none.
+    room = max(MAX_TRAITS - len(chosen), 1)
+    wordy = next((each for each in chosen if each.further), None)
+    if wordy:
+        after = chosen.index(wordy) + 1
+        chosen[after:after] = [replace(wordy, level=level) for level in wordy.further[:room]]
+    return chosen
+
+
+def _telling_line(contrast: Contrast, lines: list[Statistic], at: int) -> Statistic | None:
+    """The line that shows the contrast best, if it is among them."""
+    if contrast.level is not None:
+        # An arc of a cycle may have no line of its own, and the typical value then stands for it.
+        fitting = [line for line in lines if line.kind == "amount" or line.figure == contrast.level]
+        return next(iter(fitting), None)
+    amounts = [line for line in lines if line.kind == "amount"]
+    if not amounts:  # an ordered column, by the level that the cluster favours most
+        return max(lines, key=lambda line: line.effects[at - 1])
+    for line in amounts:  # a median may be everyone's too, or even point the other way
+        own, whole = line.values[at], line.values[WHOLE]
+        if (own - whole) * contrast.effect > 0 and line.plain_texts[at] != line.plain_texts[WHOLE]:
+            return line
+    return amounts[-1]
+
+
+def _trait(contrast: Contrast, lines: list[Statistic], at: int, members: np.ndarray) -> Trait:
+    column = lines[0].column
+    line = _telling_line(contrast, lines, at)
+    words = column.lean_words(contrast.level, is_above=contrast.effect > 0)
+    is_used = lines[0].is_used
+    if line is None or np.isnan(line.values[at]) or (line.kind == "share" and not _is_clear(line, contrast, at)):
+        return Trait(column.name, words, "", "", 0, None, "Its figures are not shown.", is_used)
+
+    rows = count(column.base(members), "row")
+    own, everyone = line.plain_texts[at], line.plain_texts[WHOLE]
+    if line.kind != "share":
+        measure = line.figure.partition(",")[0].lower()  # a rating's line goes on to give its scale
+        basis = f"{line.figure} of {rows}."
+        return Trait(column.name, words, own, everyone, contrast.effect, None, basis, is_used, measure)
+    shares = float(line.values[at]), float(line.values[WHOLE])
+    words = column.share_words(line.figure)
+    basis = f"Share of the {rows} with a value."
+    return Trait(column.name, words, percent(shares[0]), everyone and percent(shares[1]), 0, shares, basis, is_used)
+
+
+def _is_clear(line: Statistic, contrast: Contrast, at: int) -> bool:
+    """Whether a share tells the contrast. If an ordered column's telling level is suppressed, another may not."""
+    return contrast.level is not None or line.effects[at - 1] >= abs(contrast.effect) / 2
+
+
+def _outcome_line(lines: list[Statistic]) -> Statistic:
+    """A number's mean; a yes/no column's yes; the rarer of two values, or else the commonest."""
+    if means := [line for line in lines if line.kind == "amount" and line.of_rows]:
+        return means[0]
+    pick = min if len(lines) == 2 else max
+    return pick(
+        lines, key=lambda line: line.column.average(line.of_rows(), line.column.everyone) if line.of_rows else 0
+    )
+
+
+def _outcome(lines: list[Statistic], at: int, members: np.ndarray, is_for_others: bool) -> Outcome:
+    line = _outcome_line(lines)
+    column = line.column
+    is_share = line.kind == "share"
+    title = f"{readable(column.title)} = {line.figure}" if is_share else f"{readable(column.title)}, mean"
+    own, whole = line.values[at], line.values[WHOLE]
+    show = percent if is_share else line.show
+    overall = [] if np.isnan(whole) else [f"{show(whole)} overall"]
+    counted = members & (column.weights > 0)
+    if not counted.any():
+        return Outcome(title, "", "; ".join(["no row has a value", *overall]))
+    if np.isnan(own) or not line.of_rows:
+        bound = _share_bound(line, counted) if is_share else ""
+        reason = f"{'no exact figure' if bound else 'not shown'}, as it could point to a few rows"
+        return Outcome(title, bound, "; ".join([reason, *overall]))
+
+    weights = column.weights[counted]
+    values = line.of_rows()[counted]
+    low, high = share_interval(own, weights) if is_share else mean_interval(values, weights)
+    if isinstance(column, OrderedColumn) and not is_share:  # a mean rating cannot leave its scale
+        low, high = np.clip([low, high], min(column.steps), max(column.steps))
+    is_telling = not is_share and largest_square_share(values - own) > MAX_SQUARE_SHARE_FOR_INTERVAL
+    has_interval = np.isfinite(low) and not (is_for_others and is_telling)
+    details = [f"95% interval {show(low)} to {show(high)}"] if has_interval else []
+    details += overall
+    if not is_share and line.has_index and whole > 0:
+        details.append(f"{percent(own * weights.sum() / (whole * column.weights.sum()))} of the total")
+    return Outcome(title, show(own), "; ".join(details))
+
+
+def _share_bound(line: Statistic, counted: np.ndarray) -> str:
+    """Say that a suppressed share is near none or all, by a bound that spans five rows or more, if it is."""
+    assert line.of_rows
+    bound = math.ceil(BOUND_STEPS * MIN_CELL_ROWS / counted.sum()) / BOUND_STEPS
+    share = line.column.average(line.of_rows(), counted)
+    if bound > MAX_BOUND:
+        return ""
+    if share < bound:
+        return f"under {bound:.0%}"
+    return f"over {1 - bound:.0%}" if share > 1 - bound else ""

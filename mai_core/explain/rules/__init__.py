@@ -1,0 +1,1 @@
+"""Rules that place a row: short rules, a decision tree and linear scores."""

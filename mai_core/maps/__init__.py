@@ -1,0 +1,1 @@
+"""Rows on a plane, and their neighbours."""

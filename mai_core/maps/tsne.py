@@ -1,0 +1,154 @@
+"""Maps of rows, how faithful they are, and where further rows fall on them. A map sees only the rows' points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
+from scipy.spatial.distance import pdist
+from scipy.stats import spearmanr
+from sklearn.neighbors import NearestNeighbors
+
+from mai_core.base.linear import flattened
+from mai_core.base.progress import Progress, silent
+from mai_core.base.sampling import sample_rows
+from mai_core.clustering.kmeans import distinct_rows
+from mai_core.maps.affinities import affinities
+
+STRETCH = 20  # steps of t-SNE between two reports of progress
+PACE = 0.3  # of openTSNE's usual learning rate, at which whole clusters overshoot and lose their order
+MIN_FOR_TSNE = 12
+NEIGHBOURS = 10
+ROWS_FOR_DISTANCES = 500  # all pairs of these are ranked
+
+
+@dataclass(frozen=True)
+class MapScale:
+    """One way to draw a map."""
+
+    title: str
+    wide_share: float | None  # of the pull on a row that comes from afar; None for no t-SNE at all
+    exaggeration: float = 1  # of that pull, to the end. Above 1, groups draw together a little
+
+
+USUAL_SCALE = "both"
+SCALES = {
+    "local": MapScale("Local", 0),
+    USUAL_SCALE: MapScale("Both scales", 0.6, 1.15),
+    "global": MapScale("Global", 1),
+    "axes": MapScale("Principal axes", None),
+}
+
+# For each stretch of steps, how many times harder than at the end rows are pulled together.
+Schedule = tuple[float, ...]
+ANEW: Schedule = (3.5,) * 3 + (1,) * 7  # a hard first pull mends clusters that the principal axes tear
+FROM_EARLIER: Schedule = (2,) * 2 + (1,) * 5
+NUDGE: Schedule = (1,) * 3
+
+
+@dataclass(eq=False)
+class Map:
+    positions: np.ndarray
+    fidelity: float  # the share of each row's nearest neighbours that are also its nearest on the map
+    distances_kept: float | None = None  # the rank correlation of distances; None in a map saved by version 0.2
+
+    @property
+    def faithfulness(self) -> str:
+        """How far it can be trusted, in a few words."""
+        neighbours = f"{self.fidelity:.0%} of neighbours kept"
+        if self.distances_kept is None:
+            return f"{neighbours} · an older, crisper kind of map"
+        return f"{neighbours} · distances {self.distances_kept:z.2f}"
+
+
+def make_map(
+    points: np.ndarray,
+    progress: Progress = silent,
+    start: np.ndarray | None = None,
+    only_nudged: bool = False,
+    scale: str = USUAL_SCALE,
+) -> Map:
+    """Draw the points in two dimensions. With `start`, an earlier map of the same rows, groups keep their places."""
+    # openTSNE scatters duplicates and fails on all-equal rows, so only distinct rows go in.
+    first, place = distinct_rows(points)
+    distinct = points[first].astype(float)
+    distinct -= distinct.mean(axis=0)
+    positions = flattened(distinct)
+    if len(first) >= MIN_FOR_TSNE and SCALES[scale].wide_share is not None:
+        schedule = ANEW
+        if start is not None:
+            positions = start[first]
+            schedule = NUDGE if only_nudged else FROM_EARLIER
+        positions = _tsne(distinct / distinct.std(), positions, SCALES[scale], schedule, progress)
+        if start is None:
+            positions = flattened(positions)  # the long way across, as pages are wide
+    if start is not None and not only_nudged:
+        positions = _turned_like(positions, start[first])
+    return Map(
+        positions[place].astype(np.float32), neighbours_kept(distinct, positions), _order_kept(distinct, positions)
+    )
+
+
+def _tsne(points: np.ndarray, start: np.ndarray, scale: MapScale, schedule: Schedule, progress: Progress) -> np.ndarray:
+    from openTSNE import TSNEEmbedding
+    from openTSNE.affinity import PrecomputedAffinities
+
+    jitter = np.random.default_rng(0).normal(0, 0.01, start.shape)
+    # A fresh map starts tiny, so that rows can still pass one another.
+    positions = start + jitter if schedule is not ANEW else (start / (start.std() or 1) + jitter) * 1e-4
+    pulls = PrecomputedAffinities(affinities(points, scale.wide_share or 0), normalize=False)
+    embedding = TSNEEmbedding(positions, pulls, negative_gradient_method="bh", random_state=0)
+    # Short stretches, since an error raised in openTSNE's own callback could pass for a finished map.
+    for done, harder in enumerate(schedule):
+        progress(done / len(schedule), "Drawing the map")
+        exaggeration = harder * scale.exaggeration
+        rate = PACE * len(points) / exaggeration
+        embedding.optimize(STRETCH, exaggeration=exaggeration, learning_rate=rate, momentum=0.8, inplace=True)
+    return np.array(embedding)
+
+
+def _turned_like(positions: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The positions, centred and turned or mirrored to lie as much like the others as they can."""
+    centred = positions - positions.mean(axis=0)
+    return centred @ orthogonal_procrustes(centred, other)[0]
+
+
+def neighbours_kept(points: np.ndarray, positions: np.ndarray) -> float:
+    """The share of each row's nearest neighbours that are also its nearest on the map."""
+    if len(points) < 3:
+        return 1.0
+    count = min(NEIGHBOURS, len(points) // 2)
+    true, drawn = (NearestNeighbors(n_neighbors=count).fit(space).kneighbors()[1] for space in (points, positions))
+    return float((true[:, :, None] == drawn[:, None, :]).any(axis=2).mean())
+
+
+def _order_kept(points: np.ndarray, positions: np.ndarray) -> float:
+    """Spearman's correlation between the rows' true distances and those on the map."""
+    few = sample_rows(len(points), ROWS_FOR_DISTANCES)
+    true = pdist(points[few])
+    drawn = pdist(positions[few])
+    if len(true) < 2 or not np.ptp(true) or not np.ptp(drawn):  # there is no order to lose
+        return 1.0
+    return float(spearmanr(true, drawn).statistic)
+
+
+def place(points: np.ndarray, mapped_points: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Positions for further rows: the median position of each one's three nearest mapped rows."""
+    distances, nearest = NearestNeighbors(n_neighbors=min(3, len(positions))).fit(mapped_points).kneighbors(points)
+    same_row = distances[:, :1] <= 1e-3 * mapped_points.std()
+    return np.where(same_row, positions[nearest[:, 0]], np.median(positions[nearest], axis=1))
+
+
+def replay_frames(snapshots: list[np.ndarray], progress: Progress = silent, tsne: bool = False) -> list[np.ndarray]:
+    """A map of each snapshot of training, turned to match the one before.
+
+    Training mostly moves whole groups, which the two principal axes show and t-SNE hides.
+    """
+    frames: list[np.ndarray] = []
+    positions = None
+    for number, points in enumerate(snapshots):
+        progress(number / len(snapshots), "Mapping each stage of training")
+        positions = make_map(points, start=positions, only_nudged=True).positions if tsne else flattened(points)
+        frame = positions - positions.mean(axis=0)
+        frame /= frame.std() or 1
+        frames.append(_turned_like(frame, frames[-1]) if frames else frame)
+    return frames

@@ -1,0 +1,189 @@
+"""The refits against which a clustering is held: on resamples, and on tables that have no groups."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mai_core.base.errors import DeviceMemoryError, InputError, TooUniformError
+from mai_core.base.progress import Progress, part
+from mai_core.clustering.base import Grouping, Partition
+from mai_core.data.automatic.dummies import Dummies
+from mai_core.data.features import Features
+from mai_core.evaluation.information import TableInformation
+from mai_core.evaluation.references import References, without_groups
+from mai_core.evaluation.scores import agreement
+from mai_core.pipeline.pipeline import Pipeline
+from mai_core.representations.embedding import Embedding
+
+RESAMPLED_SHARE = 0.8
+BEYOND_CHANCE_REPEATS = 3  # times as many repeated rows as a table with no groups has by chance
+
+
+class Runs(NamedTuple):
+    resamples: int
+    shuffles: int
+    clouds: int
+
+
+@dataclass(frozen=True)
+class RefitParameters:
+    """How refits are to be clustered.
+
+    A refit has its own scale and fewer rows. So an eps or a least size that the user typed is carried over as its
+    `factor` against the suggested one, and a refit applies that to its own suggestion.
+    """
+
+    grouping: Grouping
+    factors: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, pipeline: Pipeline, features: Features, embedding: Embedding, sampled_labels: np.ndarray
+    ) -> "RefitParameters":
+        grouping = pipeline.used_grouping
+        typed = [name for name in pipeline.clusterer.options if name != "k" and getattr(grouping, name)]
+        if not typed:
+            return cls(grouping)
+        untyped = replace(grouping, eps=None, min_rows=None)
+        suggested = replace(pipeline, grouping=untyped).partition(features, embedding)
+        if np.array_equal(suggested.labels, sampled_labels):  # the same clusters deserve the same verdict
+            return cls(untyped)
+        return cls(untyped, {name: getattr(grouping, name) / getattr(suggested.grouping, name) for name in typed})
+
+    def partition(self, pipeline: Pipeline, features: Features, embedding: Embedding) -> Partition:
+        suggested = replace(pipeline, grouping=self.grouping).partition(features, embedding)
+        if not self.factors:
+            return suggested
+        own = suggested.grouping
+        eps = own.eps * self.factors["eps"] if own.eps and "eps" in self.factors else None
+        min_rows = max(round((own.min_rows or 0) * self.factors.get("min_rows", 1)), 2)
+        return replace(pipeline, grouping=replace(own, eps=eps, min_rows=min_rows)).partition(features, embedding)
+
+
+class Refit:
+    """The method fitted again, with a new seed, to a table of its own. It can then be clustered in any way."""
+
+    def __init__(self, pipeline: Pipeline, table: Features, dummies: Dummies, progress: Progress) -> None:
+        self._pipeline = pipeline
+        self._table = table
+        self._dummies = dummies
+        self._embedding = None
+        self._last: tuple[RefitParameters, Partition] | None = None
+        with suppress(TooUniformError):  # a resample of a tiny table may not vary at all, and is then one cluster
+            self._embedding = pipeline.embed(table, progress)
+
+    @cached_property
+    def information(self) -> TableInformation:
+        return TableInformation(self._dummies.folded(self._table))
+
+    def figure(self, measure: Callable[[TableInformation, np.ndarray], float], way: RefitParameters) -> float:
+        """A measure of its clusters on its own table. Where no column varies, clusters tell nothing."""
+        try:
+            return measure(self.information, self.labels(way))
+        except TooUniformError:
+            return 0.0
+
+    def _partition(self, way: RefitParameters, embedding: Embedding) -> Partition:
+        """The last one is kept, since a verdict takes several figures of it."""
+        last = self._last  # read once, since verdicts for other ks may share this refit
+        if last is None or last[0] != way:
+            last = self._last = way, way.partition(self._pipeline, self._table, embedding)
+        return last[1]
+
+    def labels(self, way: RefitParameters, rows: Features | None = None) -> np.ndarray:
+        """The clusters of `rows`, or else of the rows fitted on."""
+        if self._embedding:
+            with suppress(TooUniformError):
+                partition = self._partition(way, self._embedding)
+                return partition.assign(self._embedding, rows.frame) if rows else partition.labels
+        return np.zeros(len(rows or self._table), dtype=int)
+
+
+class ValidationRefits:
+    """The refits of one method to the checked rows. They serve for any algorithm and k.
+
+    Neither a copied row nor a category's dummy columns are evidence of groups, so each counts once.
+    """
+
+    def __init__(self, pipeline: Pipeline, checked: Features, progress: Progress, runs: Runs = Runs(3, 2, 2)) -> None:
+        checked = pipeline.usable(checked)
+        self.rows = _rows_that_count(checked)  # positions among the checked rows
+        self.repeats = len(checked) - len(self.rows)
+        self.features = checked.part(self.rows)
+        self._references = References(self.features)
+        self._dummies = self._references.dummies
+        self.information = TableInformation(self._references.folded)
+        self._pipeline = pipeline.lightened()
+        self._rng = np.random.default_rng(pipeline.settings.random_state)
+        self.failure = ""  # why all the refits of one kind failed, if they did
+
+        ends = np.cumsum([0, *runs]) / sum(runs)
+        no_groups = "Clustering tables that have no clusters"
+        resampling = part(progress, ends[0], ends[1], "Refitting on resamples")
+        self.resamples = self._refits(self._resampled, runs.resamples, resampling)
+        self.shuffles = self._refits(self._shuffled, runs.shuffles, part(progress, ends[1], ends[2], no_groups))
+        self.clouds = self._refits(self._drawn, runs.clouds, part(progress, ends[2], ends[3], no_groups))
+
+    def _refits(self, make_table: Callable[[], Features], count: int, progress: Progress) -> list[Refit]:
+        """A refit that fails, as by diverging, tells nothing about the table, and is left out."""
+        refits = []
+        for done in range(count):
+            table = make_table()
+            seeded = self._pipeline.with_seed(int(self._rng.integers(2**31)))
+            try:
+                refits.append(Refit(seeded, table, self._dummies, part(progress, done / count, (done + 1) / count)))
+            except DeviceMemoryError:
+                raise
+            except InputError as error:
+                if done + 1 == count and not refits:
+                    self.failure = str(error)
+        return refits
+
+    def _resampled(self) -> Features:
+        size = max(2, round(RESAMPLED_SHARE * len(self.features)))
+        kept = np.sort(self._rng.permutation(len(self.features))[:size])
+        return self.features.part(kept)
+
+    def _shuffled(self) -> Features:
+        return self._references.shuffle(self._rng)
+
+    def _drawn(self) -> Features:
+        return self._references.cloud(self._rng)
+
+    def stability(self, labels: np.ndarray, way: RefitParameters) -> tuple[float, list[float]]:
+        """The mean ARI with the refits on resamples, and each cluster's mean Jaccard overlap with its best match.
+
+        Here and below, `labels` are those of the checked rows.
+        """
+        own = labels[self.rows]
+        refitted = [refit.labels(way, self.features) for refit in self.resamples]
+        overlaps = [_best_overlaps(own, again, labels.max() + 1) for again in refitted]
+        return float(np.mean([agreement(own, again) for again in refitted])), np.mean(overlaps, axis=0).tolist()
+
+    def shared(self, labels: np.ndarray) -> float:
+        return self.information.shared(labels[self.rows])
+
+    def shuffled_shared(self, way: RefitParameters) -> float:
+        return max(refit.figure(TableInformation.shared, way) for refit in self.shuffles)
+
+
+def _best_overlaps(labels: np.ndarray, others: np.ndarray, clusters: int) -> np.ndarray:
+    ours = np.equal.outer(np.arange(clusters), labels).astype(float)  # cluster × row
+    theirs = np.equal.outer(np.arange(others.max() + 1), others).astype(float)
+    in_both = ours @ theirs.T
+    in_either = ours.sum(axis=1)[:, None] + theirs.sum(axis=1) - in_both
+    return (in_both / np.maximum(in_either, 1)).max(axis=1, initial=0)
+
+
+def _rows_that_count(features: Features) -> np.ndarray:
+    """Every row, or only the distinct ones if rows repeat far more than chance gives, as few categories would."""
+    is_repeat = features.frame.duplicated().to_numpy()
+    if is_repeat.any():
+        by_chance = without_groups(features).frame.duplicated().sum()
+        if is_repeat.sum() > BEYOND_CHANCE_REPEATS * (by_chance + 1):
+            return np.flatnonzero(~is_repeat)
+    return np.arange(len(features))

@@ -1,0 +1,1 @@
+"""Reading a column's cells as numbers, dates, scales and missing values."""

@@ -1,0 +1,94 @@
+"""The roll-up and the join that are wanted of a file, in a form that can be changed and carried out again."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from mai_core.base.errors import InputError, quote, quote_some
+from mai_core.base.progress import Progress, part
+from mai_core.data.logs.joining import joined
+from mai_core.data.logs.planning import chosen_summaries, planned_columns
+from mai_core.data.logs.rolling import rolled_up, with_codes_as_written
+from mai_core.data.logs.steps import Prepared, RollUp
+from mai_core.data.logs.transactions import Transactions
+from mai_core.reading.table import Table
+
+
+@dataclass(frozen=True)
+class Join:
+    """A table whose columns are added, the name of its file, and the main table's ID."""
+
+    key: str
+    details: Table
+    file: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A roll-up, then a join. Either may be absent."""
+
+    roll_up: RollUp | None = None
+    join: Join | None = None
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        """Return the plan that made a table."""
+        if not isinstance(table, Prepared):
+            return cls()
+        rolling, joining = table.steps.rolling, table.steps.joining
+        join = Join(joining.key, table.details, joining.file) if joining and table.details else None
+        return cls(rolling.asked if rolling else None, join)
+
+    @property
+    def words(self) -> str:
+        """What tells its table from others of the same file, in a list."""
+        parts = []
+        if self.roll_up:
+            as_of = f" as of {self.roll_up.as_of}" if self.roll_up.as_of else ""
+            parts.append(f"one for each {quote(self.roll_up.per)}{as_of}")
+        if self.join:
+            parts.append(f"joined with {quote(self.join.file)}")
+        return ", ".join(parts)
+
+    def applied(self, file: Table, progress: Progress) -> Table:
+        """Return the file's table after these steps."""
+        table = file
+        if self.roll_up:
+            table = _rolled_up(file, self.roll_up, part(progress, 0, 0.9))
+        if not self.join:
+            return table
+        if self.join.key not in table.frame:
+            raise InputError(
+                f"{quote(self.join.file)} is joined by {quote(self.join.key)}, and the table would have no such "
+                "column. Remove the join first."
+            )
+        progress(0.9, "Joining the tables")
+        return joined(table, self.join.key, self.join.details, self.join.file)
+
+
+def _rolled_up(log: Table, asked: RollUp, progress: Progress) -> Table:
+    """Roll the log up, passing over any choice about a column that an earlier form of this roll-up had."""
+    needed = [name for name in (asked.per, asked.when, *asked.amount, asked.visit) if name]
+    if lacking := [name for name in needed if name not in log.frame]:
+        raise InputError(
+            f"Read that way, the file has no {quote_some(lacking)}, which the roll-up needs. Go back to the log's "
+            "lines, and then read it again."
+        )
+    try:
+        return rolled_up(log, asked, progress)
+    except InputError:
+        # Only now, since finding out which columns there are takes half as long as making them.
+        current = _with_current_choices(log, asked)
+        if current == asked:
+            raise
+    return rolled_up(log, current, progress)
+
+
+def _with_current_choices(log: Table, asked: RollUp) -> RollUp:
+    summed_up = set(log.frame) - {asked.per, asked.when, asked.visit}
+    summaries = tuple((name, summary) for name, summary in asked.choices if name in summed_up)
+    lines = Transactions(with_codes_as_written(log, asked), replace(asked, choices=summaries))
+    present = summed_up | {derived.name for derived in planned_columns(lines, chosen_summaries(lines))}
+    return replace(asked, choices=tuple((name, summary) for name, summary in asked.choices if name in present))
+
+
+NO_STEPS = Plan()

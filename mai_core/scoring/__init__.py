@@ -1,0 +1,1 @@
+"""New rows: their clusters, their drift, and who moved."""

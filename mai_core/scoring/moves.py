@@ -1,0 +1,262 @@
+"""Who stayed, moved, arrived and left between two sets of rows that share an ID."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mai_core.base.errors import InputError, count, quote, quote_some
+from mai_core.data.columns.roles import CODE_NAME, ID_NAME, ROW_NAME
+from mai_core.data.logs.guessing import BARE_PERSON
+from mai_core.data.logs.ids import NO_ID, Ids
+from mai_core.pipeline.names import cluster_title
+from mai_core.pipeline.segmentation import Segmentation
+from mai_core.reading.table import Table
+from mai_core.reading.values.missing import spelling_key
+from mai_core.scoring.new_rows import Assigned
+
+NOISE = -1
+ABSENT = -2  # in place of a cluster, for an ID that takes no part on that side
+KINDS = ("stayed", "moved", "arrived", "left")
+EXAMPLE_IDS = 3
+MIN_TO_DOUBT = 30  # matched IDs; fewer cannot show that they were matched at random
+MIN_CHANCE_MOVES = 15  # IDs that a random matching would move; with fewer, it looks much like a true one
+MAX_CHANCE_Z = 1.96  # standard deviations, for a two-sided test at 5%
+CONTINUITY_CORRECTION = 1  # half of the two IDs by which one swap can change the number who stayed
+ROW_NUMBER_NAMES = ("index", "idx", "unnamed: 0", "#", "no", "nr", "number")
+NO_ROWS = (
+    "This model was saved without its rows, so it cannot tell who moved. Use the whole project, as saved without "
+    "--without-rows."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Wave:
+    """The rows of one period or one wave of a survey. Every array counts the file's rows."""
+
+    title: str  # for the middle of a sentence
+    table: Table
+    repaired: pd.DataFrame
+    labels: np.ndarray  # `ABSENT` for a row that the filter leaves out
+
+    @classmethod
+    def clustered(cls, segmentation: Segmentation) -> "Wave":
+        """Return the rows that were clustered."""
+        dataset = segmentation.dataset
+        if not dataset:
+            raise InputError(NO_ROWS)
+        labels = np.full(len(dataset.repaired), ABSENT)
+        labels[dataset.kept] = segmentation.labels
+        return cls("the clustered table", dataset.source, dataset.repaired, labels)
+
+    @classmethod
+    def assigned(cls, assigned: Assigned, title: str = "the new rows") -> "Wave":
+        return cls(title, assigned.table, assigned.repaired, np.where(assigned.is_kept, assigned.labels, ABSENT))
+
+
+@dataclass(frozen=True, eq=False)
+class Moves:
+    """Each ID's cluster before and after. Every array counts the IDs that take part on either side."""
+
+    id_column: str
+    ids: pd.Index
+    earlier: Wave
+    later: Wave
+    earlier_rows: np.ndarray  # or `NO_ID`
+    later_rows: np.ndarray
+    previous_cluster: pd.Series  # of each later row, with a gap where it had none
+    notes: list[str]
+
+    @cached_property
+    def before(self) -> np.ndarray:
+        return np.append(self.earlier.labels, ABSENT)[self.earlier_rows]
+
+    @cached_property
+    def after(self) -> np.ndarray:
+        return np.append(self.later.labels, ABSENT)[self.later_rows]
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        """One of `KINDS` for each ID."""
+        cases = [self.before == ABSENT, self.after == ABSENT, self.before == self.after]
+        return np.select(cases, ["arrived", "left", "stayed"], "moved")
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return {kind: int((self.kinds == kind).sum()) for kind in KINDS}
+
+    @cached_property
+    def flows(self) -> pd.DataFrame:
+        """The number of IDs from each cluster (a row) to each (a column). Noise and then `ABSENT` come last."""
+        seen = np.union1d(self.before, self.after)
+        clusters = [*seen[seen >= 0].tolist(), *seen[seen == NOISE].tolist(), ABSENT]
+        crossed = pd.crosstab(self.before, self.after)
+        return crossed.reindex(index=clusters, columns=clusters, fill_value=0).rename_axis(index=None, columns=None)
+
+    def table(self, names: dict[int, str]) -> pd.DataFrame:
+        """Return the flows with a title on each row and column."""
+        return self.flows.rename(
+            index=lambda cluster: side_title(cluster, names, "Arrived"),
+            columns=lambda cluster: side_title(cluster, names, "Left"),
+        )
+
+    @property
+    def summary(self) -> str:
+        counts = self.counts
+        in_both = counts["stayed"] + counts["moved"]
+        return (
+            f"Of {count(in_both, 'ID')} in both, {counts['stayed']:,} stayed in their cluster and "
+            f"{counts['moved']:,} moved to another. {counts['arrived']:,} arrived and {counts['left']:,} left."
+        )
+
+
+def side_title(cluster: int, names: dict[int, str], if_absent: str) -> str:
+    return if_absent if cluster == ABSENT else cluster_title(cluster, names)
+
+
+def moves_between(earlier: Wave, later: Wave, segmentation: Segmentation, id_column: str = "") -> Moves:
+    """Match the two waves by an ID, which is by default the roll-up's or the join's."""
+    id_column = id_column or segmentation.steps.id_column
+    if not id_column:
+        raise InputError("Moves need the column that says who each row is. Name it with --id.")
+    all_earlier = _ids_of(earlier, id_column)
+    all_later = _ids_of(later, id_column)
+    id_column = all_earlier.column
+
+    # Somebody who was left out by hand, as an outlier is, would otherwise seem to arrive.
+    by_hand = _left_out_by_hand(segmentation, id_column)
+    earlier_ids = _taking_part(all_earlier, earlier, by_hand)
+    later_ids = _taking_part(all_later, later, by_hand)
+    near_misses = earlier_ids.near_misses(later_ids)
+    if not earlier_ids.texts.isin(later_ids.texts).any():
+        remedy = near_misses or (
+            f"The earlier IDs include {quote_some(earlier_ids.texts[:EXAMPLE_IDS])}, and the later ones "
+            f"{quote_some(later_ids.texts[:EXAMPLE_IDS])}. Check that the column means the same in both."
+        )
+        raise InputError(f"No {quote(id_column)} is in both {earlier.title} and {later.title}. {remedy}")
+
+    texts = earlier_ids.texts.append(later_ids.texts).unique()
+    everyone = Ids(id_column, np.arange(len(texts)), texts)
+    previous = np.append(earlier.labels, ABSENT)[all_later.rows_in(earlier_ids)]
+    moves = Moves(
+        id_column=id_column,
+        ids=texts,
+        earlier=earlier,
+        later=later,
+        earlier_rows=everyone.rows_in(earlier_ids),
+        later_rows=everyone.rows_in(later_ids),
+        previous_cluster=pd.Series(previous, dtype="Int64").mask(previous == ABSENT),
+        notes=[],
+    )
+    notes = [near_misses, _chance_note(moves), *_counting_notes(moves, all_earlier, all_later)]
+    if segmentation.weight_column:
+        notes.append("Moves count IDs, without the survey weight.")
+    return replace(moves, notes=[note for note in notes if note])
+
+
+def shared_columns(earlier: Table, later: Table) -> list[str]:
+    """Name the earlier table's columns that the later one has too."""
+    keys = set(map(spelling_key, later.cells))
+    return [name for name in earlier.cells if spelling_key(name) in keys]
+
+
+def likely_id(earlier: Wave, later: Wave) -> str:
+    """Return a column that is named like an ID, is distinct in both waves and has IDs in common; or nothing."""
+    for name in filter(_is_named_like_id, shared_columns(earlier.table, later.table)):
+        try:
+            before, after = (_taking_part(_ids_of(wave, name), wave, pd.Index([])) for wave in (earlier, later))
+        except InputError:
+            continue
+        if before.texts.isin(after.texts).any() or before.near_misses(after):
+            return name
+    return ""
+
+
+def _is_named_like_id(name: str) -> bool:
+    if name.lower() in ROW_NUMBER_NAMES or name.lower().startswith("row"):  # every file counts its rows anew
+        return False
+    is_person = ROW_NAME.fullmatch(name) or BARE_PERSON.fullmatch(name.lower())
+    return bool(is_person or ID_NAME.search(name) or CODE_NAME.search(name))
+
+
+def _ids_of(wave: Wave, column: str) -> Ids:
+    names = list(wave.table.frame)
+    alike = [name for name in names if spelling_key(name) == spelling_key(column)]
+    if not alike:
+        raise InputError(
+            f"There is no column {quote(column)} in {wave.title}, so the rows cannot be matched. Give the ID the same "
+            f"name in both; the columns there are {quote_some(names, 12)}."
+        )
+    return Ids.of(wave.table, column if column in alike else alike[0])
+
+
+def _left_out_by_hand(segmentation: Segmentation, id_column: str) -> pd.Index:
+    """Return the IDs of the clustered table's rows that were left out one by one, unless they have another row."""
+    dataset = segmentation.dataset
+    if not dataset or not dataset.row_filter.left_out:
+        return pd.Index([])
+    ids = Ids.of(dataset.source, id_column)
+    codes = np.setdiff1d(ids.codes[list(dataset.row_filter.left_out)], [NO_ID, *ids.codes[dataset.kept]])
+    return ids.texts[codes]
+
+
+def _taking_part(ids: Ids, wave: Wave, left_out: pd.Index) -> Ids:
+    """Return the IDs with `NO_ID` for each row that takes no part. Those that do must be distinct."""
+    if not len(ids.texts):
+        raise InputError(f"In {wave.title}, {quote(ids.column)} is empty. Choose another column as the ID.")
+    is_counted = np.append(~ids.texts.isin(left_out), False)[ids.codes] & (wave.labels != ABSENT)
+    if not is_counted.any():
+        raise InputError(
+            f"In {wave.title}, the filter leaves out every row with an ID, so there is nobody to compare. If the "
+            "filter picks a wave or a year, take that column out of the new file."
+        )
+    codes = np.full(len(ids.codes), NO_ID)
+    codes[is_counted], used = pd.factorize(ids.codes[is_counted])
+    counted = Ids(ids.column, codes, ids.texts[used])
+    counted.check_distinct(wave.title, "Keep one row for each ID, or choose another column as the ID.")
+    return counted
+
+
+def _counting_notes(moves: Moves, all_earlier: Ids, all_later: Ids) -> list[str]:
+    """Return a sentence on each sort of row that is not counted, or not as one might expect."""
+    notes = []
+    for wave, ids in ((moves.earlier, all_earlier), (moves.later, all_later)):
+        if ids.missing:
+            notes.append(f"Not counted: {count(ids.missing, 'row')} of {wave.title} with no {quote(ids.column)}.")
+    for kind, wave, ids in (("arrived", moves.earlier, all_earlier), ("left", moves.later, all_later)):
+        if outside := int(moves.ids[moves.kinds == kind].isin(ids.texts).sum()):
+            notes.append(f"Counted as {kind}: {count(outside, 'ID')} in {wave.title} but outside the filter there.")
+    if uncounted := len(all_earlier.texts.union(all_later.texts, sort=False)) - len(moves.ids):
+        notes.append(f"Not counted: {count(uncounted, 'ID')} left out by hand, or never inside the filter.")
+    if NOISE in moves.flows.index:
+        notes.append("Noise counts as a cluster here, so going into it or out of it is a move.")
+    return notes
+
+
+def is_like_chance(flows: np.ndarray) -> bool:
+    """Tell whether about as many stayed, on the diagonal of `flows`, as would with the rows matched at random."""
+    matched = flows.sum()
+    if matched < MIN_TO_DOUBT:
+        return False
+    before = flows.sum(axis=1) / matched
+    after = flows.sum(axis=0) / matched
+    by_chance = before @ after
+    # Where nearly everybody is in one cluster, chance keeps them there as well as anything could.
+    if matched * (1 - by_chance) < MIN_CHANCE_MOVES:
+        return False
+
+    # The permutation variance, as for Cohen's kappa. A matching keeps the clusters' sizes, so it is not binomial.
+    variance = matched**2 / (matched - 1) * (by_chance + by_chance**2 - (before * after) @ (before + after))
+    excess = abs(np.trace(flows) - matched * by_chance) - CONTINUITY_CORRECTION
+    return bool(excess <= MAX_CHANCE_Z * np.sqrt(max(variance, 0)))
+
+
+def _chance_note(moves: Moves) -> str:
+    """Warn if the IDs seem to be matched at random, as row numbers would match them."""
+    if not is_like_chance(moves.flows.drop(index=ABSENT, columns=ABSENT).to_numpy()):
+        return ""
+    return (
+        "About as many stayed as would if the rows were matched at random. Either the clusters do not last, or "
+        f"{quote(moves.id_column)} does not mean the same in both."
+    )

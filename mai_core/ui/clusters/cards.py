@@ -1,0 +1,111 @@
+"""The Clusters page's cards."""
+
+from functools import partial
+
+import streamlit as st
+
+from mai_core.base.errors import count, quote
+from mai_core.explain.profiles.cards import Card, cards_of
+from mai_core.explain.profiles.clusters import Profile, Profiles
+from mai_core.explain.wording import percent
+from mai_core.figures.cards import LEGEND, STYLE, UNUSED_LEGEND, outcome_html, trait_html, trait_words
+from mai_core.figures.clusters import by_cluster_chart
+from mai_core.figures.style import colour
+from mai_core.pipeline.verdict import Verdict, stability_text
+from mai_core.ui.common import widgets
+from mai_core.ui.common.charts import chart
+from mai_core.ui.common.text import code, safe
+from mai_core.ui.map.answer import cluster_line
+from mai_core.workspace import steering
+from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.workspace import Workspace
+
+CARDS_A_PAGE = 12
+
+
+def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict: Verdict | None) -> None:
+    cards = ws.results.latest("cards", profiles, partial(cards_of, profiles))
+    segmentation = analysis.segmentation().result
+    names = ws.names_of(segmentation)
+    stability = segmentation.stability(verdict)
+    is_weighted = analysis.dataset.row_weights is not None
+    st.html(f"<style>{STYLE}</style>")
+    if len(cards) > CARDS_A_PAGE:
+        first = widgets.pick("Show from cluster", range(0, len(cards), CARDS_A_PAGE), ws.view.first_card, width=200)
+        cards = cards[first : first + CARDS_A_PAGE]
+    across = 2 if len(cards) in (1, 2, 4) else 3
+    for start in range(0, len(cards), across):
+        line = cards[start : start + across]
+        for slot, card in zip(st.columns(across), line, strict=False):
+            cluster = card.profile.cluster
+            with slot.container(border=True, height="stretch", gap="xsmall", key=f"card {cluster}"):
+                _heading(card.profile, is_weighted, stability.get(cluster))
+                widgets.text(
+                    f"Name of cluster {cluster}",
+                    names.get(cluster, ""),
+                    partial(steering.rename, ws, segmentation, cluster),
+                    about=(analysis.basis, analysis.edits),
+                    placeholder=f"Name cluster {cluster}",
+                    label_visibility="collapsed",
+                    max_chars=100,
+                )
+                _traits(ws, card)
+        with st.container():
+            _opened_trait(ws, profiles, names, [card.profile.cluster for card in line])
+    _footnotes(analysis, profiles, cards)
+
+
+def _heading(profile: Profile, is_weighted: bool, stability: float | None) -> None:
+    facts = f"{count(profile.size, 'row')} · {percent(profile.share)}{' weighted' if is_weighted else ''}"
+    if stability is not None:
+        facts += f" · stability {stability_text(stability)}"
+    cluster_line(profile.cluster, str(profile.cluster), facts)
+
+
+def _traits(ws: Workspace, card: Card) -> None:
+    cluster = card.profile.cluster
+    for at, trait in enumerate(card.traits):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+            st.button(
+                code(trait_words(trait)),
+                f"trait {cluster} {at}",
+                type="tertiary",
+                width="stretch",
+                on_click=ws.view.opened_trait.set,
+                args=((cluster, trait.column),),
+            )
+            st.html(trait_html(trait, colour(cluster), with_words=False), width="content")
+    if not card.traits:
+        st.caption(card.otherwise)
+    if card.outcome:
+        st.html(outcome_html(card.outcome))
+
+
+def _opened_trait(ws: Workspace, profiles: Profiles, names: dict[int, str], clusters: list[int]) -> None:
+    """The clicked trait's column by cluster, below the line of cards that it was clicked in."""
+    opened = ws.view.opened_trait.value
+    if not opened or opened[0] not in clusters or opened[1] not in profiles.columns:
+        return
+    name = opened[1]
+    with st.container(border=True, gap="xsmall"):
+        chart(by_cluster_chart(profiles, name, names), "opened trait")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            if spec := ws.dataset.specs.get(name):  # a folded column has no spec to hold a title
+                retitle = partial(ws.columns.retitle, name)
+                widgets.text("Call this column", spec.title, retitle, about=name, placeholder=name, width=360)
+            st.button("Close", "close trait", type="tertiary", on_click=ws.view.opened_trait.set, args=(None,))
+
+
+def _footnotes(analysis: Analysis, profiles: Profiles, cards: list[Card]) -> None:
+    notes = ["Type over a name to change it, and click a trait to see its column in every cluster."]
+    notes.append(LEGEND.replace("segment", "cluster"))
+    if any(not trait.is_used for card in cards for trait in card.traits):
+        notes.append(UNUSED_LEGEND)
+    if cards:
+        st.caption(" ".join([*notes, profiles.sample_note]))
+    for name in analysis.dataset.columns("row-weight"):
+        weighted = safe(f"Shares and profiles are weighted by {quote(name)}.")
+        st.caption(f"{weighted} The fit, rules and verdict count each row once.")
+    if profiles.noise:
+        share = percent(profiles.noise / len(analysis.dataset))
+        st.caption(f"Noise, which belongs to no cluster: {count(profiles.noise, 'row')} ({share}, unweighted).")

@@ -1,0 +1,73 @@
+"""The dendrogram beside the map, and what a click on it does."""
+
+import streamlit as st
+
+from mai_core.data.dataset import Dataset
+from mai_core.explain.profiles.dendrogram import Branch
+from mai_core.figures.dendrogram import CUT, dendrogram_figure
+from mai_core.pipeline.steering import can_split
+from mai_core.reading.values.columns import as_text
+from mai_core.ui.common import widgets
+from mai_core.ui.common.charts import chart
+from mai_core.ui.common.waiting import ready
+from mai_core.workspace import steering
+from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.workspace import Workspace
+
+VIEWS = ("Dendrogram", "Traits")
+ROW_NUMBER = ""  # in place of a column, as the leaves' label
+
+
+def is_dendrogram_chosen(ws: Workspace) -> bool:
+    """Offer the choice between the dendrogram and the grid of traits."""
+    choice = ws.view.beside_the_map
+    widgets.segments("Beside the map", VIEWS, choice.among(VIEWS), choice.set)
+    return choice.among(VIEWS) == VIEWS[0]
+
+
+def dendrogram_section(ws: Workspace, analysis: Analysis, names: dict[int, str]) -> None:
+    if not ready(job := analysis.dendrogram()) or not (dendrogram := job.result):
+        return
+    labels = _leaf_labels(ws, analysis.dataset) if dendrogram.shows_rows else []
+    key = f"dendrogram {ws.view.dendrogram_clicks.value}"  # a new chart forgets the click that led here
+
+    def follow_click() -> None:
+        for point in st.session_state[key].selection.points[:1]:
+            ws.view.dendrogram_clicks.value += 1
+            kind, number = point["customdata"]
+            if kind == CUT:
+                ws.view.select([])
+                steering.cut_tree(ws, analysis, number)
+            else:
+                _choose_branch(ws, analysis, dendrogram.root.walk()[number])
+
+    with st.container(key="dendrogram"):
+        chart(dendrogram_figure(dendrogram, names, labels), key, on_select=follow_click, selection_mode="points")
+    caption = (
+        "Click a grey band to cut the tree there, or a cluster's large dot to split only that one. Any dot marks its "
+        "rows on the map. A branch is named by how it differs from its sibling. Heights are on a "
+        "square-root scale."
+    )
+    if dendrogram.is_regrown:
+        caption += (
+            " A merge or the least size moved rows between branches, so the tree is redrawn around your clusters. A "
+            "band cuts the tree as it was before."
+        )
+    st.caption(caption)
+
+
+def _choose_branch(ws: Workspace, analysis: Analysis, branch: Branch) -> None:
+    ws.view.select(analysis.dataset.sampled_rows[branch.rows])
+    if branch.is_cluster and can_split(analysis.segmentation().result, branch.cluster):
+        steering.edit(ws, analysis, (branch.cluster,))
+
+
+def _leaf_labels(ws: Workspace, dataset: Dataset) -> list[str]:
+    """Ask which column labels the rows, and return their labels. Words that differ in every row come first."""
+    table = dataset.table
+    naming = [name for name, cells in table.frame.items() if cells.dtype.kind == "O" and cells.is_unique]
+    options = dict.fromkeys([*naming, ROW_NUMBER, *table.frame])
+    column = widgets.pick("Label the rows by", options, ws.view.leaf_column, lambda name: name or "Row number")
+    if not column:
+        return [f"Row {row + 1}" for row in dataset.kept]
+    return as_text(table.cells[column] if column in table.cells else table.frame[column]).fillna("(gap)").tolist()

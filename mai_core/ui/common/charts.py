@@ -1,0 +1,172 @@
+"""Drawing figures and rows, and the selection that all maps share."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from mai_core.base.errors import count
+from mai_core.base.jobs import Job
+from mai_core.data.dataset import Dataset
+from mai_core.data.encoding.scales import places
+from mai_core.data.logs.steps import steps_of
+from mai_core.data.logs.summaries import SUMMARIES
+from mai_core.explain.columns import columns_of
+from mai_core.explain.profiles.contrasts import contrasts, sentence
+from mai_core.export.rows import rows_as_bytes, with_results
+from mai_core.figures.maps import Colouring, cluster_colouring, column_colouring
+from mai_core.figures.style import chart_config
+from mai_core.maps.neighbours import nearest_rows
+from mai_core.pipeline.registry import METHODS
+from mai_core.reading.values.columns import as_text
+from mai_core.ui.common import widgets
+from mai_core.ui.common.downloads import download_button
+from mai_core.ui.common.session import DESKTOP, TABLET, current_tab, screen_width
+from mai_core.ui.common.text import safe
+from mai_core.ui.common.waiting import ready
+from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.cache import Key
+from mai_core.workspace.state.view import Choice
+from mai_core.workspace.workspace import Workspace
+
+MAX_PREVIEW_COLUMNS = 100
+CONFIDENCE = " "  # which no column can be called
+
+
+def chart(figure: go.Figure, key: str, is_map: bool = False, **arguments: Any) -> None:
+    """Draw a figure in a place of its own.
+
+    Streamlit keeps a replaced figure beside the new one until a run reaches its end, and runs are cut short whenever a
+    job finishes. The style sheet shows only the first figure in such a place.
+    """
+    config = chart_config(current_tab().image_format.value, is_map)
+    with st.container(key=f"place of {key}"):
+        st.plotly_chart(figure, key=key, config=config, **arguments)
+
+
+def maps_across(maps: int) -> int:
+    """How many maps fit side by side on this screen."""
+    if screen_width() == DESKTOP:
+        return 4
+    return 2 if screen_width() == TABLET and maps > 2 else 1
+
+
+def figures_table(table: pd.DataFrame, layouts: dict[str, str], **arguments: Any) -> None:
+    """`layouts` are printf formats, or "percent". A figure that rounds to zero shows no minus sign."""
+    digits = {name: int(layout[2]) for name, layout in layouts.items() if layout.endswith("f") and name in table}
+    table = table.assign(**{name: table[name].astype(float).round(kept) + 0.0 for name, kept in digits.items()})
+    columns = {name: st.column_config.NumberColumn(format=layout) for name, layout in layouts.items()}
+    # A table keeps the widths of its first drawing, when only the short names may be in.
+    index = {} if arguments.get("hide_index") else {"_index": st.column_config.Column("Method", width=130)}
+    st.dataframe(table, column_config=columns | index, **arguments)
+
+
+def show_rows(dataset: Dataset, rows: np.ndarray, height: Any = "auto", **first: Any) -> None:
+    """Rows as they were written, after any columns given in `first`."""
+    cells = dataset.table.cells.iloc[rows, :MAX_PREVIEW_COLUMNS].reset_index(drop=True)
+    if rolling := steps_of(dataset.source).rolling:
+        worked_out = [derived.name for derived in rolling.columns if not SUMMARIES[derived.summary].picks_line]
+        cells = cells.assign(**{name: cells[name].map(_shortened) for name in worked_out if name in cells})
+    shown = with_results(
+        pd.DataFrame({name: as_text(cells[name]) for name in cells}), {"Row": dataset.kept[rows] + 1} | first
+    )
+    st.dataframe(shown, hide_index=True, height=height, column_order=["Row", *first, *shown.columns[: cells.shape[1]]])
+
+
+def _shortened(number: float) -> float:
+    """Round a mean or a share to what is worth reading. Exports keep every digit."""
+    return round(number, 2) if abs(number) >= 1 else float(f"{number:.2g}")
+
+
+def colour_box(choice: Choice[str | None], dataset: Dataset, label_first: bool = True) -> str | None:
+    """The column to colour by; None for the clusters. Where those come first, `CONFIDENCE` is offered too."""
+    label = [dataset.label] if dataset.label else []
+    others = [name for name in dataset.shaped_specs if name != dataset.label]
+
+    def title(name: str) -> str:
+        if name in ("", CONFIDENCE):
+            return "Confidence" if name else "Cluster"
+        spec = dataset.shaped_specs[name]
+        return f"{'Label' if spec.role == 'label' else 'Column' if spec.is_used else 'Not used'}: {name}"
+
+    options = [*label, "", *others] if label_first else ["", CONFIDENCE, *label, *others]
+    return widgets.pick("Colour by", options, choice, title) or None
+
+
+def colouring(
+    dataset: Dataset,
+    column: str | None,
+    labels: np.ndarray | None,
+    names: dict[int, str],
+    rows: np.ndarray | None = None,
+) -> Colouring | None:
+    """For `rows`, by default the mapped ones. `labels` are theirs, or None while they are not ready."""
+    if column is None:
+        return None if labels is None else cluster_colouring(labels, names)
+    rows = dataset.map_rows if rows is None else rows
+    values = dataset.shaped[column].iloc[rows]
+    spec = dataset.shaped_specs[column]
+    if column in dataset.features.preparation.added and (groups := columns_of(dataset, [column], rows)[0].map_groups()):
+        codes, titles = groups
+        return Colouring(codes, dict(enumerate(titles)) | {-1: "(gap)"}, title=column)
+    if spec.order and spec.role != "continuous":
+        return Colouring(places(values, spec.order), dict(enumerate(spec.order)) | {-1: "(no answer)"}, title=column)
+    return column_colouring(values, spec.role not in ("categorical", "label") and values.dtype.kind in "fM")
+
+
+def sample_caption(dataset: Dataset) -> str:
+    if len(dataset.map_rows) == len(dataset):
+        return ""
+    return f"Every map shows the same random {len(dataset.map_rows):,} of the {len(dataset):,} rows. "
+
+
+def selection_panel(ws: Workspace, analysis: Analysis) -> None:
+    dataset = analysis.dataset
+    features = analysis.features
+    rows = dataset.map_rows[np.isin(dataset.kept[dataset.map_rows], ws.view.selection)]
+    if not len(rows):
+        return
+    in_source = dataset.kept[rows]
+
+    def leave_out() -> None:
+        ws.rows.leave_out(in_source)
+        ws.view.select([])
+
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.subheader(f"{count(len(rows), 'row')} selected", anchor=False)
+            write = partial(rows_as_bytes, "csv", dataset.source, {"row": in_source + 1}, in_source)
+            download_button("Download them", "selection.csv", lambda: write)
+            st.button("Leave them out", icon=":material/filter_alt:", on_click=leave_out)
+            st.button("Clear", icon=":material/close:", on_click=ws.view.select, args=([],))
+        if len(rows) > 1:
+            members = np.isin(features.sample, rows)
+            columns = columns_of(dataset, [*features.frame, *dataset.columns("describe")], features.sample)
+            st.markdown("**What sets them apart:** " + safe(sentence(contrasts(columns, members), 4)))
+            show_rows(dataset, rows, height=min(220, 38 + 35 * len(rows)))
+            titles = {-1: "Pick a row"} | {row: f"Row {dataset.kept[row] + 1}" for row in rows.tolist()}
+            row = widgets.pick("Show the rows nearest to", titles, ws.view.nearest_to, titles.__getitem__, width=260)
+        else:
+            row = int(rows[0])
+        if row >= 0:
+            _nearest(ws, analysis, row)
+
+
+def _nearest(ws: Workspace, analysis: Analysis, row: int) -> None:
+    method = "mai-d" if analysis.model else analysis.lead
+    frame = analysis.features.frame
+    search = Job(
+        "Searching",
+        lambda progress, embedding: nearest_rows(embedding.model, frame, row, progress=progress),
+        analysis.embedding(method),
+    )
+    job = ws.results.get(Key("nearest", (analysis.key("embedding", method), row)), search)
+    if ready(job):
+        measure = (
+            "MAI's learned distance" if method == "mai-d" else f"distance in the {METHODS[method].title} representation"
+        )
+        st.caption(f"Row {analysis.dataset.kept[row] + 1:,} and its nearest rows in the whole table, by {measure}.")
+        show_rows(analysis.dataset, job.result[0], Distance=job.result[1].round(4))

@@ -1,0 +1,177 @@
+"""The Data page's finer choices about columns: many at once, and one in detail."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from mai_core.base.errors import InputError, count, quote_some
+from mai_core.data.columns.roles import likely_descriptors
+from mai_core.data.kinds.registry import added_kinds
+from mai_core.data.levels import to_levels
+from mai_core.reading.values.missing import spelling_key
+from mai_core.ui.common import widgets
+from mai_core.ui.common.controls import column_counts
+from mai_core.ui.common.refusals import show_refusal
+from mai_core.ui.common.text import safe
+from mai_core.ui.data.kinds import kind_parameters
+from mai_core.ui.data.roles import ROLE_TITLES
+from mai_core.workspace.workspace import Workspace
+
+WEIGHTS = (0.0, 100.0)
+
+
+def _last_first(names: list[str]) -> list[str]:
+    return [names[-1], *names[:-1]]
+
+
+def _selected(ws: Workspace) -> list[str]:
+    """The columns that the boxes select at this moment."""
+    view, dataset = ws.view, ws.dataset
+    names = list(dataset.specs)
+    start = names.index(view.bulk_first.among(names))
+    end = names.index(view.bulk_last.among(_last_first(names)))
+    words = [spelling_key(word) for word in view.bulk_search.value.split(",") if word.strip()] or [""]
+    return [
+        name
+        for name in names[min(start, end) : max(start, end) + 1]
+        if view.bulk_kind.value in ("", dataset.specs[name].kind)
+        and any(word in spelling_key(f"{name} {dataset.source.formats[name].description}") for word in words)
+    ]
+
+
+def _some_selected(ws: Workspace) -> list[str]:
+    if not (chosen := _selected(ws)):
+        raise InputError("No column is selected, so nothing was changed. Loosen the search.")
+    return chosen
+
+
+def _set_selected_roles(ws: Workspace, role: str) -> None:
+    ws.columns.set_roles(_some_selected(ws), role)
+
+
+def _set_selected_weights(ws: Workspace) -> None:
+    ws.columns.set_spec(_some_selected(ws), weight=ws.view.bulk_weight.value)
+
+
+def many_columns(ws: Workspace) -> None:
+    view, dataset = ws.view, ws.dataset
+    names = list(dataset.specs)
+    search, first, last, kind = st.columns(4)
+    with search:
+        widgets.text(
+            "Name or question holds",
+            view.bulk_search.value,
+            view.bulk_search.set,
+            placeholder="a word, or several with commas",
+        )
+    with first:
+        widgets.pick("From", names, view.bulk_first)
+    with last:
+        widgets.pick("To", _last_first(names), view.bulk_last)
+    with kind:
+        widgets.pick("Present role", ["", *ROLE_TITLES], view.bulk_kind, lambda role: ROLE_TITLES.get(role, "Any"))
+    chosen = _selected(ws)
+    st.markdown(f"**{count(len(chosen), 'column')} selected.** {safe(quote_some(chosen, 12))}")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for role in ("continuous", "ordered", "categorical", "text", "describe", "ignore"):
+            widgets.action(ROLE_TITLES[role], ws, partial(_set_selected_roles, ws, role), "many", key=f"all {role}")
+        st.space("small")
+        widgets.number(
+            "Their weight", WEIGHTS, view.bulk_weight.value, view.bulk_weight.set, step=0.5, format="%g", width=150
+        )
+        widgets.action("Set the weight", ws, partial(_set_selected_weights, ws), "many")
+    show_refusal("many")
+    if likely := [name for name in likely_descriptors(names) if dataset.specs[name].is_used]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                f"{safe(quote_some(likely, 8))}: likely outcomes or demographics, which are often only profiled."
+            )
+            st.button("Only describe these", on_click=ws.columns.set_roles, args=(likely, "describe"))
+
+
+def outcome_box(ws: Workspace) -> None:
+    """It appears once some column is described."""
+    if described := ws.dataset.columns("describe"):
+        widgets.select(
+            "Outcome, to show on every card",
+            ["", *described],
+            ws.dataset.outcome or "",
+            lambda name: ws.columns.set_outcome(name or None),
+            lambda name: name or "(none)",
+            width=360,
+        )
+
+
+def one_column(ws: Workspace) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        name = widgets.pick("Column", ws.dataset.specs, ws.view.detailed_column)
+        spec, cells = ws.dataset.specs[name], ws.dataset.repaired[name]
+        weight, codes = st.columns(2)
+        with weight:
+            save = partial(_set, ws, name, "weight")
+            widgets.number(
+                "Weight", WEIGHTS, spec.weight, save, about=name, step=0.5, format="%g", disabled=not spec.is_used
+            )
+        with codes:
+            save = partial(_set_gap_codes, ws, name)
+            widgets.text("Gap codes", "; ".join(spec.gap_codes), save, about=name, placeholder="such as -99; 999")
+        widgets.text("Title in every output", spec.title, partial(ws.columns.retitle, name), name, placeholder=name)
+        kind_parameters(ws, name)
+        if spec.role == "continuous":
+            _logarithm(ws, name)
+        elif cells.nunique() <= 200 and spec.role not in added_kinds():
+            _categories(ws, name, cells)
+    with right:
+        column_counts(ws)
+
+
+def _set(ws: Workspace, name: str, field: str, value: object) -> None:
+    ws.columns.set_spec([name], **{field: value})
+
+
+def _set_gap_codes(ws: Workspace, name: str, text: str) -> None:
+    ws.columns.set_spec([name], gap_codes=tuple(code.strip() for code in text.split(";") if code.strip()))
+
+
+def _logarithm(ws: Workspace, name: str) -> None:
+    is_allowed, job = ws.dataset.specs[name].logarithm, None if ws.problem else ws.balance()
+    widgets.tick("Take the logarithm of a long tail", is_allowed, partial(_set, ws, name, "logarithm"), about=name)
+    if is_allowed and job and job.done:
+        st.caption(
+            "MAI takes this column's logarithm." if name in job.result.logged else "This column has no long tail."
+        )
+
+
+def _categories(ws: Workspace, name: str, cells: pd.Series) -> None:
+    spec, levels, view = ws.dataset.specs[name], to_levels(cells)[1], ws.view
+    order = [level for level in spec.order or () if level in levels]
+    widgets.select_some(
+        "Order, lowest first",
+        levels,
+        order,
+        lambda new: ws.columns.set_spec([name], order=tuple(new) or None),
+        about=name,
+        placeholder="No order",
+        help="Pick the values from lowest to highest. One that you leave out, such as Don't know, counts as a gap.",
+    )
+    merged = widgets.pick_some("Merge or rename", levels, view.merged_levels, str, placeholder="Pick values")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if merged:
+            widgets.text("Into", view.merged_name.value, view.merged_name.set, placeholder=merged[0])
+            widgets.action("Merge", ws, partial(_merge, ws, name, levels))
+        if spec.merges:
+            st.button(
+                f"Bring back {count(len(spec.merges), 'value')}",
+                on_click=ws.columns.unmerge,
+                args=(name, ws.loaded.facts[name].guess.order),
+            )
+
+
+def _merge(ws: Workspace, name: str, levels: list[str]) -> None:
+    view = ws.view
+    if merged := [level for level in view.merged_levels.value if level in levels]:
+        ws.columns.merge(name, dict.fromkeys(merged, view.merged_name.value.strip() or merged[0]))
+    view.merged_levels.set([])
+    view.merged_name.set("")

@@ -1,0 +1,139 @@
+"""The Data page's ways in: an upload, how it is read, and the samples."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from mai_core.data.samples import manifest
+from mai_core.reading.formats.delimited import ONE_COLUMN
+from mai_core.reading.table import Dialect, Table
+from mai_core.ui.common.navigation import go_next
+from mai_core.ui.common.text import code
+from mai_core.ui.common.waiting import ready
+from mai_core.workspace.server.tab import Tab
+from mai_core.workspace.state.loading import Upload
+from mai_core.workspace.workspace import Workspace
+
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", ONE_COLUMN: "none"}
+ENCODINGS = [
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1254",
+    "mac_roman",
+    "cp850",
+    "cp932",
+    "gb18030",
+    "big5",
+    "cp949",
+]
+MARKS = {".": "point", ",": "comma"}
+ORDERS = {True: "day first", False: "month first"}
+
+
+def uploader(label: str, name: str, take: Callable[[Upload], object]) -> None:
+    """Each file is handed to `take` and then removed from Streamlit, which would keep it as long as the tab."""
+    key = f"{name} {st.session_state.setdefault(f'{name} turn', 0)}"
+
+    def arrived() -> None:
+        # The browser can report a file once more after it was removed here.
+        if isinstance(file := st.session_state.get(key), UploadedFile):
+            st.session_state[f"{name} turn"] += 1
+            take(Upload(file.name, file.getvalue()))
+            context: Any = get_script_run_ctx()
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+
+    st.file_uploader(label, key=key, on_change=arrived)
+
+
+def upload_box(tab: Tab) -> None:
+    label = "Upload a table (CSV, Excel, SPSS, Stata, SAS, Parquet and more) or a saved .mai project"
+    uploader(label, "upload", tab.open_upload)
+    with st.container():
+        if not tab.attempt:
+            return
+        upload, job = tab.attempt
+        if ready(job):
+            st.rerun()
+        if job.error:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                unharmed = " Your table and results are as they were." if tab.workspace else ""
+                st.caption(f"{code(upload.name)} was not loaded.{unharmed}")
+                st.button("Dismiss", on_click=tab.dismiss_upload)
+            if not upload.is_project:
+                with st.expander("Read it another way"):
+                    reading_form(upload, None, tab.open_upload)
+
+
+def reading_form(upload: Upload, table: Table | None, read: Callable[[Upload], object]) -> None:
+    asked = upload.dialect
+    as_read = table.dialect if table else Dialect()
+
+    def box(label: str, field: str, titles: dict) -> object:
+        detected = getattr(as_read, field) if getattr(asked, field) is None else None
+        automatic = "Detect" if detected is None else f"Detected: {titles.get(detected, detected)}"
+        options = [None, *titles]
+        chosen = st.selectbox(
+            label,
+            range(len(options)),
+            options.index(getattr(asked, field)),
+            lambda at: titles[options[at]] if at else automatic,
+        )
+        return options[chosen]
+
+    with st.form(f"reading {id(upload)}", border=False):
+        with st.container(horizontal=True):
+            changes = {}
+            if table and table.sheets:
+                changes["sheet"] = box("Sheet", "sheet", {name: name for name in table.sheets})
+            if not table or as_read.separator:
+                changes["separator"] = box("Separator", "separator", SEPARATORS)
+            if not table or as_read.encoding:
+                changes["encoding"] = box("Encoding", "encoding", {name: name for name in ENCODINGS})
+            if not table or as_read.header_row is not None:
+                changes["header_row"] = box(
+                    "Header", "header_row", {0: "none"} | {row: f"row {row}" for row in range(1, 101)}
+                )
+            changes["decimal"] = box("Decimal mark", "decimal", MARKS)
+            changes["day_first"] = box("Dates", "day_first", ORDERS)
+        changes["keep_totals"] = st.checkbox("Keep rows that look like totals or footnotes", asked.keep_totals)
+        if st.form_submit_button("Read again"):
+            read(replace(upload, dialect=replace(asked, **changes)))  # type: ignore[arg-type]
+            st.rerun()
+
+
+def train_and_watch(ws: Workspace) -> None:
+    ws.ask(ws.training.start)  # with whatever was typed just before the click
+    go_next("train")
+
+
+def sample_cards(tab: Tab) -> None:
+    def open_columns(name: str) -> None:
+        tab.open_sample(name)
+
+    def cluster(name: str) -> None:
+        train_and_watch(tab.turning.roll_up_as_offered(tab.open_sample(name)))
+
+    samples = list(manifest().items())
+    for start in range(0, len(samples), 4):
+        for column, (name, entry) in zip(st.columns(4), samples[start : start + 4], strict=False):
+            with column.container(border=True, height="stretch", gap="xsmall"):
+                st.markdown(f"**{entry['title']}** &nbsp; :gray[{entry['rows']:,} rows]", help=entry["credit"])
+                st.caption(entry["about"])
+                st.space("stretch")
+                with st.container(horizontal=True):
+                    st.button(
+                        "Cluster it",
+                        key=f"run {name}",
+                        icon=":material/play_arrow:",
+                        type="primary" if name == "penguins" else "secondary",
+                        on_click=cluster,
+                        args=(name,),
+                    )
+                    st.button("Columns", key=f"open {name}", type="tertiary", on_click=open_columns, args=(name,))

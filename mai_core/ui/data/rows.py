@@ -1,0 +1,85 @@
+"""Which rows take part."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from mai_core.base.errors import InputError, count
+from mai_core.data.filters import COMPARISONS, Condition
+from mai_core.data.levels import to_levels
+from mai_core.ui.common import widgets
+from mai_core.ui.common.refusals import show_refusal
+from mai_core.ui.common.text import code, safe
+from mai_core.workspace.workspace import Workspace
+
+MAX_PICKED_LEVELS = 200
+
+
+def filter_summary(ws: Workspace) -> None:
+    """On any page that shows results, so that a filter never acts unseen."""
+    dataset = ws.dataset
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if dataset.row_filter:
+            kept = "?" if ws.problem else f"{len(dataset):,}"
+            parts = [code(condition) for condition in dataset.row_filter.conditions]
+            if dataset.row_filter.left_out:
+                parts.append(f"{count(len(dataset.row_filter.left_out), 'row')} left out")
+            st.markdown(f"**{kept} of {len(dataset.source.frame):,} rows:** {'; '.join(parts)}.", width="content")
+            st.button("Keep every row", type="tertiary", icon=":material/filter_alt_off:", on_click=ws.rows.keep_all)
+
+
+def _levels_to_pick(cells: pd.Series) -> list[str]:
+    """The column's categories, or none if its value is to be typed."""
+    return to_levels(cells)[1] if cells.dtype.kind not in "fM" and cells.nunique() <= MAX_PICKED_LEVELS else []
+
+
+def _asked_condition(ws: Workspace) -> Condition | None:
+    """The condition that the boxes hold at this moment, if they hold a value."""
+    dataset, view = ws.dataset, ws.view
+    name = view.filter_column.among(list(dataset.specs))
+    levels = _levels_to_pick(dataset.repaired[name])
+    value = view.filter_level.among(levels) if levels else view.filter_value.value.strip()
+    condition = Condition(name, view.filter_comparison.value, value)
+    return condition.read_like(dataset.source.formats[name]) if value else None
+
+
+def _rows_kept(ws: Workspace, condition: Condition) -> int:
+    return len(ws.dataset.with_filter(ws.dataset.row_filter.also(condition)))
+
+
+def _keep(ws: Workspace) -> None:
+    condition = _asked_condition(ws)
+    if condition is None:
+        raise InputError("Type a value to compare with first.")
+    if (kept := _rows_kept(ws, condition)) < 2:
+        raise InputError(f"That would keep {count(kept, 'row')}, too few to group. Loosen the condition.")
+    ws.rows.keep_where(condition)
+
+
+def _preview(ws: Workspace) -> str:
+    condition = _asked_condition(ws)
+    if condition is None:
+        return "Rows that are left out stay in every export, with no cluster."
+    try:
+        return f"{code(condition)} holds for **{count(_rows_kept(ws, condition), 'row')}**."
+    except InputError as error:
+        return f":material/error: {safe(str(error))}"
+
+
+def row_conditions(ws: Workspace) -> None:
+    dataset, view = ws.dataset, ws.view
+    columns, signs, values = st.columns([4, 2, 4])
+    with columns:
+        name = widgets.pick("Keep rows where", dataset.specs, view.filter_column)
+    with signs:
+        widgets.pick("Comparison", COMPARISONS, view.filter_comparison)
+    with values:
+        if levels := _levels_to_pick(dataset.repaired[name]):
+            widgets.pick("Category", levels, view.filter_level)
+        else:
+            widgets.text("Value", view.filter_value.value, view.filter_value.set)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.action("Keep these rows", ws, partial(_keep, ws), "filter")
+        st.markdown(_preview(ws))
+    show_refusal("filter")

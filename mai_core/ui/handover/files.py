@@ -1,0 +1,209 @@
+"""The Hand over page's profile table, rules and files."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+from mai_core.base.errors import InputError
+from mai_core.base.progress import Progress
+from mai_core.data.logs.steps import steps_of
+from mai_core.explain.kinds.questionnaire import quote_whole
+from mai_core.explain.profiles.table import LEGEND, profile_table
+from mai_core.explain.rules.scores import MIN_AGREEMENT
+from mai_core.explain.wording import percent
+from mai_core.export.sql import DIALECTS, as_one_name, dialect_named
+from mai_core.figures.profile_table import profile_html
+from mai_core.figures.tree import tree_html
+from mai_core.project.file import project_bytes
+from mai_core.result import files
+from mai_core.result.answer import Answer
+from mai_core.result.repeating import command_line, python_snippet
+from mai_core.ui.common import widgets
+from mai_core.ui.common.downloads import ROW_FORMATS, download_button
+from mai_core.ui.common.session import current_tab
+from mai_core.ui.common.text import code, safe
+from mai_core.ui.common.waiting import ready, watch
+from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.server.downloads import Contents
+from mai_core.workspace.workspace import Workspace
+
+Writer = Callable[[Answer, Progress], Contents]
+MAX_ROWS_AS_CSV = 5_000  # of an embedding; a larger one is Parquet
+
+
+def _offer(ws: Workspace, analysis: Analysis, label: str, suffix: str, write: Writer, disabled: bool = False) -> None:
+    """A download whose file has the names that the clusters have when it is asked for."""
+    file_name = PurePath(analysis.dataset.name).stem + suffix
+    download_button(label, file_name, lambda: partial(write, ws.answer(analysis)), disabled)
+
+
+def downloads(ws: Workspace, analysis: Analysis) -> None:
+    people, systems, later = st.columns(3, border=True)
+    with people:
+        _for_a_colleague(ws, analysis)
+    with systems:
+        _rows(ws, analysis)
+    with later:
+        _projects(ws, analysis)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**For slides**, the camera on any chart saves it as", width="content")
+        choice = current_tab().image_format
+        widgets.segments("Image format", ("png", "svg"), choice.value, choice.set, str.upper)
+    _code_to_repeat(ws, analysis)
+
+
+def _for_a_colleague(ws: Workspace, analysis: Analysis) -> None:
+    with_rows = ws.view.report_rows
+
+    def report(answer: Answer, progress: Progress) -> bytes:
+        return files.report_file(answer, progress, with_rows.value)
+
+    st.markdown("**For a colleague**")
+    with st.container():
+        is_waiting = watch([analysis.trees(), analysis.own_map(), analysis.verdict()]) or not analysis.trees().done
+    with st.container(horizontal=True):
+        _offer(ws, analysis, "Report", "-report.html", report, is_waiting)
+        _offer(ws, analysis, "Workbook", "-profile.xlsx", files.workbook_file, is_waiting)
+    st.caption(
+        "Both give the segments, the profile table, the rules and the method. The report opens offline and prints."
+    )
+    widgets.tick("Put individual rows in the report", with_rows.value, with_rows.set)
+    if with_rows.value:
+        st.warning("The report will show whole rows, with IDs and ignored columns, in tables and on the map.")
+
+
+def _rows(ws: Workspace, analysis: Analysis) -> None:
+    with_confidence = ws.view.rows_confidence
+    vectors_form = "csv" if len(analysis.dataset) <= MAX_ROWS_AS_CSV else "parquet"
+
+    def rows(form: str, answer: Answer, progress: Progress) -> bytes:
+        return files.rows_file(answer, form, progress, with_confidence.value)
+
+    def log(form: str, answer: Answer, progress: Progress) -> bytes:
+        return files.log_file(answer, form, progress)
+
+    def vectors(answer: Answer, progress: Progress) -> bytes:
+        return files.embedding_file(answer, vectors_form, progress)
+
+    st.markdown("**Your rows**, with their cluster and its name")
+    with st.container(horizontal=True):
+        for form, title in ROW_FORMATS.items():
+            _offer(ws, analysis, title, f"-clusters.{form}", partial(rows, form))
+        _offer(ws, analysis, "Embedding", f"-embedding.{vectors_form}", vectors)
+    widgets.tick("Add confidence and the second-best cluster", with_confidence.value, with_confidence.set)
+    if not files.vectors_fit(ws.answer(analysis)):
+        st.caption("The whole embedding is too large, so its file holds the leading principal axes.")
+    if rolling := steps_of(analysis.dataset.source).rolling:
+        st.markdown(f"**The log**, with the cluster of each line's {code(rolling.asked.per)}")
+        with st.container(horizontal=True):
+            for form, title in ROW_FORMATS.items():
+                _offer(ws, analysis, f"Log as {title}", f"-log-clusters.{form}", partial(log, form))
+
+
+def _projects(ws: Workspace, analysis: Analysis) -> None:
+    def project(answer: Answer, progress: Progress) -> bytes:
+        return project_bytes(answer.project(ws.decisions.now.kept.values()))
+
+    st.markdown("**Save**, to reopen on the Data page without training")
+    with st.container(horizontal=True):
+        _offer(ws, analysis, "Project", ".mai", project)
+        _offer(ws, analysis, "Model only", "-model.mai", files.model_file)
+    st.caption(
+        "The project holds every row. The model alone is for other people: it assigns new rows, and holds nothing "
+        "that rests on fewer than five of yours."
+    )
+
+
+def _code_to_repeat(ws: Workspace, analysis: Analysis) -> None:
+    request = ws.answer(analysis).request
+    guesses = {name: facts.guess for name, facts in ws.loaded.facts.items()}
+    python, shell = st.columns(2)
+    with python:
+        st.markdown("**Repeat this run in Python**")
+        st.code(python_snippet(request, guesses), wrap_lines=True)
+    with shell:
+        st.markdown("**Or on the command line**")
+        try:
+            st.code(command_line(request, guesses), "bash", wrap_lines=True)
+        except InputError as error:
+            st.caption(str(error))
+
+
+def profile(ws: Workspace, analysis: Analysis) -> None:
+    answer = ws.answer(analysis)
+    profiles = answer.profiles()
+    shown = ws.view.profile_figures
+    lines = ws.results.latest("profile table", profiles, lambda: profile_table(profiles))
+    widgets.segments("Show", ("Figures", "Index"), shown.value, shown.set)
+    st.caption(f"{LEGEND} An index of 100 equals the whole table.")
+    st.html(profile_html(profiles, lines, answer.names, as_index=shown.value == "Index"))
+
+
+def rules(ws: Workspace, analysis: Analysis) -> None:
+    if not ready(analysis.trees()):
+        return
+    answer = ws.answer(analysis)
+    trees = answer.trees()
+    tree = answer.tree(ws.view.tree_depth.value)
+
+    def title(depth: int) -> str:
+        words = f"{depth}: {percent(trees[depth].agreement)} agree"
+        return f"{words} (suggested)" if depth == answer.tree().depth else words
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        widgets.select("Depth", trees, tree.depth, ws.view.tree_depth.set, title, width=260)
+        st.markdown(tree.words, width="stretch")
+    if tree.columns:
+        titles = " · ".join(safe(quote_whole(column.title)) for column in tree.columns)
+        st.markdown(f"**To place someone new, ask:** {titles}")
+    st.html(tree_html(tree, answer.names, show_counts=lambda leaf: True))
+    st.caption(
+        "An empty cell answers no, but an empty tick box is “no”. Agreement is cross-validated in four folds. "
+        "The report and the workbook have the suggested tree, whatever depth is on show."
+    )
+    if ready(analysis.query_rules()):
+        _sql(ws, analysis)
+
+
+def _sql(ws: Workspace, analysis: Analysis) -> None:
+    typed = ws.view.sql_table
+    dialect = ws.view.sql_dialect
+    file_stem = PurePath(analysis.dataset.name).stem
+    answer = ws.answer(analysis)
+    query_rules = answer.query_rules()
+
+    def query(answer: Answer) -> str:
+        table = typed.value.strip() or as_one_name(file_stem)
+        return files.sql_query(answer, table, dialect.value or None, min_agreement=0)  # the page itself asks, below
+
+    st.markdown(f"**The query.** {query_rules.words}")
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
+        widgets.text("The table's name in your database", typed.value, typed.set, placeholder=file_stem, width=320)
+        widgets.pick("Database", ["", *DIALECTS], dialect, lambda name: dialect_named(name or None).title, width=280)
+    version = query_rules, typed.value, file_stem, dialect.value, tuple(answer.names.items())
+    try:
+        text = ws.results.latest("sql", version, partial(query, answer))
+    except InputError as error:
+        st.error(safe(str(error)))
+        return
+    if query_rules.agreement < MIN_AGREEMENT and not _is_accepted(ws, query_rules.agreement):
+        return
+    with controls:
+        _offer(ws, analysis, "SQL", ".sql", lambda answer, _: query(answer).encode())
+    st.code(text, "sql", height=360)
+
+
+def _is_accepted(ws: Workspace, agreement: float) -> bool:
+    """Ask whether a query that is often wrong is wanted all the same. A tick holds for that figure alone."""
+    accepted = ws.view.sql_accepted
+    refusal = files.LowAgreementError(agreement, MIN_AGREEMENT)
+    st.warning(f"{refusal.finding} The saved project assigns new rows as the model does.")
+    widgets.tick(
+        f"Accept a query that is right for {refusal.stated:.0%} of rows",
+        accepted.value == agreement,
+        lambda is_ticked: accepted.set(agreement if is_ticked else None),
+    )
+    return accepted.value == agreement

@@ -1,0 +1,179 @@
+"""Giving clusters to new rows, from the open work or from a model alone."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+
+import pandas as pd
+import streamlit as st
+
+from mai_core.base.errors import count
+from mai_core.data.logs.rolling import period_note
+from mai_core.data.logs.steps import file_of_table, steps_of
+from mai_core.export.rows import rows_as_bytes, with_results
+from mai_core.figures.maps import Panel, add_new_rows, cluster_colouring, hover_texts, map_grid
+from mai_core.maps.tsne import place
+from mai_core.pipeline.names import cluster_title
+from mai_core.pipeline.segmentation import Segmentation
+from mai_core.project.contents import Entry, Project
+from mai_core.reading.values.columns import as_text
+from mai_core.scoring.new_rows import Assigned
+from mai_core.scoring.periods import cutting_days
+from mai_core.ui.common import widgets
+from mai_core.ui.common.charts import chart, figures_table
+from mai_core.ui.common.downloads import ROW_FORMATS, download_button
+from mai_core.ui.common.text import code, safe
+from mai_core.ui.common.waiting import ready
+from mai_core.ui.data.opening import reading_form, uploader
+from mai_core.ui.handover.moves import moves_in_log, moves_to_new_rows
+from mai_core.workspace.server.downloads import Writer
+from mai_core.workspace.server.tab import Tab
+from mai_core.workspace.text_search import text_columns
+
+OWN_LOG = "Who moved within this log"
+SOURCES = ("A new file", OWN_LOG)
+
+
+def new_rows(tab: Tab, named: Callable[[], Entry]) -> None:
+    segmentation = named().segmentation
+    source = tab.periods.source
+    if cutting_days(segmentation):
+        widgets.segments("Later rows", SOURCES, source.among(SOURCES), source.set)
+        if source.value == OWN_LOG:
+            moves_in_log(tab.periods, named)
+            return
+    _uploaded_rows(tab, named)
+
+
+def _uploaders(tab: Tab, segmentation: Segmentation) -> None:
+    """Ask for the new rows, and for whatever else the model's steps can use."""
+    steps = segmentation.steps
+    label = "Upload more rows. Columns are matched by name, and nothing is retrained."
+    if steps.rolling:
+        label = "Upload a new log. It is rolled up in the same way, and nothing is retrained."
+    uploader(label, "new rows", tab.take_new_rows)
+    if steps.joining:
+        details = tab.periods.details
+        own = code(steps.joining.file)
+        if segmentation.dataset:
+            label = f"Optional: a newer table to join, in place of {own}."
+        else:
+            label = f"Upload the table to join, like {own}, unless the new rows have its columns."
+        uploader(label, "new details", details.set)
+        if details.value:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.caption(f"{code(details.value.name)} is joined to the new rows.", width="content")
+                st.button("Remove it", type="tertiary", on_click=details.set, args=(None,))
+    if tab.new_rows and steps.rolling and steps.rolling.period:
+        as_of = tab.periods.as_of
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            widgets.day("As-of date, if not the new log's last day", as_of.value, as_of.set, width=280)
+            if as_of.value:
+                st.button("Use the last day", type="tertiary", on_click=as_of.set, args=(None,))
+
+
+def _period_warnings(assigned: Assigned, segmentation: Segmentation) -> list[str]:
+    """Return the note on a longer or shorter period, if the new rows have one."""
+    own = segmentation.steps.rolling
+    new = steps_of(assigned.table).rolling
+    note = period_note(new.period, own) if own and new else ""
+    return [note] if note else []
+
+
+def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> None:
+    entry = named()
+    segmentation = entry.segmentation
+    with st.container():
+        _uploaders(tab, segmentation)
+    upload = tab.new_rows
+    if not upload:
+        return
+    job = tab.assign_new_rows(segmentation)
+    with st.container():
+        is_ready = ready(job)
+    if not job.pending:
+        with st.expander("Read it another way"):
+            reading_form(upload, file_of_table(job.result.table) if job.done else None, tab.take_new_rows)
+    if not is_ready:
+        return
+    assigned: Assigned = job.result
+    table, results = assigned.table, assigned.results(segmentation.names) | assigned.confidence
+    st.markdown(f"Clusters were given to **{count(len(assigned.labels), 'new row')}** from {code(upload.name)}.")
+    warnings = _period_warnings(assigned, segmentation)
+    for warning in warnings:
+        st.warning(safe(warning), icon=":material/date_range:")
+    (st.warning if assigned.has_drifted else st.caption)(safe(assigned.drift_note))
+    if notes := [note for note in assigned.notes if note not in warnings]:
+        st.info("\n".join(f"- {safe(note)}" for note in notes[:20]))
+    figures_table(
+        assigned.sizes(segmentation.names).round(2),
+        {shares.title: "percent" for shares in assigned.kept_sizes.shares},
+        hide_index=True,
+        width="content",
+    )
+    if assigned.kept_sizes.note:
+        st.caption(safe(assigned.kept_sizes.note))
+    with st.container():
+        moves_to_new_rows(tab.periods, assigned, named, warnings)
+    shown = with_results(
+        table.cells.head(500).reset_index(drop=True).apply(as_text),
+        {name: values[:500] for name, values in results.items()},
+    )
+    st.dataframe(
+        shown,
+        hide_index=True,
+        height=min(280, 38 + 35 * len(shown)),
+        column_order=[*results, *shown.columns[: -len(results)]],
+        column_config={"flags": st.column_config.Column(width="large" if assigned.flags[:500].any() else None)},
+    )
+    with st.container(horizontal=True):
+        for form, title in ROW_FORMATS.items():
+            download_button(
+                f"New rows as {title}",
+                f"{PurePath(upload.name).stem}-assigned.{form}",
+                partial(_assigned_writer, assigned, named, form),
+            )
+    if segmentation.dataset and (drawn := entry.map):
+        mapped, shown_rows = segmentation.dataset.features.mapped, assigned.shown
+        figure = map_grid(
+            [Panel("", drawn.positions, cluster_colouring(segmentation.partition.labels[mapped], segmentation.names))],
+            None,
+            height=440,
+        )
+        positions = place(assigned.points, segmentation.map_points(), drawn.positions)
+        hover = hover_texts(table.frame, shown_rows, "New row", text_columns(segmentation.dataset))
+        chart(add_new_rows(figure, positions, assigned.labels[shown_rows], hover), "new map")
+        if len(shown_rows) < len(assigned.labels):
+            st.caption(f"The map shows a random {len(shown_rows):,} of the new rows.")
+
+
+def _assigned_writer(assigned: Assigned, named: Callable[[], Entry], form: str) -> Writer:
+    return partial(
+        rows_as_bytes, form, assigned.table, assigned.results(named().segmentation.names) | assigned.confidence, None
+    )
+
+
+def shared_model(tab: Tab, project: Project) -> None:
+    segmentation = project.segmentation
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(
+            f"This is the model of {code(project.name)}, saved without its rows. It can assign new rows to its "
+            f"{count(len(segmentation.partition.clusters), 'cluster')}. It cannot draw maps, describe clusters, "
+            "compare methods or train further."
+            + (
+                f" Verdict when it was saved: **{segmentation.verdict.headline.lower()}**."
+                if segmentation.verdict
+                else ""
+            )
+        )
+        st.button("Close the model", on_click=tab.close_model)
+    schema = segmentation.embedding.model.schema_
+    clusters, needed = st.expander("Its clusters, and the columns that it needs", type="compact").columns(2)
+    clusters.dataframe(
+        pd.DataFrame(
+            {"Clusters": [cluster_title(number, segmentation.names) for number in segmentation.partition.clusters]}
+        ),
+        hide_index=True,
+    )
+    needed.dataframe(pd.DataFrame({"Columns needed": schema.columns}), hide_index=True)
+    new_rows(tab, lambda: project.entries[0])

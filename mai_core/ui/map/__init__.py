@@ -1,0 +1,1 @@
+"""Maps, and the clusters that they show."""

@@ -1,0 +1,23 @@
+"""A word about splits and merges that belong to other clusters than those on show, and the ways to get them back."""
+
+import streamlit as st
+
+from mai_core.base.errors import count
+from mai_core.workspace import set_aside
+from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.workspace import Workspace
+
+
+def set_aside_notice(ws: Workspace, analysis: Analysis) -> None:
+    edits = set_aside.edits_set_aside(ws, analysis)
+    if not edits:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(
+            f"Set aside: {count(len(edits), 'edit')} (splits and merges) that you made on other clusters than these.",
+            icon=":material/history:",
+        )
+        if set_aside.can_repeat(ws, analysis):
+            st.button("Do the same here", on_click=set_aside.repeat, args=(ws, analysis))
+        st.button("Go back to those clusters", on_click=set_aside.go_back, args=(ws,))
+        st.button("Dismiss", "dismiss edits", type="tertiary", on_click=ws.view.last_edited.set, args=(None,))

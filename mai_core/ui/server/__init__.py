@@ -1,0 +1,1 @@
+"""The server's start, and who may come in."""

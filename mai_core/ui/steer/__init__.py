@@ -1,0 +1,1 @@
+"""The Steer page's sections."""

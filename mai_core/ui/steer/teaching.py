@@ -1,0 +1,116 @@
+"""Teaching by example, on the Steer page."""
+
+from collections import Counter
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from mai_core.base.errors import count, quote
+from mai_core.data.columns.summary import cell_text
+from mai_core.data.examples import parse_rows
+from mai_core.explain.questions import rows_to_ask
+from mai_core.figures.clusters import share_bars
+from mai_core.pipeline.segmentation import Segmentation
+from mai_core.pipeline.steering import column_shares, group_names, lesson_for
+from mai_core.ui.common import widgets
+from mai_core.ui.common.charts import chart
+from mai_core.ui.common.refusals import show_refusal
+from mai_core.ui.common.text import code, safe
+from mai_core.ui.map.answer import answer_map, cluster_line
+from mai_core.workspace import steering
+from mai_core.workspace.analysis import Analysis
+from mai_core.workspace.workspace import Workspace
+
+COLUMNS_SHOWN = 6
+LONGEST_CELL = 240  # characters, enough to judge a row by its text
+MORE_CLUSTERS = 8
+
+
+def teach_by_example(ws: Workspace, analysis: Analysis) -> None:
+    left, right = st.columns([5, 4], gap="medium")
+    with left:
+        answer_map(ws, analysis, "steer map", "Ringed rows are your examples.")
+    with right:
+        _chosen_rows(ws)
+        _groups(ws)
+        with st.container():
+            _progress(ws, analysis)
+    if analysis.examples and (job := analysis.segmentation(())).done:
+        questions, counts = st.columns([5, 4], gap="medium")
+        shares = column_shares(job.result)
+        with questions:
+            _questions(ws, analysis, job.result, shares)
+        with counts:
+            chart(share_bars(shares.nlargest(12), "Which columns now count"), "taught counts")
+
+
+def _put(ws: Workspace, name: str | None) -> None:
+    """The lassoed and listed rows go into that group, or else into the one that was typed."""
+    view = ws.view
+    rows = [*view.selection, *parse_rows(view.listed_rows.value, len(ws.dataset.source.frame))]
+    steering.teach(ws, rows, name or view.group_name.value)
+    view.listed_rows.set("")
+    if name is None:
+        view.group_name.set("")
+
+
+def _chosen_rows(ws: Workspace) -> None:
+    view = ws.view
+    with st.container(horizontal=True, vertical_alignment="center"):
+        selected = f"**{count(len(view.selection), 'row')} selected.**" if len(view.selection) else ""
+        st.markdown(selected or "**Lasso a few rows that belong together**, or list them, and name their group.")
+        if selected:
+            st.button("Clear", type="tertiary", on_click=view.select, args=([],))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        widgets.text("Row numbers", view.listed_rows.value, view.listed_rows.set, placeholder="3, 17, 40-45")
+        widgets.text("New group", view.group_name.value, view.group_name.set, max_chars=60, placeholder="Its name")
+        widgets.action("Add the group", ws, partial(_put, ws, None), "teach", type="primary")
+    show_refusal("teach")
+
+
+def _groups(ws: Workspace) -> None:
+    for number, (name, size) in enumerate(Counter(example.group for example in ws.examples).items()):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            cluster_line(number, name, count(size, "example"))
+            widgets.action("Add here", ws, partial(_put, ws, name), "teach", key=f"add to {name}")
+            st.button("Remove", f"remove {name}", type="tertiary", on_click=steering.forget_group, args=(ws, name))
+
+
+def _progress(ws: Workspace, analysis: Analysis) -> None:
+    if not ws.examples:
+        st.caption("About five rows a group, for two groups or more, are enough to start. The label is never used.")
+        return
+    if problem := ws.examples_problem(analysis.dataset):
+        st.info(safe(problem))
+        return
+    lesson = lesson_for(analysis.dataset, ws.examples)
+    for note in lesson.notes:
+        st.warning(safe(note))
+    if analysis.asked.takes_k:
+        named = len(lesson.names)
+        further = max((ws.grouping.k or 0) - named, 0)
+        widgets.select(
+            "Further clusters to discover",
+            sorted({*range(MORE_CLUSTERS + 1), further}),
+            further,
+            lambda more: steering.adopt_k(ws, analysis, named + more if more else None),
+            lambda more: str(more) if more else "None: every row joins a named group",
+        )
+
+
+def _questions(ws: Workspace, analysis: Analysis, segmentation: Segmentation, shares: pd.Series) -> None:
+    st.markdown("**Where do these belong?** Their answers would teach the most.")
+    dataset, columns = analysis.dataset, shares.nlargest(COLUMNS_SHOWN).index
+    for row in ws.results.latest("questions", analysis.basis, lambda: rows_to_ask(segmentation)):
+        position = int(dataset.kept[row])
+        cells = " · ".join(
+            f"{quote(name, 30)} = {quote(cell_text(dataset.shaped[name].iloc[row]), LONGEST_CELL)}" for name in columns
+        )
+        with st.container(border=True, gap="xsmall"):
+            st.caption(f"Row {position + 1:,}: {safe(cells)}")
+            with st.container(horizontal=True):
+                for name in group_names(ws.examples):
+                    st.button(
+                        code(name), f"ask {position} {name}", on_click=steering.teach, args=(ws, [position], name)
+                    )

@@ -1,0 +1,1 @@
+"""Visitors, their tabs, their autosaves and the scheduler that they share."""

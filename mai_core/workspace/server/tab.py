@@ -1,0 +1,207 @@
+"""One browser tab: which table it has open, and the files on their way in and out."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from weakref import WeakSet
+
+from mai_core.base.errors import InputError, quote
+from mai_core.base.jobs import Job, Result
+from mai_core.pipeline.pipeline import Pipeline
+from mai_core.pipeline.segmentation import Segmentation
+from mai_core.project.contents import Project
+from mai_core.request.plans import Plan
+from mai_core.scoring.new_rows import Assigned, assign_rows
+from mai_core.workspace import restoring
+from mai_core.workspace.links import read_link
+from mai_core.workspace.server.downloads import Downloads
+from mai_core.workspace.server.periods import Periods
+from mai_core.workspace.server.visitor import Visitor
+from mai_core.workspace.state.loading import Loaded, Upload, load_upload, loaded_sample
+from mai_core.workspace.state.view import Choice
+from mai_core.workspace.turning import Turning
+from mai_core.workspace.workspace import Workspace
+
+MODEL_ID = "model"  # in place of a workspace's id, while a model without rows is open
+_tabs: "WeakSet[Tab]" = WeakSet()
+
+
+class Tab:
+    def __init__(self, visitor: Visitor, work_id: str | None = None) -> None:
+        """It starts on that work, or else on the visitor's latest."""
+        self.visitor = visitor
+        self.workspace: Workspace | None = None
+        self.reopening: tuple[str, Job[tuple[Workspace, str]]] | None = None  # work on its way from the shelf
+        self.attempt: tuple[Upload, Job[Loaded | Project]] | None = None  # an upload being read, or one that failed
+        self.turning = Turning(visitor, self._show_with_warning)
+        self.model: Project | None = None
+        self.warning = ""
+        self.image_format = Choice("png")
+        self.new_rows: Upload | None = None
+        self.periods = Periods(self.start)
+        self.downloads = Downloads(self.start)
+        self._assigning: tuple[object, Job[Assigned]] | None = None  # what the new rows are assigned by, and the job
+        self._followed: list[dict[str, str]] = []
+        _tabs.add(self)
+        known = [line.id for line in visitor.recent()]
+        if visitor.model and (work_id == MODEL_ID or not known):
+            self.model = visitor.model
+        elif known:
+            self.reopen(work_id if work_id and work_id in known else known[0])
+
+    @property
+    def open_id(self) -> str:
+        if self.reopening:
+            return self.reopening[0]
+        return MODEL_ID if self.model else self.workspace.id if self.workspace else ""
+
+    def start(self, job: Job[Result]) -> Job[Result]:
+        return self.visitor.scheduler.submit(job, self.visitor.owner)
+
+    def show(self, workspace: Workspace) -> None:
+        left = self.workspace
+        self.workspace = workspace
+        self.model = None
+        self.reopening = None
+        self._forget_new_rows()
+        self.dismiss_upload()
+        self.turning.dismiss()
+        if left and not any(tab.workspace is left for tab in _tabs):
+            left.rest()
+        self.visitor.use(workspace)
+
+    def _show_with_warning(self, workspace: Workspace, warning: str) -> None:
+        self.show(workspace)
+        self.warning = warning or self.warning
+
+    def open_upload(self, upload: Upload) -> None:
+        """Read a file. If it is the open one, read another way, it gets the same roll-up and join."""
+        self.dismiss_upload()
+        self.turning.dismiss()
+        plan = Plan()
+        if self.workspace and self.workspace.loaded.is_from(upload):
+            plan = self.workspace.loaded.plan
+        self.attempt = upload, self.start(Job("Reading the file", partial(load_upload, upload, plan=plan)))
+
+    def open_file(self, path: Path) -> None:
+        self.reopening = None
+        try:
+            self.open_upload(Upload(path.name, path.read_bytes()))
+        except OSError as error:
+            self.warning = f"Cannot open {quote(path, 200)}: {error.strerror}. Upload it here instead."
+
+    def dismiss_upload(self) -> None:
+        if self.attempt:
+            self.attempt[1].cancel()
+        self.attempt = None
+
+    def reopen(self, work_id: str) -> None:
+        if workspace := self.visitor.find(lambda each: each.id == work_id):
+            self.show(workspace)
+        else:
+            self.reopening = work_id, self.start(Job("Opening your saved work", lambda _: self.visitor.reopen(work_id)))
+
+    def open_sample(self, name: str) -> Workspace:
+        """Back to the earlier work on it, if there is some."""
+        loaded = loaded_sample(name)
+        self.show(workspace := self._earlier_work(loaded) or self.visitor.new_workspace(loaded))
+        return workspace
+
+    def _earlier_work(self, loaded: Loaded) -> Workspace | None:
+        if not (work_id := self.visitor.id_of(loaded.origin)):
+            return None
+        try:
+            workspace, self.warning = self.visitor.reopen(work_id)
+        except InputError:  # damaged, but the table itself is at hand
+            return None
+        return workspace
+
+    def dismiss_warning(self) -> None:
+        self.warning = ""
+
+    def follow_link(self, query: Mapping[str, str]) -> None:
+        """Once only, so that Back does not apply it again; and never over work that differs from the link."""
+        if query in self._followed:
+            return
+        self._followed.append(dict(query))
+        settings, k = read_link(query)
+        fresh = self.visitor.new_workspace(loaded_sample(query["sample"]))
+        fresh.decisions.change(pipeline=Pipeline(settings=settings).with_k(k))
+
+        def choices(workspace: Workspace) -> tuple[object, ...]:
+            return workspace.dataset.key, workspace.decisions.request.pipeline
+
+        workspace = self.visitor.find(lambda each: choices(each) == choices(fresh)) or fresh
+        self.show(workspace)
+        workspace.training.start()
+
+    def take_new_rows(self, upload: Upload) -> None:
+        if self.new_rows and self.new_rows.data != upload.data:
+            self.periods.as_of.set(None)  # it belonged to the file before
+        self.new_rows = upload
+
+    def assign_new_rows(self, segmentation: Segmentation) -> Job[Assigned]:
+        upload = self.new_rows
+        assert upload
+        batch = self.periods.batch(segmentation.steps)
+        # A survey weight or a described column changes what is said of the rows, though not their clusters.
+        key = upload, batch, segmentation.partition, segmentation.specs
+        if self._assigning is None or self._assigning[0] != key:
+            if self._assigning:
+                self._assigning[1].cancel()
+            work = partial(assign_rows, upload.data, segmentation, upload.dialect, with_confidence=True, batch=batch)
+            self._assigning = key, self.start(Job("Assigning the new rows", work))
+        return self._assigning[1]
+
+    def _forget_new_rows(self) -> None:
+        self.new_rows = self._assigning = None
+        self.periods = Periods(self.start)
+
+    def close_model(self) -> None:
+        self.model = self.visitor.model = None
+        self._forget_new_rows()
+
+    def reset_view(self) -> None:
+        self._forget_new_rows()
+        self.dismiss_upload()
+        if self.workspace:
+            self.workspace.reset_view()
+
+    def catch_up(self) -> None:
+        """Take in what finished in the background."""
+        if self.reopening and not (job := self.reopening[1]).pending:
+            self.reopening = None
+            if job.done:
+                reopened, self.warning = job.result
+                # Another tab may have brought the same work back meanwhile.
+                self.show(self.visitor.find(lambda each: each.id == reopened.id) or reopened)
+            else:
+                self.warning = str(job.error)
+        if self.workspace and self.workspace.is_forgotten:
+            self.workspace = None
+            self.turning.dismiss()
+        if self.attempt and self.attempt[1].done:
+            self._adopt(self.attempt[1].result)
+        self.turning.catch_up()
+        if self.workspace:
+            self.visitor.use(self.workspace)
+            self.workspace.catch_up()
+        self.downloads.start_asked()
+
+    def _adopt(self, loaded: Loaded | Project) -> None:
+        if isinstance(loaded, Project):
+            self.model = self.visitor.model = loaded
+            self.attempt = None
+            self._forget_new_rows()
+            return
+        workspace = self._earlier_work(loaded)
+        if workspace:
+            workspace.loaded = loaded
+            workspace.close_draft()
+            workspace.decisions.change(dataset=replace(workspace.dataset, source=loaded.dataset.source))
+        else:
+            workspace = self.visitor.new_workspace(loaded)
+            if self.workspace and self.workspace.loaded.is_from(loaded.upload):
+                restoring.inherit(workspace, self.workspace)
+        self.show(workspace)

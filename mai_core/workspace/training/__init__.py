@@ -1,0 +1,1 @@
+"""MAI's runs and the sweep."""
