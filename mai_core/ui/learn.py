@@ -35,9 +35,10 @@ MAX_FRAMES = 16
 
 
 def _row_box(ws: Workspace, dataset: Dataset) -> int:
-    row = ws.view.lesson_row
-    widgets.number("Row", (1, len(dataset)), row.value, row.set)
-    return row.value - 1
+    choice = ws.view.lesson_row
+    row = min(choice.value, len(dataset))  # it may have been chosen before a filter
+    widgets.number("Row", (1, len(dataset)), row, choice.set)
+    return row - 1
 
 
 def _words_and_picture() -> Sequence[DeltaGenerator]:

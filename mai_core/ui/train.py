@@ -200,9 +200,9 @@ def live_view(ws: Workspace, run: Run, k: int | None, jobs: dict[str, Job[dict[s
 
 
 def change_since_last_run(ws: Workspace, analysis: Analysis) -> None:
-    """Call it once the present run's partition is done."""
+    """Say how many rows moved since the last run, if it had the same rows. The present partition must be done."""
     earlier = ws.history.previous
-    if not earlier or earlier is ws.run:
+    if not earlier or earlier is ws.run or not earlier.has_rows_of(analysis.dataset):
         return
     job = ws.of_mai(earlier, k=analysis.k).partition("mai-f")
     if not watch([job]) and job.done:

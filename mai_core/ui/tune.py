@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from mai_core.base.errors import count
 from mai_core.figures.maps import map_grid
 from mai_core.figures.training import Curve, curves, sweep_grid
 from mai_core.ui.common import widgets
@@ -127,7 +128,10 @@ def _title(run: Run) -> str:
 
 
 def history_section(ws: Workspace, k: int) -> None:
-    runs = {run.number: run for run in ws.history.runs if run.model}
+    runs = {run.number: run for run in ws.training.comparable_runs()}
+    with st.container():
+        if others := sum(bool(run.model) for run in ws.history.runs) - len(runs):
+            st.caption(f"Not listed: {count(others, 'run')} on other rows or with another label.")
     if not runs:
         return
     title = {number: _title(run) for number, run in runs.items()}.__getitem__

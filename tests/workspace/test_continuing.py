@@ -75,12 +75,12 @@ def test_cancelled_continuations_leave_no_trace(history, sample, recipe):
 
 def test_only_the_run_last_trained_keeps_its_batches(history, sample):
     first = stopped_run(history, sample("penguins"))
-    batches = weakref.ref(first.fitting.trainer.course.batches)
+    batches = weakref.ref(first.session.trainer.course.batches)
     second = train_another(history, first.dataset)
     gc.collect()
     assert batches() is None
     train(history, first)
-    assert second.fitting is None
+    assert second.session is None
 
 
 def test_what_is_kept_for_continuing_is_small_and_counted(history, sample):

@@ -66,10 +66,11 @@ class Run:
         self.seconds = math.inf  # that it took to finish
         self.seconds_left: float | None = None
         self.stop_asked = False
-        # Continue picks up exactly where training stopped. The checkpoint is all that it needs for that; the fitting,
+        self.is_from_dial = False  # trained because a dial moved, and not because someone asked
+        # Continue picks up exactly where training stopped. The checkpoint is all that it needs for that; the session,
         # which holds the batches, only saves preparing them again and can be dropped.
         self.checkpoint: Checkpoint | None = None
-        self.fitting: TrainingSession | None = None
+        self.session: TrainingSession | None = None
         features = dataset.features
         self.watched = dataset.map_rows[sample_rows(len(features.mapped), WATCHED_ROWS)]
         self._training = threading.Lock()
@@ -80,6 +81,18 @@ class Run:
     def step(self) -> int:
         """Return the step of the latest check."""
         return self.checks[-1].step if self.checks else 0
+
+    def has_rows_of(self, dataset: Dataset) -> bool:
+        """Tell whether it was trained on just this dataset's rows, so that their clusters compare row by row."""
+        own = self.dataset
+        return own.source.digest == dataset.source.digest and np.array_equal(own.kept, dataset.kept)
+
+    def has_label_of(self, dataset: Dataset) -> bool:
+        """Tell whether it is scored against the same classes as this dataset, or like it against none."""
+        own = self.dataset
+        if not (own.label and dataset.label):
+            return own.label == dataset.label
+        return own.label == dataset.label and own.specs[own.label].cleaning == dataset.specs[own.label].cleaning
 
     def describe_by(self, dataset: Dataset) -> None:
         """Take a dataset that differs only in what describes the clusters, such as the label. Any other is ignored."""
@@ -104,7 +117,7 @@ class Run:
             try:
                 self.model = self._train(progress)
             except BaseException:
-                self.fitting = None  # its weights have moved on from the model that is kept
+                self.session = None  # its weights have moved on from the model that is kept
                 self.checks = checks_before
                 self.snapshots = snapshots_before
                 self._labels = {}
@@ -119,9 +132,9 @@ class Run:
         features = self.dataset.features
         # A copy, so that the pages keep a whole model while this one trains.
         model = copy.copy(self.model) if self.model else untrained_mai(features, self.settings)
-        fitting = self.fitting or self._new_fitting(model)
-        self.fitting = fitting
-        self._show_device(fitting)
+        session = self.session or self._new_session(model)
+        self.session = session
+        self._show_device(session)
         rows = encode_rows(model, features.frame.iloc[self.watched])
         began = time.monotonic()
         first_step = model.n_steps_
@@ -129,7 +142,7 @@ class Run:
         def watch(model: MAI, check: Check) -> bool:
             self._keep_snapshot(check.step, _snapshot(vectors_of(model, rows)))
             self.checks = model.history_
-            self._show_device(fitting)
+            self._show_device(session)
             if self.watched_k:  # scored here, so that the page finds the curve ready
                 self.curve(self.watched_k, "ami" if self.dataset.label else "change")
             if check.step > first_step:
@@ -138,14 +151,14 @@ class Run:
             progress(check.step / max(self.until, 1), "Training")
             return self.stop_asked
 
-        fitting.train(model, self.until, watch)
-        self.checkpoint = fitting.trainer.checkpoint()
+        session.train(model, self.until, watch)
+        self.checkpoint = session.trainer.checkpoint()
         return model
 
-    def _show_device(self, fitting: TrainingSession) -> None:
+    def _show_device(self, session: TrainingSession) -> None:
         """Keep the page's status true, since the CPU may take over at any step."""
-        self.device = fitting.device.kind
-        self.device_note = fitting.device.note
+        self.device = session.device.kind
+        self.device_note = session.device.note
 
     def _keep_snapshot(self, step: int, points: np.ndarray) -> None:
         """Add a snapshot in a new dict, since a page may be reading the old one."""
@@ -153,7 +166,7 @@ class Run:
             self.snapshots = dict(list(self.snapshots.items())[::2])
         self.snapshots = self.snapshots | {step: points}
 
-    def _new_fitting(self, model: MAI) -> TrainingSession:
+    def _new_session(self, model: MAI) -> TrainingSession:
         frame = self.dataset.features.frame
         if self.model is None:
             return TrainingSession.start(model, frame, memo=self._memo)

@@ -1,7 +1,10 @@
 """The runs of MAI on one table, and the one that is on show."""
 
+import time
+
 from mai_core.base.jobs import Job
 from mai_core.base.memo import Memo
+from mai_core.base.progress import Progress
 from mai_core.data.dataset import Dataset
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.mai.estimator import MAI
@@ -10,6 +13,7 @@ from mai_core.workspace.training.run import Run
 
 MAX_RUNS = 12
 MAX_RUN_BYTES = 150 * 2**20
+POLL_SECONDS = 0.05
 
 
 class History:
@@ -47,27 +51,42 @@ class History:
         self.training = None
 
     def add(self, dataset: Dataset, settings: Settings) -> Run:
-        """Return a new run, on show but not yet trained. The oldest make room for it."""
+        """Return a new run, on show but not yet trained. The oldest make room for it, those from a dial first."""
         self._release_batches()
-        trained = [run for run in self.runs if run.model]
-        self.runs = trained[-(MAX_RUNS - 1) :]
-        while self.bytes > MAX_RUN_BYTES:
-            self.runs.pop(0)
-        memo = self._results.latest("memo", (dataset.fit_key, settings.random_state), Memo)
+        self.runs = [run for run in self.runs if run.model]
         number = self.runs[-1].number + 1 if self.runs else 1
+        while len(self.runs) >= MAX_RUNS or self.bytes > MAX_RUN_BYTES:
+            self.runs.remove(next((run for run in self.runs if run.is_from_dial), self.runs[0]))
+        memo = self._results.latest("memo", (dataset.fit_key, settings.random_state), Memo)
         run = Run(dataset, settings, number, memo)
         self.runs.append(run)
         self.show(run)
         return run
 
-    def train(self, run: Run, watched_k: int | None) -> None:
-        """Put a run on show, and start or continue its training in the background."""
+    def discard_current(self) -> None:
+        """Forget the run on show, and go back to the one before."""
+        self._cancel_work()
+        self.runs = [run for run in self.runs if run is not self.current]
+        self.current = self.previous
+        self.previous = None
+        self.training = None
+
+    def train(self, run: Run, watched_k: int | None, delay: float = 0) -> None:
+        """Put a run on show, and start or continue its training in the background after `delay` seconds."""
+        start = time.monotonic() + delay
+
+        def work(progress: Progress) -> MAI:
+            while time.monotonic() < start:
+                progress(0, "Waiting for the dial to rest")  # where a further turn cancels the job
+                time.sleep(POLL_SECONDS)
+            return run.train(progress)
+
         self.show(run)
         self._release_batches(keep=run)
         run.watched_k = watched_k
         run.stop_asked = False
         run.seconds_left = None
-        self.training = self._results.start(Job("Training", run.train))
+        self.training = self._results.start(Job("Training", work))
 
     def stop(self) -> None:
         """Ask the training to end at its next check. The run keeps its model so far."""
@@ -78,7 +97,7 @@ class History:
         """Free the training batches of all runs but one. Their checkpoints are enough to continue them."""
         for run in self.runs:
             if run is not keep:
-                run.fitting = None
+                run.session = None
 
     def _cancel_work(self) -> None:
         if self.training:

@@ -30,7 +30,7 @@ AXES: dict[str, list[Any]] = {
 }
 # With no effect, the range of a grid's noisy means is about four standard errors.
 TELLING_ERRORS = 5
-MIN_TELLING_GAP = 0.01  # a smaller one is no reason to choose, however steady the seeds are
+MIN_TELLING_DIFFERENCE = 0.01  # a smaller one is no reason to choose, however steady the seeds are
 
 
 def axes_that_act(features: Features, settings: Settings) -> list[str]:
@@ -117,8 +117,8 @@ class Sweep:
         if self.is_light:
             pipeline = pipeline.lightened()
         model = untrained_mai(self.features, pipeline.settings)
-        fitting = TrainingSession.start(model, self.features.frame, memo=self._memo)
-        fitting.train(model, pipeline.settings.planned_steps, progress=progress)
+        session = TrainingSession.start(model, self.features.frame, memo=self._memo)
+        session.train(model, pipeline.settings.planned_steps, progress=progress)
         labels = pipeline.partition(self.features, Embedding.of(model, self.features)).labels
         if self.truth is None:
             return TableInformation(self.features).shared(labels)
@@ -154,10 +154,10 @@ class Sweep:
         means, spreads = self.cells()
         if np.isnan(spreads).all():
             return "One seed cannot tell an effect from noise; the spread shows once a cell has two."
-        gap = float(np.nanmax(means) - np.nanmin(means))
+        span = float(np.nanmax(means) - np.nanmin(means))
         noise = float(np.sqrt(np.nanmean(spreads**2)))
-        figures = f"The best and worst cells differ by {gap:.3f}; seeds in one cell differ by about ±{noise:.3f}."
+        figures = f"The best and worst cells differ by {span:.3f}; seeds in one cell differ by about ±{noise:.3f}."
         n_seeds = self.shape[0]
-        if gap > max(TELLING_ERRORS * noise / n_seeds**0.5, MIN_TELLING_GAP):
+        if span > max(TELLING_ERRORS * noise / n_seeds**0.5, MIN_TELLING_DIFFERENCE):
             return f"{figures} These settings matter here."
         return f"{figures} That is too little to choose by."

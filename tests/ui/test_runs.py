@@ -1,0 +1,92 @@
+"""Runs on other rows, columns or labels, and the runs that a dial passes through."""
+
+import math
+
+import pytest
+
+from mai_core.workspace.training import trainer
+from mai_core.workspace.training.runs import MAX_RUNS
+
+
+def finish(ws):
+    assert ws.history.training.wait(120)
+
+
+def listed_runs(visitor):
+    return visitor.open("tune").dataframe[0].value["Run"].tolist()
+
+
+@pytest.fixture
+def trained(penguins, monkeypatch):
+    monkeypatch.setattr(trainer, "LIVE_SECONDS", math.inf)
+    penguins.ws.set_grouping(k=3)
+    finish(penguins.ws)
+    return penguins
+
+
+def test_train_compares_a_run_only_with_one_on_the_same_rows(trained):
+    ws = trained.ws
+    for left_out in (range(20), range(20, 40)):  # first fewer rows, and then as many, but others
+        ws.rows.keep_all()
+        ws.rows.leave_out(left_out)
+        ws.training.start()
+        trained.open("train")
+        assert "changed cluster" not in trained.words()
+    trained.train(lam=0.5)
+    trained.settle()
+    assert "of the 324 rows changed cluster" in trained.words()
+
+
+def test_learn_shows_the_last_row_when_the_remembered_one_is_gone(trained):
+    trained.open("learn")
+    trained.widget("number_input", "Row").set_value(344)
+    trained.settle()
+    trained.ws.rows.leave_out(range(100))
+    trained.settle()
+    assert trained.widget("number_input", "Row").value == 244
+    trained.widget("button_group", "Step").set_value("2 · Gates: τ and λ")
+    trained.settle()
+
+
+def test_tune_lists_only_the_runs_on_the_present_rows_and_label(trained):
+    ws = trained.ws
+    ws.rows.leave_out(range(20))
+    trained.train()
+    assert listed_runs(trained) == [2]
+    assert "Not listed: 1 run" in trained.words()
+
+    ws.rows.keep_all()
+    ws.columns.set_role("sex", "ignore")
+    trained.train()
+    assert listed_runs(trained) == [3, 1]
+
+    ws.columns.set_role("island", "label")
+    trained.train()
+    assert listed_runs(trained) == [4]
+
+
+def test_a_dial_trains_only_the_value_at_which_it_rests(trained, monkeypatch):
+    ws = trained.ws
+    monkeypatch.setattr(trainer, "PASSING_SECONDS", math.inf)
+    monkeypatch.setattr(trainer, "REST_SECONDS", math.inf)
+    first, on_the_way = ws.run, []
+    for hundredths in range(50, 70):
+        ws.training.turn_dial(lam=hundredths / 100)
+        on_the_way.append(ws.run)
+    monkeypatch.setattr(trainer, "REST_SECONDS", 0)
+    ws.training.turn_dial(lam=0.7)
+    finish(ws)
+    assert not any(run.checks for run in on_the_way[1:])
+    assert [(run.number, run.settings.lam) for run in ws.history.runs] == [(1, first.settings.lam), (2, 0.7)]
+    assert ws.history.previous is first
+
+
+def test_runs_that_a_dial_made_never_push_out_one_that_was_asked_for(trained, monkeypatch):
+    ws = trained.ws
+    monkeypatch.setattr(trainer, "PASSING_SECONDS", 0)
+    first = ws.run
+    for hundredths in range(50, 51 + MAX_RUNS):
+        ws.training.turn_dial(lam=hundredths / 100)
+        finish(ws)
+    assert len(ws.history.runs) == MAX_RUNS
+    assert ws.history.runs[0] is first
