@@ -47,6 +47,14 @@ MAX_CLASSES = 200
 MIN_CENTRED = 3  # of two answers, centring leaves only which is higher
 
 
+@dataclass(frozen=True)
+class SavedReshaping:
+    """What the automatic choices had found when a project was saved."""
+
+    reshaping: Reshaping
+    fit_key: tuple[object, ...]  # of the dataset that it was found for
+
+
 @dataclass(eq=False)
 class Dataset:
     """A table, what each of its columns is for, and which of its rows take part."""
@@ -56,6 +64,17 @@ class Dataset:
     specs: Specs
     row_filter: RowFilter = RowFilter()
     automatic: Automatic = ALL_ON  # the choices that may be made for the user
+    saved_reshaping: SavedReshaping | None = None  # used in place of the detectors, while it applies
+
+    def with_saved_reshaping(self, reshaping: Reshaping) -> "Dataset":
+        """Return a dataset that uses `reshaping` until its clustered columns, filter or automatic choices change."""
+        return replace(self, saved_reshaping=SavedReshaping(reshaping, self.fit_key))
+
+    @property
+    def _trusted_reshaping(self) -> Reshaping | None:
+        """The saved reshaping, if it was found for these clustered columns, this filter and these choices."""
+        saved = self.saved_reshaping
+        return saved.reshaping if saved and saved.fit_key == self.fit_key else None
 
     @cached_property
     def _typed(self) -> Table:
@@ -70,6 +89,8 @@ class Dataset:
     @cached_property
     def missing_codes(self) -> MissingCodes:
         """The codes that are taken as missing unasked. They were found on reading, and are saved with the table."""
+        if trusted := self._trusted_reshaping:
+            return trusted.missing_codes
         return evident_codes(self._typed.doubts) if MISSING_CODES in self.automatic else {}
 
     @cached_property
@@ -93,6 +114,8 @@ class Dataset:
     @cached_property
     def reshaping(self) -> Reshaping:
         """What the automatic choices do to this table. Folds and skips are sought only in the clustered columns."""
+        if trusted := self._trusted_reshaping:
+            return trusted
         reshaping = Reshaping(missing_codes=self.missing_codes)
         if DUMMIES in self.automatic:
             candidates = {name for name in _clustered(self.specs) if self._may_be_dummy(name)}

@@ -57,7 +57,8 @@ def tried_out(project: Project) -> Project:
             if project.table is not None:
                 saved = entry.segmentation
                 dataset = Dataset(project.name, project.table, saved.specs, saved.row_filter, saved.automatic)
-                entry.segmentation = replace(entry.segmentation, dataset=dataset)
+                dataset = dataset.with_saved_reshaping(saved.reshaping)
+                entry.segmentation = replace(saved, dataset=dataset)
                 _try_rows(entry, dataset)
                 entry.segmentation = with_suggestions_told_apart(entry.segmentation)
                 _mend_too_small_k(entry)
@@ -104,7 +105,7 @@ def _try_rows(entry: Entry, dataset: Dataset) -> None:
     table = dataset.source
     _require(list(segmentation.specs) == list(table.frame) == list(table.formats))
     _require(set(table.cells) <= set(table.frame) and len(table.cells) == len(table.frame))
-    _require(segmentation.reshaping == dataset.reshaping)
+    _require(set(segmentation.reshaping.missing_codes) <= set(table.frame))
     _require(len(segmentation.labels) == len(dataset))
     _require(segmentation.labels.max() < segmentation.partition.count)
     _require(all(0 <= example.row < len(table.frame) for example in segmentation.examples))
