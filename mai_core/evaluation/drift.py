@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from mai_core.base.records import ARRAY, TEXT, WHOLE, Field, Keyed, Many, Maybe, Record
 from mai_core.data.dataset import Dataset
 from mai_core.data.encoding.schema import Schema
 from mai_core.data.kinds.base import Encoding
-from mai_core.data.kinds.categorical import CATEGORIES, POOLED, Categories
+from mai_core.data.kinds.categorical import POOLED, Categories
 from mai_core.data.kinds.continuous import Continuous
 from mai_core.data.levels import to_levels
 from mai_core.data.text.prose import is_prose
@@ -46,10 +45,11 @@ class Baseline:
     sizes: np.ndarray  # of noise, and then of each cluster
     edges: dict[str, np.ndarray]  # of the continuous columns' bins
     counts: dict[str, np.ndarray]  # by clustered or described column: its gaps, and then each bin or level
-    weighted_sizes: np.ndarray | None = None  # by the survey weight; an older model lacks them
-    described: list[str] | None = None  # None in an older model, which kept neither these nor its filter
+    weighted_sizes: np.ndarray | None = None  # by the survey weight, if they were counted
+    described: list[str] = field(default_factory=list)  # the columns that are counted but not clustered
     categories: dict[str, Categories] = field(default_factory=dict)  # of the described columns that are not numbers
     left_out: int = 0  # how many rows were left out by hand
+    only_clustered: bool = False  # the model keeps neither counts of its described columns nor its filter
 
     @classmethod
     def of(
@@ -102,7 +102,7 @@ class Baseline:
 
     def _encodings(self, schema: Schema) -> dict[str, Encoding]:
         """Return what counts each clustered and described column."""
-        return schema.encodings | {name: self.categories.get(name, ANY_NUMBERS) for name in self.described or []}
+        return schema.encodings | {name: self.categories.get(name, ANY_NUMBERS) for name in self.described}
 
     def _both_counts(self, name: str, encoding: Encoding, cells: pd.Series) -> np.ndarray:
         """Return a column's original counts above the batch's."""
@@ -112,21 +112,6 @@ class Baseline:
         if encoding.other < 0:
             return _with_unseen_apart(table, cells[encoding.unseen(cells)])
         return _with_lucky_levels_pooled(table, encoding)
-
-
-BASELINE = Record(
-    "baseline",
-    Baseline,
-    {
-        "sizes": ARRAY,
-        "edges": Keyed(ARRAY),
-        "counts": Keyed(ARRAY),
-        "weighted_sizes": Field(Maybe(ARRAY), default=None),
-        "described": Field(Maybe(Many(TEXT)), default=None),
-        "categories": Field(Keyed(CATEGORIES), default={}),
-        "left_out": Field(WHOLE, default=0),
-    },
-)
 
 
 def cluster_sizes(labels: np.ndarray, cluster_count: int, weights: np.ndarray | None = None) -> np.ndarray:

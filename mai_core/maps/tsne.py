@@ -49,14 +49,14 @@ NUDGE: Schedule = (1,) * 3
 class Map:
     positions: np.ndarray
     fidelity: float  # the share of each row's nearest neighbours that are also its nearest on the map
-    distances_kept: float | None = None  # the rank correlation of distances; None in a map saved by version 0.2
+    distances_kept: float | None = None  # the rank correlation of distances, if it was measured
 
     @property
     def faithfulness(self) -> str:
         """How far it can be trusted, in a few words."""
         neighbours = f"{self.fidelity:.0%} of neighbours kept"
         if self.distances_kept is None:
-            return f"{neighbours} · an older, crisper kind of map"
+            return f"{neighbours} · distances not measured"
         return f"{neighbours} · distances {self.distances_kept:z.2f}"
 
 

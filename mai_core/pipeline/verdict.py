@@ -53,7 +53,7 @@ class Verdict:
     rows: int = 0
     clear_k: int | None = None  # another k, if these clusters fail and that one's are clear
     of_numbers_alone: bool = False  # whether the separations are those of the continuous columns alone
-    separation_needed: float | None = None  # to stand apart; None in a verdict saved by version 0.2
+    separation_needed: float | None = None  # to stand apart, if it was worked out
     repeats: int = 0  # checked rows that were passed over as copies of others
 
     @property

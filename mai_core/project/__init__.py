@@ -1,1 +1,1 @@
-"""The .mai format, its upgrade, and the files of the autosave."""
+"""The .mai format, its migrations, and the files of the autosave."""

@@ -12,7 +12,7 @@ import numpy as np
 from mai_core.base.errors import InputError
 from mai_core.base.records import NewerFormat, Record
 from mai_core.project.frames import ARRAY_KINDS
-from mai_core.project.upgrade import from_version_1
+from mai_core.project.migrations.version_1 import from_version_1
 from mai_core.reading.limits import size_beside_limit
 
 FORMAT = "mai-explorer-project"
@@ -66,7 +66,7 @@ def write_archive(file: IO[bytes], record: Record, value: Any) -> None:
 
 
 def read_archive(file: IO[bytes], record: Record) -> Any:
-    """Load the value that `write_archive` saved, upgrading an older version's."""
+    """Load the value that `write_archive` saved, migrating an older version's."""
     with refusing_damage(InputError), zipfile.ZipFile(file) as archive:
         _check_sizes(archive, "Ask for a copy saved without the rows.")
         document = json.loads(archive.read(DOCUMENT))

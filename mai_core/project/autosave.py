@@ -28,6 +28,7 @@ from mai_core.pipeline.names import NamedRows
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.project.archive import read_archive, write_archive
 from mai_core.project.contents import Entry
+from mai_core.project.migrations.version_2 import with_enough_clusters
 from mai_core.project.records import ENTRY, PIPELINE, TABLE
 from mai_core.reading.table import Table
 
@@ -68,6 +69,10 @@ class SavedAnswers:
     entries: list[Entry]
 
 
+def _migrated_choices(pipeline: Pipeline, examples: Examples, **fields: Any) -> SavedChoices:
+    return SavedChoices(pipeline=with_enough_clusters(pipeline, examples), examples=examples, **fields)
+
+
 _COLUMNS = Field(Keyed(COLUMN_SPEC), "specs")
 _NAMED_ROWS = Record("named rows", NamedRows, {"name": TEXT, "rows": ARRAY})
 SOURCE = Record(
@@ -77,7 +82,7 @@ SOURCE = Record(
 )
 CHOICES = Record(
     "choices",
-    SavedChoices,
+    _migrated_choices,
     {
         "name": TEXT,
         "rows": WHOLE,

@@ -13,9 +13,9 @@ from mai_core.base.errors import InputError, quote
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.summaries import SUMMARIES
 from mai_core.data.text.model_files import allow
-from mai_core.explain.profiles.naming import with_suggestions_told_apart
 from mai_core.project.archive import read_archive, refusing_damage, write_archive
 from mai_core.project.contents import Entry, Project
+from mai_core.project.migrations.version_2 import migrate_entry
 from mai_core.project.records import PROJECT
 
 
@@ -50,7 +50,7 @@ def read_project_file(path: str | os.PathLike[str]) -> Project:
 
 
 def tried_out(project: Project) -> Project:
-    """Give each segmentation its dataset, and use each part once, so that damage shows now and not on a later page."""
+    """Attach each segmentation's dataset, migrate it, and use each part once, so that damage shows on opening."""
     with refusing_damage():
         for entry in project.entries:
             _try_models(entry)
@@ -60,18 +60,8 @@ def tried_out(project: Project) -> Project:
                 dataset = dataset.with_saved_reshaping(saved.reshaping)
                 entry.segmentation = replace(saved, dataset=dataset)
                 _try_rows(entry, dataset)
-                entry.segmentation = with_suggestions_told_apart(entry.segmentation)
-                _mend_too_small_k(entry)
+            migrate_entry(entry)
     return project
-
-
-def _mend_too_small_k(entry: Entry) -> None:
-    """Give taught clusters the k that they really have. What was worked out for the smaller k no longer applies."""
-    saved = entry.segmentation
-    if saved.is_taught and saved.pipeline.used_grouping.k and saved.pipeline.grouping.k != saved.partition.grouping.k:
-        entry.segmentation = replace(saved, pipeline=saved.pipeline.with_k(saved.partition.grouping.k), verdict=None)
-        for findings in entry.findings.values():
-            findings.partition = findings.standing = None
 
 
 def _require(sound: object) -> None:
@@ -80,22 +70,22 @@ def _require(sound: object) -> None:
 
 
 def _try_models(entry: Entry) -> None:
-    """Send a row of gaps through every model."""
+    """Send a row of missing values through every model."""
     segmentation = entry.segmentation
     clusters = segmentation.partition.count
     schema = segmentation.embedding.model.schema_
-    gaps = pd.DataFrame(np.nan, index=[0], columns=schema.columns)
+    blank = pd.DataFrame(np.nan, index=[0], columns=schema.columns)
     filtered = {condition.column for condition in segmentation.row_filter.conditions}
     needed = segmentation.needed_columns
     _require({*needed, *filtered} <= set(segmentation.specs) <= set(segmentation.formats))
     if rolling := segmentation.steps.rolling:
         _require(all(derived.summary in SUMMARIES for derived in rolling.columns))
         _require(rolling.period is None or rolling.period.days > 0)
-    _require(segmentation.assign(gaps.reindex(columns=needed))[0] < clusters)
+    _require(segmentation.assign(blank.reindex(columns=needed))[0] < clusters)
     if baseline := segmentation.saved_baseline:
         _require(baseline.fits(schema, clusters))
     for embedding in [segmentation.embedding, *(findings.embedding for findings in entry.findings.values())]:
-        _require(embedding is None or np.isfinite(embedding.project(gaps)).all())
+        _require(embedding is None or np.isfinite(embedding.project(blank)).all())
 
 
 def _try_rows(entry: Entry, dataset: Dataset) -> None:

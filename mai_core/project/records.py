@@ -29,9 +29,9 @@ from mai_core.data.columns.specs import COLUMN_SPEC
 from mai_core.data.estimator import estimator_record
 from mai_core.data.examples import EXAMPLE
 from mai_core.data.filters import ROW_FILTER, RowFilter
+from mai_core.data.kinds.categorical import CATEGORIES
 from mai_core.data.logs.steps import STEPS, Prepared
 from mai_core.evaluation.choose_k import KAdvice
-from mai_core.evaluation.drift import BASELINE
 from mai_core.maps.tsne import Map
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import representations, rules
@@ -40,6 +40,7 @@ from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.verdict import Standing, Verdict
 from mai_core.project.contents import Entry, Findings, Project
 from mai_core.project.frames import FrameForm
+from mai_core.project.migrations.version_2 import migrated_baseline
 from mai_core.reading.notes import Doubt
 from mai_core.reading.table import COLUMN_FORMAT, Dialect, Table
 from mai_core.representations.embedding import Embedding
@@ -166,6 +167,20 @@ VERDICT = Record(
         "of_numbers_alone": Field(FLAG, default=False),
         "separation_needed": Field(Maybe(NUMBER), default=None),
         "repeats": Field(WHOLE, default=0),
+    },
+)
+BASELINE = Record(
+    "baseline",
+    migrated_baseline,
+    {
+        "sizes": ARRAY,
+        "edges": Keyed(ARRAY),
+        "counts": Keyed(ARRAY),
+        "weighted_sizes": Field(Maybe(ARRAY), default=None),
+        "described": Field(Maybe(Many(TEXT)), default=None),
+        "categories": Field(Keyed(CATEGORIES), default={}),
+        "left_out": Field(WHOLE, default=0),
+        "only_clustered": Field(FLAG, default=False),
     },
 )
 SEGMENTATION = Record(

@@ -40,7 +40,7 @@ class ColumnFormat:
     dash_is_answer: bool = False
     own_decimal: bool = False  # its mark was not that of the other columns, so they are no guide to it
     amounts: bool = False  # not codes, so "<5" and "90+" are values, and "1 year" goes with "2 years"
-    errors_are_answers: bool = False  # in a model from before errors such as #NV were gaps
+    errors_are_answers: bool = False  # errors such as #NV are categories, and not missing values
     is_time_of_day: bool = False  # so 14:30 is hours and minutes, and not minutes and seconds
     last_year: int | None = None  # of the hundred that a year of two digits stands for
     currencies: list[str] = field(default_factory=list)  # the signs and codes that its amounts had

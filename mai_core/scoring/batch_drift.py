@@ -23,7 +23,7 @@ def batch_drift(
 
     schema = segmentation.embedding.model.schema_
     # A described column that is all blank, such as an outcome that is not known yet, is as good as absent.
-    described = [name for name in baseline.described or [] if name in frame and frame[name].notna().any()]
+    described = [name for name in baseline.described if name in frame and frame[name].notna().any()]
     drift = baseline.drift(schema, frame[schema.columns + described], sizes)
 
     sentences = [_finding(drift), _checked(len(schema.columns), described)]
@@ -58,7 +58,7 @@ def _unchecked(segmentation: Segmentation, baseline: Baseline, checked: list[str
     if not unchecked:
         return []
     names = quote_some(unchecked, MAX_QUOTED_COLUMNS)
-    if baseline.described is None:
+    if baseline.only_clustered:
         return [
             f"The described {names} could not be checked, since this model was saved without counts of described "
             "columns. Save it again from its project to get them."
@@ -71,8 +71,8 @@ def _other_causes(baseline: Baseline, is_fully_filtered: bool) -> list[str]:
     causes = []
     if not is_fully_filtered:
         causes.append("Rows outside the filter may be the cause, since it could not be applied in full.")
-    if baseline.described is None:
-        causes.append("If the original rows were filtered, that may be the cause: this older model keeps no filter.")
+    if baseline.only_clustered:
+        causes.append("If the original rows were filtered, that may be the cause: this model keeps no filter.")
     if baseline.left_out:
         causes.append(
             f"The clustering left out {count(baseline.left_out, 'row')} by hand, and any such rows here are counted."

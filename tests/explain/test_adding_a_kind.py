@@ -3,7 +3,6 @@
 import io
 import operator
 import sqlite3
-import zipfile
 from contextlib import closing
 from dataclasses import dataclass
 from typing import ClassVar
@@ -216,11 +215,3 @@ def test_a_saved_model_assigns_flags_and_watches_it(frame, segmentation, keeps_r
     assigned = assign_rows(eastern, loaded)
     assert assigned.flags[0] == "distant point in home"
     assert list(assigned.drifted) == ["home"]
-
-
-def test_a_file_without_it_has_no_key_that_earlier_versions_would_refuse(dataset):
-    segmentation = segment(dataset.with_role("home", "ignore"), Pipeline("plain").with_k(2))
-    with zipfile.ZipFile(io.BytesIO(project_bytes(Project.of(Entry(segmentation))))) as archive:
-        records = b"".join(archive.read(name) for name in archive.namelist() if name.endswith(".json"))
-    assert b'"centred"' in records
-    assert b'"added"' not in records

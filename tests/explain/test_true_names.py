@@ -11,11 +11,13 @@ from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.data.samples import manifest
 from mai_core.explain.profiles.cards import cards_of
 from mai_core.explain.profiles.clusters import describe
-from mai_core.explain.profiles.naming import with_suggested_names, with_suggestions_told_apart
+from mai_core.explain.profiles.naming import with_suggested_names
 from mai_core.explain.wording import tag_text
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import can_split, edited
+from mai_core.project.contents import Entry
+from mai_core.project.migrations.version_2 import migrate_entry
 from tests.explain.name_reader import NameReader
 
 AGREEMENT = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
@@ -192,5 +194,7 @@ def test_a_lone_extreme_row_is_not_called_close_to_the_table():
 def test_an_old_files_bare_category_still_counts_as_suggested():
     frame = pd.DataFrame({"Gender": np.where(np.arange(300) < 58, "F", "M"), "row": np.arange(300) % 50 / 7})
     saved = replace(with_labels(frame, (np.arange(300) >= 100).astype(int)), names={0: "Gender F", 1: "Men"})
-    opened = with_suggestions_told_apart(saved)
+    entry = Entry(replace(saved, suggested_names=None))
+    migrate_entry(entry)
+    opened = entry.segmentation
     assert (opened.names, opened.typed_names) == (saved.names, {1: "Men"})

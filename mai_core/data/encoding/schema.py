@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, TooUniformError, quote_some
-from mai_core.base.records import ARRAY, FLAG, NUMBER, TEXT, Arrays, Field, Keyed, Many, Maybe, Record
+from mai_core.base.records import ARRAY, FLAG, NUMBER, TEXT, Field, Keyed, Many, Maybe, Record
 from mai_core.data.encoding.overall_level import OVERALL_LEVEL, OverallLevel
 from mai_core.data.encoding.scales import Preparation, centred_by_row
 from mai_core.data.kinds.base import AddedEncoding, Encoding, NumberEncoding
@@ -239,17 +238,7 @@ class Schema:
         return np.clip(2 * centred / np.where(span > 0, span, np.inf), -FARTHEST, FARTHEST).astype(np.float32)
 
 
-class _SchemaRecord(Record):
-    """Leaves `added` out where it is empty, since a version that does not know a key refuses the file."""
-
-    def write(self, value: Schema, arrays: Arrays) -> dict[str, Any]:
-        data = super().write(value, arrays)
-        if not value.added:
-            del data["added"]
-        return data
-
-
-SCHEMA = _SchemaRecord(
+SCHEMA = Record(
     "schema",
     Schema,
     {

@@ -27,7 +27,6 @@ MAX_LENGTH = 52  # past this, a name that is distinct already does without its s
 MIDDLE_HALF = [0.25, 0.75]  # the quantiles between which most of a middling cluster lies
 SUPERLATIVES = {"high": "highest", "low": "lowest", "agrees more": "agrees most", "agrees less": "agrees least"}
 LEAN = re.compile(r"^(high|low|agrees more|agrees less)(?:er)?\b(?! me(?:di)?an )")
-TRAITLESS_NAMES = ("Near the average", "A few unusual rows")  # as version 0.2 suggested them
 
 
 class Tag(NamedTuple):
@@ -56,17 +55,6 @@ def with_suggested_names(segmentation: Segmentation) -> Segmentation:
                 names[cluster] = next(unused, f"{options[0]} ({cluster})")
     names = dict(sorted(names.items()))
     return replace(segmentation, names=names, suggested_names=names)
-
-
-def with_suggestions_told_apart(saved: Segmentation) -> Segmentation:
-    """For files that do not say which names were typed: a name counts as typed unless it is made of traits."""
-    if saved.suggested_names is not None or not saved.dataset:
-        return saved
-    suggested = taught_names(saved)
-    if untaught := {cluster: name for cluster, name in saved.names.items() if cluster not in suggested}:
-        namer = _Namer(saved)
-        suggested |= {cluster: name for cluster, name in untaught.items() if namer.is_made_of_traits(cluster, name)}
-    return replace(saved, suggested_names=suggested)
 
 
 class _Namer:
@@ -128,10 +116,6 @@ class _Namer:
                 if name in true_words or any(name.removeprefix(f"{first}, ") in true_words for first in true_words):
                     return True
         return name == self._traitless_name(cluster).lower()
-
-    def is_made_of_traits(self, cluster: int, name: str) -> bool:
-        tags = {_bare(each.tag) for each in self._contrasts.get(cluster, [])}
-        return name in TRAITLESS_NAMES or all(_bare(part) in tags for part in name.split(", "))
 
     # Choosing traits
 
@@ -258,17 +242,6 @@ class _Namer:
         in_middle = amounts.average((low <= values) & (values <= high), self._members[cluster])
         leads = self._others_leads(amounts, cluster)
         return bool(in_middle > 0.5 and (leads > 0).all(axis=1).any() and (leads < 0).all(axis=1).any())
-
-
-def _bare(tag: str) -> str:
-    """Strip a tag of its case, its spaces and its degree, which version 0.2 worded otherwise."""
-    tag = tag.lower().replace("mostly ", "")
-    tag = re.sub(r"^(high|low|late)e?r(?: mean| median)? ", r"\1 ", tag)
-    tag = re.sub(r"^earlier(?: mean| median)? ", "early ", tag)
-    tag = re.sub(r"^less ", "not ", tag)
-    for word, superlative in SUPERLATIVES.items():
-        tag = tag.replace(superlative, word)
-    return tag.replace(" ", "")
 
 
 def _plainest(trait: Contrast, traits: list[Contrast]) -> Contrast:
