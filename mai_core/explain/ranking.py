@@ -23,8 +23,10 @@ def agreement_table(labels: Mapping[str, np.ndarray]) -> pd.DataFrame:
     )
 
 
-def differences(features: Features, labels: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """By method: its clusters' sizes, and the columns that they mostly go by."""
+def differences(
+    features: Features, labels: Mapping[str, np.ndarray], titles: Mapping[str, str] | None = None
+) -> pd.DataFrame:
+    """Tabulate each method's cluster sizes, and the titles of the columns that its clusters mostly go by."""
     information = TableInformation(features)
     lines = {}
     for method, own in labels.items():
@@ -32,7 +34,8 @@ def differences(features: Features, labels: Mapping[str, np.ndarray]) -> pd.Data
         sizes = " · ".join(percent(share) for share in shares[:MAX_SIZES])
         if len(shares) > MAX_SIZES:
             sizes += " …"
-        columns = ", ".join(information.leading_columns(own)) if len(shares) > 1 else ""
+        leading = information.leading_columns(own) if len(shares) > 1 else []
+        columns = ", ".join(titles[name] if titles else name for name in leading)
         lines[METHODS[method].title] = sizes, columns
     return pd.DataFrame(lines, ["Sizes", "Mostly by"]).T
 

@@ -1,24 +1,17 @@
-"""The parts of a cluster's card as HTML, for the page, the report and notebooks."""
-
-from html import escape
+"""Clusters' cards and their parts as HTML, for the page, the report and notebooks."""
 
 import numpy as np
+from markupsafe import Markup
 
-from mai_core.explain.profiles.cards import Outcome, Trait
+from mai_core.base.errors import count
+from mai_core.base.templates import render
+from mai_core.explain.profiles.cards import Card, Outcome, Trait
+from mai_core.explain.wording import percent
+from mai_core.figures.style import colour
+from mai_core.pipeline.names import cluster_title
 
 FULL_EFFECT = 1.75  # standard deviations; the most that a group's ranks can lie from everyone's
-STYLE = """
-.mai-trait { display: flex; align-items: center; gap: 0.5em; justify-content: flex-end; min-height: 1.6em; }
-.mai-trait .words { flex: 1; min-width: 0; overflow-wrap: break-word; }
-.mai-trait .figures { flex: none; min-width: 5.6em; text-align: right; line-height: 1.1; white-space: nowrap; }
-.mai-trait small { display: block; font-size: 0.75em; opacity: 0.72; }
-.mai-trait .measure { font-size: 0.75em; opacity: 0.72; }
-.mai-track { position: relative; flex: none; width: 3em; height: 0.6em; background: rgba(140, 150, 163, 0.25); }
-.mai-track i { position: absolute; top: 0; bottom: 0; }
-.mai-track .everyone { top: -0.2em; bottom: -0.2em; width: 2px; margin-left: -1px; background: currentColor; }
-.mai-outcome { margin-top: 0.4em; padding-top: 0.4em; border-top: 1px solid rgba(140, 150, 163, 0.35); }
-.mai-outcome small { display: block; opacity: 0.72; }
-"""
+STYLE = render("figures/templates/cards.css")
 LEGEND = "Each bar is the segment, and the dark mark is everyone. All figures are of the rows that have a value."
 UNUSED_MARK = "†"
 UNUSED_LEGEND = f"{UNUSED_MARK} marks a column that was not used to form the groups."
@@ -28,28 +21,42 @@ def trait_words(trait: Trait) -> str:
     return trait.words if trait.is_used else f"{trait.words} {UNUSED_MARK}"
 
 
-def trait_html(trait: Trait, tint: str, with_words: bool = True) -> str:
-    """One short line, with a picture of the cluster against everyone."""
-    words = f'<span class="words">{escape(trait_words(trait))}</span>' if with_words else ""
-    everyone = f"<small>all {escape(trait.everyone)}</small>" if trait.everyone else ""
-    measure = f'<span class="measure">{escape(trait.measure)}</span> ' if trait.measure else ""
-    figures = f'{_picture(trait, tint)}<span class="figures">{measure}<b>{escape(trait.own)}</b>{everyone}</span>'
-    return f'<div class="mai-trait" title="{escape(trait.basis)}">{words}{figures if trait.own else ""}</div>'
-
-
-def _picture(trait: Trait, tint: str) -> str:
-    """A share fills the track from its left. An amount runs from everyone's, in the middle, to either side."""
+def trait_html(trait: Trait, tint: str, with_words: bool = True) -> Markup:
+    """Write a trait as one short line, with a bar of the cluster against everyone."""
+    # A share fills the track from its left. An amount runs from everyone's, in the middle, to either side.
     if trait.shares:
         start = 0.0
-        end, mark = trait.shares
+        end, everyone = trait.shares
     else:
-        mark = 0.5
-        start, end = sorted([mark, mark + float(np.clip(trait.effect / FULL_EFFECT, -1, 1)) / 2])
-    bar = f'<i style="left:{start:.0%};width:{end - start:.0%};background:{tint}"></i>'
-    everyone = "" if np.isnan(mark) else f'<i class="everyone" style="left:{mark:.0%}"></i>'
-    return f'<span class="mai-track">{bar}{everyone}</span>'
+        everyone = 0.5
+        start, end = sorted([everyone, everyone + float(np.clip(trait.effect / FULL_EFFECT, -1, 1)) / 2])
+    return render(
+        "figures/templates/trait.html",
+        trait=trait,
+        words=trait_words(trait) if with_words else "",
+        tint=tint,
+        start=start,
+        end=end,
+        everyone=None if np.isnan(everyone) else everyone,
+    )
 
 
-def outcome_html(outcome: Outcome) -> str:
-    figure = f": <b>{escape(outcome.own)}</b>" if outcome.own else ""
-    return f'<div class="mai-outcome">{escape(outcome.title)}{figure}<small>{escape(outcome.detail)}</small></div>'
+def outcome_html(outcome: Outcome) -> Markup:
+    return render("figures/templates/outcome.html", outcome=outcome)
+
+
+def cards_html(cards: list[Card], names: dict[int, str], is_weighted: bool) -> Markup:
+    """Write a grid of cards, with their style and a footnote."""
+    has_unused = any(not trait.is_used for card in cards for trait in card.traits)
+    return render(
+        "figures/templates/cards.html",
+        cards=cards,
+        names=names,
+        is_weighted=is_weighted,
+        footnote=f"{LEGEND} {UNUSED_LEGEND}" if has_unused else LEGEND,
+        cluster_title=cluster_title,
+        colour=colour,
+        count=count,
+        percent=percent,
+        trait_html=trait_html,
+    )

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -75,23 +75,31 @@ def column_colouring(column: pd.Series, continuous: bool) -> Colouring:
     return Colouring(rank[codes], names, title=title)
 
 
-def hover_texts(frame: pd.DataFrame, rows: np.ndarray, what: str = "Row", free_text: Sequence[str] = ()) -> np.ndarray:
+def hover_texts(
+    frame: pd.DataFrame,
+    rows: np.ndarray,
+    what: str = "Row",
+    free_text: Sequence[str] = (),
+    titles: Mapping[str, str] | None = None,
+) -> np.ndarray:
     """Return what each row shows under the pointer. Its columns of `free_text` come first, on several lines."""
     texts = np.array([f"<b>{what} {row + 1:,}</b>" for row in rows], dtype=object)
+    titles = {name: name for name in frame} | dict(titles or {})
     wordy = [name for name in free_text if name in frame]
     for name in wordy:
-        texts += np.array([_wrapped(name, cell) for cell in frame[name].iloc[rows]], dtype=object)
+        texts += np.array([_wrapped(titles[name], cell) for cell in frame[name].iloc[rows]], dtype=object)
     frame = frame.drop(columns=wordy)
     for name in frame.columns[:HOVER_COLUMNS]:
         cells = frame[name].iloc[rows].tolist()
-        shown = {cell: f"<br>{literal(name, 28)}: {literal(_exact(cell), 32)}" for cell in set(cells) if cell == cell}
-        texts += np.array([shown.get(cell, f"<br>{literal(name, 28)}: (gap)") for cell in cells], dtype=object)
+        title = literal(titles[name], 28)
+        shown = {cell: f"<br>{title}: {literal(_exact(cell), 32)}" for cell in set(cells) if cell == cell}
+        texts += np.array([shown.get(cell, f"<br>{title}: (gap)") for cell in cells], dtype=object)
     return texts + (f"<br>and {frame.shape[1] - HOVER_COLUMNS} more columns" if frame.shape[1] > HOVER_COLUMNS else "")
 
 
-def _wrapped(name: str, cell: object) -> str:
+def _wrapped(title: str, cell: object) -> str:
     text = "(gap)" if pd.isna(cell) else _exact(cell)[: 2 * HOVER_WIDTH * HOVER_LINES]
-    lines = textwrap.wrap(f"{name[:28]}: {text}", HOVER_WIDTH, max_lines=HOVER_LINES, placeholder="…")
+    lines = textwrap.wrap(f"{title[:28]}: {text}", HOVER_WIDTH, max_lines=HOVER_LINES, placeholder="…")
     return "".join(f"<br>{literal(line, HOVER_WIDTH)}" for line in lines)
 
 
