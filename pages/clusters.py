@@ -6,6 +6,7 @@ from mai_core.pipeline.registry import METHODS
 from mai_core.ui.clusters import evidence as sections
 from mai_core.ui.clusters.cards import cluster_cards
 from mai_core.ui.clusters.dendrogram import dendrogram_section, is_dendrogram_chosen
+from mai_core.ui.clusters.evidence import CLUSTERS_COLOUR
 from mai_core.ui.clusters.texts import search_box, search_counts, typical_texts
 from mai_core.ui.common import controls, widgets
 from mai_core.ui.common.charts import chart, colour_box, selection_panel
@@ -14,7 +15,7 @@ from mai_core.ui.common.waiting import need_table, ready
 from mai_core.ui.data.rows import filter_summary
 from mai_core.ui.handover.new_rows import shared_model
 from mai_core.ui.map.answer import answer_map, need_analysis, trained_analysis
-from mai_core.ui.shell import enter
+from mai_core.ui.page import enter
 from mai_core.workspace.text_search import text_columns
 
 tab = enter("Clusters", "What they are, and whether they are real.")
@@ -29,7 +30,7 @@ choices, colours = st.columns([4, 1])
 with choices:
     controls.clustering_controls(ws, analysis)
 with colours:
-    column = colour_box(ws.view.clusters_colour, dataset, label_first=False)
+    column = colour_box(CLUSTERS_COLOUR.of(ws), dataset, label_first=False)
 with st.container():
     if not dataset.features.prepared.continuous and METHODS[ws.method].makes_vectors:
         hint = "It is made for tables with no continuous column."

@@ -6,22 +6,22 @@ from mai_core.ui.common.charts import colour_box, colouring, selection_panel
 from mai_core.ui.common.navigation import go_button
 from mai_core.ui.common.text import safe
 from mai_core.ui.common.waiting import keep_waiting, need_run, need_table, show_failure
-from mai_core.ui.compare import chosen_methods, differences_section, score_section
+from mai_core.ui.compare import COMPARE_ALGORITHM, COMPARE_COLOUR, chosen_methods, differences_section, score_section
 from mai_core.ui.data.rows import filter_summary
-from mai_core.ui.map.linked import linked_maps, panel_of, watch_twins, with_twin
-from mai_core.ui.shell import enter
+from mai_core.ui.map.linked import MAP_SCALE, linked_maps, panel_of, watch_twins, with_twin
+from mai_core.ui.page import enter
 
 ws = need_table(enter("Compare", "The same rows under MAI and other methods."))
 filter_summary(ws)
 need_run(ws)
-algorithm = ws.view.compare_algorithm
+algorithm = COMPARE_ALGORITHM.of(ws)
 analysis = ws.of_mai(algorithm=algorithm.value)
 dataset = analysis.dataset
 by_k = analysis.asked.takes_k
-scale = ws.view.map_scale.value
+scale = MAP_SCALE.of(ws).value
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    column = colour_box(ws.view.compare_colour, dataset)
+    column = colour_box(COMPARE_COLOUR.of(ws), dataset)
     controls.algorithm_box(algorithm.value, algorithm.set)
     if by_k:
         controls.k_box(ws, analysis.k)

@@ -21,7 +21,7 @@ from mai_core.ui.data.roles import role_editor
 from mai_core.ui.data.roll_up import roll_up_panel
 from mai_core.ui.data.rows import filter_summary, row_conditions
 from mai_core.ui.data.text_model import text_model_choice
-from mai_core.ui.shell import enter
+from mai_core.ui.page import enter
 
 PREVIEW_ROWS = 200
 

@@ -6,7 +6,7 @@ from mai_core.ui.common.waiting import need_table, ready
 from mai_core.ui.handover import files as handover
 from mai_core.ui.handover.new_rows import new_rows, shared_model
 from mai_core.ui.map.answer import need_analysis, trained_analysis
-from mai_core.ui.shell import enter
+from mai_core.ui.page import enter
 
 SECTIONS = {"Files": handover.downloads, "Profile table": handover.profile, "Rules and SQL": handover.rules}
 

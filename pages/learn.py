@@ -4,11 +4,11 @@ from mai_core.ui.common import widgets
 from mai_core.ui.common.controls import share_link
 from mai_core.ui.common.navigation import go_button
 from mai_core.ui.common.waiting import need_table
-from mai_core.ui.learn import STEPS
-from mai_core.ui.shell import enter
+from mai_core.ui.learn import LESSON, STEPS
+from mai_core.ui.page import enter
 
 ws = need_table(enter("Learn", "How MAI works, in five steps, on the table that you have open."))
-titles, lesson = list(STEPS), ws.view.lesson
+titles, lesson = list(STEPS), LESSON.of(ws)
 step = lesson.among(titles)
 later = titles[titles.index(step) + 1 :]
 

@@ -3,7 +3,7 @@ import streamlit as st
 from mai_core.ui.common import widgets
 from mai_core.ui.common.waiting import QUICK, need_table
 from mai_core.ui.map.answer import need_analysis, steering_bar, trained_analysis
-from mai_core.ui.shell import enter
+from mai_core.ui.page import enter
 from mai_core.ui.steer import sections as steer
 from mai_core.ui.steer.teaching import teach_by_example
 

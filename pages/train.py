@@ -9,8 +9,8 @@ from mai_core.ui.common.charts import colouring, selection_panel
 from mai_core.ui.common.navigation import end_page, go_button
 from mai_core.ui.common.waiting import keep_waiting, mark_stale, need_table, ready, show_failure, watch
 from mai_core.ui.data.rows import filter_summary
-from mai_core.ui.map.linked import linked_maps, panel_of, watch_twins, with_twin
-from mai_core.ui.shell import enter
+from mai_core.ui.map.linked import MAP_SCALE, linked_maps, panel_of, watch_twins, with_twin
+from mai_core.ui.page import enter
 from mai_core.ui.train import change_since_last_run, dials_meaning, live_view, score_jobs, wait_if_quick
 
 tab = enter("Train", "Two instructors, each with its own view of a row, teach each other which rows are alike.")
@@ -83,7 +83,7 @@ analysis = ws.of_mai()
 if training and ws.history.training:
     keep_waiting([ws.history.training], partial(live_view, ws, run, ws.grouping.k, score_jobs(ws, analysis)))
     end_page()
-drawn = analysis.map("mai-f", ws.view.map_scale.value)
+drawn = analysis.map("mai-f", MAP_SCALE.of(ws).value)
 with st.container():
     is_settled = ready(analysis.settled())
     scores = score_jobs(ws, analysis)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from mai_core.representations.coupling import one_kind_note
 from mai_core.ui.common.waiting import has_run, need_table, ready
-from mai_core.ui.shell import enter
+from mai_core.ui.page import enter
 from mai_core.ui.tune import history_section, sweep_section
 
 ws = need_table(

@@ -10,21 +10,26 @@ from mai_core.clustering.base import Grouping
 from mai_core.evaluation.like_for_like import BothWays
 from mai_core.explain.ranking import agreement_table, centres_sentence, differences, who_leads
 from mai_core.figures.scores import agreement_grid, method_bars, paired_bars
-from mai_core.pipeline.registry import METHODS
+from mai_core.pipeline.registry import METHODS, PAPER_METHODS
 from mai_core.pipeline.settings import BOUNDS
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart, figures_table
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.session import PHONE, screen_width
 from mai_core.ui.common.waiting import watch
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.workspace import Workspace
+
+COMPARE_ALGORITHM = Remembered("k-means")
+COMPARED_METHODS = Remembered(list(PAPER_METHODS))
+COMPARE_COLOUR = Remembered[str | None](None)
 
 
 def chosen_methods(ws: Workspace, algorithm: str) -> list[str]:
     """Ask which methods to set beside MAI-F, and return them all. Only they are worked out."""
     is_default = algorithm == Grouping.algorithm  # a method that makes its own clusters cannot follow another
     lead, *others = [name for name, method in METHODS.items() if is_default or method.makes_vectors]
-    choice = ws.view.compared_methods
+    choice = COMPARED_METHODS.of(ws)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         added = widgets.pick_some("Beside MAI-F", others, choice, lambda name: METHODS[name].title)
         st.button("Add all", on_click=choice.set, args=(others,), disabled=len(added) == len(others))

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mai_core.base.errors import count, quote_some
 from mai_core.base.jobs import Job
@@ -26,16 +25,27 @@ from mai_core.representations.coupling import one_kind_note
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.ui.common import controls, widgets
 from mai_core.ui.common.charts import chart, colour_box, colouring, maps_across, sample_caption, show_rows
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import safe
 from mai_core.ui.common.waiting import has_run, ready, show_failure, watch
+from mai_core.ui.internals import DeltaGenerator
 from mai_core.workspace.cache import Key
 from mai_core.workspace.workspace import Workspace
 
 MAX_FRAMES = 16
 
+LESSON = Remembered("")
+LESSON_ROW = Remembered(1)
+LESSON_CONTINUOUS = Remembered("")
+LESSON_CATEGORICAL = Remembered("")
+TRIPLET_DRAW = Remembered(0)
+CLASSROOM_NUMBER = Remembered(0)
+REPLAY_COLOUR = Remembered[str | None](None)
+REPLAY_MAP = Remembered("")
+
 
 def _row_box(ws: Workspace, dataset: Dataset) -> int:
-    choice = ws.view.lesson_row
+    choice = LESSON_ROW.of(ws)
     row = min(choice.value, len(dataset))  # it may have been chosen before a filter
     widgets.number("Row", (1, len(dataset)), row, choice.set)
     return row - 1
@@ -101,9 +111,9 @@ def gate_step(ws: Workspace, dataset: Dataset) -> None:
     with slots[0]:
         row = _row_box(ws, dataset)
     with slots[1]:
-        continuous = widgets.pick("Continuous column", gates.continuous, ws.view.lesson_continuous)
+        continuous = widgets.pick("Continuous column", gates.continuous, LESSON_CONTINUOUS.of(ws))
     with slots[2]:
-        categorical = widgets.pick("Categorical column", gates.levels, ws.view.lesson_categorical)
+        categorical = widgets.pick("Categorical column", gates.levels, LESSON_CATEGORICAL.of(ws))
     with slots[3]:
         controls.tau_slider(ws)
     with slots[4]:
@@ -132,7 +142,7 @@ def _similarity_step(ws: Workspace, dataset: Dataset) -> None:
             "instructor** sees each cell as its likeness to every category of its column. Two categories are alike "
             "when both are common and they occur with the same values in the other columns."
         )
-        column = widgets.pick("Categorical column", dataset.features.prepared.categorical, ws.view.lesson_categorical)
+        column = widgets.pick("Categorical column", dataset.features.prepared.categorical, LESSON_CATEGORICAL.of(ws))
         st.caption("To watch τ and λ open and close gates, open a sample with both kinds of column, such as penguins.")
     with picture:
         matrices = ws.results.latest("similarities", dataset.key, partial(category_similarities, dataset.features))
@@ -147,7 +157,7 @@ def triplet_step(ws: Workspace, dataset: Dataset) -> None:
         "orders come to agree."
     )
     words.latex(r"L = \log\left(1 + e^{\,D(\text{nearer}) \,-\, D(\text{farther})}\right)")
-    settings, number, draw = ws.settings, ws.view.classroom_number, ws.view.triplet_draw
+    settings, number, draw = ws.settings, CLASSROOM_NUMBER.of(ws), TRIPLET_DRAW.of(ws)
     key = Key("classroom", (dataset.fit_key, settings, number.value))
     ws.results.drop(lambda other, _: other.kind == "classroom" and other != key)
     job = ws.results.get(key, Job("Preparing an untrained model", lambda _: Classroom(dataset.features, settings)))
@@ -205,9 +215,9 @@ def replay_step(ws: Workspace, dataset: Dataset) -> None:
     recorded = list(run.snapshots)
     steps = [recorded[at] for at in np.unique(np.linspace(0, len(recorded) - 1, MAX_FRAMES).round().astype(int))]
     with words:
-        column = colour_box(ws.view.replay_colour, run.dataset)
+        column = colour_box(REPLAY_COLOUR.of(ws), run.dataset)
         hint = "The principal axes show whole groups moving apart. t-SNE shows close neighbours, which change less."
-        tsne = widgets.pick("Map", ["Two principal axes", "t-SNE"], ws.view.replay_map, help=hint) == "t-SNE"
+        tsne = widgets.pick("Map", ["Two principal axes", "t-SNE"], REPLAY_MAP.of(ws), help=hint) == "t-SNE"
         if len(run.watched) < len(run.dataset):
             st.caption(f"A random {len(run.watched):,} of the rows.")
     frames = partial(replay_frames, [run.snapshots[step] for step in steps], tsne=tsne)

@@ -13,16 +13,15 @@ from mai_core.ui.common.downloads import download_tray
 from mai_core.ui.common.navigation import PageEnd, go_button
 from mai_core.ui.common.session import current_tab, talk_to_browser
 from mai_core.ui.common.text import safe
-from mai_core.ui.common.undo import turn_progress, undo_bar
 from mai_core.ui.common.waiting import keep_waiting
-from mai_core.ui.start import run_app
+from mai_core.ui.internals import release_old_callbacks
 from mai_core.workspace.server.tab import Tab
 
-_inside_shell = ContextVar("inside_shell", default=False)
+inside_shell = ContextVar("inside_shell", default=False)
 
 
 def run_page(page: st.Page) -> None:
-    widgets.release_old_callbacks()
+    release_old_callbacks()
     try:
         tab = current_tab()
     except InputError as error:  # in the server's own settings
@@ -41,12 +40,12 @@ def run_page(page: st.Page) -> None:
     if widgets.start_page((page.url_path, tab.open_id)) and tab.workspace and page.url_path != "learn":
         # Learn's slow recipes would hold up whatever the next page asks for.
         tab.workspace.results.drop(lambda key, job: job.pending and key.kind == "recipe")
-    inside = _inside_shell.set(True)
+    inside = inside_shell.set(True)
     try:
         with _caught(tab, "page"):
             page.run()
     finally:
-        _inside_shell.reset(inside)
+        inside_shell.reset(inside)
 
 
 def _warnings(tab: Tab, is_data_page: bool) -> None:
@@ -81,18 +80,3 @@ def _caught(tab: Tab, where: str) -> Iterator[None]:
             st.button("Reset this page", key=f"reset {where}", type="primary", on_click=tab.reset_view)
             if where == "page":
                 go_button("Back to the data", "data")
-
-
-def enter(title: str, lead: str) -> Tab:
-    """A page's first call. On a fresh server, Streamlit runs a deep-linked page without app.py."""
-    if not _inside_shell.get():
-        run_app()
-        st.stop()  # noqa: TID251  (no run came before this one)
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        st.title(title, anchor=False, width="content")
-        st.caption(lead)
-        tab = current_tab()
-        if tab.workspace and not tab.model:
-            undo_bar(tab, tab.workspace)
-    turn_progress(tab)
-    return tab

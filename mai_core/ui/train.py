@@ -3,7 +3,6 @@
 import math
 import time
 from functools import partial
-from html import escape
 from typing import Any
 
 import plotly.graph_objects as go
@@ -11,6 +10,7 @@ import streamlit as st
 
 from mai_core.base.errors import InputError
 from mai_core.base.jobs import Job
+from mai_core.base.templates import render
 from mai_core.evaluation.scores import rows_moved
 from mai_core.explain.balance import trained_category_share
 from mai_core.explain.wording import percent
@@ -19,6 +19,7 @@ from mai_core.representations.mai.recipes import RECIPES
 from mai_core.ui.common.charts import chart
 from mai_core.ui.common.text import safe
 from mai_core.ui.common.waiting import QUICK, status, watch
+from mai_core.ui.map.linked import MAP_SCALE
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.cache import Key
 from mai_core.workspace.training.run import Run
@@ -48,7 +49,7 @@ def wait_if_quick(ws: Workspace) -> None:
 
     if in_time(training):
         analysis = ws.of_mai()
-        drawn = analysis.map("mai-f", ws.view.map_scale.value)
+        drawn = analysis.map("mai-f", MAP_SCALE.of(ws).value)
         if in_time(analysis.settled()) and in_time(analysis.segmentation()):
             in_time(drawn)
             if _has_both_kinds(ws):
@@ -119,11 +120,8 @@ def _advice(ws: Workspace, share: float) -> str:
 
 
 def _balance_bar(heading: str, share: float, note: str) -> None:
-    st.html(
-        f'<div class="mai-line mai-wrap"><span>{heading} <b>{escape(percent(share))}</b></span>'
-        f'<div class="mai-balance"><i style="width:{share:.1%}"></i></div>'
-        f'<span>numbers <b>{escape(percent(1 - share))}</b></span><span class="mai-quiet">{note}</span></div>'
-    )
+    shares = {"share": share, "categories": percent(share), "numbers": percent(1 - share)}
+    st.html(render("ui/templates/balance.html", heading=heading, note=note, **shares))
 
 
 def _progress_line(ws: Workspace, run: Run) -> None:

@@ -10,21 +10,30 @@ from mai_core.figures.training import Curve, curves, sweep_grid
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart, colour_box, colouring, maps_across
 from mai_core.ui.common.controls import TITLES, k_box
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.waiting import keep_waiting, show_failure, status, watch
-from mai_core.ui.map.linked import map_caption, map_controls, panel_of, watch_twins, with_twin
+from mai_core.ui.map.linked import MAP_SCALE, map_caption, map_controls, panel_of, watch_twins, with_twin
 from mai_core.workspace.training.run import Run
 from mai_core.workspace.training.sweep import AXES, Sweep, axes_that_act
 from mai_core.workspace.workspace import Workspace
 
 SEED_COUNTS = [1, 2, 3, 5]
 
+SWEEP_ACROSS = Remembered("")
+SWEEP_DOWN = Remembered("")
+SWEEP_SEEDS = Remembered(3)
+OVERLAID_RUNS = Remembered[list[int]]([])
+LEFT_RUN = Remembered(0)
+RIGHT_RUN = Remembered(0)
+TUNE_COLOUR = Remembered[str | None](None)
+
 
 def _chosen_axes(ws: Workspace) -> tuple[str, str | None]:
     """The settings that the boxes name at this moment: across, and down if a second one can act."""
     axes = axes_that_act(ws.dataset.features, ws.settings)
-    across = ws.view.sweep_across.among(axes)
+    across = SWEEP_ACROSS.of(ws).among(axes)
     others = [name for name in axes if name != across]
-    return across, ws.view.sweep_down.among(others) if others else None
+    return across, SWEEP_DOWN.of(ws).among(others) if others else None
 
 
 def _would_resume(ws: Workspace, across: str, down: str | None) -> bool:
@@ -36,21 +45,21 @@ def _would_resume(ws: Workspace, across: str, down: str | None) -> bool:
 
 def sweep_section(ws: Workspace, k: int | None) -> None:
     """`k` is None until it is known."""
-    sweep, view = ws.training.sweep, ws.view
+    sweep = ws.training.sweep
     running = bool(sweep and sweep.running)
     axes = axes_that_act(ws.dataset.features, ws.settings)
     with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
-        across = widgets.pick("Across", axes, view.sweep_across, TITLES.__getitem__)
+        across = widgets.pick("Across", axes, SWEEP_ACROSS.of(ws), TITLES.__getitem__)
         if others := [name for name in axes if name != across]:
-            widgets.pick("Down", others, view.sweep_down, TITLES.__getitem__)
-        seeds = widgets.pick("Seeds a cell", SEED_COUNTS, view.sweep_seeds)
+            widgets.pick("Down", others, SWEEP_DOWN.of(ws), TITLES.__getitem__)
+        seeds = widgets.pick("Seeds a cell", SEED_COUNTS, SWEEP_SEEDS.of(ws))
         k_box(ws, k)
         across, down = _chosen_axes(ws)
         # Two buttons that stay in their places, so that a double click on one never lands on the other.
         widgets.action(
             "Resume the sweep" if _would_resume(ws, across, down) else "Start the sweep",
             ws,
-            lambda: ws.training.start_sweep(ws.grouping.k or k or 2, *_chosen_axes(ws), view.sweep_seeds.value),
+            lambda: ws.training.start_sweep(ws.grouping.k or k or 2, *_chosen_axes(ws), SWEEP_SEEDS.of(ws).value),
             key="start the sweep",
             type="primary",
             icon=":material/play_arrow:",
@@ -150,7 +159,7 @@ def history_section(ws: Workspace, k: int) -> None:
         "label."
     )
     overlaid = widgets.pick_some(
-        "Overlay the curves of", list(runs), ws.view.overlaid_runs, title, placeholder="The last three runs"
+        "Overlay the curves of", list(runs), OVERLAID_RUNS.of(ws), title, placeholder="The last three runs"
     )
     finals = {number: job.result["AMI"] for number, job in scores.items() if job.done}
     _overlay([runs[number] for number in overlaid or list(runs)[-3:]], k, finals)
@@ -159,9 +168,9 @@ def history_section(ws: Workspace, k: int) -> None:
         return
     latest = list(runs)[::-1]
     with st.container(horizontal=True):
-        left = runs[widgets.pick("Left map", [latest[1], latest[0], *latest[2:]], ws.view.left_run, title)]
-        right = runs[widgets.pick("Right map", latest, ws.view.right_run, title)]
-        column = colour_box(ws.view.tune_colour, right.dataset)
+        left = runs[widgets.pick("Left map", [latest[1], latest[0], *latest[2:]], LEFT_RUN.of(ws), title)]
+        right = runs[widgets.pick("Right map", latest, RIGHT_RUN.of(ws), title)]
+        column = colour_box(TUNE_COLOUR.of(ws), right.dataset)
     _two_maps(ws, [left, right], column, k)
 
 
@@ -188,7 +197,7 @@ def _overlay(runs: list[Run], k: int, finals: dict[int, float]) -> None:
 
 def _two_maps(ws: Workspace, runs: list[Run], column: str | None, k: int) -> None:
     analyses = [ws.of_mai(run, k=k) for run in runs]
-    maps = [analysis.map("mai-f", ws.view.map_scale.value) for analysis in analyses]
+    maps = [analysis.map("mai-f", MAP_SCALE.of(ws).value) for analysis in analyses]
     partitions = [analysis.partition("mai-f") for analysis in analyses]
     with st.container():
         watch([*maps, *partitions])

@@ -118,7 +118,7 @@ def test_the_host_stays_the_host_after_a_shared_link(client):
 
 
 def test_the_token_page_keeps_a_links_settings_as_text(client):
-    assert 'name="sample" value="&quot;&gt;&lt;b&gt;"' in client(SHARED).get('/?sample="><b>').text
+    assert 'name="sample" value="&#34;&gt;&lt;b&gt;"' in client(SHARED).get('/?sample="><b>').text
 
 
 def test_an_unshared_server_needs_no_token_and_serves_no_other_machine(client):

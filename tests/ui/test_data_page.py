@@ -21,7 +21,7 @@ def test_a_gap_code_among_worded_answers_is_offered_once_for_all_columns(visitor
     visitor.press("Treat as gaps")
     app = visitor.settle()
     lines = "".join(element.proto.body for element in app.get("html"))
-    assert (lines.count("1 gap ("), "-99" in lines, len(app.warning)) == (4, False, 0)
+    assert (lines.count("1 missing ("), "-99" in lines, len(app.warning)) == (4, False, 0)
     assert len(visitor.ws.decisions.done) == 2  # the test's own settings, and one step for all four
 
 

@@ -22,7 +22,8 @@ from mai_core.representations.base import Representation
 from mai_core.representations.mai.session import TrainingSession
 from mai_core.ui.common import controls
 from mai_core.ui.common.navigation import PAGES
-from mai_core.ui.learn import STEPS
+from mai_core.ui.compare import COMPARED_METHODS
+from mai_core.ui.learn import LESSON, STEPS
 from mai_core.workspace import steering
 
 ROOT = Path(__file__).parents[2]
@@ -55,7 +56,7 @@ def test_every_page_opens_with_no_label_and_with_one_kind_of_column(visitor, inp
     for page in PAGES:
         assert visitor.open(page).title[0].value.replace(" ", "") == page.capitalize()
     for step in list(STEPS)[1 : None if name == "markup.csv" else -1]:
-        visitor.ws.view.lesson.set(step)
+        LESSON.of(visitor.ws).set(step)
         assert visitor.settle().get("plotly_chart")
 
 
@@ -287,7 +288,7 @@ def test_without_a_label_compare_names_no_best_method(visitor, inputs):
 
 def test_without_a_label_each_ch_stands_beside_that_of_no_groups(visitor, inputs):
     visitor.upload(inputs / "clean.csv")
-    visitor.ws.view.compared_methods.set(["plain", "latent-class", "k-prototypes"])
+    COMPARED_METHODS.of(visitor.ws).set(["plain", "latent-class", "k-prototypes"])
     visitor.open("compare")
     analysis = visitor.ws.of_mai()
     own, twin = (jobs.finished("ch", "plain") for jobs in (analysis, analysis.without_groups()))

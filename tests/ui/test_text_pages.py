@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from mai_core.figures.maps import HOVER_LINES, hover_texts
+from mai_core.ui.compare import COMPARED_METHODS
 from mai_core.ui.learn import STEPS
 from mai_core.workspace.text_search import rows_holding
 
@@ -41,7 +42,7 @@ def test_text_alone_works_on_learn_and_compare(remarks):
         remarks.open("learn")
         next(box for box in remarks.app.button_group if step in box.options).set_value(step)
         remarks.settle()
-    remarks.ws.view.compared_methods.set(["plain", "latent-class"])
+    COMPARED_METHODS.of(remarks.ws).set(["plain", "latent-class"])
     remarks.open("compare")
     assert "Latent class cannot use text" in remarks.words()
 

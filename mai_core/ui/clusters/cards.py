@@ -14,6 +14,7 @@ from mai_core.figures.style import colour
 from mai_core.pipeline.verdict import Verdict, stability_text
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import code, safe
 from mai_core.ui.map.answer import cluster_line
 from mai_core.workspace import steering
@@ -21,6 +22,9 @@ from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.workspace import Workspace
 
 CARDS_A_PAGE = 12
+
+FIRST_CARD = Remembered(0)
+OPENED_TRAIT = Remembered[tuple[int, str] | None](None)  # its cluster and its column
 
 
 def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict: Verdict | None) -> None:
@@ -31,7 +35,7 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
     is_weighted = analysis.dataset.row_weights is not None
     st.html(f"<style>{STYLE}</style>")
     if len(cards) > CARDS_A_PAGE:
-        first = widgets.pick("Show from cluster", range(0, len(cards), CARDS_A_PAGE), ws.view.first_card, width=200)
+        first = widgets.pick("Show from cluster", range(0, len(cards), CARDS_A_PAGE), FIRST_CARD.of(ws), width=200)
         cards = cards[first : first + CARDS_A_PAGE]
     across = 2 if len(cards) in (1, 2, 4) else 3
     for start in range(0, len(cards), across):
@@ -71,7 +75,7 @@ def _traits(ws: Workspace, card: Card) -> None:
                 f"trait {cluster} {at}",
                 type="tertiary",
                 width="stretch",
-                on_click=ws.view.opened_trait.set,
+                on_click=OPENED_TRAIT.of(ws).set,
                 args=((cluster, trait.column),),
             )
             st.html(trait_html(trait, colour(cluster), with_words=False), width="content")
@@ -83,7 +87,7 @@ def _traits(ws: Workspace, card: Card) -> None:
 
 def _opened_trait(ws: Workspace, profiles: Profiles, names: dict[int, str], clusters: list[int]) -> None:
     """The clicked trait's column by cluster, below the line of cards that it was clicked in."""
-    opened = ws.view.opened_trait.value
+    opened = OPENED_TRAIT.of(ws).value
     if not opened or opened[0] not in clusters or opened[1] not in profiles.columns:
         return
     name = opened[1]
@@ -93,7 +97,7 @@ def _opened_trait(ws: Workspace, profiles: Profiles, names: dict[int, str], clus
             if spec := ws.dataset.specs.get(name):  # a folded column has no spec to hold a title
                 retitle = partial(ws.columns.retitle, name)
                 widgets.text("Call this column", spec.title, retitle, about=name, placeholder=name, width=360)
-            st.button("Close", "close trait", type="tertiary", on_click=ws.view.opened_trait.set, args=(None,))
+            st.button("Close", "close trait", type="tertiary", on_click=OPENED_TRAIT.of(ws).set, args=(None,))
 
 
 def _footnotes(analysis: Analysis, profiles: Profiles, cards: list[Card]) -> None:

@@ -9,6 +9,7 @@ from mai_core.pipeline.steering import can_split
 from mai_core.reading.values.columns import as_text
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.waiting import ready
 from mai_core.workspace import steering
 from mai_core.workspace.analysis import Analysis
@@ -17,10 +18,14 @@ from mai_core.workspace.workspace import Workspace
 VIEWS = ("Dendrogram", "Traits")
 ROW_NUMBER = ""  # in place of a column, as the leaves' label
 
+BESIDE_THE_MAP = Remembered("")
+LEAF_COLUMN = Remembered[str | None](None)
+DENDROGRAM_CLICKS = Remembered(0)
+
 
 def is_dendrogram_chosen(ws: Workspace) -> bool:
     """Offer the choice between the dendrogram and the grid of traits."""
-    choice = ws.view.beside_the_map
+    choice = BESIDE_THE_MAP.of(ws)
     widgets.segments("Beside the map", VIEWS, choice.among(VIEWS), choice.set)
     return choice.among(VIEWS) == VIEWS[0]
 
@@ -29,11 +34,12 @@ def dendrogram_section(ws: Workspace, analysis: Analysis, names: dict[int, str])
     if not ready(job := analysis.dendrogram()) or not (dendrogram := job.result):
         return
     labels = _leaf_labels(ws, analysis.dataset) if dendrogram.shows_rows else []
-    key = f"dendrogram {ws.view.dendrogram_clicks.value}"  # a new chart forgets the click that led here
+    clicks = DENDROGRAM_CLICKS.of(ws)
+    key = f"dendrogram {clicks.value}"  # a new chart forgets the click that led here
 
     def follow_click() -> None:
         for point in st.session_state[key].selection.points[:1]:
-            ws.view.dendrogram_clicks.value += 1
+            clicks.set(clicks.value + 1)
             kind, number = point["customdata"]
             if kind == CUT:
                 ws.view.select([])
@@ -67,7 +73,7 @@ def _leaf_labels(ws: Workspace, dataset: Dataset) -> list[str]:
     table = dataset.table
     naming = [name for name, cells in table.frame.items() if cells.dtype.kind == "O" and cells.is_unique]
     options = dict.fromkeys([*naming, ROW_NUMBER, *table.frame])
-    column = widgets.pick("Label the rows by", options, ws.view.leaf_column, lambda name: name or "Row number")
+    column = widgets.pick("Label the rows by", options, LEAF_COLUMN.of(ws), lambda name: name or "Row number")
     if not column:
         return [f"Row {row + 1}" for row in dataset.kept]
     return as_text(table.cells[column] if column in table.cells else table.frame[column]).fillna("(gap)").tolist()

@@ -20,6 +20,7 @@ from mai_core.result.answer import Answer
 from mai_core.result.notes import cluster_warnings, telling_bands
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart, figures_table, show_rows
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import safe
 from mai_core.ui.common.waiting import ready
 from mai_core.workspace.analysis import Analysis
@@ -31,6 +32,11 @@ BANNERS = {
     "weak": (st.warning, ":material/help:"),
     "none": (st.error, ":material/block:"),
 }
+
+CLUSTERS_COLOUR = Remembered[str | None](None)
+EXAMINED_CLUSTER = Remembered(0)
+EXAMINED_COLUMN = Remembered("")
+DISTANCE_COLUMN = Remembered("")
 
 
 def verdict_banner(ws: Workspace, analysis: Analysis) -> Verdict | None:
@@ -92,12 +98,12 @@ def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles, names: di
     by_number = {profile.cluster: profile for profile in profiles.clusters}
     with st.container(horizontal=True):
         title = partial(cluster_title, names=names)
-        profile = by_number[widgets.pick("Cluster", by_number, ws.view.examined_cluster, title, width=280)]
+        profile = by_number[widgets.pick("Cluster", by_number, EXAMINED_CLUSTER.of(ws), title, width=280)]
         strongest = [contrast.column for contrast in profile.contrasts + profile.described]
         extra = widgets.pick(
             "And one more column",
             strongest[2:] or strongest[-1:],
-            ws.view.examined_column,
+            EXAMINED_COLUMN.of(ws),
             partial(_column_title, analysis),
             width=280,
         )
@@ -211,7 +217,7 @@ def learned_distances(ws: Workspace, learned: LearnedCategories, names: dict[int
     left, right = st.columns(2, gap="medium")
     table = learned.defining()
     with left:
-        column = widgets.pick("Column", dict.fromkeys([*table["Column"], *learned.columns]), ws.view.distance_column)
+        column = widgets.pick("Column", dict.fromkeys([*table["Column"], *learned.columns]), DISTANCE_COLUMN.of(ws))
         chart(distance_grid(learned.distances(column), column), "distances")
         st.caption(
             "Even equal categories have a distance: the smaller it is, the more sharing that category binds two rows."

@@ -1,19 +1,20 @@
 """The Clusters page's sections for a table with text: a search for a word, and each cluster's typical texts."""
 
 from functools import partial
-from html import escape
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from mai_core.base.errors import count
+from mai_core.base.templates import render
 from mai_core.data.dataset import Dataset
 from mai_core.explain.profiles.clusters import Profile, Profiles
 from mai_core.pipeline.names import cluster_title
 from mai_core.reading.values.columns import as_text
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import figures_table
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import code
 from mai_core.ui.map.answer import cluster_line
 from mai_core.workspace.text_search import rows_holding, text_columns
@@ -24,12 +25,15 @@ LONGEST_SHOWN = 240  # characters of a typical text
 CLUSTERS_ACROSS = 3
 MAX_CLUSTERS_SHOWN = 30
 
+SEARCHED_WORD = Remembered("")
+TEXT_COLUMN = Remembered("")
+
 
 def search_box(ws: Workspace, dataset: Dataset) -> np.ndarray | None:
     """Draw the box if the table has text. Return which rows hold what is typed in it, or None if nothing is."""
     if not (columns := text_columns(dataset)):
         return None
-    wanted = ws.view.searched_word.value
+    wanted = SEARCHED_WORD.of(ws).value
     widgets.text(
         "Find a word in the text",
         wanted,
@@ -44,13 +48,13 @@ def search_box(ws: Workspace, dataset: Dataset) -> np.ndarray | None:
 
 
 def _search(ws: Workspace, wanted: str) -> None:
-    ws.view.searched_word.set(wanted)
+    SEARCHED_WORD.of(ws).set(wanted)
     ws.view.select([])  # or the map would go on showing the lassoed rows
 
 
 def search_counts(ws: Workspace, holds: np.ndarray, labels: np.ndarray, names: dict[int, str]) -> None:
     """Show how many rows of each cluster hold the word."""
-    wanted = code(ws.view.searched_word.value.strip())
+    wanted = code(SEARCHED_WORD.of(ws).value.strip())
     if not holds.any():
         st.markdown(f"No row holds {wanted}.")
         return
@@ -65,7 +69,7 @@ def search_counts(ws: Workspace, holds: np.ndarray, labels: np.ndarray, names: d
 def typical_texts(ws: Workspace, dataset: Dataset, profiles: Profiles, names: dict[int, str]) -> None:
     """Show the texts of the rows nearest to each cluster's centre."""
     columns = text_columns(dataset)
-    column = widgets.pick("Text column", columns, ws.view.text_column, width=280) if len(columns) > 1 else columns[0]
+    column = widgets.pick("Text column", columns, TEXT_COLUMN.of(ws), width=280) if len(columns) > 1 else columns[0]
     st.caption("The texts of the rows nearest to each cluster's centre.")
     shown = profiles.clusters[:MAX_CLUSTERS_SHOWN]
     for start in range(0, len(shown), CLUSTERS_ACROSS):
@@ -82,8 +86,7 @@ def _texts_of(profile: Profile, cells: pd.Series) -> None:
     if not texts:
         st.caption("Its typical rows have no text.")
         return
-    items = "".join(f"<li>{escape(_shortened(text))}</li>" for text in texts)
-    st.html(f'<ul style="margin:0;padding-left:1.1em;font-size:0.9rem;overflow-wrap:anywhere">{items}</ul>')
+    st.html(render("ui/templates/texts.html", texts=map(_shortened, texts)))
 
 
 def _shortened(text: str) -> str:

@@ -24,6 +24,7 @@ from mai_core.pipeline.registry import METHODS
 from mai_core.reading.values.columns import as_text
 from mai_core.ui.common import widgets
 from mai_core.ui.common.downloads import download_button
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.session import DESKTOP, TABLET, current_tab, screen_width
 from mai_core.ui.common.text import safe
 from mai_core.ui.common.waiting import ready
@@ -34,6 +35,8 @@ from mai_core.workspace.workspace import Workspace
 
 MAX_PREVIEW_COLUMNS = 100
 CONFIDENCE = " "  # which no column can be called
+
+NEAREST_TO = Remembered(-1)
 
 
 def chart(figure: go.Figure, key: str, is_map: bool = False, **arguments: Any) -> None:
@@ -148,7 +151,7 @@ def selection_panel(ws: Workspace, analysis: Analysis) -> None:
             st.markdown("**What sets them apart:** " + safe(sentence(contrasts(columns, members), 4)))
             show_rows(dataset, rows, height=min(220, 38 + 35 * len(rows)))
             titles = {-1: "Pick a row"} | {row: f"Row {dataset.kept[row] + 1}" for row in rows.tolist()}
-            row = widgets.pick("Show the rows nearest to", titles, ws.view.nearest_to, titles.__getitem__, width=260)
+            row = widgets.pick("Show the rows nearest to", titles, NEAREST_TO.of(ws), titles.__getitem__, width=260)
         else:
             row = int(rows[0])
         if row >= 0:

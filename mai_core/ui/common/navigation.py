@@ -3,9 +3,9 @@
 from typing import NoReturn
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mai_core.base.paths import APP_FOLDER
+from mai_core.ui.internals import forget_fragments
 
 PAGES = {
     "data": ("1 · Data", "table"),
@@ -51,8 +51,7 @@ def go_next(name: str) -> None:
 def go_if_asked() -> None:
     if name := st.session_state.pop("going to", None):
         # The browser does not know of the move yet, and the answer to a tick for the old page would blank the new one.
-        if context := get_script_run_ctx():
-            context.fragment_storage.clear()
+        forget_fragments()
         st.switch_page(page(name))
 
 

@@ -1,11 +1,9 @@
 """Waiting for background jobs, and what a page shows until it has something to show."""
 
-import logging
 from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mai_core.base.errors import DeviceMemoryError
 from mai_core.base.jobs import Job
@@ -13,15 +11,12 @@ from mai_core.ui.common import widgets
 from mai_core.ui.common.navigation import end_page, go_button
 from mai_core.ui.common.session import current_tab
 from mai_core.ui.common.text import code, safe
+from mai_core.ui.internals import page_id
 from mai_core.workspace.server.tab import Tab
 from mai_core.workspace.training.run import Run
 from mai_core.workspace.workspace import Workspace
 
 TICK = 0.5
-# A tick that is on its way when its job ends is harmless, but Streamlit logs a warning for it.
-logging.getLogger("streamlit.runtime.app_session").addFilter(
-    lambda record: "does not exist anymore" not in record.getMessage()
-)
 QUICK = 0.15  # a job that ends this soon is not worth a progress bar
 
 
@@ -49,8 +44,7 @@ def watch(jobs: list[Job[Any]], draw: Callable[[], object] | None = None) -> boo
         st.progress(fraction, status(busy) + "…")
 
     # A fragment is known by its name and place. With the page in its name, a late tick cannot pass for another page's.
-    if context := get_script_run_ctx():
-        live.__qualname__ += context.page_script_hash
+    live.__qualname__ += page_id()
     st.fragment(live, run_every=TICK)()
     return True
 

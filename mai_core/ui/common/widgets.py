@@ -7,7 +7,6 @@ second change.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -15,7 +14,6 @@ from itertools import count
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mai_core.ui.common.refusals import attempt, show_refusal
 from mai_core.workspace.state.view import Choice
@@ -40,16 +38,6 @@ def start_page(place: Hashable) -> bool:
     if is_new:
         st.session_state.update({"place": place, "widgets": {}, "section": Choice("")})
     return is_new
-
-
-def release_old_callbacks() -> None:
-    """Streamlit keeps the callback of every widget that a tab ever showed, and so every table that it had open."""
-    context: Any = get_script_run_ctx()
-    with suppress(AttributeError):  # it has no public way to do this
-        state = context.session_state._state  # noqa: SLF001
-        widgets, living = state._new_widget_state, state._old_state  # noqa: SLF001
-        for widget in widgets.widget_metadata.keys() - living.keys() - widgets.states.keys():
-            del widgets.widget_metadata[widget]
 
 
 def _bound(

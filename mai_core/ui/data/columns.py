@@ -13,12 +13,22 @@ from mai_core.reading.values.missing import spelling_key
 from mai_core.ui.common import widgets
 from mai_core.ui.common.controls import column_counts
 from mai_core.ui.common.refusals import show_refusal
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import safe
 from mai_core.ui.data.kinds import kind_parameters
 from mai_core.ui.data.roles import ROLE_TITLES
 from mai_core.workspace.workspace import Workspace
 
 WEIGHTS = (0.0, 100.0)
+
+BULK_SEARCH = Remembered("")
+BULK_FIRST = Remembered("")
+BULK_LAST = Remembered("")
+BULK_KIND = Remembered("")
+BULK_WEIGHT = Remembered(1.0)
+DETAILED_COLUMN = Remembered("")
+MERGED_LEVELS = Remembered[list[str]]([])
+MERGED_NAME = Remembered("")
 
 
 def _last_first(names: list[str]) -> list[str]:
@@ -27,15 +37,15 @@ def _last_first(names: list[str]) -> list[str]:
 
 def _selected(ws: Workspace) -> list[str]:
     """The columns that the boxes select at this moment."""
-    view, dataset = ws.view, ws.dataset
+    dataset = ws.dataset
     names = list(dataset.specs)
-    start = names.index(view.bulk_first.among(names))
-    end = names.index(view.bulk_last.among(_last_first(names)))
-    words = [spelling_key(word) for word in view.bulk_search.value.split(",") if word.strip()] or [""]
+    start = names.index(BULK_FIRST.of(ws).among(names))
+    end = names.index(BULK_LAST.of(ws).among(_last_first(names)))
+    words = [spelling_key(word) for word in BULK_SEARCH.of(ws).value.split(",") if word.strip()] or [""]
     return [
         name
         for name in names[min(start, end) : max(start, end) + 1]
-        if view.bulk_kind.value in ("", dataset.specs[name].kind)
+        if BULK_KIND.of(ws).value in ("", dataset.specs[name].kind)
         and any(word in spelling_key(f"{name} {dataset.source.formats[name].description}") for word in words)
     ]
 
@@ -51,26 +61,26 @@ def _set_selected_roles(ws: Workspace, role: str) -> None:
 
 
 def _set_selected_weights(ws: Workspace) -> None:
-    ws.columns.set_spec(_some_selected(ws), weight=ws.view.bulk_weight.value)
+    ws.columns.set_spec(_some_selected(ws), weight=BULK_WEIGHT.of(ws).value)
 
 
 def many_columns(ws: Workspace) -> None:
-    view, dataset = ws.view, ws.dataset
+    dataset = ws.dataset
     names = list(dataset.specs)
     search, first, last, kind = st.columns(4)
     with search:
         widgets.text(
             "Name or question holds",
-            view.bulk_search.value,
-            view.bulk_search.set,
+            BULK_SEARCH.of(ws).value,
+            BULK_SEARCH.of(ws).set,
             placeholder="a word, or several with commas",
         )
     with first:
-        widgets.pick("From", names, view.bulk_first)
+        widgets.pick("From", names, BULK_FIRST.of(ws))
     with last:
-        widgets.pick("To", _last_first(names), view.bulk_last)
+        widgets.pick("To", _last_first(names), BULK_LAST.of(ws))
     with kind:
-        widgets.pick("Present role", ["", *ROLE_TITLES], view.bulk_kind, lambda role: ROLE_TITLES.get(role, "Any"))
+        widgets.pick("Present role", ["", *ROLE_TITLES], BULK_KIND.of(ws), lambda role: ROLE_TITLES.get(role, "Any"))
     chosen = _selected(ws)
     st.markdown(f"**{count(len(chosen), 'column')} selected.** {safe(quote_some(chosen, 12))}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -78,7 +88,7 @@ def many_columns(ws: Workspace) -> None:
             widgets.action(ROLE_TITLES[role], ws, partial(_set_selected_roles, ws, role), "many", key=f"all {role}")
         st.space("small")
         widgets.number(
-            "Their weight", WEIGHTS, view.bulk_weight.value, view.bulk_weight.set, step=0.5, format="%g", width=150
+            "Their weight", WEIGHTS, BULK_WEIGHT.of(ws).value, BULK_WEIGHT.of(ws).set, step=0.5, format="%g", width=150
         )
         widgets.action("Set the weight", ws, partial(_set_selected_weights, ws), "many")
     show_refusal("many")
@@ -106,7 +116,7 @@ def outcome_box(ws: Workspace) -> None:
 def one_column(ws: Workspace) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        name = widgets.pick("Column", ws.dataset.specs, ws.view.detailed_column)
+        name = widgets.pick("Column", ws.dataset.specs, DETAILED_COLUMN.of(ws))
         spec, cells = ws.dataset.specs[name], ws.dataset.repaired[name]
         weight, codes = st.columns(2)
         with weight:
@@ -145,7 +155,8 @@ def _logarithm(ws: Workspace, name: str) -> None:
 
 
 def _categories(ws: Workspace, name: str, cells: pd.Series) -> None:
-    spec, levels, view = ws.dataset.specs[name], to_levels(cells)[1], ws.view
+    spec = ws.dataset.specs[name]
+    levels = to_levels(cells)[1]
     order = [level for level in spec.order or () if level in levels]
     widgets.select_some(
         "Order, lowest first",
@@ -156,10 +167,10 @@ def _categories(ws: Workspace, name: str, cells: pd.Series) -> None:
         placeholder="No order",
         help="Pick the values from lowest to highest. One that you leave out, such as Don't know, counts as a gap.",
     )
-    merged = widgets.pick_some("Merge or rename", levels, view.merged_levels, str, placeholder="Pick values")
+    merged = widgets.pick_some("Merge or rename", levels, MERGED_LEVELS.of(ws), str, placeholder="Pick values")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if merged:
-            widgets.text("Into", view.merged_name.value, view.merged_name.set, placeholder=merged[0])
+            widgets.text("Into", MERGED_NAME.of(ws).value, MERGED_NAME.of(ws).set, placeholder=merged[0])
             widgets.action("Merge", ws, partial(_merge, ws, name, levels))
         if spec.merges:
             st.button(
@@ -170,8 +181,7 @@ def _categories(ws: Workspace, name: str, cells: pd.Series) -> None:
 
 
 def _merge(ws: Workspace, name: str, levels: list[str]) -> None:
-    view = ws.view
-    if merged := [level for level in view.merged_levels.value if level in levels]:
-        ws.columns.merge(name, dict.fromkeys(merged, view.merged_name.value.strip() or merged[0]))
-    view.merged_levels.set([])
-    view.merged_name.set("")
+    if merged := [level for level in MERGED_LEVELS.of(ws).value if level in levels]:
+        ws.columns.merge(name, dict.fromkeys(merged, MERGED_NAME.of(ws).value.strip() or merged[0]))
+    MERGED_LEVELS.of(ws).set([])
+    MERGED_NAME.of(ws).set("")

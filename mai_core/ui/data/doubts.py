@@ -5,12 +5,21 @@ import streamlit as st
 from mai_core.base.errors import count, quote_some
 from mai_core.data.logs.notes import step_notes
 from mai_core.reading.notes import Doubt
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import safe
 from mai_core.ui.data.opening import reading_form
 from mai_core.workspace.server.tab import Tab
 from mai_core.workspace.workspace import Workspace
 
 MAX_DOUBTS = 6
+
+SETTLED = Remembered[frozenset[str]](frozenset())  # the doubts and offers that the user has waved away
+
+
+def settle(ws: Workspace, *texts: str) -> None:
+    """Stop showing the doubts or offers with these texts."""
+    settled = SETTLED.of(ws)
+    settled.set(settled.value.union(texts))
 
 
 def _grouped(doubts: list[Doubt]) -> list[list[Doubt]]:
@@ -47,13 +56,13 @@ def _show_doubts(ws: Workspace, doubts: list[Doubt]) -> None:
             )
         texts = [doubt.text for doubt in doubts]
         as_read = "They are amounts" if first.may_be_dates else "It is right"
-        st.button(as_read, f"settle {key}", type="tertiary", on_click=ws.view.settled.update, args=(texts,))
+        st.button(as_read, f"settle {key}", type="tertiary", on_click=settle, args=(ws, *texts))
 
 
 def reading_notes(tab: Tab, ws: Workspace) -> None:
     table = ws.dataset.table
     with st.container():
-        groups = _grouped([doubt for doubt in ws.dataset.open_doubts if doubt.text not in ws.view.settled])
+        groups = _grouped([doubt for doubt in ws.dataset.open_doubts if doubt.text not in SETTLED.of(ws).value])
         for doubts in groups[:MAX_DOUBTS]:
             _show_doubts(ws, doubts)
         if len(groups) > MAX_DOUBTS:

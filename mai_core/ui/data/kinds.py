@@ -8,6 +8,7 @@ from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.offers import offer_text, offers
 from mai_core.ui.common import widgets
 from mai_core.ui.common.text import safe
+from mai_core.ui.data.doubts import SETTLED, settle
 from mai_core.workspace.workspace import Workspace
 
 MAX_OFFERS = 4  # at a time; the next shows as one is settled
@@ -16,16 +17,14 @@ MAX_OFFERS = 4  # at a time; the next shows as one is settled
 def kind_offers(ws: Workspace) -> None:
     """Offer each likely column its kind, in one click."""
     texts = {(name, kind): offer_text(name, offer) for (name, kind), offer in offers(ws.dataset).items()}
-    unsettled = [key for key, text in texts.items() if text not in ws.view.settled]
+    unsettled = [key for key, text in texts.items() if text not in SETTLED.of(ws).value]
     with st.container():
         for name, kind in unsettled[:MAX_OFFERS]:
             text = texts[name, kind]
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.info(safe(text), icon=":material/lightbulb:")
                 st.button(f"Make it {kind}", f"accept {kind} {name}", on_click=ws.columns.set_role, args=(name, kind))
-                st.button(
-                    "Leave it", f"decline {kind} {name}", type="tertiary", on_click=ws.view.settled.add, args=(text,)
-                )
+                st.button("Leave it", f"decline {kind} {name}", type="tertiary", on_click=settle, args=(ws, text))
 
 
 def kind_parameters(ws: Workspace, name: str) -> None:

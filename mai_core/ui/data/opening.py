@@ -2,11 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mai_core.data.samples import manifest
 from mai_core.reading.formats.delimited import ONE_COLUMN
@@ -14,6 +11,7 @@ from mai_core.reading.table import Dialect, Table
 from mai_core.ui.common.navigation import go_next
 from mai_core.ui.common.text import code
 from mai_core.ui.common.waiting import ready
+from mai_core.ui.internals import UploadedFile, release_upload
 from mai_core.workspace.server.tab import Tab
 from mai_core.workspace.state.loading import Upload
 from mai_core.workspace.workspace import Workspace
@@ -46,8 +44,7 @@ def uploader(label: str, name: str, take: Callable[[Upload], object]) -> None:
         if isinstance(file := st.session_state.get(key), UploadedFile):
             st.session_state[f"{name} turn"] += 1
             take(Upload(file.name, file.getvalue()))
-            context: Any = get_script_run_ctx()
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+            release_upload(file)
 
     st.file_uploader(label, key=key, on_change=arrived)
 

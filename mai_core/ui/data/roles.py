@@ -2,18 +2,19 @@
 
 import re
 from functools import partial
-from html import escape
 
 import streamlit as st
 
-from mai_core.base.errors import count
+from mai_core.base.templates import render
 from mai_core.data.columns.roles import WEIGHT_NAME
 from mai_core.data.columns.specs import ColumnSpec
 from mai_core.data.dataset import Dataset
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.reading.values.missing import spelling_key
 from mai_core.ui.common import widgets
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import code, safe
+from mai_core.ui.data.doubts import SETTLED
 from mai_core.workspace.state.loading import ColumnFacts
 from mai_core.workspace.workspace import Workspace
 
@@ -29,20 +30,23 @@ ROLE_TITLES = {
     "row-weight": "Survey weight",  # last, as only some columns offer it
 }
 
+COLUMN_SEARCH = Remembered("")
+FIRST_COLUMN = Remembered(0)
+
 
 def role_editor(ws: Workspace, dataset: Dataset, facts: dict[str, ColumnFacts]) -> None:
     names = list(facts)
     if len(names) > COLUMNS_A_PAGE:
         with st.container(horizontal=True):
-            search = ws.view.column_search
+            search = COLUMN_SEARCH.of(ws)
             widgets.text("Find a column", search.value, search.set, width=300)
             wanted = spelling_key(search.value)
             names = [name for name in names if wanted in spelling_key(name)]
             starts = range(0, max(len(names), 1), COLUMNS_A_PAGE)
             titles = {at: f"{at + 1} to {min(at + COLUMNS_A_PAGE, len(names))} of {len(names)}" for at in starts}
-            first = widgets.pick("Columns", titles, ws.view.first_column, titles.__getitem__, width=220)
+            first = widgets.pick("Columns", titles, FIRST_COLUMN.of(ws), titles.__getitem__, width=220)
         names = names[first : first + COLUMNS_A_PAGE]
-    doubts = [doubt for doubt in dataset.open_doubts if doubt.text not in ws.view.settled]
+    doubts = [doubt for doubt in dataset.open_doubts if doubt.text not in SETTLED.of(ws).value]
     reshaped = {} if ws.problem else _reshaped_words(dataset)
     with st.container(key="roles", gap="xsmall"):
         for name in names:
@@ -62,7 +66,7 @@ def _reshaped_words(dataset: Dataset) -> dict[str, str]:
 
 
 def _present_facts(ws: Workspace, name: str, as_read: ColumnFacts) -> ColumnFacts:
-    """The column as it stands after its gap codes and merges, and as words if it is text."""
+    """The column as it stands after its missing-value codes and merges, and as words if it is text."""
     spec = ws.dataset.specs[name]
     is_retyped = ws.dataset.repaired[name].dtype != ws.dataset.source.frame[name].dtype
     has_codes = spec.gap_codes or name in ws.dataset.missing_codes
@@ -96,22 +100,15 @@ def _column_line(ws: Workspace, name: str, facts: ColumnFacts, reshaped: str) ->
 
 
 def _about(name: str, facts: ColumnFacts, spec: ColumnSpec, title: str, reshaped: str) -> str:
-    role, question = spec.role, "" if title == name else title
+    role = spec.role
     reason = facts.guess.reason if role == facts.guess.role else f"set to {role}; guessed {facts.guess.role}"
     reason = reshaped or reason
     if (encoding := added_kinds().get(role)) and encoding.parameter_name:
         reason = f"{role}, with the {encoding.parameter_name} {spec.parameter:g}"
     reason = f"weight {spec.weight:g} · {reason}" if spec.is_used and spec.weight != 1 else reason
-    return (
-        f'<div class="mai-cut" title="{escape(title)}"><b>{escape(name)}</b> {escape(question)}</div>'
-        f'<div class="mai-quiet mai-two-lines" title="{escape(reason)}">{escape(reason)}</div>'
-    )
+    return render("ui/templates/column_name.html", name=name, title=title, reason=reason)
 
 
 def _spread(facts: ColumnFacts, rows: int) -> str:
-    bars = "".join(f'<i style="height:{100 * height / max(facts.bars):.0f}%"></i>' for height in facts.bars)
-    gaps = f"{count(facts.gaps, 'gap')} ({facts.gaps / rows:.1%})" if facts.gaps else "no gaps"
-    return (
-        f'<div class="mai-line"><div class="mai-bars">{bars}</div><div class="mai-cut">'
-        f'<div class="mai-cut">{escape(facts.values)}</div><div class="mai-quiet">{gaps}</div></div></div>'
-    )
+    missing = f"{facts.gaps:,} missing ({facts.gaps / rows:.1%})" if facts.gaps else "no missing values"
+    return render("ui/templates/column_spread.html", facts=facts, missing=missing)

@@ -10,10 +10,16 @@ from mai_core.data.filters import COMPARISONS, Condition
 from mai_core.data.levels import to_levels
 from mai_core.ui.common import widgets
 from mai_core.ui.common.refusals import show_refusal
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import code, safe
 from mai_core.workspace.workspace import Workspace
 
 MAX_PICKED_LEVELS = 200
+
+FILTER_COLUMN = Remembered("")
+FILTER_COMPARISON = Remembered("=")
+FILTER_LEVEL = Remembered("")
+FILTER_VALUE = Remembered("")
 
 
 def filter_summary(ws: Workspace) -> None:
@@ -36,11 +42,11 @@ def _levels_to_pick(cells: pd.Series) -> list[str]:
 
 def _asked_condition(ws: Workspace) -> Condition | None:
     """The condition that the boxes hold at this moment, if they hold a value."""
-    dataset, view = ws.dataset, ws.view
-    name = view.filter_column.among(list(dataset.specs))
+    dataset = ws.dataset
+    name = FILTER_COLUMN.of(ws).among(list(dataset.specs))
     levels = _levels_to_pick(dataset.repaired[name])
-    value = view.filter_level.among(levels) if levels else view.filter_value.value.strip()
-    condition = Condition(name, view.filter_comparison.value, value)
+    value = FILTER_LEVEL.of(ws).among(levels) if levels else FILTER_VALUE.of(ws).value.strip()
+    condition = Condition(name, FILTER_COMPARISON.of(ws).value, value)
     return condition.read_like(dataset.source.formats[name]) if value else None
 
 
@@ -68,17 +74,17 @@ def _preview(ws: Workspace) -> str:
 
 
 def row_conditions(ws: Workspace) -> None:
-    dataset, view = ws.dataset, ws.view
+    dataset = ws.dataset
     columns, signs, values = st.columns([4, 2, 4])
     with columns:
-        name = widgets.pick("Keep rows where", dataset.specs, view.filter_column)
+        name = widgets.pick("Keep rows where", dataset.specs, FILTER_COLUMN.of(ws))
     with signs:
-        widgets.pick("Comparison", COMPARISONS, view.filter_comparison)
+        widgets.pick("Comparison", COMPARISONS, FILTER_COMPARISON.of(ws))
     with values:
         if levels := _levels_to_pick(dataset.repaired[name]):
-            widgets.pick("Category", levels, view.filter_level)
+            widgets.pick("Category", levels, FILTER_LEVEL.of(ws))
         else:
-            widgets.text("Value", view.filter_value.value, view.filter_value.set)
+            widgets.text("Value", FILTER_VALUE.of(ws).value, FILTER_VALUE.of(ws).set)
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.action("Keep these rows", ws, partial(_keep, ws), "filter")
         st.markdown(_preview(ws))

@@ -22,6 +22,7 @@ from mai_core.result.answer import Answer
 from mai_core.result.repeating import command_line, python_snippet
 from mai_core.ui.common import widgets
 from mai_core.ui.common.downloads import ROW_FORMATS, download_button
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.session import current_tab
 from mai_core.ui.common.text import code, safe
 from mai_core.ui.common.waiting import ready, watch
@@ -31,6 +32,14 @@ from mai_core.workspace.workspace import Workspace
 
 Writer = Callable[[Answer, Progress], Contents]
 MAX_ROWS_AS_CSV = 5_000  # of an embedding; a larger one is Parquet
+
+TREE_DEPTH = Remembered(0)
+SQL_TABLE = Remembered("")
+SQL_DIALECT = Remembered("")
+SQL_ACCEPTED = Remembered[float | None](None)  # the low agreement of a query that is wanted all the same
+REPORT_ROWS = Remembered(False)
+ROWS_CONFIDENCE = Remembered(False)
+PROFILE_FIGURES = Remembered("Figures")
 
 
 def _offer(ws: Workspace, analysis: Analysis, label: str, suffix: str, write: Writer, disabled: bool = False) -> None:
@@ -55,7 +64,7 @@ def downloads(ws: Workspace, analysis: Analysis) -> None:
 
 
 def _for_a_colleague(ws: Workspace, analysis: Analysis) -> None:
-    with_rows = ws.view.report_rows
+    with_rows = REPORT_ROWS.of(ws)
 
     def report(answer: Answer, progress: Progress) -> bytes:
         return files.report_file(answer, progress, with_rows.value)
@@ -75,7 +84,7 @@ def _for_a_colleague(ws: Workspace, analysis: Analysis) -> None:
 
 
 def _rows(ws: Workspace, analysis: Analysis) -> None:
-    with_confidence = ws.view.rows_confidence
+    with_confidence = ROWS_CONFIDENCE.of(ws)
     vectors_form = "csv" if len(analysis.dataset) <= MAX_ROWS_AS_CSV else "parquet"
 
     def rows(form: str, answer: Answer, progress: Progress) -> bytes:
@@ -134,7 +143,7 @@ def _code_to_repeat(ws: Workspace, analysis: Analysis) -> None:
 def profile(ws: Workspace, analysis: Analysis) -> None:
     answer = ws.answer(analysis)
     profiles = answer.profiles()
-    shown = ws.view.profile_figures
+    shown = PROFILE_FIGURES.of(ws)
     lines = ws.results.latest("profile table", profiles, lambda: profile_table(profiles))
     widgets.segments("Show", ("Figures", "Index"), shown.value, shown.set)
     st.caption(f"{LEGEND} An index of 100 equals the whole table.")
@@ -146,14 +155,14 @@ def rules(ws: Workspace, analysis: Analysis) -> None:
         return
     answer = ws.answer(analysis)
     trees = answer.trees()
-    tree = answer.tree(ws.view.tree_depth.value)
+    tree = answer.tree(TREE_DEPTH.of(ws).value)
 
     def title(depth: int) -> str:
         words = f"{depth}: {percent(trees[depth].agreement)} agree"
         return f"{words} (suggested)" if depth == answer.tree().depth else words
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        widgets.select("Depth", trees, tree.depth, ws.view.tree_depth.set, title, width=260)
+        widgets.select("Depth", trees, tree.depth, TREE_DEPTH.of(ws).set, title, width=260)
         st.markdown(tree.words, width="stretch")
     if tree.columns:
         titles = " · ".join(safe(quote_whole(column.title)) for column in tree.columns)
@@ -168,8 +177,8 @@ def rules(ws: Workspace, analysis: Analysis) -> None:
 
 
 def _sql(ws: Workspace, analysis: Analysis) -> None:
-    typed = ws.view.sql_table
-    dialect = ws.view.sql_dialect
+    typed = SQL_TABLE.of(ws)
+    dialect = SQL_DIALECT.of(ws)
     file_stem = PurePath(analysis.dataset.name).stem
     answer = ws.answer(analysis)
     query_rules = answer.query_rules()
@@ -198,7 +207,7 @@ def _sql(ws: Workspace, analysis: Analysis) -> None:
 
 def _is_accepted(ws: Workspace, agreement: float) -> bool:
     """Ask whether a query that is often wrong is wanted all the same. A tick holds for that figure alone."""
-    accepted = ws.view.sql_accepted
+    accepted = SQL_ACCEPTED.of(ws)
     refusal = files.LowAgreementError(agreement, MIN_AGREEMENT)
     st.warning(f"{refusal.finding} The saved project assigns new rows as the model does.")
     widgets.tick(

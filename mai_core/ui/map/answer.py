@@ -1,19 +1,19 @@
 """What the pages about the present answer share: waiting for it, its map, and a line on how it was steered."""
 
-import html
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from mai_core.base.templates import render
 from mai_core.figures.maps import column_colouring
 from mai_core.figures.style import colour
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.ui.common.charts import CONFIDENCE, colouring
 from mai_core.ui.common.navigation import end_page
 from mai_core.ui.common.waiting import need_run, ready
-from mai_core.ui.map.linked import linked_maps, panel_of, watch_twins, with_twin
+from mai_core.ui.map.linked import MAP_SCALE, linked_maps, panel_of, watch_twins, with_twin
 from mai_core.ui.map.set_aside import set_aside_notice
 from mai_core.workspace import steering
 from mai_core.workspace.analysis import Analysis
@@ -51,7 +51,7 @@ def answer_map(
 
     `marked` says of each kept row whether it stands out.
     """
-    if not ready(analysis.segmentation()) or not ready(drawn := analysis.own_map(ws.view.map_scale.value)):
+    if not ready(analysis.segmentation()) or not ready(drawn := analysis.own_map(MAP_SCALE.of(ws).value)):
         return
     dataset = analysis.dataset
     segmentation = analysis.segmentation().result
@@ -70,11 +70,7 @@ def answer_map(
 
 
 def cluster_line(cluster: int, title: str, facts: str) -> None:
-    st.html(
-        f'<div class="mai-line"><span class="mai-dot" style="background:{colour(cluster)}"></span>'
-        f'<b class="mai-cut">{html.escape(title)}</b>'
-        f'<span class="mai-quiet mai-fixed">{html.escape(facts)}</span></div>'
-    )
+    st.html(render("ui/templates/cluster_line.html", colour=colour(cluster), title=title, facts=facts))
 
 
 def steering_bar(ws: Workspace, analysis: Analysis | None, segmentation: Segmentation | None) -> None:

@@ -8,9 +8,10 @@ import streamlit as st
 from mai_core.base.jobs import Job
 from mai_core.data.dataset import Dataset
 from mai_core.figures.maps import Colouring, Panel, cluster_colouring, hover_texts, map_grid
-from mai_core.maps.tsne import SCALES, Map
+from mai_core.maps.tsne import SCALES, USUAL_SCALE, Map
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart, maps_across, sample_caption
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.waiting import watch
 from mai_core.workspace.methods import MethodJobs
 from mai_core.workspace.text_search import text_columns
@@ -30,6 +31,10 @@ TWIN_CAPTION = (
     "there are the method's own doing."
 )
 
+TOOL = Remembered("Lasso")
+MAP_SCALE = Remembered(USUAL_SCALE)
+WITH_NO_GROUPS = Remembered(False)
+
 
 def panel_of(title: str, job: Job[Map], colouring: Colouring | None) -> Panel:
     """The panel of a map that may still be on its way."""
@@ -40,10 +45,10 @@ def panel_of(title: str, job: Job[Map], colouring: Colouring | None) -> Panel:
 
 def with_twin(ws: Workspace, jobs: MethodJobs, method: str, panel: Panel) -> list[Panel]:
     """The panel and, if the user has asked for it, the same method on a table with no groups."""
-    if not ws.view.with_no_groups.value or not jobs.settled().done:
+    if not WITH_NO_GROUPS.of(ws).value or not jobs.settled().done:
         return [panel]
     twin = jobs.without_groups()
-    drawn = twin.map(method, ws.view.map_scale.value)
+    drawn = twin.map(method, MAP_SCALE.of(ws).value)
     partition = twin.partition(method)
     colouring = cluster_colouring(partition.result.labels, {}) if partition.done else None
     twin_panel = panel_of("The same, with no groups", drawn, colouring)
@@ -54,25 +59,24 @@ def with_twin(ws: Workspace, jobs: MethodJobs, method: str, panel: Panel) -> lis
 def watch_twins(ws: Workspace, jobs: MethodJobs, methods: list[str]) -> None:
     """Draw the page again as the twins arrive. It comes before `with_twin`, so that none can slip in between."""
     with st.container():
-        if ws.view.with_no_groups.value and jobs.settled().done:
+        if WITH_NO_GROUPS.of(ws).value and jobs.settled().done:
             twin = jobs.without_groups()
-            scale = ws.view.map_scale.value
+            scale = MAP_SCALE.of(ws).value
             watch([job for method in methods for job in (twin.map(method, scale), twin.partition(method))])
 
 
 def map_controls(ws: Workspace, with_tools: bool = True) -> None:
-    view = ws.view
     with st.container(horizontal=True, vertical_alignment="center"):
         if with_tools:
-            widgets.segments("Tool", TOOLS, view.tool.among(list(TOOLS)), view.tool.set)
-        widgets.segments("Scale", SCALES, view.map_scale.value, view.map_scale.set, lambda name: SCALES[name].title)
+            widgets.segments("Tool", TOOLS, TOOL.of(ws).among(list(TOOLS)), TOOL.of(ws).set)
+        widgets.segments("Scale", SCALES, MAP_SCALE.of(ws).value, MAP_SCALE.of(ws).set, lambda name: SCALES[name].title)
         widgets.tick(
-            "Beside a table with no groups", view.with_no_groups.value, view.with_no_groups.set, help=SCALE_HELP
+            "Beside a table with no groups", WITH_NO_GROUPS.of(ws).value, WITH_NO_GROUPS.of(ws).set, help=SCALE_HELP
         )
 
 
 def map_caption(ws: Workspace, dataset: Dataset, caption: str) -> None:
-    twin = TWIN_CAPTION if ws.view.with_no_groups.value else ""
+    twin = TWIN_CAPTION if WITH_NO_GROUPS.of(ws).value else ""
     st.caption(f"{sample_caption(dataset)}{caption} {twin}".strip())
 
 
@@ -96,7 +100,7 @@ def linked_maps(ws: Workspace, dataset: Dataset, panels: list[Panel], key: str, 
     else:
         figure = map_grid(panels, hover, selected, across, SMALL_HEIGHT)
     # Streamlit ignores clicks on points while the lasso or the box is the tool, so picking is a tool of its own.
-    figure.update_layout(dragmode=TOOLS[ws.view.tool.among(list(TOOLS))])
+    figure.update_layout(dragmode=TOOLS[TOOL.of(ws).among(list(TOOLS))])
     chart(figure, key, True, on_select=keep_selection)
     map_controls(ws)
     map_caption(ws, dataset, caption)

@@ -8,9 +8,9 @@ from functools import cache
 from ipaddress import ip_address
 
 import streamlit as st
-from streamlit.url_util import get_hostname
 
 from mai_core.base.errors import InputError
+from mai_core.ui.internals import get_hostname
 
 FIXED_TOKEN = "MAI_TOKEN"  # the variable that keeps the visitors' token, and so their links, over a restart
 TOKEN_FORM = re.compile(r"[\w-]{16,200}", re.ASCII)

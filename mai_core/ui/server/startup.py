@@ -9,11 +9,9 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
-from streamlit.cli_util import open_browser
-from streamlit.web.server.server_util import get_url
-from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 from mai_core.base.errors import InputError
+from mai_core.ui.internals import get_url, is_host_allowed, open_browser
 from mai_core.ui.server.access import Access, is_loopback, server_access
 
 EVERY_INTERFACE = (None, "", "0.0.0.0", "::")

@@ -1,6 +1,5 @@
 """The check of every request to the server: pages, their WebSocket, uploads and downloads."""
 
-from html import escape
 from urllib.parse import quote, urlencode
 
 import streamlit as st
@@ -8,8 +7,9 @@ from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
-from streamlit.url_util import get_hostname, make_url_path
 
+from mai_core.base.templates import render
+from mai_core.ui.internals import get_hostname, make_url_path
 from mai_core.ui.server.access import cookie_name, is_loopback, server_access
 
 COOKIE_SECONDS = 400 * 24 * 60 * 60  # the longest that browsers allow
@@ -18,17 +18,6 @@ NOT_SHARED = (
     "This dashboard is open to its own machine only. To let others in, start it with --server.address and "
     "--server.allowedHosts, as “Serving a class” in the manual says."
 )
-TOKEN_PAGE = """<!doctype html>
-<html lang="en">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>MAI Explorer</title>
-<body style="font: 1rem/1.5 system-ui, sans-serif; max-width: 34rem; margin: 4rem auto; padding: 1rem">
-<h1>MAI Explorer needs a token</h1>
-<p>{reason} Ask whoever runs it for a link, or paste the token here. It is printed when the server starts.</p>
-<form>{fields}<label>Token <input name="token" size="40" autocomplete="off" autofocus required></label>
-<button>Open</button></form>
-</html>
-"""
 
 
 class TokenCheck:
@@ -80,11 +69,8 @@ class TokenCheck:
         reason = "This server is shared."
         if self._access.parameter in request.query_params:
             reason = "That token is wrong, or from before the server was restarted."
-        fields = "".join(
-            f'<input type="hidden" name="{escape(name)}" value="{escape(value)}">'
-            for name, value in self._other_parameters(request)
-        )
-        return HTMLResponse(TOKEN_PAGE.format(reason=reason, fields=fields), FORBIDDEN)
+        page = render("ui/templates/token.html", reason=reason, fields=self._other_parameters(request))
+        return HTMLResponse(page, FORBIDDEN)
 
 
 def _is_from_this_machine(request: HTTPConnection) -> bool:

@@ -16,6 +16,7 @@ from mai_core.pipeline.steering import column_shares, group_names, lesson_for
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart
 from mai_core.ui.common.refusals import show_refusal
+from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import code, safe
 from mai_core.ui.map.answer import answer_map, cluster_line
 from mai_core.workspace import steering
@@ -25,6 +26,9 @@ from mai_core.workspace.workspace import Workspace
 COLUMNS_SHOWN = 6
 LONGEST_CELL = 240  # characters, enough to judge a row by its text
 MORE_CLUSTERS = 8
+
+GROUP_NAME = Remembered("")
+LISTED_ROWS = Remembered("")
 
 
 def teach_by_example(ws: Workspace, analysis: Analysis) -> None:
@@ -48,11 +52,11 @@ def teach_by_example(ws: Workspace, analysis: Analysis) -> None:
 def _put(ws: Workspace, name: str | None) -> None:
     """The lassoed and listed rows go into that group, or else into the one that was typed."""
     view = ws.view
-    rows = [*view.selection, *parse_rows(view.listed_rows.value, len(ws.dataset.source.frame))]
-    steering.teach(ws, rows, name or view.group_name.value)
-    view.listed_rows.set("")
+    rows = [*view.selection, *parse_rows(LISTED_ROWS.of(ws).value, len(ws.dataset.source.frame))]
+    steering.teach(ws, rows, name or GROUP_NAME.of(ws).value)
+    LISTED_ROWS.of(ws).set("")
     if name is None:
-        view.group_name.set("")
+        GROUP_NAME.of(ws).set("")
 
 
 def _chosen_rows(ws: Workspace) -> None:
@@ -63,8 +67,8 @@ def _chosen_rows(ws: Workspace) -> None:
         if selected:
             st.button("Clear", type="tertiary", on_click=view.select, args=([],))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        widgets.text("Row numbers", view.listed_rows.value, view.listed_rows.set, placeholder="3, 17, 40-45")
-        widgets.text("New group", view.group_name.value, view.group_name.set, max_chars=60, placeholder="Its name")
+        widgets.text("Row numbers", LISTED_ROWS.of(ws).value, LISTED_ROWS.of(ws).set, placeholder="3, 17, 40-45")
+        widgets.text("New group", GROUP_NAME.of(ws).value, GROUP_NAME.of(ws).set, max_chars=60, placeholder="Its name")
         widgets.action("Add the group", ws, partial(_put, ws, None), "teach", type="primary")
     show_refusal("teach")
 

@@ -1,0 +1,60 @@
+"""Everything that the dashboard takes from Streamlit's private parts. Check this file when Streamlit is upgraded."""
+
+import logging
+from contextlib import suppress
+from typing import Any
+
+from streamlit.cli_util import open_browser
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.url_util import get_hostname, make_url_path
+from streamlit.web.server.server_util import get_url
+from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
+
+__all__ = [
+    "DeltaGenerator",
+    "UploadedFile",
+    "forget_fragments",
+    "get_hostname",
+    "get_url",
+    "is_host_allowed",
+    "make_url_path",
+    "open_browser",
+    "page_id",
+    "release_old_callbacks",
+    "release_upload",
+]
+
+# A tick that is on its way when its job ends is harmless, but Streamlit logs a warning for it.
+logging.getLogger("streamlit.runtime.app_session").addFilter(
+    lambda record: "does not exist anymore" not in record.getMessage()
+)
+
+
+def page_id() -> str:
+    """Return Streamlit's name for the page that is being drawn."""
+    context = get_script_run_ctx()
+    return context.page_script_hash if context else ""
+
+
+def forget_fragments() -> None:
+    """Make Streamlit ignore any tick that is still on its way from the browser."""
+    if context := get_script_run_ctx():
+        context.fragment_storage.clear()
+
+
+def release_upload(file: UploadedFile) -> None:
+    """Free an uploaded file, which Streamlit would keep as long as the tab."""
+    context: Any = get_script_run_ctx()
+    context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+
+
+def release_old_callbacks() -> None:
+    """Free the callbacks of widgets that are gone. Streamlit keeps them all, and so every table that a tab had open."""
+    context: Any = get_script_run_ctx()
+    with suppress(AttributeError):
+        state = context.session_state._state  # noqa: SLF001
+        widgets, living = state._new_widget_state, state._old_state  # noqa: SLF001
+        for widget in widgets.widget_metadata.keys() - living.keys() - widgets.states.keys():
+            del widgets.widget_metadata[widget]
