@@ -29,7 +29,10 @@ VARIANTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "no peer and no centres": ({}, {PACKAGE + "guided.PEER_SHARE": 0.0, PACKAGE + "centres.PULL": 0.0}),
     "no mixtures": ({}, {PACKAGE + "guide.mixture_share": lambda scores: 0}),
     "mixtures always at half": ({}, {PACKAGE + "guide.mixture_share": lambda scores: 0.5 * bool(scores.shape[1])}),
-    "no rare values placed": ({}, {PACKAGE + "rare_values.company": lambda schema, entries: entries[:, :0]}),
+    "no rare values placed": (
+        {},
+        {PACKAGE + "rare_values.cooccurrence_embedding": lambda schema, entries: entries[:, :0]},
+    ),
     "no plain groups": ({}, {PACKAGE + "guide.MAX_PLAIN_SHARE": 0.0}),
     "no doubt of chance dependence": ({}, {PACKAGE + "weights.DOUBT": 0.0}),
     "no relevance": ({}, {PACKAGE + "weights.relevance": lambda information, counts_as: np.ones(len(information))}),

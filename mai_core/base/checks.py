@@ -10,16 +10,16 @@ import numpy as np
 from mai_core.base.errors import InputError, quote
 
 
-def check_whole(name: str, value: object, least: int = 1, most: int = 10**9) -> None:
+def check_whole(name: str, value: object, minimum: int = 1, maximum: int = 10**9) -> None:
     """Raise `InputError` unless `value` is a whole number within the bounds."""
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {quote(value)}.")
+    if not isinstance(value, Integral) or not minimum <= int(value) <= maximum:
+        raise InputError(f"{name} must be a whole number from {minimum} to {maximum:,}, not {quote(value)}.")
 
 
-def check_number(name: str, value: object, least: float, most: float = math.inf) -> None:
+def check_number(name: str, value: object, minimum: float, maximum: float = math.inf) -> None:
     """Raise `InputError` unless `value` is a finite number within the bounds."""
-    if not isinstance(value, Real) or not least <= float(value) <= most or math.isinf(value):
-        bounds = f"of at least {least:g}" if math.isinf(most) else f"from {least:g} to {most:g}"
+    if not isinstance(value, Real) or not minimum <= float(value) <= maximum or math.isinf(value):
+        bounds = f"of at least {minimum:g}" if math.isinf(maximum) else f"from {minimum:g} to {maximum:g}"
         raise InputError(f"{name} must be a number {bounds}, not {quote(value)}.")
 
 

@@ -27,7 +27,7 @@ Model = TypeVar("Model", bound=Mixture)
 class Schedule:
     """How long EM runs. Without `trial_rounds`, every start runs every round."""
 
-    most_rounds: int
+    max_rounds: int
     trial_rounds: int | None = None  # after these, only the best start goes on
     settled: float = 0  # that start ends once a round gains fewer nats a row than this
     lowest_logit: float = LOWEST_LOGIT
@@ -54,7 +54,7 @@ def run_em(
     expected number of rows (start × class).
     """
     best_before = -np.inf
-    for round_number in range(1, schedule.most_rounds + 1):
+    for round_number in range(1, schedule.max_rounds + 1):
         # M step
         model = estimate(stacked_product(posteriors, cells), posteriors.sum(axis=-1))
 
@@ -74,20 +74,21 @@ def run_em(
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
-    """Turn logits of shape … × class × row into each row's chances of the classes.
+    """Turn logits of shape … × class × row into each row's class probabilities.
 
     >>> softmax(np.log([[1.0], [3.0]])).round(2).tolist()
     [[0.25], [0.75]]
     """
-    chances, _ = _normalised(logits, LOWEST_LOGIT)
-    return chances
+    probabilities, _ = _normalised(logits, LOWEST_LOGIT)
+    return probabilities
 
 
 def _normalised(logits: np.ndarray, lowest_logit: float) -> tuple[np.ndarray, np.ndarray]:
     """Return the softmax over classes, and the sums that it divided by: … × 1 × row."""
-    chances = logits - logits.max(axis=-2, keepdims=True)
-    np.maximum(chances, lowest_logit, out=chances)
-    np.exp(chances, out=chances)
-    normalisers = chances.sum(axis=-2, keepdims=True)
-    chances /= normalisers
-    return chances, normalisers
+    # Subtract the largest logit, so that exp cannot overflow.
+    probabilities = logits - logits.max(axis=-2, keepdims=True)
+    np.maximum(probabilities, lowest_logit, out=probabilities)
+    np.exp(probabilities, out=probabilities)
+    normalisers = probabilities.sum(axis=-2, keepdims=True)
+    probabilities /= normalisers
+    return probabilities, normalisers

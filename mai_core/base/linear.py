@@ -8,19 +8,19 @@ from sklearn.utils.extmath import randomized_svd
 EXACT_WIDTH = 256  # for wider vectors, a randomised SVD is quicker than the whole covariance
 
 
-def principal_axes(centred: np.ndarray, most: int, passes: int = 2) -> tuple[np.ndarray, np.ndarray]:
+def principal_axes(centred: np.ndarray, max_axes: int, passes: int = 2) -> tuple[np.ndarray, np.ndarray]:
     """Return the leading axes as columns, and the variance along each. `passes` are of a randomised SVD."""
-    most = min(most, *centred.shape)
+    max_axes = min(max_axes, *centred.shape)
     if centred.shape[1] <= EXACT_WIDTH:
         variances, axes = np.linalg.eigh((centred.T @ centred).astype(float) / len(centred))
-        axes = axes[:, ::-1][:, :most]
-        variances = variances[::-1][:most]
+        axes = axes[:, ::-1][:, :max_axes]
+        variances = variances[::-1][:max_axes]
     else:
-        _, singular, rows = randomized_svd(centred, most, n_iter=passes, random_state=0)
+        _, singular, rows = randomized_svd(centred, max_axes, n_iter=passes, random_state=0)
         axes = rows.T
         variances = singular**2 / len(centred)
     # An axis has no sign of its own, so its largest entry is made positive.
-    signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(most)])
+    signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(max_axes)])
     return (axes * signs).astype(np.float32), np.maximum(variances, 0)
 
 

@@ -1,4 +1,4 @@
-"""How long steps report their progress. A reporter may raise to cancel the step."""
+"""How long tasks report their progress. A reporter may raise to cancel the task."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
@@ -15,7 +15,7 @@ def silent(fraction: float, message: str) -> None:
 
 
 def part(progress: Progress, start: float, end: float, message: str = "") -> Progress:
-    """Squeeze a step's own 0 to 1 into a stretch of a longer task."""
+    """Squeeze a task's own 0 to 1 into a stretch of a longer one."""
     return lambda fraction, text: progress(start + fraction * (end - start), message or text)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 CELLS_PER_CHUNK = 4_000_000
 
 
-def sample_rows(total: int, most: int) -> np.ndarray:
-    """Return row positions: all of them in order if they fit, or else a random `most` of them in order.
+def sample_rows(total: int, max_rows: int) -> np.ndarray:
+    """Return row positions: all of them in order if they fit, or else a random `max_rows` of them in order.
 
     A saved project's points and maps belong to these rows, so they must never change. Of numpy's generators,
     only `RandomState` promises the same numbers in every version.
@@ -17,15 +17,15 @@ def sample_rows(total: int, most: int) -> np.ndarray:
     >>> sample_rows(1_000, 3).tolist()
     [298, 859, 993]
     """
-    if total <= most:
+    if total <= max_rows:
         return np.arange(total)
-    return _drawn_rows(total, most).copy()
+    return _drawn_rows(total, max_rows).copy()
 
 
 @lru_cache(maxsize=32)
-def _drawn_rows(total: int, most: int) -> np.ndarray:
+def _drawn_rows(total: int, max_rows: int) -> np.ndarray:
     """Draw a sample. That shuffles every row, and refits ask for the same few samples again and again."""
-    return np.sort(np.random.RandomState(0).choice(total, most, replace=False))
+    return np.sort(np.random.RandomState(0).choice(total, max_rows, replace=False))
 
 
 def chunks(total: int, width: int) -> Iterator[slice]:

@@ -52,7 +52,7 @@ class Predictor(ABC):
         """Return the cluster of each row, or `NOISE`."""
 
     def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
-        """Row × cluster: how far each row belongs to each. A rule that cannot tell gives all to the row's own."""
+        """Row × cluster: how far each row belongs to each. A predictor that cannot tell gives all to the row's own."""
         labels = self.assign(frame, points)
         return np.equal.outer(labels, np.arange(labels.max() + 1)).astype(float)
 
@@ -61,12 +61,12 @@ class Predictor(ABC):
         return np.log(self.memberships(frame, points) + TINY)
 
     def space(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
-        """Return the rows as this rule sees them, for splitting its clusters and finding typical rows."""
+        """Return the rows as this predictor sees them, for splitting its clusters and finding typical rows."""
         return points
 
-    def map_space(self, frame: pd.DataFrame, loose_points: np.ndarray) -> np.ndarray:
+    def map_space(self, frame: pd.DataFrame, unshrunk_points: np.ndarray) -> np.ndarray:
         """Return the rows as a map should see them: like `space`, but with nothing that tells of their clusters."""
-        return loose_points
+        return unshrunk_points
 
     def bic(self, frame: pd.DataFrame) -> float | None:
         """Return the Bayesian information criterion on the fitted rows, if it has a likelihood."""
@@ -79,7 +79,7 @@ class Predictor(ABC):
 
     @property
     def innermost(self) -> "Predictor":
-        """The rule that was fitted, before any edit or resizing."""
+        """The predictor that was fitted, before any edit or resizing."""
         return self
 
     @property
@@ -93,7 +93,7 @@ class Predictor(ABC):
 
 @dataclass(eq=False)
 class Wrapping(Predictor):
-    """A rule that changes another's clusters, and sees rows as that one does."""
+    """A predictor that changes another's clusters, and sees rows as that one does."""
 
     base: Predictor
 
@@ -104,12 +104,12 @@ class Wrapping(Predictor):
     def space(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
         return self.base.space(frame, points)
 
-    def map_space(self, frame: pd.DataFrame, loose_points: np.ndarray) -> np.ndarray:
-        return self.base.map_space(frame, loose_points)
+    def map_space(self, frame: pd.DataFrame, unshrunk_points: np.ndarray) -> np.ndarray:
+        return self.base.map_space(frame, unshrunk_points)
 
 
 class Clusterer(Predictor):
-    """Fits rows or their points, and is then the rule that assigns any other row."""
+    """Fits rows or their points, and is then the predictor that assigns any other row."""
 
     title: ClassVar[str]
     options: ClassVar[dict[str, str]] = {"k": "Clusters"}  # the fields of `Grouping` that it takes, and their labels
@@ -128,7 +128,7 @@ class Clusterer(Predictor):
 
 @dataclass(eq=False)
 class Partition:
-    """The clusters of the fitted rows, and their rule. A clusterer numbers them from 0, largest first.
+    """The clusters of the fitted rows, and their predictor. A clusterer numbers them from 0, largest first.
 
     Each holds rows, so there can be fewer than the k that was asked for.
     """

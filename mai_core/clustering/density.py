@@ -28,33 +28,40 @@ SCANNED_ROWS = 1_000  # on which each eps is tried
 NEAREST_ANCHORS = 10
 MAX_CORE_NEIGHBOURS = 10  # HDBSCAN's min_samples
 USUAL_REACH = 0.9  # the quantile of a cluster's neighbour distances within which a new row joins it
+# The search for DBSCAN's eps.
+EPS_QUANTILES = np.linspace(0.3, 0.99, 12)  # of the core distances
+EPS_MARGIN = 1.001  # so that rounding cannot put the last neighbour out of reach
+ENTROPY_OFFSET = 0.5  # added to the clusters' entropy, which is 0 for one cluster
 # The refits that tell how sure a row's HDBSCAN cluster is.
 REFITS = 12
 REFIT_ROWS = 600
 REFIT_SHARE = 0.7
+REFIT_WEIGHT = 3  # of their votes, where that of the distances is 1
 
 
-def _reach(points: np.ndarray, count: int) -> np.ndarray:
+def _core_distances(points: np.ndarray, count: int) -> np.ndarray:
     """Return the distance within which each point has `count` points, itself included."""
     return NearestNeighbors(n_neighbors=min(count, len(points))).fit(points).kneighbors(points)[0][:, -1]
 
 
-def _tiny(points: np.ndarray) -> float:
+def _min_reach(points: np.ndarray) -> float:
+    """Return a distance that is negligible for these points, but more than 0."""
     return 1e-3 * float(points.std()) or 1e-9
 
 
 def suggest_eps(points: np.ndarray, min_rows: int) -> float:
-    """Return, of a dozen neighbour distances, the one whose clusters explain the most spread for their number."""
-    few = points[sample_rows(len(points), SCANNED_ROWS)]
-    neighbours = min(max(round(min_rows * len(few) / len(points)), 2), len(few))
-    distances = pairwise_distances(few)
-    reach = np.partition(distances, neighbours - 1)[:, neighbours - 1]
+    """Return, of a dozen core distances, the one whose clusters explain the most spread for their number."""
+    # A sample is sparser, so a dense region needs fewer of its rows.
+    sample = points[sample_rows(len(points), SCANNED_ROWS)]
+    neighbours = min(max(round(min_rows * len(sample) / len(points)), 2), len(sample))
+    distances = pairwise_distances(sample)
+    core_distances = np.partition(distances, neighbours - 1)[:, neighbours - 1]
 
     def merit(eps: float) -> float:
         labels = DBSCAN(eps, min_samples=neighbours, metric="precomputed").fit_predict(distances)
-        return explained_spread(few, labels) / (0.5 + entropy(np.bincount(labels + 1)))
+        return explained_spread(sample, labels) / (ENTROPY_OFFSET + entropy(np.bincount(labels + 1)))
 
-    tried = np.maximum(1.001 * np.quantile(reach, np.linspace(0.3, 0.99, 12)), _tiny(points))
+    tried = np.maximum(EPS_MARGIN * np.quantile(core_distances, EPS_QUANTILES), _min_reach(points))
     return float(max(np.unique(tried), key=merit))
 
 
@@ -79,12 +86,13 @@ class DenseRegions(Clusterer):
 
         Noise stands at a distance of 1, and gets the rest.
         """
-        distances = np.ones((len(points), self.clusters.max(initial=NOISE) + 2))
-        for cluster in range(distances.shape[1] - 1):
+        count = self.clusters.max(initial=NOISE) + 1
+        distances = np.ones((len(points), count + 1))  # noise is last
+        for cluster in range(count):
             own = self.clusters == cluster
             search = NearestNeighbors(n_neighbors=min(NEAREST_ANCHORS, own.sum())).fit(self.anchors[own])
             distances[:, cluster] = search.kneighbors(points)[0].mean(axis=1) / self.reach[own].max()
-        return by_nearness(distances**2)[:, :-1]
+        return by_nearness(distances**2)[:, :count]
 
     @classmethod
     def note(cls, rows: int) -> str:
@@ -93,7 +101,7 @@ class DenseRegions(Clusterer):
         return f"Dense regions are found among {ROWS:,} rows; the others join the nearest one within reach."
 
     def partition(self, rows: Features, points: np.ndarray, grouping: Grouping) -> Partition:
-        """Label the fitted rows by this rule too, so that assigning them again changes nothing."""
+        """Label the fitted rows by this predictor too, so that assigning them again changes nothing."""
         labels = self.assign(rows.frame, points)
         filled = filled_by_size(labels)  # equal anchors can be in several clusters, of which only one gets their rows
         numbers = np.full(self.clusters.max(initial=NOISE) + 2, NOISE)
@@ -113,8 +121,8 @@ class Dbscan(DenseRegions):
         eps = grouping.eps or suggest_eps(fitted, min_rows)
         model = DBSCAN(eps, min_samples=min_rows, algorithm="brute").fit(fitted)
         cores = model.core_sample_indices_
-        rule = cls(fitted[cores], model.labels_[cores], np.full(len(cores), eps))
-        return rule.partition(rows, points, replace(grouping, eps=eps, min_rows=min_rows))
+        predictor = cls(fitted[cores], model.labels_[cores], np.full(len(cores), eps))
+        return predictor.partition(rows, points, replace(grouping, eps=eps, min_rows=min_rows))
 
 
 def _usual_min_rows(rows: int) -> int:
@@ -144,10 +152,13 @@ class Hdbscan(DenseRegions):
         fitted = points[sample_rows(len(points), ROWS)]
         min_rows = grouping.min_rows or _usual_min_rows(len(fitted))
         labels = _hdbscan(fitted, min_rows)
-        reach = _reach(fitted, min(min_rows, MAX_CORE_NEIGHBOURS))
-        usual = [np.quantile(reach[labels == cluster], USUAL_REACH) for cluster in range(labels.max() + 1)]
-        rule = cls(fitted, labels, np.maximum(np.array([*usual, 0])[labels], _tiny(fitted)), min_rows)
-        return rule.partition(rows, points, replace(grouping, min_rows=min_rows))
+
+        # An anchor reaches as far as most core distances in its cluster. One that is noise, the last, has no reach.
+        core_distances = _core_distances(fitted, min(min_rows, MAX_CORE_NEIGHBOURS))
+        usual = [np.quantile(core_distances[labels == cluster], USUAL_REACH) for cluster in range(labels.max() + 1)]
+        reach = np.maximum(np.array([*usual, 0])[labels], _min_reach(fitted))
+        predictor = cls(fitted, labels, reach, min_rows)
+        return predictor.partition(rows, points, replace(grouping, min_rows=min_rows))
 
     def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
         """Return memberships from refits and from distances.
@@ -157,20 +168,26 @@ class Hdbscan(DenseRegions):
         if self.clusters.max(initial=NOISE) == NOISE:
             return np.empty((len(points), 0))
         votes = self._votes[pairwise_distances_argmin(points, self.anchors)]
-        return (3 * votes + super().memberships(frame, points)) / 4
+        return (REFIT_WEIGHT * votes + super().memberships(frame, points)) / (REFIT_WEIGHT + 1)
 
     @cached_property
     def _votes(self) -> np.ndarray:
-        """Anchor × cluster: the share of refits, on fewer rows and with other least sizes, that put it there."""
+        """Anchor × cluster: the share of refits, on fewer rows and with other minimum sizes, that put it there."""
         rng = np.random.default_rng(0)
         rows = len(self.anchors)
         count = self.clusters.max() + 1
-        own = one_hot(self.clusters[:, None], [count], float)  # noise gets no mark
+        own = one_hot(self.clusters[:, None], [count], float)  # noise has no indicator
+        sample_size = min(round(REFIT_SHARE * rows), REFIT_ROWS)
+        scaled_min_rows = (self.min_rows or _usual_min_rows(rows)) * sample_size / rows
         votes = np.zeros((rows, count))
         for _ in range(REFITS):
-            few = self.anchors[rng.permutation(rows)[: min(round(REFIT_SHARE * rows), REFIT_ROWS)]]
-            least = (self.min_rows or _usual_min_rows(rows)) * len(few) / rows * 2 ** rng.uniform(-1, 1)
-            labels = _hdbscan(few, max(round(least), 3))[pairwise_distances_argmin(self.anchors, few)]
+            # Refit a subsample, with between half and twice the minimum size that suits it.
+            sample = self.anchors[rng.permutation(rows)[:sample_size]]
+            varied_min_rows = scaled_min_rows * 2 ** rng.uniform(-1, 1)
+            sample_labels = _hdbscan(sample, max(round(varied_min_rows), 3))
+
+            # Each anchor follows its nearest refitted row, and votes for the cluster that best matches that row's.
+            labels = sample_labels[pairwise_distances_argmin(self.anchors, sample)]
             refitted = one_hot(labels[:, None], [labels.max() + 1], float)
             ours, theirs = linear_sum_assignment(own.T @ refitted, maximize=True)
             votes[:, ours] += refitted[:, theirs] / REFITS

@@ -1,4 +1,4 @@
-"""Another rule's clusters, after the user's splits and merges."""
+"""Another predictor's clusters, after the user's splits and merges."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Move:
     target: int
     centres: np.ndarray | None = None
     staying: int = 1  # how many of the centres, from the first, stand for the part that stays
-    lean: float = 0.0  # a distance by which the border favours the part that leaves, to keep a least size
+    lean: float = 0.0  # the bias: a distance by which the border favours the part that leaves, for a minimum size
 
     def distances(self, space: np.ndarray) -> np.ndarray:
         """Return each row's distance to the nearest centre that stays, and to the nearest that leaves."""
@@ -40,8 +40,10 @@ class Edited(Wrapping):
     moves: list[Move]
 
     @classmethod
-    def after(cls, rule: Predictor, move: Move) -> "Edited":
-        return cls(rule.base, [*rule.moves, move]) if isinstance(rule, Edited) else cls(rule, [move])
+    def after(cls, predictor: Predictor, move: Move) -> "Edited":
+        return (
+            cls(predictor.base, [*predictor.moves, move]) if isinstance(predictor, Edited) else cls(predictor, [move])
+        )
 
     @property
     def retired(self) -> set[int]:

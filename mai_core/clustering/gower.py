@@ -26,7 +26,7 @@ NOTHING_SHARED = 1.0  # the distance of two rows that have no filled column in c
 
 @dataclass(eq=False)
 class Gower:
-    """Its `cells` are the numbers on a range of 1 and then the categories' codes, with NaN for a gap."""
+    """Its `cells` are the numbers on a range of 1 and then the categories' codes, with NaN for a missing value."""
 
     schema: Schema
     values: list[list[str]]  # that are known of each category; unlike the schema's, rare ones are not pooled
@@ -45,7 +45,7 @@ class Gower:
         """Return the distance in which a missing value adds its column's mean difference among these rows."""
         numbers = len(self.schema.continuous)
         columns = [column[~np.isnan(column)] for column in cells.T]
-        differences = [*map(_mean_difference, columns[:numbers]), *map(_chance_of_differing, columns[numbers:])]
+        differences = [*map(_mean_difference, columns[:numbers]), *map(_mismatch_probability, columns[numbers:])]
         return replace(self, mean_differences=np.array(differences))
 
     def cells(self, frame: pd.DataFrame) -> np.ndarray:
@@ -55,14 +55,14 @@ class Gower:
             codes, texts = to_levels(frame[name])
             position = {key: at for at, key in enumerate(known)}
             by_code = [position.get(spelling_key(text), UNKNOWN) for text in texts]
-            columns.append(np.array([*by_code, np.nan])[codes, None])  # a gap's code, −1, picks the last
+            columns.append(np.array([*by_code, np.nan])[codes, None])  # a missing value's code, −1, picks the last
         return np.hstack(columns, dtype=float)
 
     def distances(self, cells: np.ndarray, known_cells: np.ndarray) -> np.ndarray:
         """Return the distance from each row to each row whose categories are known."""
         weights = self.schema.column_weights.astype(float)
         is_number = np.arange(len(weights)) < len(self.schema.continuous)
-        # A gap stands in as 0 among the numbers and as a code of its own, so that SciPy can sum every column at once.
+        # A missing number stands in as 0 and a missing category as a code, so that SciPy can sum all columns at once.
         stand_in = np.where(is_number, 0, UNKNOWN - 1)
         ours, theirs = (np.where(np.isnan(each), stand_in, each) for each in (cells, known_cells))
         totals = np.zeros((len(ours), len(theirs)))
@@ -75,9 +75,11 @@ class Gower:
         we_have, they_have = ~np.isnan(cells), ~np.isnan(known_cells)
         if we_have.all() and they_have.all():
             return totals / weights.sum()
-        # Take out again what a filled cell added against the other row's gap.
+        # Take out again what a filled cell added against the other row's missing value.
         totals -= (we_have * np.where(is_number, np.abs(ours), 1) * weights) @ ~they_have.T
         totals -= ~we_have @ (they_have * np.where(is_number, np.abs(theirs), 1) * weights).T
+
+        # Charge the mean difference for each column that either row lacks, or else average over the shared ones.
         if self.mean_differences is not None:
             charges = weights * self.mean_differences
             totals += charges.sum() - (we_have * charges) @ they_have.T
@@ -92,12 +94,12 @@ def _mean_difference(numbers: np.ndarray) -> float:
     >>> _mean_difference(np.array([0, 1.0]))
     0.5
     """
-    # The step between two sorted neighbours parts every number below it from every number above.
+    # The interval between two sorted neighbours parts every number below it from every number above.
     below = np.arange(1, len(numbers)) / max(len(numbers), 1)
     return float(2 * np.diff(np.sort(numbers)) @ (below * (1 - below)))
 
 
-def _chance_of_differing(codes: np.ndarray) -> float:
+def _mismatch_probability(codes: np.ndarray) -> float:
     shares = np.unique(codes, return_counts=True)[1] / max(len(codes), 1)
     return float(shares @ (1 - shares))
 

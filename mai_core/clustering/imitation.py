@@ -1,7 +1,7 @@
-"""A small network that imitates another rule, for a model that may hold nothing of single rows.
+"""A small network that imitates another predictor, for a model that may hold nothing of single rows.
 
-It is taught mostly on made-up rows, which the original rule labels. Unlike centres, leaves or medoids, its weights are
-no sums of real rows that could be taken apart again.
+It is taught mostly on made-up rows, which the original predictor labels. Unlike centres, leaves or medoids, its
+weights are no sums of real rows that could be taken apart again.
 """
 
 import warnings
@@ -29,7 +29,7 @@ CANDIDATES_A_ROW = 4  # made up for each one that is kept, from the second round
 REAL_SHARE = 0.3  # a small table's rows are repeated up to this share of a round's
 MAX_MIXING = 0.5  # how far a made-up row can lie from one real row towards another
 MISSING_SHARE = 0.01  # of the made-up cells, so that new rows may have missing values where the table had none
-USUAL_LEAD = 2.0  # of a row's own cluster over the next, in logits; it puts confidence on the other rules' scale
+USUAL_LEAD = 2.0  # of a row's own cluster over the next, in logits; it puts confidence on the other predictors' scale
 
 Labeller = Callable[[pd.DataFrame], np.ndarray]
 
@@ -74,13 +74,13 @@ class Imitation(Predictor):
         inputs = [real] * repeats
         targets = [labels] * repeats
         network = MLPClassifier([HIDDEN_UNITS], batch_size=BATCH_ROWS, max_iter=EPOCHS, warm_start=True, random_state=0)
-        rule = None
+        predictor = None
         for at, rate in enumerate(LEARNING_RATES):
             progress(at / len(LEARNING_RATES), "Teaching a model that holds no rows")
             # Uncertainty sampling: once there is a network, the rows nearest its borders teach it most.
-            made_up = _made_up(rows, round_rows * (CANDIDATES_A_ROW if rule else 1), rng)
-            if rule:
-                made_up = made_up.iloc[np.argsort(rule.leads(made_up))[:round_rows]]
+            made_up = _made_up(rows, round_rows * (CANDIDATES_A_ROW if predictor else 1), rng)
+            if predictor:
+                made_up = made_up.iloc[np.argsort(predictor.leads(made_up))[:round_rows]]
             answers = label(made_up)
             is_known = np.isin(answers, clusters)
             inputs.append(_inputs(standardiser, made_up)[is_known])
@@ -89,9 +89,9 @@ class Imitation(Predictor):
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 network.set_params(learning_rate_init=rate, n_iter_no_change=EPOCHS * len(LEARNING_RATES))
                 network.fit(np.vstack(inputs), np.concatenate(targets))
-            rule = cls(standardiser, *_layers(network.coefs_, network.intercepts_), clusters)
-        assert rule
-        return rule.tempered(rows)
+            predictor = cls(standardiser, *_layers(network.coefs_, network.intercepts_), clusters)
+        assert predictor
+        return predictor.tempered(rows)
 
     @property
     def retired(self) -> set[int]:

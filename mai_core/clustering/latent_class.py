@@ -13,7 +13,7 @@ from scipy.special import logsumexp, softmax
 
 from mai_core.base.em import Schedule, run_em
 from mai_core.base.linear import stacked_product
-from mai_core.base.records import ARRAY, Fields
+from mai_core.base.records import ARRAY, Field, Fields
 from mai_core.base.seeding import spread_seeds
 from mai_core.clustering.base import Clusterer, Grouping, Partition, filled_by_size, numbers_by_size
 from mai_core.clustering.kmeans import check_k
@@ -23,7 +23,7 @@ from mai_core.data.features import Features
 
 STARTS = 8
 # The cells are float64, which allows a lower logit than usual.
-SCHEDULE = Schedule(most_rounds=200, trial_rounds=25, settled=1e-5, lowest_logit=-50)
+SCHEDULE = Schedule(max_rounds=200, trial_rounds=25, settled=1e-5, lowest_logit=-50)
 START_SHARPNESS = 2  # of the first posteriors, which stay soft so that rows can still change class
 VARIANCE_FLOOR = 1e-5  # keeps the density of a class on one repeated value finite
 SCALE_FLOOR = 0.1  # for ordered columns, where a class would otherwise shrink onto one answer
@@ -40,13 +40,14 @@ class LatentClasses(Clusterer):
     shares: np.ndarray  # by class; while fitting, these four have a leading axis of starts
     means: np.ndarray  # class × continuous column
     variances: np.ndarray  # class × continuous column
-    chances: np.ndarray  # class × category
+    probabilities: np.ndarray  # class × category
 
     title: ClassVar[str] = "Latent class"
     saved_as: ClassVar[str] = "latent class"
     saved_fields: ClassVar[Fields] = {
         "standardiser": STANDARDISER,
-        **dict.fromkeys(("shares", "means", "variances", "chances"), ARRAY),
+        **dict.fromkeys(("shares", "means", "variances"), ARRAY),
+        "chances": Field(ARRAY, "probabilities"),
     }
 
     @classmethod
@@ -63,14 +64,14 @@ class LatentClasses(Clusterer):
         labels = fit.logits[0].argmax(axis=0)
         numbers = numbers_by_size(labels, grouping.k)
         kept = filled_by_size(labels)
-        rule = cls(
+        predictor = cls(
             standardiser,
             shares=model.shares[0, kept],
             means=model.means[0, kept],
             variances=model.variances[0, kept],
-            chances=model.chances[0, kept],
+            probabilities=model.probabilities[0, kept],
         )
-        return Partition(Grouping(k=grouping.k), len(kept), numbers[labels], rule)
+        return Partition(Grouping(k=grouping.k), len(kept), numbers[labels], predictor)
 
     @classmethod
     def _estimated(cls, standardiser: Standardiser, n_rows: int, totals: np.ndarray, members: np.ndarray) -> Self:
@@ -86,7 +87,7 @@ class LatentClasses(Clusterer):
             shares=(members + PRIOR_ROWS) / n_rows,
             means=means,
             variances=np.maximum(mean_squares - means**2, floors),
-            chances=within_columns(tallies + PRIOR_ROWS, schema.sizes),
+            probabilities=within_columns(tallies + PRIOR_ROWS, schema.sizes),
         )
 
     def logits(self, cells: np.ndarray) -> np.ndarray:
@@ -97,14 +98,14 @@ class LatentClasses(Clusterer):
         of_scores = self.means / self.variances
         of_squares = -0.5 / self.variances
         of_numbers = [score_weights * term for term in (of_presence, of_scores, of_squares)]
-        slopes = np.concatenate([*of_numbers, category_weights * np.log(self.chances)], axis=-1)  # class × entry
+        slopes = np.concatenate([*of_numbers, category_weights * np.log(self.probabilities)], axis=-1)  # class × entry
         return stacked_product(slopes, cells.T) + np.log(self.shares)[..., None]
 
     def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
         return self.logits(self.standardiser.moments(frame)).argmax(axis=0)
 
     def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
-        """Return each row's chance of each class: row × class.
+        """Return each row's probability of each class: row × class.
 
         Narrow classes are widened first: one that rests on a single repeated value is less sure than it claims.
         """
@@ -117,8 +118,8 @@ class LatentClasses(Clusterer):
     def bic(self, frame: pd.DataFrame) -> float:
         """Return the Bayesian information criterion on these rows. Lower is better."""
         schema = self.standardiser.schema
-        free_chances = sum(schema.sizes) - len(schema.sizes)  # each column's chances sum to 1
-        parameters_a_class = 1 + 2 * len(schema.continuous) + free_chances
+        free_probabilities = sum(schema.sizes) - len(schema.sizes)  # each column's probabilities sum to 1
+        parameters_a_class = 1 + 2 * len(schema.continuous) + free_probabilities
         n_parameters = len(self.shares) * parameters_a_class - 1  # and so do the shares
         likelihood = logsumexp(self.logits(self.standardiser.moments(frame)), axis=0).sum()
         return float(n_parameters * np.log(len(frame)) - 2 * likelihood)

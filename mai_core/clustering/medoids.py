@@ -93,15 +93,15 @@ class Medoids(Clusterer):
         medoids = searched[pam(gower.distances(cells, cells), grouping.k)]
 
         gower = gower.knowing(rows.frame.iloc[medoids])
-        rule = cls(gower, gower.cells(rows.frame.iloc[medoids]), np.arange(len(medoids)), medoids)
-        labels = rule.assign(rows.frame, points)
+        predictor = cls(gower, gower.cells(rows.frame.iloc[medoids]), np.arange(len(medoids)), medoids)
+        labels = predictor.assign(rows.frame, points)
         if (made := len(np.unique(labels))) < grouping.k:
             raise TooUniformError(
                 f"Gower's distance tells too few of the rows apart for {grouping.k} clusters. Choose a k of at most "
                 f"{made}."
             )
         numbers = numbers_by_size(labels, grouping.k)
-        return Partition(grouping, grouping.k, numbers[labels], replace(rule, clusters=numbers[:-1]))
+        return Partition(grouping, grouping.k, numbers[labels], replace(predictor, clusters=numbers[:-1]))
 
     @classmethod
     def note(cls, rows: int) -> str:

@@ -36,7 +36,7 @@ def ward_merges(means: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.nd
     costs = cdist(means, means, "sqeuclidean") * 2 * np.outer(sizes, sizes) / np.add.outer(sizes, sizes)
     np.fill_diagonal(costs, np.inf)
 
-    node_at = np.arange(count)  # the node that each line of `costs` stands for
+    node_at = np.arange(count)  # the node that each row of `costs` stands for
     children = np.empty((count - 1, 2), dtype=int)
     heights = np.empty(count - 1)
     chain: list[int] = []

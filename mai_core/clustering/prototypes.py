@@ -40,6 +40,8 @@ class Prototypes(Clusterer):
         check_k(grouping.k, points)
         standardiser = Standardiser.fit(rows, logarithms=False)
         cells = standardiser.moments(rows.frame)
+
+        # Alternate between the prototypes and the rows' clusters, until no row of any start moves.
         labels = spread_seeds(points, grouping.k, STARTS, np.random.default_rng(seed)).argmin(axis=1)
         for _ in range(MAX_ROUNDS):
             model = cls._estimated(standardiser, cells, labels[:, None, :] == np.arange(grouping.k)[:, None])
@@ -48,16 +50,18 @@ class Prototypes(Clusterer):
             labels = distances.argmin(axis=1)
             if (labels == before).all():
                 break
+
+        # Keep the start with the lowest cost.
         best = distances.min(axis=1).sum(axis=1).argmin()
-        rule = cls(standardiser, model.means[best], model.mismatches[best])
+        predictor = cls(standardiser, model.means[best], model.mismatches[best])
         labels = labels[best]
         # A row that is equally near two prototypes joins the first, so putting them in order can empty one.
         while True:
             kept = filled_by_size(labels)
-            rule = cls(standardiser, rule.means[kept], rule.mismatches[kept])
-            labels = rule.assign(rows.frame, points)
+            predictor = cls(standardiser, predictor.means[kept], predictor.mismatches[kept])
+            labels = predictor.assign(rows.frame, points)
             if np.array_equal(filled_by_size(labels), np.arange(len(kept))):
-                return Partition(Grouping(k=grouping.k), len(kept), labels, rule)
+                return Partition(Grouping(k=grouping.k), len(kept), labels, predictor)
 
     @classmethod
     def _estimated(cls, standardiser: Standardiser, cells: np.ndarray, members: np.ndarray) -> Self:
@@ -73,6 +77,8 @@ class Prototypes(Clusterer):
     def distances(self, cells: np.ndarray) -> np.ndarray:
         """Return each row's distance to each prototype: cluster × row."""
         of_scores, of_categories = self.standardiser.weights
+
+        # (x − μ)² = μ² − 2μx + x² is linear in the cells: whether the score is there, the score, and its square.
         terms = [of_scores * term for term in (self.means**2, -2 * self.means, np.ones_like(self.means))]
         return np.concatenate([*terms, of_categories * self.mismatches], axis=-1) @ cells.T
 

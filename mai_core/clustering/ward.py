@@ -42,9 +42,9 @@ class Ward(Clusterer):
     def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
         assert grouping.k
         tree = _tree_of(points, seed)
-        if (most := len(tree.leaves)) < grouping.k:
+        if (max_k := len(tree.leaves)) < grouping.k:
             raise TooUniformError(
-                f"Cannot make {grouping.k} clusters from {count(most, 'distinct row')}. Choose a k of at most {most}."
+                f"Cannot make {grouping.k} clusters from {count(max_k, 'distinct row')}. Choose a k of at most {max_k}."
             )
         of_leaves = tree.members[tree.cut(grouping.k)].argmax(axis=0)
         labels = of_leaves[tree.leaf_of(points)]
@@ -75,7 +75,7 @@ class Ward(Clusterer):
         return by_nearness(euclidean_distances(points.astype(float), np.array(means), squared=True))
 
 
-def hierarchy_of(rule: Predictor) -> Hierarchy | None:
+def hierarchy_of(predictor: Predictor) -> Hierarchy | None:
     """Return the tree that these clusters were cut from, if they were."""
-    fitted = rule.innermost
+    fitted = predictor.innermost
     return fitted.tree if isinstance(fitted, Ward) else None

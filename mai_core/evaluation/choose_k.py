@@ -22,7 +22,7 @@ ALWAYS_TRIED = 3  # up to this k, however small the table
 WEIGHT_OF_SPREAD = 1.5
 WEIGHT_OF_COLUMNS = 0.25
 COST_A_CLUSTER = 0.125  # offsets the gain in explained spread that any further cluster brings
-LEAST = 0.02  # keeps a figure near zero from deciding everything
+MIN_FIGURE = 0.02  # keeps a figure near zero from deciding everything
 NEAR_TIE = 0.9  # of the best score
 
 
@@ -60,7 +60,7 @@ class KAdvice:
 def advise_k(
     features: Features,
     points: np.ndarray,
-    loose_points: np.ndarray,
+    unshrunk_points: np.ndarray,
     cluster: Callable[[int], Partition | None],
     progress: Progress,
     ks: range | None = None,
@@ -68,17 +68,17 @@ def advise_k(
     """Cluster with each k, and score them all. A k for which `cluster` gives nothing is passed over.
 
     The silhouette alone favours coarse splits, so it is scaled by what they explain, in the points and the table.
-    It is taken on `loose_points`, from before a method draws rows together, which makes every k look crisp.
+    It is taken on `unshrunk_points`, the embedding before shrinkage, since shrinkage makes every k look crisp.
     """
-    most = min(len(distinct_rows(points)[0]), len(points) - 1)
-    if ks and ks[0] > most:
-        raise InputError(f"This table can have at most {count(most, 'cluster')}. Choose a range that starts lower.")
-    if most < MIN_K:
+    max_k = min(len(distinct_rows(points)[0]), len(points) - 1)
+    if ks and ks[0] > max_k:
+        raise InputError(f"This table can have at most {count(max_k, 'cluster')}. Choose a range that starts lower.")
+    if max_k < MIN_K:
         return KAdvice(ks=[1], silhouette=[0], separation=[0], score=[1])
     information = TableInformation(features)
-    distances = pairwise_distances(loose_points)
+    distances = pairwise_distances(unshrunk_points)
     usual = range(MIN_K, min(MAX_K, max(len(points) // ROWS_PER_CLUSTER, ALWAYS_TRIED)) + 1)
-    tried = [k for k in ks or usual if k <= most]
+    tried = [k for k in ks or usual if k <= max_k]
     advice = KAdvice(ks=[], silhouette=[], separation=[], score=[])
     for done, k in enumerate(tried):
         progress(done / len(tried), f"Trying k = {k}")
@@ -96,7 +96,7 @@ def advise_k(
         advice.score.append(_score(k, silhouette, explained_spread(points, labels), information.shared(labels)))
         advice.silhouette.append(silhouette)
         advice.separation.append(information.separation(labels))
-    if not advice.ks:  # the least of a range is then asked for, so that the answer says why it has fewer
+    if not advice.ks:  # the lowest of a range is then asked for, so that the answer says why it has fewer
         return KAdvice(ks=[ks[0] if ks else 1], silhouette=[0], separation=[0], score=[1])
     advice.score = (np.array(advice.score) / max(advice.score)).tolist()
     return advice
@@ -104,5 +104,5 @@ def advise_k(
 
 def _score(k: int, silhouette: float, spread: float, told_of_columns: float) -> float:
     """Return the merit of one k: a weighted product of its three figures, less a cost for each cluster."""
-    figures = np.maximum([silhouette, spread, told_of_columns], LEAST)
+    figures = np.maximum([silhouette, spread, told_of_columns], MIN_FIGURE)
     return np.prod(figures ** [1, WEIGHT_OF_SPREAD, WEIGHT_OF_COLUMNS]) * np.exp(-COST_A_CLUSTER * k)

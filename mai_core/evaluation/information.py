@@ -54,9 +54,11 @@ class TableInformation:
         information = []
         for codes in self.codes.T:
             counts = np.bincount(codes)
-            chance = (k - 1) * (np.count_nonzero(counts) - 1) / (2 * len(codes))
+
+            # I(X; Y) = H(X) + H(Y) − H(X, Y), less Miller's estimate of its bias.
+            bias = (k - 1) * (np.count_nonzero(counts) - 1) / (2 * len(codes))
             of_both = entropy(np.bincount(codes * k + labels))
-            information.append(of_clusters + entropy(counts) - of_both - chance)
+            information.append(of_clusters + entropy(counts) - of_both - bias)
         return np.array(information)
 
     def leading_columns(self, labels: np.ndarray) -> list[str]:
@@ -78,18 +80,22 @@ class TableInformation:
         return self.continuous_separation(labels) + float(self.by_column(labels)[self.scores.shape[1] :].sum())
 
     def continuous_separation(self, labels: np.ndarray) -> float:
-        """Return the gain of one Gaussian a cluster over one for all. Slices of a blob score below zero."""
+        """Return the gain of one Gaussian a cluster over one for all. Slices of one Gaussian score below zero."""
         members = np.bincount(labels + 1)
         gain = -entropy(members)
         if not self.scores.shape[1]:
             return gain
         points = self.scores - self.scores.mean(axis=0)
         points = (points @ principal_axes(points, MAX_DIMENSIONS)[0]).astype(float)
+
+        # The covariance of all rows, and the pooled covariance within the clusters.
         sums = np.eye(len(members))[labels + 1].T @ points
         total = points.T @ points / len(points) + VARIANCE_FLOOR * np.eye(points.shape[1])
         within = total - sums.T @ (sums / np.maximum(members, 1)[:, None]) / len(points)
-        chance = (np.count_nonzero(members) - 1) * points.shape[1] / (2 * len(points))
-        return gain + float(np.linalg.slogdet(total)[1] - np.linalg.slogdet(within)[1]) / 2 - chance
+
+        # The gain is half the log of their determinants' ratio, less what each further mean adds by chance.
+        bias = (np.count_nonzero(members) - 1) * points.shape[1] / (2 * len(points))
+        return gain + float(np.linalg.slogdet(total)[1] - np.linalg.slogdet(within)[1]) / 2 - bias
 
     def only_column(self, labels: np.ndarray) -> str | None:
         """Return the column that gives these clusters by itself, if just one does."""

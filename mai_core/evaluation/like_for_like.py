@@ -1,4 +1,4 @@
-"""CH before and after rows are drawn to their centres, a step that raises it for any representation."""
+"""CH before and after shrinkage towards the centres, which raises it for any representation."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -32,7 +32,7 @@ def _drawn_to_centres(model: Representation, frame: pd.DataFrame) -> Iterator[tu
         return
     few = frame.iloc[sample_rows(len(frame), centres.ROWS)]
     vectors = np.vstack([vectors for _, vectors in vector_chunks(model, few)])
-    # The step's small constants suit vectors of a sigmoid's size, and CH does not depend on the scale.
+    # The shrinkage's small constants suit vectors of a sigmoid's size, and CH does not depend on the scale.
     mean = vectors.mean(axis=0)
     scale = np.sqrt(vectors.var(axis=0).sum()) or 1
     draw = centres.learn_centres([(vectors - mean) / scale], centres.PULL)

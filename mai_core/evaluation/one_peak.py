@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-MAX_STEPS = 60  # between percentiles
-ROWS_A_STEP = 5
+MAX_INTERVALS = 60  # between percentiles
+ROWS_AN_INTERVAL = 5
 PILE = 0.03  # the share of rows at a column's lowest or highest value from which that is a floor or a ceiling
 
 
@@ -27,10 +27,14 @@ class OnePeak:
         floor, ceiling = (_pile(values, end) for end in (values.min(), values.max()))
         if floor + ceiling >= 1:  # there is nothing between them
             floor, ceiling = 0, 0
-        steps = int(np.clip(len(values) * (1 - floor - ceiling) / ROWS_A_STEP, 2, MAX_STEPS))
-        shares = np.linspace(floor, 1 - ceiling, steps + 1)
+
+        # The quantiles between the floor and the ceiling.
+        intervals = int(np.clip(len(values) * (1 - floor - ceiling) / ROWS_AN_INTERVAL, 2, MAX_INTERVALS))
+        shares = np.linspace(floor, 1 - ceiling, intervals + 1)
         quantiles = np.quantile(values, shares)
         quantiles[[0, -1]] = values.min(), values.max()
+
+        # The density has one peak if the quantiles' spacings have one valley.
         smoothed = values.min() + np.append(0, np.cumsum(_valley(np.diff(quantiles))))
         return cls(shares, smoothed, is_whole=bool((values % 1 == 0).all()))
 
@@ -45,15 +49,15 @@ def _pile(values: np.ndarray, end: float) -> float:
     return share if share >= PILE else 0.0
 
 
-def _valley(gaps: np.ndarray) -> np.ndarray:
-    """The closest series that first falls and then rises. One peak means just such gaps between percentiles.
+def _valley(spacings: np.ndarray) -> np.ndarray:
+    """The closest series that first falls and then rises. One peak means just such spacings between percentiles.
 
     >>> _valley(np.array([3.0, 1, 5, 1, 1, 4])).tolist()
     [3.0, 3.0, 3.0, 1.0, 1.0, 4.0]
     """
     fits = [
-        np.append(isotonic_regression(gaps[:peak], increasing=False).x, isotonic_regression(gaps[peak:]).x)
-        for peak in range(1, len(gaps))
+        np.append(isotonic_regression(spacings[:peak], increasing=False).x, isotonic_regression(spacings[peak:]).x)
+        for peak in range(1, len(spacings))
     ]
-    fits += [isotonic_regression(gaps, increasing=rises).x for rises in (True, False)]
-    return min(fits, key=lambda fit: ((fit - gaps) ** 2).sum())
+    fits += [isotonic_regression(spacings, increasing=rises).x for rises in (True, False)]
+    return min(fits, key=lambda fit: ((fit - spacings) ** 2).sum())

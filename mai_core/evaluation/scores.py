@@ -35,6 +35,8 @@ def calinski_harabasz(blocks: Iterable[tuple[slice, np.ndarray]], groups: np.nda
     rows = members.sum()
     if not 1 < k < rows:
         return np.nan
+
+    # Add up each group's vectors, and all their squares.
     sums: np.ndarray | float = 0.0  # group × entry
     squares = 0.0
     origin = None  # any one vector, from which the others are measured so that the squares keep their digits
@@ -44,6 +46,8 @@ def calinski_harabasz(blocks: Iterable[tuple[slice, np.ndarray]], groups: np.nda
         offsets = vectors[has_group] - origin
         sums = sums + np.eye(len(members))[groups[part][has_group]].T @ offsets
         squares += float(np.vdot(offsets, offsets))
+
+    # The sums of squares between the groups and within them, each over its degrees of freedom.
     explained = ((np.asarray(sums) ** 2).sum(axis=1) / np.maximum(members, 1)).sum()
     between = explained - (np.sum(sums, axis=0) ** 2).sum() / rows
     within = squares - explained

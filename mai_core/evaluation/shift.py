@@ -11,14 +11,14 @@ MAX_CELLS = 64  # so are those past this many, which bounds the work
 FIRST_DEALS = 100  # these settle most columns, and each further round doubles them
 MAX_DEALS = 200_000
 DECIDING_DEALS = 10  # as uneven as the real one, at which the difference is put down to chance
-BEYOND_DOUBT = 1e-4  # times the chance allowed; the χ² approximation is rough, but does not err by this much
+BEYOND_DOUBT = 1e-4  # times alpha; the χ² approximation is rough, but does not err by this much
 TIE = 1e-7  # statistics this close differ only by rounding
 
 
-def shift(before: np.ndarray, after: np.ndarray, chance: float) -> float:
+def shift(before: np.ndarray, after: np.ndarray, alpha: float) -> float:
     """Return the population stability index of two lists of counts, or 0 if it is small or could be chance.
 
-    Two samples of one population get more than 0 with a probability of at most `chance`.
+    Two samples of one population get more than 0 with a probability of at most `alpha`.
 
     >>> even = np.array([500, 500])
     >>> round(shift(even, np.array([800, 200]), 0.01), 2), shift(even, np.array([16, 9]), 0.01)
@@ -28,7 +28,7 @@ def shift(before: np.ndarray, after: np.ndarray, chance: float) -> float:
     if table.shape[1] < 2:
         return 0.0
     index = _stability_index(table)
-    if index < SHIFTED or _could_be_chance(table, chance):
+    if index < SHIFTED or _could_be_chance(table, alpha):
         return 0.0
     return index
 
@@ -48,7 +48,7 @@ def _stability_index(table: np.ndarray) -> float:
     return float((after - before) @ np.log(after / before))
 
 
-def _could_be_chance(table: np.ndarray, chance: float) -> bool:
+def _could_be_chance(table: np.ndarray, alpha: float) -> bool:
     """Deal all the rows into two lists again and again, and tell whether they often differ as the real ones do.
 
     This is a permutation test that stops early. Unlike the χ² approximation, it holds for a few rows in many cells.
@@ -56,11 +56,11 @@ def _could_be_chance(table: np.ndarray, chance: float) -> bool:
     totals = table.sum(axis=0)
     batch = table[1]
     observed = _g_statistic(batch[None], totals)[0]
-    if chdtrc(len(totals) - 1, observed) < chance * BEYOND_DOUBT:
+    if chdtrc(len(totals) - 1, observed) < alpha * BEYOND_DOUBT:
         return False
 
-    deals = min(math.ceil(DECIDING_DEALS / chance), MAX_DEALS)
-    deciding = max(int(chance * (deals + 1)), 1)
+    deals = min(math.ceil(DECIDING_DEALS / alpha), MAX_DEALS)
+    deciding = max(int(alpha * (deals + 1)), 1)
     generator = np.random.default_rng(table.ravel())  # the same counts always get the same answer
     dealt = 0
     as_uneven = 0

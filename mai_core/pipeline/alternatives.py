@@ -26,7 +26,7 @@ OVERALL_WEIGHT = 0.25  # of links in the whole table, which the present clusters
 NEAR_STRONGEST = 0.3  # of a column's strongest link, which another must reach to join its block
 SAME_BLOCK = 0.5  # columns in both over columns in either
 DIFFERENT = 0.4  # the highest ARI with the present clusters, or with another offer
-STEADY = 0.7  # the least stability of an offer
+STEADY = 0.7  # the minimum stability of an offer
 
 
 @dataclass(eq=False)
@@ -53,17 +53,19 @@ def other_groupings(
     offered: list[Alternative] = []
     blocks = _blocks(information, present)
     for at, block in enumerate(blocks):
-        step = part(progress, at / len(blocks), (at + 1) / len(blocks), "Looking for other groupings")
+        of_block = part(progress, at / len(blocks), (at + 1) / len(blocks), "Looking for other groupings")
         weights = {name: LEADING if name in block else FOLLOWING for name in information.names}
         weighted = with_weights(dataset, weights)
         try:
-            candidate = segment(weighted, pipeline.for_advice, part(step, 0, 0.4))
+            candidate = segment(weighted, pipeline.for_advice, part(of_block, 0, 0.4))
         except InputError:  # too few distinct rows
             continue
         labels = candidate.labels[dataset.map_rows]
         if max(agreement(labels, other) for other in [present, *(offer.labels for offer in offered)]) > DIFFERENT:
             continue
-        tested = standing(candidate.fitted_pipeline, weighted.features, candidate.partition.labels, part(step, 0.4, 1))
+        tested = standing(
+            candidate.fitted_pipeline, weighted.features, candidate.partition.labels, part(of_block, 0.4, 1)
+        )
         chance_gain = 2 / len(labels) ** 0.5
         if tested.stability >= STEADY and tested.gain > max(BEYOND_SHUFFLED, chance_gain):
             offer = Alternative(

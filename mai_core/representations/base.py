@@ -93,7 +93,7 @@ class Representation(TransformerMixin, TableEstimator):
         """Say what the fit left out to stay within a limit, if anything."""
         return ""
 
-    def _loose(self) -> Self:
+    def _before_shrinkage(self) -> Self:
         return self
 
     def _inner_width(self) -> int:
@@ -135,15 +135,15 @@ def warn_of_fit(model: Representation) -> None:
 
 
 def loose(model: Representation) -> Representation:
-    """Return the model without any step that draws rows into clumps."""
-    return model._loose()
+    """Return the model without the shrinkage that draws rows towards the centres of their groups."""
+    return model._before_shrinkage()
 
 
-def training_rows(model: Representation, X: Any, most: int = FIT_ROWS) -> Rows:
+def training_rows(model: Representation, X: Any, max_rows: int = FIT_ROWS) -> Rows:
     """Fit the model's schema, and give the rows that it is to learn from."""
     frame = model._fit_schema(X)
-    most = min(most, FIT_CELLS // model.schema_.width)
-    rows = model.schema_.encode(frame.iloc[sample_rows(len(frame), most)])
+    max_rows = min(max_rows, FIT_CELLS // model.schema_.width)
+    rows = model.schema_.encode(frame.iloc[sample_rows(len(frame), max_rows)])
     model.n_training_rows_ = len(rows)
     return rows
 

@@ -23,6 +23,7 @@ MAX_COMPONENTS = 200
 POWERS = (1, 2, 3)
 ROWS = 5_000
 KEPT_VARIANCE = 0.95
+SIGNIFICANCE = 0.05  # two-sided, of a correlation
 
 
 class CoupledMC(Representation):
@@ -80,17 +81,24 @@ class CoupledMC(Representation):
                 f"CoupledMC would correlate {sum(sizes):,} bins and categories; its limit is {MAX_VALUES:,}. "
                 "Ignore some columns."
             )
-        marks = one_hot(codes, sizes)
-        self.mean_ = marks.mean(axis=0)
-        marks -= self.mean_
-        # Every later step is linear in a row's one-hot vector, so they fold into one matrix.
-        similar = block_diag(*value_similarities(codes, sizes))
-        powers = np.hstack([similar**power for power in POWERS])
-        damping = np.repeat([1 / factorial(power) for power in POWERS], len(similar)).astype(np.float32)
-        covariance = powers.T @ (marks.T @ marks / len(marks)) @ powers
+
+        # All that follows is linear in a row's centred indicators, so it folds into one matrix of loadings.
+        indicators = one_hot(codes, sizes)
+        self.mean_ = indicators.mean(axis=0)
+        indicators -= self.mean_
+
+        # Each value becomes its similarities to the values of its column, and their powers.
+        similarities = block_diag(*value_similarities(codes, sizes))
+        powers = np.hstack([similarities**power for power in POWERS])
+
+        # Couple the powers by their significant correlations. As in a Taylor series, the power p counts 1/p!.
+        damping = np.repeat([1 / factorial(power) for power in POWERS], len(similarities)).astype(np.float32)
+        covariance = powers.T @ (indicators.T @ indicators / len(indicators)) @ powers
         scales = np.repeat(np.sqrt(self.schema_.column_weights), sizes)
-        coupled = (scales[:, None] * powers * damping) @ _significant_correlations(covariance, len(marks))
-        axes, variances = principal_axes(marks @ coupled, MAX_COMPONENTS)
+        coupled = (scales[:, None] * powers * damping) @ _significant_correlations(covariance, len(indicators))
+
+        # PCA of the coupled rows.
+        axes, variances = principal_axes(indicators @ coupled, MAX_COMPONENTS)
         kept = int(np.searchsorted(np.cumsum(variances), KEPT_VARIANCE * variances.sum())) + 1
         self.loadings_ = coupled @ axes[:, :kept]
 
@@ -107,30 +115,36 @@ class CoupledMC(Representation):
 
 
 def _significant_correlations(covariance: np.ndarray, rows: int) -> np.ndarray:
-    """Turn the covariance into Pearson's r in place, with zeros where its p-value is 0.05 or more."""
+    """Turn the covariance into Pearson's r in place, with zeros where it is not significant."""
     spread = np.sqrt(np.maximum(covariance.diagonal(), 0))
     spread[spread < 1e-6] = np.inf
     covariance /= spread
     covariance /= spread[:, None]
-    freedom = max(rows - 2, 1)
-    critical = stats.t.ppf(0.975, freedom)
-    covariance[np.abs(covariance) <= critical / np.sqrt(freedom + critical**2)] = 0
+
+    # Student's t test of r = 0, as a threshold on r itself.
+    degrees_of_freedom = max(rows - 2, 1)
+    critical_t = stats.t.ppf(1 - SIGNIFICANCE / 2, degrees_of_freedom)
+    critical_r = critical_t / np.sqrt(degrees_of_freedom + critical_t**2)
+    covariance[np.abs(covariance) <= critical_r] = 0
     return covariance
 
 
 def _kmeans_edges(column: np.ndarray) -> np.ndarray:
     """Return cuts from 1-D k-means, with as many bins as give the first local maximum of Calinski–Harabasz."""
     values = np.sort(column).astype(float)
-    sums = np.concatenate([[0], np.cumsum(values - values.mean())])
+    running_sums = np.concatenate([[0], np.cumsum(values - values.mean())])
     distinct = np.unique(values)
     best_edges = np.empty(0)
     best_score = -1.0
     for bins in range(2, min(MAX_BINS, len(distinct)) + 1):
+        # Lloyd's algorithm. A bin is a run of the sorted values, so the running sums give its mean.
         centres = np.quantile(distinct, (np.arange(bins) + 0.5) / bins)
         for _ in range(BINNING_ROUNDS):
             edges = (centres[1:] + centres[:-1]) / 2
             bounds = np.unique([0, *np.searchsorted(values, edges, side="right"), len(values)])
-            centres = values.mean() + np.diff(sums[bounds]) / np.diff(bounds)
+            centres = values.mean() + np.diff(running_sums[bounds]) / np.diff(bounds)
+
+        # Calinski–Harabasz: the variance between the bins over that within them.
         between = float(np.diff(bounds) @ (centres - values.mean()) ** 2)
         within = max(values.var() * len(values) - between, 1e-12)
         score = between / max(len(centres) - 1, 1) / within * (len(values) - len(centres))

@@ -127,8 +127,12 @@ class ProductCoupling:
     def batches(self, values: np.ndarray, codes: np.ndarray) -> ProductBatches:
         own = None if self.gate == "density" else one_hot(self.categories(values, codes), self.sizes, bool)
         values = self.narrowed(values)
+
+        # Each value's nearest grid point, at which the density is looked up.
         points = np.clip(np.rint((values - self.grid_start) / self.grid_step), 0, self.grid_points - 1)
         cells = points.astype(np.int64) + self.grid_points * np.arange(values.shape[1])
+
+        # A closed gate passes λ. Under the authors' gate, the other categories share λ.
         closed = np.full(sum(self.sizes), self.lam, dtype=np.float32)
         if self.gate == "own":
             closed /= np.maximum(np.repeat(self.sizes, self.sizes) - 1, 1)
@@ -136,21 +140,25 @@ class ProductCoupling:
         return ProductBatches(values, own, cells, self.dense, closed, gain)
 
 
-def _most_related(schema: Schema, values: np.ndarray, marks: np.ndarray) -> list[int]:
-    """Return the columns of `values` to couple when not all can be. `marks` are the one-hot categories.
+def _most_related(schema: Schema, values: np.ndarray, indicators: np.ndarray) -> list[int]:
+    """Return the columns of `values` to couple when not all can be. `indicators` are the one-hot categories.
 
     Those are the numbers whose variance the categories explain best, under the user's weights, and any constant after
     the numbers.
     """
     n_numbers = len(schema.continuous)
     constants = list(range(n_numbers, values.shape[1]))
+
+    # The correlation ratio η² of each number, summed over the categorical columns.
     offsets = values[:, :n_numbers] - values[:, :n_numbers].mean(axis=0)
-    sums = marks.T @ offsets  # category × number
-    explained = (sums**2 / np.maximum(marks.sum(axis=0), 1)[:, None]).sum(axis=0)
+    sums = indicators.T @ offsets  # category × number
+    explained = (sums**2 / np.maximum(indicators.sum(axis=0), 1)[:, None]).sum(axis=0)
     total = (offsets**2).sum(axis=0)
     relation = np.divide(explained, total, out=np.zeros_like(explained), where=total > 0)
+
+    # Keep the best that fit in the narrowed width.
     best_first = np.argsort(-relation * schema.column_weights[:n_numbers], kind="stable")
-    room = NARROWED_WIDTH // marks.shape[1] - len(constants)
+    room = NARROWED_WIDTH // indicators.shape[1] - len(constants)
     return [*sorted(best_first[:room].tolist()), *constants]
 
 

@@ -18,17 +18,22 @@ def joint_density(values: np.ndarray, codes: np.ndarray, sizes: list[int], lam: 
     """The grid for one continuous column, and p(a, v) at each grid point a for every category v."""
     width = bandwidth(values)
     grid = np.linspace(float(values.min()) - MARGIN * width, float(values.max()) + MARGIN * width, GRID_POINTS)
-    step = grid[1] - grid[0]
-    place = (values - grid[0]) / step
+    spacing = grid[1] - grid[0]
+
+    # Linear binning: each row shares its weight between the two grid points around it. The last slot counts every row.
+    place = (values - grid[0]) / spacing
     below = place.astype(int)
-    # Each row shares its weight between the two grid points around it; the last slot counts every row.
     slots = np.column_stack([codes + starts(sizes), np.full(len(values), sum(sizes))])
     shape = (sum(sizes) + 1, GRID_POINTS)
     counts = np.zeros(shape)
     for point, share in ((below, below + 1 - place), (below + 1, place - below)):
         cells = (slots * GRID_POINTS + point[:, None]).ravel()
         counts += np.bincount(cells, np.repeat(share, slots.shape[1]), counts.size).reshape(shape)
-    smooth = gaussian_filter1d(counts, width / step, axis=1, mode="constant") / (len(values) * step)
+
+    # The Gaussian kernel, along the continuous value.
+    smooth = gaussian_filter1d(counts, width / spacing, axis=1, mode="constant") / (len(values) * spacing)
+
+    # The categorical kernel: 1 for rows of the category, and λ for the others.
     own = smooth[:-1]
     everyone = smooth[-1]
     return grid, (own + lam * (everyone - own)).T

@@ -41,7 +41,7 @@ class Embedding:
         return embedding
 
     def loose_points(self, frame: pd.DataFrame) -> np.ndarray:
-        """Return the rows' points from before any step that draws rows into clumps. Maps are drawn from these."""
+        """Return the rows' embedding before shrinkage towards their groups' centres. Maps are drawn from it."""
         return replace(self, model=loose(self.model)).project(frame)
 
     def narrow(self, vectors: np.ndarray) -> np.ndarray:

@@ -68,10 +68,14 @@ class FAMD(Representation):
         plain = self._unweighted(rows)
         continuous = len(self.schema_.continuous)
         self.mean_ = plain.mean(axis=0, dtype=float).astype(np.float32)
+
+        # Divide each number by its standard deviation, and each indicator by the root of its frequency.
         scale = np.concatenate([plain[:, :continuous].std(axis=0), np.sqrt(self.mean_[continuous:])])
         for block in self.schema_.whole_blocks:
             scale[block] = np.sqrt(np.mean(scale[block] ** 2))
         weights = self.schema_.entry_scales / np.where(scale > 1e-6, scale, np.inf)
+
+        # PCA. Kaiser's rule keeps the components that explain more than one column's worth.
         axes, variances = principal_axes((plain - self.mean_) * weights, self.n_components or MAX_COMPONENTS)
         kept = self.n_components or max(2, int((variances > self.schema_.column_weights.mean()).sum()))
         self.loadings_ = weights[:, None] * axes[:, :kept]

@@ -14,7 +14,7 @@ MAX_WAVES_A_ROW = 1_200
 
 
 class GowerCoordinates(Representation):
-    """Encode rows so that their squared distance is close to Gower's. A gap takes its column's mean entries.
+    """Encode rows so that their squared distance is close to Gower's. A missing value takes its column's mean entries.
 
     A number becomes cosine waves, since between 0 and 1, |x − y| is the sum over j of 2 (cos πjx − cos πjy)² / (πj)².
     """
@@ -32,9 +32,11 @@ class GowerCoordinates(Representation):
         return np.where(np.isnan(entries), self.mean_, entries)
 
     def _entries(self, rows: Rows) -> np.ndarray:
-        """Return the rows' vectors, with NaN for a gap."""
+        """Return the rows' vectors, with NaN for a missing value."""
         schema = self.schema_
         numbers = len(schema.continuous)
+
+        # A number, on the range from 0 to 1, becomes its first cosine waves.
         waves = int(np.clip(MAX_WAVES_A_ROW // max(numbers, 1), MIN_WAVES, WAVES))
         frequencies = np.pi * np.arange(1, waves + 1, dtype=np.float32)
         places = np.clip((schema.scaled(rows.values) + 1) / 2, 0, 1)
@@ -44,6 +46,8 @@ class GowerCoordinates(Representation):
         # Two different categories differ in two entries.
         of_categories = one_hot(rows.codes, schema.sizes) / 2**0.5
         of_categories[np.repeat(rows.gaps, schema.sizes, axis=1)] = np.nan
+
+        # Gower's distance is a weighted mean over the columns.
         scales = np.sqrt(schema.column_weights / schema.column_weights.sum())
         entries = np.hstack([of_numbers.reshape(len(rows), numbers * waves), of_categories])
         return entries * np.repeat(scales, [waves] * numbers + schema.sizes)

@@ -1,13 +1,15 @@
 """The optimiser of the networks that torch differentiates: the autoencoder, and MAI's published recipes."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from torch.optim.adam import adam
 
-ADAM: dict[str, Any] = {"fused": True, "amsgrad": False, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "maximize": False}
+# Kingma and Ba's constants.
+BETA_1 = 0.9
+BETA_2 = 0.999
+EPSILON = 1e-8
 
 
 def seeded_generator(rng: np.random.Generator, device: str) -> torch.Generator:
@@ -20,23 +22,30 @@ class Adam:
     def __init__(self, start: Sequence[np.ndarray], device: str, decay: float = 0) -> None:
         self.weights = [torch.tensor(array, dtype=torch.float32, device=device, requires_grad=True) for array in start]
         self.decay = decay
-        self._means = [torch.zeros_like(weight) for weight in self.weights]
-        self._squares = [torch.zeros_like(weight) for weight in self.weights]
+        # The first and second moments: running means of the gradient and of its square.
+        self._m = [torch.zeros_like(weight) for weight in self.weights]
+        self._v = [torch.zeros_like(weight) for weight in self.weights]
         self._steps = [torch.zeros((), device=device) for _ in self.weights]
 
     def step(self, loss: torch.Tensor, rate: float) -> None:
+        """Move the weights down the gradient of `loss`."""
         gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self.weights)]
         with torch.no_grad():
             adam(
-                self.weights,
-                gradients,
-                self._means,
-                self._squares,
-                [],
-                self._steps,
+                params=self.weights,
+                grads=gradients,
+                exp_avgs=self._m,
+                exp_avg_sqs=self._v,
+                max_exp_avg_sqs=[],
+                state_steps=self._steps,
                 lr=rate,
+                beta1=BETA_1,
+                beta2=BETA_2,
+                eps=EPSILON,
                 weight_decay=self.decay,
-                **ADAM,
+                fused=True,
+                amsgrad=False,
+                maximize=False,
             )
 
     def arrays(self) -> list[np.ndarray]:
@@ -49,11 +58,11 @@ class Adam:
 
     def moments(self) -> list[np.ndarray]:
         """Return a copy on the host of each weight's mean gradient, and then of each one's mean squared gradient."""
-        return _copied_to_host([*self._means, *self._squares])
+        return _copied_to_host([*self._m, *self._v])
 
     def restore(self, moments: Sequence[np.ndarray], steps_taken: int) -> None:
         """Go on from where the optimiser that gave these `moments` was."""
-        for own, saved in zip([*self._means, *self._squares], moments, strict=True):
+        for own, saved in zip([*self._m, *self._v], moments, strict=True):
             own.copy_(torch.from_numpy(saved))
         for counter in self._steps:
             counter.fill_(steps_taken)

@@ -9,7 +9,7 @@ from mai_core.representations.base import Representation, plain_vectors
 class PlainEncoding(Representation):
     """Encode rows as their numbers scaled to [−1, 1], and then their one-hot categories.
 
-    A gap takes its column's mean or its commonest category.
+    A missing value takes its column's mean or its commonest category.
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""What a few examples teach: which columns count, and each row's chance of being in each named group.
+"""What a few examples teach: which columns count, and each row's probability of being in each named group.
 
 `entries` are z-scores and then one-hot categories, and `points` are the same rows in a label-free representation.
 """
@@ -22,7 +22,7 @@ ROWS = 2_000  # other rows that it learns from, and as many examples
 SHRINKAGE = 4  # examples' worth of belief that a column varies as much within the groups as in the table
 STEEPNESS = 2  # the power of a column's F ratio in its share
 POINTS_WEIGHT = 0.85  # the spread of the points in the view, where the columns' is 1
-CHANCES_WEIGHT = 0.7  # of the groups' chances in the taught metric
+PROBABILITIES_WEIGHT = 0.7  # of the groups' probabilities in the taught metric
 NEIGHBOURS = 10
 NEIGHBOURS_SAY = 0.6  # their share of a row's corrected vote
 NEIGHBOUR_ROUNDS = 3
@@ -53,13 +53,13 @@ class Teacher:
         """Return the entries beside the points, centred and weighted."""
         return ((np.hstack([entries, points]) - self.centre) * self.scales).astype(np.float32)
 
-    def chances(self, view: np.ndarray) -> np.ndarray:
-        """Return each row's chance of each named group: row × group."""
+    def probabilities(self, view: np.ndarray) -> np.ndarray:
+        """Return each row's probability of each named group: row × group."""
         return softmax(view @ self.slopes.T + self.offsets, axis=1)
 
     def drawn_apart(self, view: np.ndarray) -> np.ndarray:
         """Return the taught metric, where rows are near if alike in the columns that count and in their group."""
-        return np.hstack([view, CHANCES_WEIGHT * self.chances(view)], dtype=np.float32)
+        return np.hstack([view, PROBABILITIES_WEIGHT * self.probabilities(view)], dtype=np.float32)
 
 
 TEACHER = Record("teacher", Teacher, dict.fromkeys(("centre", "scales", "slopes", "offsets", "shares"), ARRAY))
@@ -76,6 +76,7 @@ def learn(schema: Schema, entries: np.ndarray, points: np.ndarray, groups: np.nd
 
     Every row's group is guessed, and a logistic model of those guesses becomes the rule for any row.
     """
+    # Weigh each column by how well it tells the examples' groups apart, and set the points beside the columns.
     columns = np.repeat(np.arange(len(schema.column_weights)), [1] * len(schema.continuous) + schema.sizes)
     spreads = np.bincount(columns, entries.var(axis=0)) + 1e-9
     shares = schema.column_weights * _f_ratios(entries[: len(groups)], groups, columns, spreads) ** STEEPNESS
@@ -85,6 +86,7 @@ def learn(schema: Schema, entries: np.ndarray, points: np.ndarray, groups: np.nd
     scales = np.append(np.sqrt(shares / spreads)[columns], of_points)
     teacher = Teacher(centre, scales, slopes=np.empty(0), offsets=np.empty(0), shares=shares)
 
+    # Guess every row's group: by k-means if the examples agree with it, and else by a vote.
     view = teacher.view(entries, points)
     agreed = _automatic_groups(points, groups)
     misplaced = int((agreed[: len(groups)].argmax(axis=1) != groups).sum())
@@ -158,6 +160,8 @@ def _nearest_groups(points: np.ndarray, groups: np.ndarray) -> np.ndarray:
         shares[: len(groups)] += named
         distances = euclidean_distances(points, shares.T @ points / shares.sum(axis=0)[:, None], squared=True)
         shares = softmax(-SHARPNESS * distances / (distances.min(axis=1).mean() + 1e-9), axis=1)
+
+    # Cohen's kappa of the examples' groups, cubed, is the weight of this vote.
     at_home = np.mean(shares[: len(groups)].argmax(axis=1) == groups)
     by_chance = 1 / named.shape[1]
     return shares * max((at_home - by_chance) / (1 - by_chance), 0) ** 3
@@ -169,6 +173,7 @@ def _f_ratios(examples: np.ndarray, groups: np.ndarray, columns: np.ndarray, spr
     means = np.eye(len(sizes))[groups].T @ examples / sizes[:, None]
     between = np.bincount(columns, sizes @ (means - examples.mean(axis=0)) ** 2) / (len(sizes) - 1)
     within = np.bincount(columns, ((examples - means[groups]) ** 2).sum(axis=0))
+    # The variance within is shrunk towards the whole table's, since the examples are few.
     return between * (len(groups) - len(sizes) + SHRINKAGE) / (within + SHRINKAGE * spreads)
 
 
@@ -177,6 +182,6 @@ def _logistic(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit a logistic model, and return each group's slopes and offset."""
     model = LogisticRegression(C=freedom, max_iter=2_000).fit(view, groups, weights)
-    if len(model.classes_) == 2:  # scikit-learn then gives only the second group's line
+    if len(model.classes_) == 2:  # scikit-learn then gives only the second group's coefficients
         return np.vstack([0 * model.coef_, model.coef_]), np.append(0, model.intercept_)
     return model.coef_, model.intercept_

@@ -36,8 +36,8 @@ def fake_gpu(monkeypatch):
     def install(fault, at):
         make = fitting._trainer
 
-        def make_on_host(course, start, device, rng):
-            trainer = make(course, start, CPU, rng)
+        def make_on_host(config, start, device, rng):
+            trainer = make(config, start, CPU, rng)
             if device.kind == "cpu":
                 return trainer
             step = trainer.step

@@ -13,7 +13,7 @@ from mai_core.base.checks import check_choice, check_number, check_whole, make_g
 from mai_core.base.records import NUMBER, TEXT, WHOLE, Field, Fields, Keyed, Many, Maybe
 from mai_core.base.sampling import chunks
 from mai_core.clustering.base import numbers_by_size
-from mai_core.clustering.category.descent import TALLY, Descent, Learn, MarkedRows, Tally, descend
+from mai_core.clustering.category.descent import TALLY, Descent, IndicatorRows, Learn, Tally, descend
 from mai_core.clustering.category.measures import FIXED, LEARNED, FixedMeasure, WeightedMeasure
 from mai_core.clustering.kmeans import check_k, kmeans
 from mai_core.data.columns.roles import find_column
@@ -31,7 +31,7 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
     """Cluster rows without centres, while learning the distances between categories (after Chen and Yin, 2018).
 
     It lowers the objective J: each cluster's summed pairwise dissimilarity over its size. Continuous columns add
-    their squared standardised differences, and a gap in a categorical column is a category of its own.
+    their squared standardised differences, and a missing value in a categorical column is a category of its own.
 
     Parameters
     ----------
@@ -217,24 +217,24 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
     def _sizes(self) -> list[int]:
         return self.schema_.sizes or [1]  # one constant category stands in when there is none
 
-    def _cells(self, rows: Rows) -> MarkedRows:
+    def _cells(self, rows: Rows) -> IndicatorRows:
         codes = rows.codes if self.schema_.sizes else np.zeros((len(rows), 1), dtype=int)
         scales = self.schema_.entry_scales[: rows.values.shape[1]]
         numbers = self.symmetriser_(rows.values) * self.numeric_weight_**0.5 * scales
-        return MarkedRows.of(codes, self._sizes, numbers)
+        return IndicatorRows.of(codes, self._sizes, numbers)
 
-    def _learner(self, cells: MarkedRows) -> Learn:
+    def _learner(self, cells: IndicatorRows) -> Learn:
         """Return what gives the measure for a partition's counts, under the columns' weights."""
         weights = self.schema_.column_weights[len(self.schema_.continuous) :] if self.schema_.sizes else np.ones(1)
         if self.measure in LEARNED:
             learn = partial(LEARNED[self.measure], sizes=self._sizes, beta=self.beta)
             scales = np.repeat(weights, self._sizes)
             return lambda counts, members: learn(counts, members).scaled(scales)
-        shares = np.split(cells.marks.mean(axis=0), starts(self._sizes)[1:])
+        shares = np.split(cells.indicators.mean(axis=0), starts(self._sizes)[1:])
         fixed = FixedMeasure([weight * FIXED[self.measure](part) for weight, part in zip(weights, shares, strict=True)])
         return lambda counts, members: fixed
 
-    def _best_descent(self, cells: MarkedRows, learn: Learn) -> Descent:
+    def _best_descent(self, cells: IndicatorRows, learn: Learn) -> Descent:
         """Descend from `n_init` random partitions, and return the one descent that `combine` asks for."""
         k = self.n_clusters
         rng = make_generator(self.random_state)

@@ -36,10 +36,13 @@ class Centres:
 
     def __call__(self, hidden: list[np.ndarray]) -> list[np.ndarray]:
         """Return the hidden layers with each row drawn towards the soft average of its centres."""
+        # Logits of each centre: −‖x − c‖²/2, less the term in x alone. Both instructors' are added.
         closeness = [
             sharpness[:, None] * (centres @ layer.T - (centres**2).sum(axis=1, keepdims=True) / 2)
             for layer, centres, sharpness in zip(hidden, self.centres, self.sharpness, strict=True)
         ]
+
+        # Shrink each row towards its expected centre, averaged over the groupings.
         groupings = np.split(np.sum(closeness, axis=0), np.cumsum(self.sizes)[:-1])
         drawn = np.concatenate([softmax(logits) for logits in groupings]).T * (self.pull / len(self.sizes))
         return [(1 - self.pull) * layer + drawn @ centres for layer, centres in zip(hidden, self.centres, strict=True)]
@@ -66,6 +69,8 @@ def learn_centres(hidden: list[np.ndarray], pull: float) -> Centres:
         ]
         centres.append(means)
         sharpness.append(np.full((len(hidden), size), 2 / (SOFTNESS * (sum(spreads) + 1e-4)), dtype=np.float32))
+
+    # Shrink less where even the finest grouping explains little of the variance.
     total = sum(layer.var(axis=0).sum() for layer in hidden)
     pull *= float(np.interp(1 - sum(spreads) / (total + 1e-9), TELLING, (0, 1)))
     return Centres(list(SIZES), np.concatenate(centres, axis=1), np.concatenate(sharpness, axis=1), pull)
@@ -82,6 +87,8 @@ def _agreed_groups(views: list[np.ndarray], size: int, rng: np.random.Generator)
     for turn in range(ROUNDS):
         members = _taught(views[turn % len(views)], members)
     counts = members.sum(axis=2, keepdims=True) + 1e-3
+
+    # Keep the start with the largest sum of squares between its groups.
     explained = sum(((members @ view) ** 2 / counts).sum(axis=(1, 2)) for view in views)
     return members[np.argmax(explained)]
 

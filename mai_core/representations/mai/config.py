@@ -27,7 +27,7 @@ class TrainingConfig:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """All that a trainer holds beside its weights and its course, copied to the host.
+    """All that a trainer holds beside its weights and its config, copied to the host.
 
     It is about twice the size of the weights, whatever the number of rows.
     """
@@ -50,7 +50,7 @@ class Trainer(Protocol):
         """Return what another trainer needs to take exactly the steps that this one would."""
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        """Take over from a trainer with the same course, weights and kind of device. `checkpoint` is only read."""
+        """Take over from a trainer with the same config, weights and kind of device. `checkpoint` is only read."""
 
     def weights(self) -> list[np.ndarray]:
         """Return a copy on the host: the plain weights, the coupled weights, both biases and both metrics."""

@@ -61,7 +61,7 @@ class MAI(Network):
     recipe : {"default", "authors", "paper"}, default="default"
         How to train. "paper" is the method as printed, which scores below plain encoding. "authors" follows their
         released code, whose gates and gradient differ from the paper's. "default" adds a fixed, label-free guide to
-        the teaching, fills gaps from the rest of the row, and draws rows towards the centres of their groups.
+        the teaching, fills missing values from the rest of the row, and draws rows towards the centres of their groups.
     output : {"features", "metric"}, default="features"
         What `transform` gives. "features" is MAI-F, both hidden layers: 2 × `embedding_size` numbers a row.
         "metric" is MAI-D, those layers under the learned metrics: 2 × `metric_size` numbers.

@@ -1,4 +1,4 @@
-"""Rows made fit to compare: extreme values reined in, and gaps filled from what the rest of the row says."""
+"""Rows made fit to compare: extreme values reined in, and missing values filled from what the rest of the row says."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ CELLS = 400_000
 
 @dataclass
 class Filler:
-    """Reins in extreme values, and fills gaps with what latent class mixtures expect."""
+    """Reins in extreme values, and fills missing values with what latent class mixtures expect."""
 
     low: np.ndarray  # each continuous column's usual range
     high: np.ndarray
@@ -30,20 +30,20 @@ class Filler:
     def __call__(self, rows: Rows, sizes: list[int]) -> Rows:
         values = np.clip(rows.values, self.low, self.high)
         codes = rows.codes.copy()
-        holed = np.flatnonzero(np.isnan(values).any(axis=1) | rows.gaps.any(axis=1))
-        if not len(holed):
+        incomplete = np.flatnonzero(np.isnan(values).any(axis=1) | rows.gaps.any(axis=1))
+        if not len(incomplete):
             return Rows(values, codes, rows.gaps)
-        cells = self.cells(rows[holed], sizes)
+        cells = self.cells(rows[incomplete], sizes)
         expected = np.mean([mixture.expected(cells) for mixture in self.mixtures], axis=0)
-        scores, chances = np.split(expected, [values.shape[1]], axis=1)
-        values[holed] = np.where(np.isnan(values[holed]), self.symmetriser.invert(scores), values[holed])
+        scores, probabilities = np.split(expected, [values.shape[1]], axis=1)
+        values[incomplete] = np.where(np.isnan(values[incomplete]), self.symmetriser.invert(scores), values[incomplete])
         for column, (start, size) in enumerate(zip(starts(sizes), sizes, strict=True)):
-            empty = rows.gaps[holed, column]
-            codes[holed[empty], column] = chances[empty, start : start + size].argmax(axis=1)
+            is_missing = rows.gaps[incomplete, column]
+            codes[incomplete[is_missing], column] = probabilities[is_missing, start : start + size].argmax(axis=1)
         return Rows(values, codes, rows.gaps)
 
     def cells(self, rows: Rows, sizes: list[int]) -> np.ndarray:
-        """Return the rows as the mixtures read them, with their gaps still open."""
+        """Return the rows as the mixtures read them, with their missing values still open."""
         scores = self.symmetriser(np.clip(rows.values, self.low, self.high))
         return as_cells(np.where(np.isnan(rows.values), np.nan, scores), np.where(rows.gaps, -1, rows.codes), sizes)
 
@@ -54,7 +54,7 @@ FILLER = Record("filler", Filler, {"low": ARRAY, "high": ARRAY, "symmetriser": S
 def fit_filler(schema: Schema, rows: Rows) -> Filler:
     """Fit latent class mixtures of growing size to the rows. No run's seed affects them.
 
-    The filler keeps the best by BIC and the larger ones that were tried, and all of them vote on a gap.
+    The filler keeps the best by BIC and the larger ones that were tried, and all of them vote on a missing value.
     """
     low, high = usual_range(rows.values)
     sizes = schema.sizes

@@ -32,14 +32,14 @@ class GuardedTrainer:
     def __init__(
         self,
         make: MakeTrainer,
-        course: TrainingConfig,
+        config: TrainingConfig,
         start: list[np.ndarray],
         device: Device,
         rng: np.random.Generator,
     ) -> None:
         self.device = device
-        self._make = partial(make, course)
-        self._course = course
+        self._make = partial(make, config)
+        self._config = config
         self._rng = rng  # each trainer gets a copy, so that the CPU draws what it would have drawn alone
         self._safe_weights = start
         self._safe_checkpoint: Checkpoint | None = None
@@ -85,7 +85,7 @@ class GuardedTrainer:
     def _first_step(self, device: Device) -> FirstStep:
         """Take one step with a trainer that is then thrown away."""
         trainer = self._new_trainer(device)
-        trainer.step(0, trial_rows(len(self._course.batches.plain)))
+        trainer.step(0, trial_rows(len(self._config.batches.plain)))
         return FirstStep(self._safe_weights, trainer.weights(), trainer.checkpoint().moments)
 
     def _guarded(self, work: Callable[[Trainer], Outcome]) -> Outcome:
@@ -101,7 +101,7 @@ class GuardedTrainer:
         self.device = cpu_after(self.device, error)
         self._trainer = self._new_trainer(CPU)
         # A published recipe's checkpoint holds the device's own generator, so there the optimiser starts afresh.
-        if self._safe_checkpoint and self._course.recipe.guided:
+        if self._safe_checkpoint and self._config.recipe.guided:
             self._trainer.restore(self._safe_checkpoint)
         for number in self._steps_since:
             self._trainer.step(number)

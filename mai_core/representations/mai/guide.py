@@ -1,7 +1,8 @@
 """The default recipe's third teacher: a fixed, label-free space whose distances anchor the triplet orders.
 
-`entries` are a row's z-scores and then its one-hot categories. The guide weighs them, and sets beside them the company
-that its rare values keep and its posteriors in many Gaussian mixtures. docs/method.md says what each part is for.
+`entries` are a row's z-scores and then its one-hot categories. The guide weighs them, and sets beside them the
+co-occurrence embedding of the row's rare values and its posteriors in many Gaussian mixtures. docs/method.md says what
+each part is for.
 """
 
 from dataclasses import dataclass
@@ -113,9 +114,9 @@ def guide_vectors(
 
     rare_shares = entry_shares * rare_values.rarity(schema, entries)
     if schema.places_rare and rare_shares.sum() > NEGLIGIBLE_SHARE:
-        company = memo.get("company", lambda: rare_values.company(schema, entries))
-        if company.shape[1]:
-            parts.append(_at_share(company, rare_shares.sum()))
+        cooccurrence = memo.get("co-occurrence", lambda: rare_values.cooccurrence_embedding(schema, entries))
+        if cooccurrence.shape[1]:
+            parts.append(_at_share(cooccurrence, rare_shares.sum()))
             entry_shares = entry_shares - rare_shares
 
     if shares.mixtures:
@@ -124,7 +125,7 @@ def guide_vectors(
         parts.append(_at_share(posteriors, shares.mixtures))
 
     if shares.plain:
-        # Otherwise the spread inside one large group could outweigh the gap between two small ones.
+        # Otherwise the spread inside one large group could outweigh the distance between two small ones.
         entries -= TIGHTENING * shares.plain * residuals_of(entries, _class_posteriors(schema, rows, filler))
     # The mean squared distance between rows is twice their variance.
     squared_scales = entry_shares / (2 * entries.var(axis=0) + TINY_VARIANCE)

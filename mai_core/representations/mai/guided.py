@@ -1,7 +1,7 @@
 """Training by the default recipe. Arrays are stacked by instructor: index 0 is plain, 1 is coupled.
 
 The gradient is written out, in operations that numpy and torch share. So the CPU needs no torch, whose import and
-autograd would take longer than the arithmetic, and a GPU runs the same lines. `xp` is the one or the other.
+autograd would take longer than the arithmetic, and a GPU runs the same code. `xp` is the one or the other.
 """
 
 import math
@@ -18,8 +18,8 @@ HIDDEN_SCALE = 60.0  # turns the mean squared difference of hidden units into lo
 METRIC_ROWS = 48  # of each batch; the metric is small, and learns from fewer triplets
 HELD_CELLS = 4_000_000  # coupled views up to this size are built once, not for every batch
 # Adam's usual constants.
-MEAN_DECAY = 0.9
-SQUARE_DECAY = 0.999
+BETA_1 = 0.9
+BETA_2 = 0.999
 EPSILON = 1e-8
 
 
@@ -38,9 +38,13 @@ def _differences(xp: Any, points: Any) -> tuple[Any, Any]:
 
 def _back(xp: Any, points: Any, slopes: Any, scale: float) -> Any:
     """Turn the loss's slope in each of `_differences` into its gradient in the points, times `scale`."""
+    # The slope in each distance D(r, i), which stands in two differences.
     pairs = xp.roll(slopes, -1, -1) - slopes
     both = pairs + pairs.mT
-    both.reshape(2, -1)[:, :: both.shape[-1] + 1] -= both.sum(-1)  # the diagonal
+
+    # A sum of weighted squared distances has the gradient 2LX, where L is the weights' graph Laplacian.
+    diagonal = both.reshape(2, -1)[:, :: both.shape[-1] + 1]  # a view
+    diagonal -= both.sum(-1)
     both *= 2 * scale
     return both @ points
 
@@ -49,10 +53,14 @@ def margins(xp: Any, hidden: Any, metrics: Any, guide: Any) -> tuple[Any, Any, A
     """Return the logits of the hidden layers' own orders, of the metrics' on fewer rows, and of the orders taught."""
     own, mean_distance = _differences(xp, hidden)
     of_guide, _ = _differences(xp, guide)  # whose mean distance is 1
+
+    # The orders taught mix the peer's with the guide's, each in units of its mean distance.
     peer_scales = SHARPNESS * PEER_SHARE / (abs(mean_distance) + 1e-6)
     # Flipping the first axis hands each instructor its peer's orders.
     taught = xp.flip(own, (0,)) * xp.flip(peer_scales, (0,))[:, None, None]
     taught += SHARPNESS * (1 - PEER_SHARE) * of_guide
+
+    # The orders that each instructor gives, in its hidden layer and under its metric.
     own *= HIDDEN_SCALE / hidden.shape[-1]
     learned, _ = _differences(xp, hidden[:, :METRIC_ROWS] @ metrics)
     return own, learned, taught
@@ -95,24 +103,24 @@ class GuidedTrainer:
     """The `Trainer` of the default recipe. The rows stay on the device, and only a check reads anything back."""
 
     def __init__(
-        self, course: TrainingConfig, start: list[np.ndarray], device: Device, rng: np.random.Generator
+        self, config: TrainingConfig, start: list[np.ndarray], device: Device, rng: np.random.Generator
     ) -> None:
-        assert course.guide is not None
-        self.course = course
+        assert config.guide is not None
+        self.course = config
         self.device = device
         self.rng = rng
         self.xp = _library(device)
-        self.batches = course.batches.moved(self._moved)
-        self.guide = self._moved(course.guide.astype(np.float32))
-        self.norms = [(self._moved(centre), scale) for centre, scale in course.norms]
+        self.batches = config.batches.moved(self._moved)
+        self.guide = self._moved(config.guide.astype(np.float32))
+        self.norms = [(self._moved(centre), scale) for centre, scale in config.norms]
         self.held = None
-        if len(course.guide) * len(course.norms[1].centre) <= HELD_CELLS:
+        if len(config.guide) * len(config.norms[1].centre) <= HELD_CELLS:
             self.held = self._views(slice(None))
         # One flat array each, so that a step of Adam is a few operations whatever the number of layers.
         self.flat = self._moved(np.concatenate([array.ravel() for array in start]).astype(np.float32))
         self.gradient = self.xp.zeros_like(self.flat)
-        self.means = self.xp.zeros_like(self.flat)
-        self.squares = self.xp.zeros_like(self.flat)
+        self.m = self.xp.zeros_like(self.flat)
+        self.v = self.xp.zeros_like(self.flat)
         self.layers = _shaped(self.flat, start)
         self.slopes = _shaped(self.gradient, start)
         self.steps_taken = 0
@@ -144,9 +152,12 @@ class GuidedTrainer:
 
     def step(self, number: int, rows: np.ndarray | None = None) -> None:
         with using(self.device):
+            # Forward pass.
             batch = self._draw() if rows is None else self._moved(rows)
             views = self._views(batch)
             hidden = self._hidden(views)
+
+            # Backward pass, into the views of `gradient`.
             *of_weights, of_biases, of_metrics = self.slopes
             of_logits, of_metrics[:] = gradients(self.xp, hidden, self.layers[-1], self.guide[batch])
             of_logits *= 0.25 - hidden * hidden  # the sigmoid's slope, since `hidden` is less a half
@@ -156,20 +167,27 @@ class GuidedTrainer:
             self._adam(self.course.rate_at(number))
 
     def _adam(self, rate: float) -> None:
-        """Take one step of Adam in place, with the averages left unscaled until the end."""
-        work = self.gradient  # overwritten, to save allocating another array
+        """Take one step of Adam (Kingma and Ba, 2015). It overwrites the gradient, to allocate no other array."""
+        xp = self.xp
+        scratch = self.gradient
         self.steps_taken += 1
-        self.means *= MEAN_DECAY
-        self.means += work
-        work *= work
-        self.squares *= SQUARE_DECAY
-        self.squares += work
-        root_scale = math.sqrt((1 - SQUARE_DECAY) / (1 - SQUARE_DECAY**self.steps_taken))
-        self.xp.sqrt(self.squares, out=work)
-        work += EPSILON / root_scale
-        self.xp.divide(self.means, work, out=work)
-        work *= rate * (1 - MEAN_DECAY) / (1 - MEAN_DECAY**self.steps_taken) / root_scale
-        self.flat -= work
+
+        # The first and second moments, kept without their factors 1 − β.
+        self.m *= BETA_1
+        self.m += self.gradient
+        self.v *= BETA_2
+        self.v += xp.multiply(self.gradient, self.gradient, out=scratch)
+
+        # Those factors and the bias corrections are scalars, so they go into the step size and ε.
+        root_v_scale = math.sqrt((1 - BETA_2) / (1 - BETA_2**self.steps_taken))
+        step_size = rate * (1 - BETA_1) / (1 - BETA_1**self.steps_taken) / root_v_scale
+
+        # weights −= step size · m / (√v + ε)
+        denominator = xp.sqrt(self.v, out=scratch)
+        denominator += EPSILON / root_v_scale
+        update = xp.divide(self.m, denominator, out=scratch)
+        update *= step_size
+        self.flat -= update
 
     def _copied_to_host(self, array: Any) -> np.ndarray:
         return np.array(array) if self.xp is np else array.to("cpu", copy=True).numpy()
@@ -181,17 +199,17 @@ class GuidedTrainer:
     def checkpoint(self) -> Checkpoint:
         with using(self.device):
             return Checkpoint(
-                moments=[self._copied_to_host(self.means), self._copied_to_host(self.squares)],
+                moments=[self._copied_to_host(self.m), self._copied_to_host(self.v)],
                 steps_taken=self.steps_taken,
                 generator_state=self.rng.bit_generator.state,
                 checked_rows=self._copied_to_host(self.checked_rows),
             )
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        means, squares = checkpoint.moments
+        m, v = checkpoint.moments
         with using(self.device):
-            self.means[:] = self._moved(means)
-            self.squares[:] = self._moved(squares)
+            self.m[:] = self._moved(m)
+            self.v[:] = self._moved(v)
             self.checked_rows = self._moved(checkpoint.checked_rows)
         self.steps_taken = checkpoint.steps_taken
         self.rng.bit_generator.state = checkpoint.generator_state

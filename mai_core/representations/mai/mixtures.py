@@ -72,9 +72,13 @@ def evidence(scores: np.ndarray) -> float:
     """
     rng = np.random.default_rng(0)
     scores = scores[sample_rows(len(scores), ROWS)]
+
+    # Normal scores, with ties broken at random.
     ranks = np.lexsort((rng.random(scores.T.shape), scores.T)).argsort(axis=1).T
     points = _narrowed(ndtri((ranks + 0.5) / len(scores)).astype(np.float32))
     rows, width = points.shape
+
+    # The gain in log-likelihood, less AIC's penalty.
     parameters_a_component = width + width * (width + 1) / 2 + 1  # its mean, covariance and share
     extra_parameters = (EVIDENCE_SIZE - 1) * parameters_a_component
     gain = _log_likelihood(points, EVIDENCE_SIZE, EVIDENCE_STARTS, rng) - _log_likelihood(points, 1, 1, rng)

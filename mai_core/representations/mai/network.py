@@ -63,7 +63,7 @@ class Network(Representation):
     device_: str
     notes_: list[str]
 
-    def _loose(self) -> Self:
+    def _before_shrinkage(self) -> Self:
         model = copy.copy(self)
         model.centres_ = None
         return model
@@ -106,7 +106,7 @@ def check_settings(model: Network) -> None:
 
 
 def filled(model: Network, rows: Rows) -> Rows:
-    """Return the rows with their gaps filled and extreme values reined in, if the model's recipe does that."""
+    """Return the rows with missing values filled and extreme ones reined in, if the model's recipe does that."""
     return model.filler_(rows, model.schema_.sizes) if model.filler_ else rows
 
 

@@ -10,7 +10,7 @@ from scipy.special import xlogy
 from mai_core.representations.mai.layout import Layout
 
 LEFT_OVER = (0.03, 0.01)  # of the dependence between columns: from where classes begin to be trusted, to fully
-APART = (0.9, 1.15)  # the continuous columns' gain over the classes' entropy; slices of one cloud stay under 1
+APART = (0.9, 1.15)  # the continuous columns' gain over the classes' entropy; slices of one Gaussian stay under 1
 TIED = (0.3, 0.15)  # the share of a continuous column at one value: a spike would pass for a group
 IDLE_SHARE = 0.25  # of the mean column's share
 CATEGORY_WEIGHT = 1.0
@@ -45,16 +45,22 @@ def plainness(entries: np.ndarray, posteriors: np.ndarray, layout: Layout, share
         return 0
     residuals = residuals_of(entries, posteriors)
     scores = entries[:, amounts]
+
+    # The share of the dependence between columns that remains within the classes.
     column_shares = layout.totals(shares)
     counts = (column_shares > IDLE_SHARE * column_shares.mean())[layout.column_of_entry]
     columns = layout.column_of_entry[counts]
     left_over = _dependence(residuals[:, counts], columns) / (_dependence(entries[:, counts], columns) + 1e-9)
+
+    # The Gaussian information that the classes give on the amounts, over their own entropy.
     total, within = (
         np.linalg.slogdet(np.atleast_2d(np.cov(part.T)) + 0.02 * np.eye(len(amounts)))[1]
         for part in (scores, residuals[:, amounts])
     )
     sizes = posteriors.mean(axis=0)
     apart = (total - within) / 2 / max(-xlogy(sizes, sizes).sum(), 1e-6)
+
+    # The mean share of an amount's rows at its commonest value.
     tied = np.mean([np.unique(column, return_counts=True)[1].max() / len(column) for column in scores.T])
     return _ramp(left_over, LEFT_OVER) * _ramp(apart, APART) * _ramp(float(tied), TIED)
 

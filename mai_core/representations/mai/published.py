@@ -27,31 +27,31 @@ class PublishedTrainer:
     """The `Trainer` of the published recipes. The rows stay on the device, and only a check reads anything back."""
 
     def __init__(
-        self, course: TrainingConfig, start: list[np.ndarray], device: Device, rng: np.random.Generator
+        self, config: TrainingConfig, start: list[np.ndarray], device: Device, rng: np.random.Generator
     ) -> None:
-        self.course = course
+        self.config = config
         self.device = device
-        self.batches = course.batches.moved(lambda array: torch.tensor(array, device=device.name))
-        self.optimiser = Adam(start, device.name, course.recipe.weight_decay)
+        self.batches = config.batches.moved(lambda array: torch.tensor(array, device=device.name))
+        self.optimiser = Adam(start, device.name, config.recipe.weight_decay)
         self.generator = seeded_generator(rng, device.name)
         self.checked_rows = self._draw()
 
     def _draw(self) -> Tensor:
         rows = len(self.batches.plain)
-        drawn = (3 * self.course.batch_size,)
+        drawn = (3 * self.config.batch_size,)
         return torch.randint(rows, drawn, generator=self.generator, device=self.device.name)
 
     def _losses(self, rows: Tensor) -> tuple[Tensor, Tensor]:
         *weights, biases, metrics = self.optimiser.weights
         layers = zip(biases, self.batches[rows], weights, strict=True)
         hidden = torch.sigmoid(torch.stack([torch.addmm(*layer) for layer in layers]))
-        return paper_loss(hidden.unflatten(1, (3, -1)), metrics, self.course.recipe.spread)
+        return paper_loss(hidden.unflatten(1, (3, -1)), metrics, self.config.recipe.spread)
 
     def step(self, number: int, rows: np.ndarray | None = None) -> None:
         with using(self.device):
             batch = self._draw() if rows is None else torch.tensor(rows, device=self.device.name)
             losses, _ = self._losses(batch)
-            self.optimiser.step(losses.sum(), self.course.rate_at(number))
+            self.optimiser.step(losses.sum(), self.config.rate_at(number))
 
     def weights(self) -> list[np.ndarray]:
         with using(self.device):

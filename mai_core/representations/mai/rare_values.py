@@ -1,7 +1,7 @@
-"""Rare categories, placed by the company that they keep.
+"""Rare categories, placed by a co-occurrence embedding.
 
-Two rows seldom share a rare value, such as one film out of ninety or one town out of a hundred. Marked one by one, such
-values make every row about equally far from every other, and the fullest rows the furthest. So the guide gives their
+Two rows seldom share a rare value, such as one film out of ninety or one town out of a hundred. As indicators, such
+values make every row about equally far from every other, and the largest baskets the furthest. So the guide gives their
 share to the few directions in which the table's columns vary together.
 """
 
@@ -27,7 +27,7 @@ def rarity(schema: Schema, entries: np.ndarray) -> np.ndarray:
     return rarities
 
 
-def company(schema: Schema, entries: np.ndarray) -> np.ndarray:
+def cooccurrence_embedding(schema: Schema, entries: np.ndarray) -> np.ndarray:
     """Return the rows' scores on the directions that columns share beyond chance: row × direction.
 
     This is FAMD, cut off at the strongest direction of a shuffled copy. There may be no direction at all.
@@ -35,14 +35,17 @@ def company(schema: Schema, entries: np.ndarray) -> np.ndarray:
     layout = Layout(schema)
     is_category = np.arange(entries.shape[1]) >= len(schema.continuous)
     shares = entries.mean(axis=0)
+
+    # FAMD's scaling: each centred indicator is divided by the root of its frequency.
     counted = np.where(is_category, 1 / (np.abs(shares) + PRIOR_ROWS / len(entries)), 1)
     scales = np.sqrt(counted * layout.is_informative * layout.asked[layout.column_of_entry] * layout.parts)
     scores = (entries - shares) * scales.astype(np.float32)
     items = _basket_items(layout, shares)
     if len(items):
         in_basket = np.isin(layout.column_of_entry, layout.column_of_entry[items])
-        scores[:, in_basket] = _at_one_fullness(scores[:, in_basket], entries[:, items].sum(axis=1))
+        scores[:, in_basket] = _at_one_basket_size(scores[:, in_basket], entries[:, items].sum(axis=1))
 
+    # Parallel analysis: keep the components that beat the first of a table with shuffled columns.
     by_chance = principal_axes(_shuffled(scores, layout), 1, PASSES)[1][0]
     axes, variances = principal_axes(scores, MAX_DIRECTIONS, PASSES)
     is_real = variances > by_chance * (1 + 1e-3)  # a lone column equals its shuffled copy but for rounding
@@ -58,11 +61,14 @@ def _basket_items(layout: Layout, shares: np.ndarray) -> np.ndarray:
     return items if len(items) >= MIN_ITEMS else items[:0]
 
 
-def _at_one_fullness(scores: np.ndarray, fullness: np.ndarray) -> np.ndarray:
+def _at_one_basket_size(scores: np.ndarray, basket_sizes: np.ndarray) -> np.ndarray:
     """Return the baskets' scores as if each held the same number of items."""
-    offsets = fullness - fullness.mean()
+    # Regress the basket size out of each score.
+    offsets = basket_sizes - basket_sizes.mean()
     scores = scores - np.outer(offsets, offsets @ scores / (offsets @ offsets + 1e-6))
-    scores *= np.sqrt((fullness.mean() + 1) / (fullness[:, None] + 1))
+
+    # The variance of a row's scores grows with its basket size, so even that out.
+    scores *= np.sqrt((basket_sizes.mean() + 1) / (basket_sizes[:, None] + 1))
     return scores - scores.mean(axis=0)
 
 

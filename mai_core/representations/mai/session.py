@@ -53,16 +53,16 @@ class TrainingSession:
     """
 
     def __init__(
-        self, model: Network, course: TrainingConfig, rows: Rows, device: Device, rng: np.random.Generator
+        self, model: Network, config: TrainingConfig, rows: Rows, device: Device, rng: np.random.Generator
     ) -> None:
         """Set up a trainer with a copy of the model's weights. The model is only read."""
-        self.guide = course.guide
+        self.guide = config.guide
         self._rows_for_centres = rows[sample_rows(len(rows), centres.ROWS)]
         self.trainer: Trainer
         if is_guarded(model.device, device):
-            self.trainer = GuardedTrainer(_trainer, course, model.weights_, device, rng)
+            self.trainer = GuardedTrainer(_trainer, config, model.weights_, device, rng)
         else:
-            self.trainer = _trainer(course, model.weights_, device, rng)
+            self.trainer = _trainer(config, model.weights_, device, rng)
 
     @property
     def device(self) -> Device:
@@ -89,7 +89,7 @@ class TrainingSession:
         model.weights_ = _first_weights(model, rng)
         model.history_ = []
         model.n_steps_ = 0
-        fitting = cls(model, _course(model, batches, guide), material.rows, device, rng)
+        fitting = cls(model, _config(model, batches, guide), material.rows, device, rng)
         _note_device(model, fitting.device)
         return fitting
 
@@ -111,7 +111,7 @@ class TrainingSession:
 
         batches = model.views_.batches(model.schema_, material.rows)
         guide = _guide(model, material, rng, memo)
-        fitting = cls(model, _course(model, batches, guide), material.rows, device, rng)
+        fitting = cls(model, _config(model, batches, guide), material.rows, device, rng)
         if checkpoint and fitting.device.kind == model.device_:
             fitting.trainer.restore(checkpoint)
         _note_device(model, fitting.device)
@@ -222,7 +222,7 @@ def _note_device(model: Network, device: Device) -> None:
     model.notes_ = [note for note in (one_kind_note(model.schema_), device.note) if note]
 
 
-def _course(model: Network, batches: ViewBatches, guide: np.ndarray | None) -> TrainingConfig:
+def _config(model: Network, batches: ViewBatches, guide: np.ndarray | None) -> TrainingConfig:
     recipe = RECIPES[model.recipe]
     return TrainingConfig(
         recipe,
@@ -234,10 +234,10 @@ def _course(model: Network, batches: ViewBatches, guide: np.ndarray | None) -> T
     )
 
 
-def _trainer(course: TrainingConfig, start: list[np.ndarray], device: Device, rng: np.random.Generator) -> Trainer:
+def _trainer(config: TrainingConfig, start: list[np.ndarray], device: Device, rng: np.random.Generator) -> Trainer:
     with using(device):
-        if course.recipe.guided:
-            return GuidedTrainer(course, start, device, rng)
+        if config.recipe.guided:
+            return GuidedTrainer(config, start, device, rng)
         from mai_core.representations.mai.published import PublishedTrainer  # which imports torch
 
-        return PublishedTrainer(course, start, device, rng)
+        return PublishedTrainer(config, start, device, rng)

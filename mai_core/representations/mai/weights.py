@@ -26,18 +26,20 @@ ROWS_A_CELL = 2  # of two columns' table; with fewer, Miller's formula overstate
 
 def mutual_information(codes: np.ndarray, sizes: list[int]) -> tuple[np.ndarray, np.ndarray]:
     """Return the information between every two columns, less what chance alone gives; and each column's entropy."""
-    marks = one_hot(codes, sizes)
-    information = _information(marks, marks, sizes)
+    indicators = one_hot(codes, sizes)
+    information = _information(indicators, indicators, sizes)
     entropy = information.diagonal().copy()
+
+    # Miller's correction for bias. Where a table of counts is sparse, a shuffle measures the bias instead.
     cells = np.outer(np.subtract(sizes, 1), np.subtract(sizes, 1))
-    by_chance = cells / (2 * len(marks))
-    is_sparse = cells * ROWS_A_CELL > len(marks)
+    by_chance = cells / (2 * len(indicators))
+    is_sparse = cells * ROWS_A_CELL > len(indicators)
     if np.triu(is_sparse, 1).any():
-        shuffled = _information(marks, np.random.default_rng(0).permutation(marks), sizes)
+        shuffled = _information(indicators, np.random.default_rng(0).permutation(indicators), sizes)
         by_chance = np.where(is_sparse, (shuffled + shuffled.T) / 2, by_chance)
     information -= by_chance
     np.fill_diagonal(information, 0)
-    trust = _trust(information, by_chance, len(marks))
+    trust = _trust(information, by_chance, len(indicators))
     return np.maximum(information, 0) * np.outer(trust, trust), np.maximum(entropy, 0)
 
 
@@ -53,14 +55,14 @@ def _trust(information: np.ndarray, by_chance: np.ndarray, n_rows: int) -> np.nd
     return np.maximum(1 - DOUBT**2 * variances / (evidence + 1e-30), 0)
 
 
-def _information(marks: np.ndarray, other_marks: np.ndarray, sizes: list[int]) -> np.ndarray:
+def _information(indicators: np.ndarray, other_indicators: np.ndarray, sizes: list[int]) -> np.ndarray:
     """Return the information between each column and each column of the same rows in any order."""
-    shares = marks.mean(axis=0) + 1e-12
+    shares = indicators.mean(axis=0) + 1e-12
     blocks = starts(sizes)
     information = np.empty((len(sizes), len(sizes)))
     for column, (start, size) in enumerate(zip(blocks, sizes, strict=True)):
         own = slice(start, start + size)
-        joint = marks[:, own].T @ other_marks / len(marks)
+        joint = indicators[:, own].T @ other_indicators / len(indicators)
         terms = joint * np.log(joint / np.outer(shares[own], shares) + 1e-12)
         information[column] = np.add.reduceat(terms.sum(axis=0), blocks)
     return information
@@ -72,6 +74,7 @@ def relevance(information: np.ndarray, counts_as: np.ndarray) -> np.ndarray:
     Groups show in many columns at once, so a column's closest partner alone counts for little. A column that
     `counts_as` several numbers is that many partners, and its numbers are each other's partners too.
     """
+    # Linfoot's informational correlation, which is |r| for two Gaussian columns.
     correlation = np.sqrt(1 - np.exp(-2 * information))
     np.fill_diagonal(correlation, OWN_CORRELATION * (counts_as > 1))
     closest = correlation.max(axis=1)
@@ -92,7 +95,7 @@ def evenness(scaled: np.ndarray) -> np.ndarray:
 
 
 def column_weights(schema: Schema, rows: Rows) -> np.ndarray:
-    """Return a weight for each column, in the order of `Layout`. `rows` have no gaps."""
+    """Return a weight for each column, in the order of `Layout`. `rows` have no missing values."""
     layout = Layout(schema)
     width = sum(schema.sizes) + BINS * layout.n_numeric
     rows = rows[sample_rows(len(rows), int(np.clip(WORK / width**2, MIN_ROWS, ROWS)))]
@@ -101,6 +104,7 @@ def column_weights(schema: Schema, rows: Rows) -> np.ndarray:
     information, entropy = mutual_information(np.column_stack([*bins, rows.codes]), sizes)
     weights = relevance(information, layout.counts_as) / redundancy(information, entropy)
 
+    # Scale the weights by the kind of column.
     amounts = rows.values[:, layout.amount_entries]
     span = np.ptp(amounts, axis=0)
     weights[layout.is_amount] *= evenness(2 * (amounts - amounts.min(axis=0)) / np.where(span > 0, span, np.inf))
