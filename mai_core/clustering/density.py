@@ -125,7 +125,7 @@ class Dbscan(DenseRegions):
         return predictor.partition(rows, points, replace(grouping, eps=eps, min_rows=min_rows))
 
 
-def _usual_min_rows(rows: int) -> int:
+def usual_min_rows(rows: int) -> int:
     return max(rows // 30, 5)
 
 
@@ -140,7 +140,7 @@ def _hdbscan(points: np.ndarray, min_rows: int) -> np.ndarray:
 class Hdbscan(DenseRegions):
     """Noise rows are anchors too: most of them lie within reach of some cluster's edge."""
 
-    min_rows: int | None = None
+    min_rows: int
 
     saved_fields: ClassVar[Fields] = {**DenseRegions.saved_fields, "min_rows": Field(Maybe(WHOLE), default=None)}
     title = "HDBSCAN"
@@ -150,7 +150,7 @@ class Hdbscan(DenseRegions):
     @classmethod
     def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
         fitted = points[sample_rows(len(points), ROWS)]
-        min_rows = grouping.min_rows or _usual_min_rows(len(fitted))
+        min_rows = grouping.min_rows or usual_min_rows(len(fitted))
         labels = _hdbscan(fitted, min_rows)
 
         # An anchor reaches as far as most core distances in its cluster. One that is noise, the last, has no reach.
@@ -178,7 +178,7 @@ class Hdbscan(DenseRegions):
         count = self.clusters.max() + 1
         own = one_hot(self.clusters[:, None], [count], float)  # noise has no indicator
         sample_size = min(round(REFIT_SHARE * rows), REFIT_ROWS)
-        scaled_min_rows = (self.min_rows or _usual_min_rows(rows)) * sample_size / rows
+        scaled_min_rows = self.min_rows * sample_size / rows
         votes = np.zeros((rows, count))
         for _ in range(REFITS):
             # Refit a subsample, with between half and twice the minimum size that suits it.

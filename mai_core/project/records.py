@@ -3,6 +3,7 @@
 Models and clusterers declare their own fields beside their code, and are found through the registry.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from mai_core.base.records import (
@@ -21,6 +22,7 @@ from mai_core.base.records import (
     Record,
 )
 from mai_core.clustering.base import Grouping, Partition
+from mai_core.clustering.density import Hdbscan
 from mai_core.clustering.edited import Edited, Move
 from mai_core.clustering.resized import Resized, SmallAsNoise
 from mai_core.data.automatic.choices import AUTOMATIC
@@ -40,7 +42,7 @@ from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.verdict import Standing, Verdict
 from mai_core.project.contents import Entry, Findings, Project
 from mai_core.project.frames import FrameForm
-from mai_core.project.migrations.version_2 import migrated_baseline
+from mai_core.project.migrations.version_2 import migrated_baseline, migrated_hdbscan
 from mai_core.reading.notes import Doubt
 from mai_core.reading.table import COLUMN_FORMAT, Dialect, Table
 from mai_core.representations.embedding import Embedding
@@ -48,7 +50,8 @@ from mai_core.representations.mai.estimator import SETTINGS_FIELDS
 
 
 def _fitted_rules() -> dict[type, Record]:
-    return {kind: Record(kind.saved_as, kind, kind.saved_fields) for kind in rules()}
+    builders: dict[type, Callable[..., Any]] = {Hdbscan: migrated_hdbscan}
+    return {kind: Record(kind.saved_as, builders.get(kind, kind), kind.saved_fields) for kind in rules()}
 
 
 MODEL = OneOf(lambda: {kind: estimator_record(kind) for kind in representations()})

@@ -66,7 +66,7 @@ def test_a_saved_model_does_not_depend_on_todays_constants(name, monkeypatch):
 
     before = vectors_and_clusters()
     for constant in (
-        "data.scaling.CLIP",
+        "data.encoding.scaling.CLIP",
         "representations.mai.views.SPREAD",
         "representations.mai.views.CONSTANT",
         "representations.coupling.GRID_POINTS",

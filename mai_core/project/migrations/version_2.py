@@ -4,6 +4,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from mai_core.clustering.density import Hdbscan, usual_min_rows
 from mai_core.data.examples import Examples
 from mai_core.evaluation.drift import Baseline
 from mai_core.explain.columns import columns_of
@@ -29,6 +32,11 @@ def migrate_entry(entry: Entry) -> None:
 def migrated_baseline(described: list[str] | None, only_clustered: bool, **fields: Any) -> Baseline:
     """Build a baseline. One with no list of described columns was saved before those, and the filter, were kept."""
     return Baseline(described=described or [], only_clustered=only_clustered or described is None, **fields)
+
+
+def migrated_hdbscan(anchors: np.ndarray, min_rows: int | None, **fields: Any) -> Hdbscan:
+    """Build an HDBSCAN predictor. One that was saved without its minimum size gets the default for its rows."""
+    return Hdbscan(anchors=anchors, min_rows=min_rows or usual_min_rows(len(anchors)), **fields)
 
 
 def with_enough_clusters(pipeline: Pipeline, examples: Examples) -> Pipeline:
