@@ -1,7 +1,9 @@
 """Figures and column names as a reader should see them."""
 
 import re
+import sys
 
+from mai_core.base.errors import quote
 from mai_core.data.columns.summary import cell_text
 
 LONGEST_TAG = 30
@@ -9,6 +11,11 @@ WORD_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z][A-Z][a-z])(?=[
 SHORT_FORMS = {"amt": "amount", "mnt": "amount", "qty": "quantity", "avg": "average", "pct": "percent"}
 GROUPED_FROM = 10_000  # smaller numbers get no thousands separator, since they may be years
 ROUNDING = 1e-9  # by which a sum of weights may miss the whole
+
+
+def quote_whole(text: str) -> str:
+    """Quote a title or an answer at any length. A rule that is cut short cannot be applied."""
+    return quote(text, sys.maxsize)
 
 
 def percent(share: float) -> str:

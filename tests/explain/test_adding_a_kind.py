@@ -18,9 +18,8 @@ from mai_core.data.dataset import Dataset
 from mai_core.data.kinds.base import AddedEncoding
 from mai_core.data.kinds.registry import ENCODINGS
 from mai_core.evaluation.references import blob, shuffled
-from mai_core.explain.kinds.base import Column, survey_weights
+from mai_core.explain.kinds.base import Column, Feature, Question, survey_weights
 from mai_core.explain.kinds.parts import Bars, Difference, Figure, GridCell, RuleCondition
-from mai_core.explain.kinds.questionnaire import Feature, Question
 from mai_core.explain.kinds.registry import DESCRIPTIONS
 from mai_core.explain.profiles.clusters import describe, drivers
 from mai_core.explain.profiles.naming import with_suggested_names

@@ -9,7 +9,7 @@ import pytest
 
 import mai_core
 from mai_core.cli import main
-from mai_core.export.disclosure.terms import suppressed_terms
+from mai_core.export.disclosure.cells import suppressed_terms
 
 ROWS = 120
 GROUP = np.arange(ROWS) % 2

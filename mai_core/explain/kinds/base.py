@@ -1,4 +1,4 @@
-"""What a kind of column must say about a group of rows, and the arithmetic that all kinds share.
+"""What a kind of column must say about a group of rows and offer to a tree, and the arithmetic that all kinds share.
 
 Every figure is of the cells that have a value. `members` always marks a group among the column's rows.
 """
@@ -15,8 +15,8 @@ from mai_core.base.errors import quote
 from mai_core.data.dataset import Dataset
 from mai_core.explain.intervals import effective_rows
 from mai_core.explain.kinds.parts import Bars, Difference, Figure, GridCell, RuleCondition
-from mai_core.explain.kinds.questionnaire import Feature
-from mai_core.explain.wording import readable, share_text, topic_text
+from mai_core.explain.kinds.sql_column import SqlColumn
+from mai_core.explain.wording import quote_whole, readable, share_text, topic_text
 
 MIN_CELL_ROWS = 5  # on which a name, or a figure in a file for others, may rest
 ROWS_A_SQUARED_SKEW = 25
@@ -63,7 +63,7 @@ class Column(ABC):
         """Yield the conditions that a short rule may use. Any cuts are chosen among the values of `rows`."""
 
     @abstractmethod
-    def tree_features(self, rows: np.ndarray, clusters: list[np.ndarray]) -> list[Feature]:
+    def tree_features(self, rows: np.ndarray, clusters: list[np.ndarray]) -> list["Feature"]:
         """Return the numbers that a tree grown on `rows` may cut. `clusters` mark the largest clusters among them."""
 
     def map_groups(self) -> tuple[np.ndarray, list[str]] | None:
@@ -190,3 +190,42 @@ def survey_weights(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
 def fewest_rows(total: int) -> int:
     """Return how many rows a level or a rule needs to be worth showing on a page: five, or fewer in a tiny table."""
     return int(np.clip(total // 8, 2, MIN_CELL_ROWS))
+
+
+class Question(ABC):
+    """A yes/no question about one column. A missing value, or a category that was never seen, answers no."""
+
+    column: Column
+
+    @abstractmethod
+    def holds(self, rows: np.ndarray) -> np.ndarray:
+        """Return whether each of these rows answers yes."""
+
+    @property
+    @abstractmethod
+    def text(self) -> str:
+        """The question as a statement, with no question mark."""
+
+    @abstractmethod
+    def sql(self, column: SqlColumn) -> str:
+        """Write the question as a test of the original cells."""
+
+    def after(self, answers: list[tuple["Question", bool]]) -> "Question":
+        """Return a question that parts the rows in the same way, without what the earlier answers rule out."""
+        return self
+
+    @property
+    def subject(self) -> str:
+        return quote_whole(self.column.title)
+
+
+class Feature(ABC):
+    """One number for each row, made from one column, that the tree may cut."""
+
+    @abstractmethod
+    def values(self, rows: np.ndarray) -> np.ndarray:
+        """Return the number of each of these rows, with NaN for one that must answer no."""
+
+    @abstractmethod
+    def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
+        """Put a cut as a question. The tree sends those of `rows` whose value is at most `threshold` to the left."""

@@ -13,12 +13,10 @@ from mai_core.data.automatic.folds import NO_LEVEL
 from mai_core.data.automatic.skips import NOT_ASKED
 from mai_core.data.dataset import Dataset
 from mai_core.data.kinds.categorical import Categories
-from mai_core.explain.kinds.base import survey_weights
-from mai_core.explain.kinds.levelled import LevelledColumn
+from mai_core.explain.kinds.base import Feature, Question, survey_weights
+from mai_core.explain.kinds.levelled import LevelledColumn, LevelQuestion
 from mai_core.explain.kinds.parts import Difference, GridCell, RuleCondition
-from mai_core.explain.kinds.questionnaire import Feature
 from mai_core.explain.kinds.spellings import common_levels
-from mai_core.explain.kinds.tree_questions import LevelFeature
 from mai_core.explain.wording import share_text, tag_text
 
 # A level that is shorter, or is one of these words, means nothing in a name without its column's title.
@@ -128,3 +126,23 @@ class CategoricalColumn(LevelledColumn):
 def _differs(values: np.ndarray, value: float) -> np.ndarray:
     """Compare as `!=` does, except that NaN differs from nothing."""
     return (values < value) | (values > value)
+
+
+@dataclass(eq=False)
+class LevelFeature(Feature):
+    """A column's levels in one order."""
+
+    column: CategoricalColumn
+    places: np.ndarray  # of each level; NaN for one that is never asked about
+
+    def values(self, rows: np.ndarray) -> np.ndarray:
+        return np.append(self.places, np.nan)[self.column.codes[rows]]
+
+    def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
+        left = np.flatnonzero(self.places <= threshold)
+        right = np.flatnonzero(self.places > threshold)
+        if np.isnan(self.values(rows)).any():
+            asked = right if gaps_go_left else left
+        else:  # either side would do, so ask about the shorter list, or else the rarer
+            asked = min(left, right, key=lambda side: (len(side), self.column.overall[side].sum()))
+        return LevelQuestion(self.column, tuple(asked.tolist()))

@@ -1,5 +1,6 @@
 """Describe amounts and dates by their medians, and ask about them by a cut."""
 
+import math
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,12 +14,11 @@ from scipy.stats import rankdata
 from mai_core.base.errors import quote
 from mai_core.data.dataset import Dataset
 from mai_core.data.numbers import to_dates, to_numbers
-from mai_core.explain.kinds.base import Column, survey_weights
-from mai_core.explain.kinds.cuts import date_cuts, round_cuts
+from mai_core.explain.kinds.base import Column, Feature, Question, survey_weights
+from mai_core.explain.kinds.cuts import Cuts, date_cuts, round_cuts
 from mai_core.explain.kinds.parts import AmountStyle, Bars, Difference, Figure, GridCell, RuleCondition
-from mai_core.explain.kinds.questionnaire import Feature
-from mai_core.explain.kinds.tree_questions import AmountFeature, cut_text
-from mai_core.explain.wording import tag_text, topic_text, without_unit
+from mai_core.explain.kinds.sql_column import SqlColumn
+from mai_core.explain.wording import GROUPED_FROM, tag_text, topic_text, without_unit
 
 RULE_QUANTILES = np.linspace(0, 1, 51)  # a short rule may cut once between each two
 CHARTED_QUANTILES = [0.005, 0.995]  # values beyond these join the outer bars, so that they cannot squeeze the rest
@@ -58,6 +58,11 @@ class ContinuousColumn(Column):
         if self.style.is_date:
             return replace(self, values=np.floor(self.values))
         return self
+
+    @cached_property
+    def cuts(self) -> Cuts:
+        """The places at which a question may cut the column."""
+        return (date_cuts if self.style.is_date else round_cuts)(self.as_asked.values)
 
     def median(self, members: np.ndarray) -> float:
         """Return the group's weighted median, or NaN if it has no value."""
@@ -170,3 +175,52 @@ def cut_conditions(title: str, values: np.ndarray, cuts: dict[str, float]) -> It
     for shown, cut in cuts.items():
         yield RuleCondition(f"{name} ≤ {shown}", values, operator.le, cut)
         yield RuleCondition(f"{name} > {shown}", values, operator.gt, cut)
+
+
+def cut_text(column: ContinuousColumn, cut: float) -> str:
+    """Write a cut with every digit, so that a rule holds as it is printed."""
+    return column.style.show(cut, ",.15g" if abs(cut) >= GROUPED_FROM else ".15g")
+
+
+@dataclass(eq=False)
+class CutQuestion(Question):
+    """Asks whether a number is below `cut`, or else whether it is at least that."""
+
+    column: ContinuousColumn
+    cut: float = math.inf  # below infinity is any number at all
+    is_below: bool = True
+
+    def holds(self, rows: np.ndarray) -> np.ndarray:
+        values = self.column.values[rows]
+        return values < self.cut if self.is_below else values >= self.cut
+
+    @property
+    def text(self) -> str:
+        if math.isinf(self.cut):
+            return f"{self.subject} has a value"
+        below, above = ("before", "from") if self.column.style.is_date else ("under", "at least")
+        return f"{self.subject} is {below if self.is_below else above} {cut_text(self.column, self.cut)}"
+
+    def sql(self, column: SqlColumn) -> str:
+        if math.isinf(self.cut):
+            return column.has_value()
+        return column.compare("<" if self.is_below else ">=", self.cut)
+
+
+@dataclass(eq=False)
+class AmountFeature(Feature):
+    """How many of the column's round cuts each value reaches, so that the tree can cut nowhere else."""
+
+    column: ContinuousColumn
+
+    def values(self, rows: np.ndarray) -> np.ndarray:
+        return self.column.cuts.bins(self.column.as_asked.values[rows])
+
+    def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
+        bins = self.values(rows)
+        if not (bins > threshold).any():  # the cut parts the values from the gaps
+            return CutQuestion(self.column)
+        amounts = self.column.as_asked.values[rows]
+        cut = self.column.cuts.between(amounts[bins <= threshold].max(), amounts[bins > threshold].min())
+        assert cut is not None
+        return CutQuestion(self.column, cut, is_below=not gaps_go_left)

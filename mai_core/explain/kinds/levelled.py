@@ -2,14 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from mai_core.data.kinds.categorical import POOLED
-from mai_core.explain.kinds.base import Column, fewest_rows
+from mai_core.explain.kinds.base import Column, Question, fewest_rows
 from mai_core.explain.kinds.parts import Bars, Figure
+from mai_core.explain.kinds.sql_column import SqlColumn
+from mai_core.explain.wording import quote_whole
 
 YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "1": "0"}
 MIN_EXPECTED = 5  # rows in a cell, for the normal approximation to hold
@@ -94,3 +96,47 @@ class LevelledColumn(Column):
         shares = [self.shares(members) for members in groups]
         shown = np.sort(np.argsort(-np.max(shares, axis=0))[:MAX_BARS])
         return Bars([of_group[shown] for of_group in shares], labels=[self.levels[at] for at in shown])
+
+
+@dataclass(eq=False)
+class LevelQuestion(Question):
+    """Asks whether a cell has one of some levels."""
+
+    column: LevelledColumn
+    levels: tuple[int, ...]
+
+    def holds(self, rows: np.ndarray) -> np.ndarray:
+        return np.isin(self.column.codes[rows], self.levels)
+
+    def after(self, answers: list[tuple[Question, bool]]) -> Question:
+        possible = set(range(len(self.column.levels)))
+        may_be_a_gap = True
+        for earlier, answer in answers:
+            if not isinstance(earlier, LevelQuestion) or earlier.column is not self.column:
+                continue
+            if answer:
+                possible &= set(earlier.levels)
+                may_be_a_gap = False
+            else:
+                possible -= set(earlier.levels)
+        asked = possible & set(self.levels)
+        others = possible - asked
+        # A gap must answer no. Where there can be none, the shorter side will do.
+        if not may_be_a_gap and 0 < len(others) < len(asked):
+            asked = others
+        return replace(self, levels=tuple(sorted(asked)))
+
+    @property
+    def quoted_levels(self) -> list[str]:
+        return [quote_whole(self.column.levels[at]) for at in self.levels]
+
+    @property
+    def text(self) -> str:
+        return f"{self.subject} is {' or '.join(self.quoted_levels)}"
+
+    def sql(self, column: SqlColumn) -> str:
+        wanted = [self.column.levels[at] for at in self.levels]
+        # The tree saw a sample, and other rows may spell the same levels in other ways.
+        whole = self.column.of(column.dataset, self.column.name, np.arange(len(column.dataset)))
+        has_level = np.isin(whole.codes, [at for at, level in enumerate(whole.levels) if level in wanted])
+        return column.has_level(has_level, wanted)

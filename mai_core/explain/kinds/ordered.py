@@ -12,13 +12,11 @@ import pandas as pd
 from mai_core.base.errors import quote
 from mai_core.data.dataset import Dataset
 from mai_core.data.encoding.scales import places
-from mai_core.explain.kinds.base import survey_weights
+from mai_core.explain.kinds.base import Feature, Question, survey_weights
 from mai_core.explain.kinds.continuous import ContinuousColumn, cut_conditions
-from mai_core.explain.kinds.levelled import LevelledColumn
+from mai_core.explain.kinds.levelled import LevelledColumn, LevelQuestion
 from mai_core.explain.kinds.parts import Difference, Figure, FigureKind, GridCell, RuleCondition
-from mai_core.explain.kinds.questionnaire import Feature
 from mai_core.explain.kinds.spellings import common_levels
-from mai_core.explain.kinds.tree_questions import PlaceFeature
 from mai_core.explain.wording import share_text, tag_text, topic_text
 
 TOP_TWO = "Top two"
@@ -170,3 +168,30 @@ def _is_rating(dataset: Dataset, order: tuple[str, ...]) -> bool:
     """Whether a mean makes sense: the levels are numbers, a rating's words, or a scale that other columns share."""
     is_shared = sum(spec.order == order for spec in dataset.specs.values()) > 1
     return len(order) in RATING_LEVELS and bool(_numbers(order) or RATING_WORDS.search(order[-1]) or is_shared)
+
+
+class RangeQuestion(LevelQuestion):
+    """Asks about a run of neighbouring levels, and names a long one by its ends."""
+
+    @property
+    def text(self) -> str:
+        levels = self.quoted_levels
+        is_unbroken = self.levels[-1] - self.levels[0] < len(levels)  # a rare level is left out, and answers no
+        if len(levels) > 2 and is_unbroken:
+            return f"{self.subject} is {levels[0]} to {levels[-1]}"
+        return super().text
+
+
+@dataclass(eq=False)
+class PlaceFeature(Feature):
+    """Each cell's place in the order."""
+
+    column: OrderedColumn
+
+    def values(self, rows: np.ndarray) -> np.ndarray:
+        return self.column.places.values[rows]
+
+    def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
+        codes = np.arange(len(self.column.levels))
+        is_asked = codes > threshold if gaps_go_left else codes <= threshold
+        return RangeQuestion(self.column, tuple(codes[is_asked & self.column.is_listed].tolist()))

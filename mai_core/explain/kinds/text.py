@@ -11,13 +11,12 @@ import numpy as np
 from mai_core.base.errors import quote
 from mai_core.data.automatic.skips import NOT_ASKED
 from mai_core.data.dataset import Dataset
-from mai_core.explain.kinds.base import Column, survey_weights
-from mai_core.explain.kinds.mentions import Mentions
+from mai_core.explain.kinds.base import Column, Feature, Question, survey_weights
+from mai_core.explain.kinds.mentions import Mentions, separators
 from mai_core.explain.kinds.parts import Bars, Difference, Figure, GridCell, RuleCondition
-from mai_core.explain.kinds.questionnaire import Feature
+from mai_core.explain.kinds.sql_column import SqlColumn
 from mai_core.explain.kinds.telling import Comparison
-from mai_core.explain.kinds.text_questions import MentionFeature, MentionQuestion
-from mai_core.explain.wording import readable, share_text, tag_text
+from mai_core.explain.wording import quote_whole, readable, share_text, tag_text
 from mai_core.reading.values.columns import as_text
 
 TOLD_TERMS = 3  # of a group, in its sentence, on its card and in the profile table
@@ -164,3 +163,35 @@ class TextColumn(Column):
 
     def _share(self, term: str, members: np.ndarray) -> str:
         return share_text(self.average(self.mentions.rows_with(term), members))
+
+
+@dataclass(eq=False)
+class MentionQuestion(Question):
+    """Asks whether a cell mentions a term."""
+
+    column: TextColumn
+    term: str
+
+    def holds(self, rows: np.ndarray) -> np.ndarray:
+        return self.column.mentions.rows_with(self.term)[rows]
+
+    @property
+    def text(self) -> str:
+        return f"{self.subject} {self.column.verb} {quote_whole(self.column.mentions.shown(self.term))}"
+
+    def sql(self, column: SqlColumn) -> str:
+        return column.mentions(self.term, separators(self.column.mentions.are_codes))
+
+
+@dataclass(eq=False)
+class MentionFeature(Feature):
+    """1 for a row that mentions a term, and 0 for any other."""
+
+    column: TextColumn
+    term: str
+
+    def values(self, rows: np.ndarray) -> np.ndarray:
+        return self.column.mentions.rows_with(self.term)[rows].astype(np.float32)
+
+    def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
+        return MentionQuestion(self.column, self.term)

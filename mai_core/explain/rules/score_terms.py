@@ -7,14 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from mai_core.explain.kinds.base import MIN_CELL_ROWS, Column
+from mai_core.explain.kinds.base import MIN_CELL_ROWS, Column, Question
 from mai_core.explain.kinds.categorical import CategoricalColumn
-from mai_core.explain.kinds.continuous import ContinuousColumn
-from mai_core.explain.kinds.levelled import LevelledColumn
+from mai_core.explain.kinds.continuous import ContinuousColumn, CutQuestion, cut_text
+from mai_core.explain.kinds.levelled import LevelledColumn, LevelQuestion
 from mai_core.explain.kinds.ordered import OrderedColumn
-from mai_core.explain.kinds.questionnaire import Question, SqlColumn, quote_whole
-from mai_core.explain.kinds.tree_questions import CutQuestion, LevelQuestion, cut_text, cuts_of
+from mai_core.explain.kinds.sql_column import SqlColumn
 from mai_core.explain.rules.tree import TrainingRows
+from mai_core.explain.wording import quote_whole
 
 # An amount's bounds, and the knot at which a skewed one bends, are each the roundest cut between two quantiles.
 KNOT_QUANTILES = ((0, 0.01), (0.4, 0.6), (0.99, 1))
@@ -124,7 +124,7 @@ def _amount_terms(column: ContinuousColumn, rows: np.ndarray) -> Iterator[Term]:
     """Yield the straight pieces between the knots, and whether there is a value at all."""
     yield AnswerTerm(column, [CutQuestion(column)])
     values = column.values[rows[column.known[rows]]]
-    places = cuts_of(column).places
+    places = column.cuts.places
     if not len(values) or not len(places):
         return
     low, middle, high = (_knot(column, *np.quantile(values, pair)) for pair in KNOT_QUANTILES)
@@ -142,7 +142,7 @@ def _amount_terms(column: ContinuousColumn, rows: np.ndarray) -> Iterator[Term]:
 
 def _knot(column: ContinuousColumn, low: float, high: float) -> float:
     """Return the roundest cut between two values, or else the nearest."""
-    cuts = cuts_of(column)
+    cuts = column.cuts
     cut = cuts.between(low, high)
     return float(cuts.places[np.abs(cuts.places - (low + high) / 2).argmin()]) if cut is None else cut
 

@@ -14,8 +14,7 @@ from mai_core.base.errors import count
 from mai_core.base.progress import Progress, silent
 from mai_core.clustering.base import NOISE
 from mai_core.explain.columns import columns_of
-from mai_core.explain.kinds.base import MIN_CELL_ROWS, Column
-from mai_core.explain.kinds.questionnaire import Feature, Question
+from mai_core.explain.kinds.base import MIN_CELL_ROWS, Column, Feature, Question
 from mai_core.explain.kinds.spellings import without_rare_cells
 from mai_core.explain.wording import percent
 from mai_core.pipeline.segmentation import Segmentation

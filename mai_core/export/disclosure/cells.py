@@ -109,3 +109,28 @@ def _cheapest_path(graph: np.ndarray, levels: int, level: int, column: int) -> n
     for ends in pairwise(nodes):
         on_path[min(ends), max(ends) - levels] = True
     return on_path
+
+
+def suppressed_terms(mentions: list[np.ndarray], bases: list[np.ndarray]) -> np.ndarray:
+    """Mark the shares of a text's terms to suppress: term × (the whole table, then each segment).
+
+    A row may mention several terms, so they do not add up as levels do.
+    `mentions` are the rows that mention each term. `bases` are each segment's counted rows, and last the rest.
+    """
+    counted = np.any(bases, axis=0)
+    mentions = [has & counted for has in mentions]
+    suppressed = np.array([_suppressed_as_level(has, bases) for has in mentions])
+    # Whoever mentions "police officer" mentions "police", so one share less the other is a share too.
+    for wide, has in enumerate(mentions):
+        within = [at for at, other in enumerate(mentions) if at != wide and not (other & ~has).any()]
+        for at in within:
+            suppressed[at] |= _suppressed_as_level(has & ~mentions[at], bases)
+        if len(within) > 1:
+            suppressed[wide] |= _suppressed_as_level(has & ~np.any([mentions[at] for at in within], axis=0), bases)
+    return suppressed
+
+
+def _suppressed_as_level(has: np.ndarray, bases: list[np.ndarray]) -> np.ndarray:
+    """Treat one set of rows as a level. The segment that has most of them counts as the telling one."""
+    by_segment = np.array([np.count_nonzero(has & base) for base in bases[:-1]])
+    return suppressed_shares([has], bases, effects=by_segment == by_segment.max(initial=0))[0]

@@ -9,9 +9,8 @@ from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.explain.kinds.levelled import RARER, LevelledColumn
 from mai_core.explain.profiles.clusters import Profiles
 from mai_core.explain.profiles.table import Statistic, column_lines, gap_lines, mark_significant
-from mai_core.export.disclosure.cells import is_few, suppressed_shares
+from mai_core.export.disclosure.cells import is_few, suppressed_shares, suppressed_terms
 from mai_core.export.disclosure.means import suppressed_means
-from mai_core.export.disclosure.terms import suppressed_terms
 
 
 def controlled_profile(profiles: Profiles, names: list[str]) -> list[Statistic]:

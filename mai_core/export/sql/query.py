@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from mai_core.base.errors import InputError, quote
 from mai_core.data.dataset import Dataset
-from mai_core.explain.kinds.questionnaire import Question
+from mai_core.explain.kinds.base import Question
 from mai_core.explain.rules.scores import Scores
 from mai_core.explain.rules.tree import MIN_ROWS_FOR_RULES, Node, Tree
 from mai_core.export.sql.amounts import number_literal

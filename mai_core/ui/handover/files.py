@@ -9,10 +9,9 @@ import streamlit as st
 from mai_core.base.errors import InputError
 from mai_core.base.progress import Progress
 from mai_core.data.logs.steps import steps_of
-from mai_core.explain.kinds.questionnaire import quote_whole
 from mai_core.explain.profiles.table import LEGEND, profile_table
 from mai_core.explain.rules.scores import MIN_AGREEMENT
-from mai_core.explain.wording import percent
+from mai_core.explain.wording import percent, quote_whole
 from mai_core.export.sql import DIALECTS, as_one_name, dialect_named
 from mai_core.figures.profile_table import profile_html
 from mai_core.figures.tree import tree_html
