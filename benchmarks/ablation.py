@@ -14,7 +14,7 @@ from benchmarks import common
 from mai_core import MAI
 from mai_core.data.estimator import encode_rows
 from mai_core.representations.mai.network import filled
-from mai_core.representations.mai.session import TrainingSession
+from mai_core.representations.mai.training.session import TrainingSession
 
 PACKAGE = "mai_core.representations.mai."
 # For each variant: MAI's arguments, and the names to replace while it runs.
@@ -23,21 +23,27 @@ VARIANTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "untrained network": ({"steps": 0}, {}),
     "same scaling, no network": ({"steps": 0}, {}),
     "the guide alone, no network": ({"steps": 0}, {}),
-    "no guide": ({}, {PACKAGE + "guided.PEER_SHARE": 1.0}),
-    "no peer's orders": ({}, {PACKAGE + "guided.PEER_SHARE": 0.0}),
+    "no guide": ({}, {PACKAGE + "training.guided.PEER_SHARE": 1.0}),
+    "no peer's orders": ({}, {PACKAGE + "training.guided.PEER_SHARE": 0.0}),
     "no centres": ({}, {PACKAGE + "centres.PULL": 0.0}),
-    "no peer and no centres": ({}, {PACKAGE + "guided.PEER_SHARE": 0.0, PACKAGE + "centres.PULL": 0.0}),
-    "no mixtures": ({}, {PACKAGE + "guide.mixture_share": lambda scores: 0}),
-    "mixtures always at half": ({}, {PACKAGE + "guide.mixture_share": lambda scores: 0.5 * bool(scores.shape[1])}),
+    "no peer and no centres": ({}, {PACKAGE + "training.guided.PEER_SHARE": 0.0, PACKAGE + "centres.PULL": 0.0}),
+    "no mixtures": ({}, {PACKAGE + "guide.space.mixture_share": lambda scores: 0}),
+    "mixtures always at half": (
+        {},
+        {PACKAGE + "guide.space.mixture_share": lambda scores: 0.5 * bool(scores.shape[1])},
+    ),
     "no rare values placed": (
         {},
-        {PACKAGE + "rare_values.cooccurrence_embedding": lambda schema, entries: entries[:, :0]},
+        {PACKAGE + "guide.rare_values.cooccurrence_embedding": lambda schema, entries: entries[:, :0]},
     ),
-    "no plain groups": ({}, {PACKAGE + "guide.MAX_PLAIN_SHARE": 0.0}),
-    "no doubt of chance dependence": ({}, {PACKAGE + "weights.DOUBT": 0.0}),
-    "no relevance": ({}, {PACKAGE + "weights.relevance": lambda information, counts_as: np.ones(len(information))}),
-    "no redundancy": ({}, {PACKAGE + "weights.redundancy": lambda information, entropy: 1}),
-    "no evenness": ({}, {PACKAGE + "weights.evenness": lambda scaled: 0.25}),
+    "no plain groups": ({}, {PACKAGE + "guide.space.MAX_PLAIN_SHARE": 0.0}),
+    "no doubt of chance dependence": ({}, {PACKAGE + "guide.weights.DOUBT": 0.0}),
+    "no relevance": (
+        {},
+        {PACKAGE + "guide.weights.relevance": lambda information, counts_as: np.ones(len(information))},
+    ),
+    "no redundancy": ({}, {PACKAGE + "guide.weights.redundancy": lambda information, entropy: 1}),
+    "no evenness": ({}, {PACKAGE + "guide.weights.evenness": lambda scaled: 0.25}),
     "no logarithm": ({}, {"mai_core.data.encoding.scaling.SKEWED": np.inf}),
     "no coupled constant": ({}, {PACKAGE + "views.CONSTANT": 0.0}),
 }

@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks import common
 from mai_core import cluster
-from mai_core.clustering.kmeans import kmeans
+from mai_core.clustering.algorithms.kmeans import kmeans
 from mai_core.data.automatic.choices import ALL_ON
 from mai_core.evaluation.scores import agreement
 

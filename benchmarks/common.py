@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from mai_core.clustering.algorithms.kmeans import kmeans
 from mai_core.clustering.base import Grouping
-from mai_core.clustering.kmeans import kmeans
 from mai_core.data.dataset import Dataset
 from mai_core.data.samples import SAMPLE_FOLDER, load_sample, manifest
 from mai_core.evaluation.scores import agreement, ami

@@ -9,8 +9,8 @@ import pandas as pd
 
 from benchmarks import common
 from mai_core.base.sampling import sample_rows
+from mai_core.clustering.algorithms.gower import Gower
 from mai_core.clustering.base import Grouping
-from mai_core.clustering.gower import Gower
 from mai_core.data.features import Features
 from mai_core.evaluation.scores import ami
 from mai_core.pipeline.pipeline import Pipeline

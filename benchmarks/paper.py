@@ -8,8 +8,8 @@ import pandas as pd
 
 from benchmarks import common, published
 from mai_core import MAI
+from mai_core.clustering.algorithms.kmeans import kmeans
 from mai_core.clustering.base import Grouping
-from mai_core.clustering.kmeans import kmeans
 from mai_core.data.dataset import Dataset
 from mai_core.data.samples import SAMPLE_FOLDER
 from mai_core.evaluation.scores import ami, calinski_harabasz

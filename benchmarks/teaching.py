@@ -10,8 +10,8 @@ from sklearn.ensemble import RandomForestClassifier
 from benchmarks import common
 from benchmarks.planted import Design, as_dataset, designed, two_groupings
 from mai_core import MAI, find_clusters
-from mai_core.data.encoding.standard import Standardiser
 from mai_core.data.examples import examples_from
+from mai_core.data.standardiser import Standardiser
 from mai_core.evaluation.scores import ami
 from mai_core.pipeline.alternatives import other_groupings
 from mai_core.pipeline.pipeline import Pipeline

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from mai_core.clustering.ward import hierarchy_of
+from mai_core.clustering.algorithms.ward import hierarchy_of
 from mai_core.figures.clusters import trait_grid
 from mai_core.pipeline.registry import METHODS
 from mai_core.ui.clusters import evidence as sections

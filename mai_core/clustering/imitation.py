@@ -17,7 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from mai_core.base.progress import Progress, silent
 from mai_core.base.records import ARRAY, Fields, Many
 from mai_core.clustering.base import NOISE, Predictor
-from mai_core.data.encoding.standard import STANDARDISER, Standardiser
+from mai_core.data.standardiser import STANDARDISER, Standardiser
 
 HIDDEN_UNITS = 96
 BATCH_ROWS = 256

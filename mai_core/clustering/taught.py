@@ -11,11 +11,11 @@ from sklearn.metrics.pairwise import euclidean_distances
 from mai_core.base.linear import principal_axes
 from mai_core.base.records import ARRAY, Fields
 from mai_core.base.sampling import chunks
+from mai_core.clustering.algorithms.kmeans import check_k
 from mai_core.clustering.base import Predictor, by_nearness
-from mai_core.clustering.kmeans import check_k
-from mai_core.data.encoding.standard import STANDARDISER, Standardiser
 from mai_core.data.examples import Lesson
 from mai_core.data.features import Features
+from mai_core.data.standardiser import STANDARDISER, Standardiser
 from mai_core.representations.embedding import DIMENSIONS, Embedding
 from mai_core.representations.teacher import TEACHER, Teacher, learn, rows_to_learn_from
 

@@ -23,7 +23,7 @@ from mai_core.reading.table import Table
 from mai_core.reading.values.columns import as_text
 from mai_core.reading.values.missing import spelling_key, tidy
 from mai_core.reading.values.missing_codes import without_missing_codes
-from mai_core.reading.values.scales import on_scale
+from mai_core.reading.values.orders.scales import on_scale
 
 Value = TypeVar("Value")
 

@@ -15,9 +15,9 @@ from mai_core.data.columns.roles import find_column
 from mai_core.data.encoding.scales import natural_order, places
 from mai_core.data.levels import to_levels
 from mai_core.reading.table import ColumnFormat
-from mai_core.reading.values.dates import parse_dates
 from mai_core.reading.values.missing import spelling_key
 from mai_core.reading.values.numbers import parse_number
+from mai_core.reading.values.times.dates import parse_dates
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,

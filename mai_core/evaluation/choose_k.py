@@ -9,8 +9,8 @@ from sklearn.metrics import pairwise_distances, silhouette_score
 from mai_core.base.errors import InputError, TooUniformError, count
 from mai_core.base.linear import explained_spread
 from mai_core.base.progress import Progress
+from mai_core.clustering.algorithms.kmeans import distinct_rows
 from mai_core.clustering.base import Partition
-from mai_core.clustering.kmeans import distinct_rows
 from mai_core.data.features import Features
 from mai_core.evaluation.information import TableInformation
 

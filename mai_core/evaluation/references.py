@@ -9,12 +9,12 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import rankdata
 
 from mai_core.base.linear import principal_axes
-from mai_core.data.automatic.dummies import Dummies
 from mai_core.data.dataset import Dataset
 from mai_core.data.encoding.scales import places
 from mai_core.data.encoding.schema import one_hot
 from mai_core.data.features import Features
 from mai_core.data.kinds.categorical import GAP
+from mai_core.evaluation.dummies import Dummies
 from mai_core.evaluation.one_peak import OnePeak
 from mai_core.reading.table import ColumnFormat, Table
 

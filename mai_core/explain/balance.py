@@ -8,7 +8,7 @@ from mai_core.data.features import Features
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.filling import fit_filler
-from mai_core.representations.mai.guide import VarianceShares, guide_shares
+from mai_core.representations.mai.guide.space import VarianceShares, guide_shares
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.representations.mai.views import Views
 

@@ -25,7 +25,7 @@ from mai_core.representations.coupling import ProductCoupling
 from mai_core.representations.density import joint_density
 from mai_core.representations.mai.network import filled, hidden_layers
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.representations.mai.session import TrainingSession
+from mai_core.representations.mai.training.session import TrainingSession
 from mai_core.representations.mai.views import Views
 from mai_core.representations.similarity import value_similarities
 

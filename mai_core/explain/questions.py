@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mai_core.clustering.kmeans import distinct_rows, kmeans
+from mai_core.clustering.algorithms.kmeans import distinct_rows, kmeans
 from mai_core.pipeline.segmentation import Segmentation
 
 ASKED = 4  # rows at a time

@@ -11,7 +11,7 @@ from sklearn.neighbors import NearestNeighbors
 from mai_core.base.linear import flattened
 from mai_core.base.progress import Progress, silent
 from mai_core.base.sampling import sample_rows
-from mai_core.clustering.kmeans import distinct_rows
+from mai_core.clustering.algorithms.kmeans import distinct_rows
 from mai_core.maps.affinities import affinities
 
 STRETCH = 20  # steps of t-SNE between two reports of progress

@@ -11,8 +11,8 @@ import numpy as np
 from mai_core.base.errors import DeviceMemoryError, InputError, TooUniformError
 from mai_core.base.progress import Progress, part
 from mai_core.clustering.base import Grouping, Partition
-from mai_core.data.automatic.dummies import Dummies
 from mai_core.data.features import Features
+from mai_core.evaluation.dummies import Dummies
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.references import References, without_groups
 from mai_core.evaluation.scores import agreement

@@ -5,16 +5,16 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from mai_core.base.errors import InputError, quote_some
+from mai_core.clustering.algorithms.density import Dbscan, Hdbscan
+from mai_core.clustering.algorithms.kmeans import NearestCentre
+from mai_core.clustering.algorithms.latent_class import LatentClasses
+from mai_core.clustering.algorithms.medoids import Medoids
+from mai_core.clustering.algorithms.prototypes import Prototypes
+from mai_core.clustering.algorithms.ward import Ward
 from mai_core.clustering.base import Clusterer, Predictor
 from mai_core.clustering.category.clusterer import CategoryDistance
-from mai_core.clustering.density import Dbscan, Hdbscan
 from mai_core.clustering.imitation import Imitation
-from mai_core.clustering.kmeans import NearestCentre
-from mai_core.clustering.latent_class import LatentClasses
-from mai_core.clustering.medoids import Medoids
-from mai_core.clustering.prototypes import Prototypes
 from mai_core.clustering.taught import TaughtGroups
-from mai_core.clustering.ward import Ward
 from mai_core.data.estimator import prepared_for
 from mai_core.data.features import Features
 from mai_core.pipeline.settings import Settings

@@ -7,12 +7,12 @@ import pandas as pd
 
 from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress, silent
+from mai_core.clustering.algorithms.kmeans import kmeans
+from mai_core.clustering.algorithms.ward import hierarchy_of
 from mai_core.clustering.base import Grouping, Partition
 from mai_core.clustering.edited import Edited, Move
-from mai_core.clustering.kmeans import kmeans
 from mai_core.clustering.resized import SLACK, filling_leans
 from mai_core.clustering.taught import TaughtGroups
-from mai_core.clustering.ward import hierarchy_of
 from mai_core.data.dataset import Dataset
 from mai_core.data.examples import Example, Examples, Lesson
 from mai_core.pipeline.pipeline import Pipeline

@@ -12,13 +12,14 @@ from mai_core.base.errors import count, quote, quote_some
 from mai_core.base.progress import Progress
 from mai_core.reading.notes import Notes
 from mai_core.reading.table import ColumnFormat, Declared, Dialect, Table
-from mai_core.reading.values import dates, missing_codes, ticks
-from mai_core.reading.values.centuries import CENTURY, last_year_for
+from mai_core.reading.values import missing_codes, ticks
 from mai_core.reading.values.columns import LARGEST_EXACT, RawColumn, already_typed, as_text, without_codes
 from mai_core.reading.values.doubts import doubt_spellings
 from mai_core.reading.values.missing import spelling_key, tidy
 from mai_core.reading.values.numbered_dates import compact_date_example, doubt_serials
-from mai_core.reading.values.scales import on_scale, recognised_order
+from mai_core.reading.values.orders.scales import on_scale, recognised_order
+from mai_core.reading.values.times import dates
+from mai_core.reading.values.times.centuries import CENTURY, last_year_for
 
 # A categorical's levels were chosen on purpose, so NA and a dash are answers there.
 DECLARED_WORDS = ColumnFormat("text", na_is_answer=True, dash_is_answer=True)

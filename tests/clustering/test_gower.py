@@ -10,8 +10,8 @@ from scipy.spatial.distance import pdist, squareform
 
 from mai_core import InputError, cluster, load
 from mai_core.cli import main as mai
-from mai_core.clustering.gower import Gower
-from mai_core.clustering.medoids import pam
+from mai_core.clustering.algorithms.gower import Gower
+from mai_core.clustering.algorithms.medoids import pam
 from mai_core.data.encoding.scales import Preparation
 from mai_core.data.features import Features
 from mai_core.evaluation.scores import ari

@@ -6,8 +6,8 @@ import pytest
 
 from mai_core import InputError, cluster, find_clusters, load
 from mai_core.cli import main as mai
+from mai_core.clustering.algorithms.density import Hdbscan
 from mai_core.clustering.base import Grouping
-from mai_core.clustering.density import Hdbscan
 from mai_core.data.features import Features
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import ALGORITHMS, METHODS

@@ -6,7 +6,7 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from mai_core import cluster, load
-from mai_core.clustering.hierarchy import CENTRES, Hierarchy
+from mai_core.clustering.algorithms.hierarchy import CENTRES, Hierarchy
 from mai_core.evaluation.scores import ari
 from mai_core.explain.profiles.dendrogram import dendrogram_of
 from mai_core.figures.dendrogram import dendrogram_figure

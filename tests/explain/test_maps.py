@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import silhouette_score
 
-from mai_core.clustering.kmeans import kmeans
+from mai_core.clustering.algorithms.kmeans import kmeans
 from mai_core.evaluation.scores import agreement
 from mai_core.maps.tsne import SCALES, make_map, neighbours_kept, replay_frames
 from mai_core.pipeline.pipeline import Pipeline

@@ -16,7 +16,7 @@ from mai_core.project.contents import Project
 from mai_core.project.file import project_bytes, read_project
 from mai_core.project.records import PROJECT
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.representations.mai.session import TrainingSession
+from mai_core.representations.mai.training.session import TrainingSession
 from mai_core.result.answer import Answer
 from mai_core.result.files import model_file
 from mai_core.scoring.new_rows import assign_rows

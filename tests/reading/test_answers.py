@@ -10,7 +10,7 @@ from mai_core import read_table
 from mai_core.data.columns.roles import guess_roles
 from mai_core.reading.source import read_source
 from mai_core.reading.table import ColumnFormat
-from mai_core.reading.values.scales import recognised_order
+from mai_core.reading.values.orders.scales import recognised_order
 
 LISTS = [["jazz"], ["rock", "R&B, soul"], [], ["jazz", "rock"], ["R&B, soul", "l'été"], ["l'été"]] * 2
 

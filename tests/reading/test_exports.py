@@ -22,7 +22,7 @@ from mai_core.data.dataset import Dataset
 from mai_core.reading import limits
 from mai_core.reading.source import read_source
 from mai_core.reading.table import ColumnFormat
-from mai_core.reading.values.scales import recognised_order
+from mai_core.reading.values.orders.scales import recognised_order
 
 EXPORTS = Path(__file__).parents[1] / "exports"
 EXPECTED = json.loads((EXPORTS / "expected.json").read_text(encoding="utf-8"))

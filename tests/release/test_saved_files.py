@@ -11,7 +11,7 @@ import pytest
 from mai_core import load
 from mai_core.cli import main
 from mai_core.project.autosave import AutosaveFolder
-from mai_core.representations.mai.session import TrainingSession
+from mai_core.representations.mai.training.session import TrainingSession
 from mai_core.workspace import steering
 from mai_core.workspace.server.autosave import Autosave
 from mai_core.workspace.server.scheduler import Scheduler

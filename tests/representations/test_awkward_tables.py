@@ -11,7 +11,7 @@ from mai_core.data.kinds.categorical import ROOMY_WIDTH
 from mai_core.evaluation.scores import agreement
 from mai_core.explain.balance import Balance
 from mai_core.pipeline.settings import Settings
-from mai_core.representations.mai.weights import mutual_information
+from mai_core.representations.mai.guide.weights import mutual_information
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

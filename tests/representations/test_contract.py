@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from mai_core import FAMD, MAI, Autoencoder, CoupledEncoding, CoupledMC, InputError, PlainEncoding, read_table
-from mai_core.clustering.kmeans import kmeans
+from mai_core.clustering.algorithms.kmeans import kmeans
 from mai_core.evaluation.scores import ami
 
 MODELS = [

@@ -10,7 +10,7 @@ from mai_core.cli import main
 from mai_core.pipeline.settings import Settings
 from mai_core.representations import autoencoder
 from mai_core.representations.devices import CPU, Device
-from mai_core.representations.mai import session as fitting
+from mai_core.representations.mai.training import session as fitting
 from mai_core.representations.optimiser import Adam
 from mai_core.workspace.training.run import Run
 

@@ -14,8 +14,8 @@ from mai_core import MAI, InputError
 from mai_core.base.errors import DeviceMemoryError
 from mai_core.representations import devices
 from mai_core.representations.devices import Device, pick_device, using
-from mai_core.representations.mai import guided
-from mai_core.representations.mai import session as fitting
+from mai_core.representations.mai.training import guided
+from mai_core.representations.mai.training import session as fitting
 
 
 def test_the_written_gradient_is_autograds():
@@ -64,7 +64,7 @@ def test_a_step_has_no_stray_host_tensor_and_reads_nothing_back(mixed, monkeypat
     """torch's meta device holds no values, so reading one raises."""
     monkeypatch.setattr(fitting, "pick_device", lambda _: Device("meta"))
     monkeypatch.setattr(guided, "HELD_CELLS", 0)
-    monkeypatch.setattr("mai_core.representations.mai.published.seeded_generator", lambda *_: None)
+    monkeypatch.setattr("mai_core.representations.mai.training.published.seeded_generator", lambda *_: None)
     trainer = fitting.TrainingSession.start(
         MAI(recipe=recipe, device="cuda", column_weights={columns[0]: 2}), mixed[columns]
     ).trainer

@@ -7,7 +7,7 @@ from sklearn.metrics import calinski_harabasz_score
 from benchmarks.planted import Design, designed, two_groupings
 from mai_core import MAI, Autoencoder, InputError, find_clusters
 from mai_core.base.memo import Memo
-from mai_core.clustering.kmeans import kmeans
+from mai_core.clustering.algorithms.kmeans import kmeans
 from mai_core.data.encoding.scaling import Symmetriser
 from mai_core.data.samples import load_sample
 from mai_core.evaluation.scores import agreement, ami
@@ -15,9 +15,9 @@ from mai_core.explain.balance import Balance
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.base import loose
 from mai_core.representations.devices import reported_gpus
-from mai_core.representations.mai.published import paper_loss
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.representations.mai.session import TrainingSession
+from mai_core.representations.mai.training.published import paper_loss
+from mai_core.representations.mai.training.session import TrainingSession
 
 
 @pytest.mark.parametrize("seed", range(4))

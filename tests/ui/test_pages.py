@@ -19,7 +19,7 @@ from mai_core.export import rows as export
 from mai_core.maps import tsne as maps
 from mai_core.pipeline.registry import METHODS, PAPER_METHODS, vector_methods
 from mai_core.representations.base import Representation
-from mai_core.representations.mai.session import TrainingSession
+from mai_core.representations.mai.training.session import TrainingSession
 from mai_core.ui.common import controls
 from mai_core.ui.common.navigation import PAGES
 from mai_core.ui.compare import COMPARED_METHODS

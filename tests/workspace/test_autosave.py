@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from mai_core.project.autosave import AutosaveRoot
-from mai_core.representations.mai.session import TrainingSession
+from mai_core.representations.mai.training.session import TrainingSession
 from mai_core.workspace import steering
 from mai_core.workspace.server.autosave import Autosave
 from mai_core.workspace.server.scheduler import Scheduler

@@ -12,10 +12,10 @@ from sklearn.base import ClusterMixin
 from mai_core.base.checks import check_choice, check_number, check_whole, make_generator
 from mai_core.base.records import NUMBER, TEXT, WHOLE, Field, Fields, Keyed, Many, Maybe
 from mai_core.base.sampling import chunks
+from mai_core.clustering.algorithms.kmeans import check_k, kmeans
 from mai_core.clustering.base import numbers_by_size
 from mai_core.clustering.category.descent import TALLY, Descent, IndicatorRows, Learn, Tally, descend
 from mai_core.clustering.category.measures import FIXED, LEARNED, FixedMeasure, WeightedMeasure
-from mai_core.clustering.kmeans import check_k, kmeans
 from mai_core.data.columns.roles import find_column
 from mai_core.data.encoding.scaling import SYMMETRISER, Symmetriser
 from mai_core.data.encoding.schema import Rows, one_hot, starts

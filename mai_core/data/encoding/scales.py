@@ -10,7 +10,7 @@ from mai_core.base.errors import InputError, quote
 from mai_core.data.kinds.base import AddedEncoding
 from mai_core.data.levels import to_levels
 from mai_core.reading.values.missing import spelling_key
-from mai_core.reading.values.scales import on_scale, recognised_order
+from mai_core.reading.values.orders.scales import on_scale, recognised_order
 
 MIN_SPREAD = 0.05  # of a person's answers, so that near-identical ones are not blown up
 

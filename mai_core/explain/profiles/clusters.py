@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.sampling import sample_rows
-from mai_core.clustering.kmeans import distinct_rows
+from mai_core.clustering.algorithms.kmeans import distinct_rows
 from mai_core.data.dataset import Dataset
 from mai_core.data.features import Features
 from mai_core.evaluation.information import TableInformation

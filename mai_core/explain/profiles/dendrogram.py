@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mai_core.clustering.algorithms.hierarchy import Hierarchy
+from mai_core.clustering.algorithms.ward import hierarchy_of
 from mai_core.clustering.base import NOISE, TINY
-from mai_core.clustering.hierarchy import Hierarchy
-from mai_core.clustering.ward import hierarchy_of
 from mai_core.explain.columns import columns_of
 from mai_core.explain.kinds.base import MIN_CELL_ROWS, Column
 from mai_core.explain.profiles.contrasts import contrasts, leading

@@ -5,10 +5,10 @@ import pandas as pd
 
 from mai_core.data.encoding.scaling import Symmetriser
 from mai_core.data.encoding.schema import Schema
-from mai_core.data.encoding.standard import Standardiser
 from mai_core.data.kinds.categorical import POOLED, Categories
 from mai_core.data.kinds.ordered import Scale
 from mai_core.data.levels import to_levels
+from mai_core.data.standardiser import Standardiser
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.reading.values.missing import spelling_key
 

@@ -9,9 +9,15 @@ import pandas as pd
 
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.export.sql.stored import BLANKS, NEVER, StoredColumn
-from mai_core.reading.values.centuries import CENTURY, LAST_BIRTH_YEAR, LAST_FUTURE_YEAR, LAST_USUAL_YEAR, MAX_STEP
 from mai_core.reading.values.columns import as_text
-from mai_core.reading.values.dates import LAST_YEAR_IN_DIGITS, ZONE
+from mai_core.reading.values.times.centuries import (
+    CENTURY,
+    LAST_BIRTH_YEAR,
+    LAST_FUTURE_YEAR,
+    LAST_USUAL_YEAR,
+    MAX_STEP,
+)
+from mai_core.reading.values.times.dates import LAST_YEAR_IN_DIGITS, ZONE
 
 DEMAND = "stored as dates or as text such as 2024-12-31"
 ENDS_IN_A_ZONE = rf"[0-9]:[0-9]{{2}}[0-9:.,]* ?(?:[ap]m)? ?{ZONE} *$"

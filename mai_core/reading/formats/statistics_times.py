@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from mai_core.reading.values.durations import SECONDS_A_DAY, duration_text
+from mai_core.reading.values.times.durations import SECONDS_A_DAY, duration_text
 
 Conversion = Callable[[pd.Series], pd.Series]
 

@@ -17,7 +17,7 @@ from mai_core.reading import limits
 from mai_core.reading.formats.xlsx_formats import PERCENT, TIME, SheetXml
 from mai_core.reading.grid import HEAD_ROWS, Grid
 from mai_core.reading.table import Dialect
-from mai_core.reading.values.durations import duration_text
+from mai_core.reading.values.times.durations import duration_text
 
 SAMPLE_ROWS = 200  # for judging how full a sheet is
 HIDDEN_WEIGHT = 1e-6  # a hidden sheet is chosen only if the visible ones are empty

@@ -10,10 +10,10 @@ import numpy as np
 
 from mai_core.base.errors import quote_some
 from mai_core.reading.layout.extra_headers import Start, needs_both, signed_header, two_level_names
-from mai_core.reading.values import dates
-from mai_core.reading.values.durations import CLOCK, TWELVE_HOUR
 from mai_core.reading.values.missing import is_gap_among_numbers, spelling_key
 from mai_core.reading.values.numbers import parse_number
+from mai_core.reading.values.times import dates
+from mai_core.reading.values.times.durations import CLOCK, TWELVE_HOUR
 
 MAX_TITLE_ROWS = 40  # the header is sought this far down
 SAMPLE_ROWS = 60  # for telling what a column holds

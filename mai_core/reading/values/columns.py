@@ -12,11 +12,12 @@ from pandas.api import types
 from mai_core.base.errors import count, quote, quote_some
 from mai_core.reading.notes import MAX_EXAMPLES, Notes
 from mai_core.reading.table import ColumnFormat, Dialect
-from mai_core.reading.values import dates
 from mai_core.reading.values import missing as gaps
-from mai_core.reading.values.centuries import UNDISPUTED_YEARS, full_year, last_year_for
 from mai_core.reading.values.currencies import are_mixed
-from mai_core.reading.values.durations import (
+from mai_core.reading.values.numbers import FEW_VALUES, NumberColumn, parse_limit, parse_number
+from mai_core.reading.values.times import dates
+from mai_core.reading.values.times.centuries import UNDISPUTED_YEARS, full_year, last_year_for
+from mai_core.reading.values.times.durations import (
     HOURS_AND_MINUTES,
     are_times_of_day,
     count_hours,
@@ -27,7 +28,6 @@ from mai_core.reading.values.durations import (
     parse_duration,
     parse_time_of_day,
 )
-from mai_core.reading.values.numbers import FEW_VALUES, NumberColumn, parse_limit, parse_number
 from mai_core.reading.values.words import typed_words
 
 STRAY_SHARE = 0.2  # of a column's cells may be unreadable, and become gaps

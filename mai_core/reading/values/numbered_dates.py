@@ -7,9 +7,9 @@ import pandas as pd
 
 from mai_core.base.errors import quote
 from mai_core.reading.notes import Notes
-from mai_core.reading.values import dates
 from mai_core.reading.values.columns import SAMPLE_CELLS, STRAY_SHARE, as_text
 from mai_core.reading.values.missing import is_gap_among_numbers
+from mai_core.reading.values.times import dates
 
 DATE_NAME = re.compile(r"(?i:(^|[\W_])date|timestamp|datum(?![a-z])|(^|[\W_])fecha(?![a-z]))|[a-z]Date")
 # Words that often name a date, but may name a count or an amount too.

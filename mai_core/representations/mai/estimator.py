@@ -14,7 +14,7 @@ from mai_core.representations.base import warn_of_fit
 from mai_core.representations.mai.centres import CENTRES
 from mai_core.representations.mai.filling import FILLER
 from mai_core.representations.mai.network import CHECK, Check, Network, planned_steps
-from mai_core.representations.mai.session import TrainingSession
+from mai_core.representations.mai.training.session import TrainingSession
 from mai_core.representations.mai.views import NORM, VIEWS
 
 Callback = Callable[["MAI", Check], bool | None]

@@ -11,17 +11,17 @@ from mai_core.base.errors import InputError
 from mai_core.base.memo import Memo
 from mai_core.base.progress import Progress
 from mai_core.base.sampling import sample_rows
-from mai_core.clustering.kmeans import distinct_rows, kmeans
+from mai_core.clustering.algorithms.kmeans import distinct_rows, kmeans
 from mai_core.data.dataset import Dataset
 from mai_core.data.estimator import encode_rows
 from mai_core.evaluation.scores import agreement, ami
 from mai_core.pipeline.registry import untrained_mai
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.base import vectors_of
-from mai_core.representations.mai.config import Checkpoint
 from mai_core.representations.mai.estimator import MAI
 from mai_core.representations.mai.network import Check
-from mai_core.representations.mai.session import TrainingSession
+from mai_core.representations.mai.training.config import Checkpoint
+from mai_core.representations.mai.training.session import TrainingSession
 
 WATCHED_ROWS = 500  # few enough to cluster at every check
 SNAPSHOT_DIMENSIONS = 16

@@ -20,7 +20,7 @@ from mai_core.pipeline.registry import untrained_mai
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.recipes import RECIPES
-from mai_core.representations.mai.session import TrainingSession
+from mai_core.representations.mai.training.session import TrainingSession
 from mai_core.workspace.cache import Results
 
 AXES: dict[str, list[Any]] = {

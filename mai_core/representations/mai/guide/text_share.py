@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mai_core.representations.mai.layout import Layout
+from mai_core.representations.mai.guide.layout import Layout
 
 TOPIC_POWER = 2  # of the variance along each of a text's axes, so that its main topics stand out from its wording
 TOPIC_AXES = 8

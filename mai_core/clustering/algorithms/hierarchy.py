@@ -9,8 +9,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
 
 from mai_core.base.records import ARRAY, Record
-from mai_core.clustering.kmeans import distinct_rows
-from mai_core.clustering.merges import lowest_first, merges_by_scipy, ward_merges
+from mai_core.clustering.algorithms.kmeans import distinct_rows
+from mai_core.clustering.algorithms.merges import lowest_first, merges_by_scipy, ward_merges
 
 MAX_LEAVES = 500  # distinct rows that are leaves themselves
 CENTRES = 300  # that stand for the rows of a larger table

@@ -13,11 +13,11 @@ from mai_core.base.linear import principal_axes
 from mai_core.base.memo import Memo
 from mai_core.base.sampling import sample_rows
 from mai_core.data.encoding.schema import Rows, Schema, one_hot
-from mai_core.representations.mai import mixtures, rare_values, weights
 from mai_core.representations.mai.filling import Filler
-from mai_core.representations.mai.layout import Layout
-from mai_core.representations.mai.plain_groups import plain_group_weights, plainness, residuals_of
-from mai_core.representations.mai.text_share import TOPIC_POWER, with_room_for_text
+from mai_core.representations.mai.guide import mixtures, rare_values, weights
+from mai_core.representations.mai.guide.layout import Layout
+from mai_core.representations.mai.guide.plain_groups import plain_group_weights, plainness, residuals_of
+from mai_core.representations.mai.guide.text_share import TOPIC_POWER, with_room_for_text
 
 MAX_MIXTURE_SHARE = 0.8  # the columns always keep the rest
 HALFWAY_EVIDENCE = 0.5  # nats a row at which the mixtures get half of their greatest share

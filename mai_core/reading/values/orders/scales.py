@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from mai_core.reading.values.bands import band_places, interval_places
 from mai_core.reading.values.missing import spelling_key, unaccented
-from mai_core.reading.values.scale_words import LANGUAGES, Language
+from mai_core.reading.values.orders.bands import band_places, interval_places
+from mai_core.reading.values.orders.scale_words import LANGUAGES, Language
 
 OFF_SCALE = re.compile("|".join(language.off_scale for language in LANGUAGES))
 GENDER_ENDING = re.compile(r"(?<=\w)(?:\([ae]\)|/a\b|·e\b)")  # as in "satisfait(e)" and "satisfecho/a"

@@ -11,11 +11,11 @@ import pandas as pd
 
 from mai_core.base.records import ARRAY, Fields
 from mai_core.base.seeding import spread_seeds
+from mai_core.clustering.algorithms.kmeans import check_k
 from mai_core.clustering.base import Clusterer, Grouping, Partition, by_nearness, filled_by_size
-from mai_core.clustering.kmeans import check_k
 from mai_core.data.encoding.schema import starts
-from mai_core.data.encoding.standard import STANDARDISER, Standardiser
 from mai_core.data.features import Features
+from mai_core.data.standardiser import STANDARDISER, Standardiser
 
 STARTS = 8
 MAX_ROUNDS = 40

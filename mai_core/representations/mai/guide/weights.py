@@ -7,7 +7,7 @@ import numpy as np
 from mai_core.base.sampling import sample_rows
 from mai_core.data.encoding.scaling import nearest_cells, quantile_edges, to_bins
 from mai_core.data.encoding.schema import Rows, Schema, one_hot, starts
-from mai_core.representations.mai.layout import Layout
+from mai_core.representations.mai.guide.layout import Layout
 
 BINS = 6  # of a continuous column, for its mutual information
 CELLS = 12  # and of a column that has many numbers

@@ -10,8 +10,8 @@ from sklearn.metrics import euclidean_distances, pairwise_distances_argmin_min
 
 from mai_core.base.errors import TooUniformError, count
 from mai_core.base.records import ARRAY, Fields
+from mai_core.clustering.algorithms.hierarchy import CENTRES, HIERARCHY, MAX_LEAVES, Hierarchy
 from mai_core.clustering.base import Clusterer, Grouping, Partition, Predictor, by_nearness, numbers_by_size
-from mai_core.clustering.hierarchy import CENTRES, HIERARCHY, MAX_LEAVES, Hierarchy
 from mai_core.data.features import Features
 
 _trees: dict[tuple[int, int], Hierarchy] = {}  # by the identity of the points and the seed, while those points live

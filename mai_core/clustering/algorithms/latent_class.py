@@ -15,11 +15,11 @@ from mai_core.base.em import Schedule, run_em
 from mai_core.base.linear import stacked_product
 from mai_core.base.records import ARRAY, Field, Fields
 from mai_core.base.seeding import spread_seeds
+from mai_core.clustering.algorithms.kmeans import check_k
 from mai_core.clustering.base import Clusterer, Grouping, Partition, filled_by_size, numbers_by_size
-from mai_core.clustering.kmeans import check_k
 from mai_core.data.encoding.schema import within_columns
-from mai_core.data.encoding.standard import STANDARDISER, Standardiser
 from mai_core.data.features import Features
+from mai_core.data.standardiser import STANDARDISER, Standardiser
 
 STARTS = 8
 # The cells are float64, which allows a lower logit than usual.

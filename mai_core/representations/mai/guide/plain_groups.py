@@ -7,7 +7,7 @@ z-scores and then one-hot categories.
 import numpy as np
 from scipy.special import xlogy
 
-from mai_core.representations.mai.layout import Layout
+from mai_core.representations.mai.guide.layout import Layout
 
 LEFT_OVER = (0.03, 0.01)  # of the dependence between columns: from where classes begin to be trusted, to fully
 APART = (0.9, 1.15)  # the continuous columns' gain over the classes' entropy; slices of one Gaussian stay under 1

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from mai_core.representations.devices import Device, using
-from mai_core.representations.mai.config import Checkpoint, TrainingConfig
+from mai_core.representations.mai.training.config import Checkpoint, TrainingConfig
 from mai_core.representations.optimiser import Adam, seeded_generator
 
 

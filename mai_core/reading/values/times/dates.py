@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from mai_core.reading.values.centuries import full_year
-from mai_core.reading.values.month_names import LOOKALIKE, in_english
+from mai_core.reading.values.times.centuries import full_year
+from mai_core.reading.values.times.month_names import LOOKALIKE, in_english
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 ZONE = r"(?:Z|UTC|GMT|(?:UTC|GMT)[-+]\d\d?(?::?\d\d)?|[-+]\d\d:?(?:\d\d)?)"

@@ -17,14 +17,14 @@ from mai_core.representations.base import note_device, training_rows
 from mai_core.representations.coupling import one_kind_note
 from mai_core.representations.devices import Device, is_guarded, pick_device, using
 from mai_core.representations.mai import centres
-from mai_core.representations.mai.config import Checkpoint, Trainer, TrainingConfig
 from mai_core.representations.mai.filling import Filler, fit_filler
-from mai_core.representations.mai.guarded import GuardedTrainer
-from mai_core.representations.mai.guide import guide_shares, guide_vectors
-from mai_core.representations.mai.guided import HIDDEN_SCALE, GuidedTrainer
+from mai_core.representations.mai.guide.space import guide_shares, guide_vectors
+from mai_core.representations.mai.guide.taught import examples_first, taught_guide
 from mai_core.representations.mai.network import Check, Network, check_settings, hidden_layers, planned_steps
 from mai_core.representations.mai.recipes import RECIPES, Recipe
-from mai_core.representations.mai.taught import examples_first, taught_guide
+from mai_core.representations.mai.training.config import Checkpoint, Trainer, TrainingConfig
+from mai_core.representations.mai.training.guarded import GuardedTrainer
+from mai_core.representations.mai.training.guided import HIDDEN_SCALE, GuidedTrainer
 from mai_core.representations.mai.views import Norm, ViewBatches, Views
 
 CHECKS = 6  # in a training of the planned length
@@ -238,6 +238,6 @@ def _trainer(config: TrainingConfig, start: list[np.ndarray], device: Device, rn
     with using(device):
         if config.recipe.guided:
             return GuidedTrainer(config, start, device, rng)
-        from mai_core.representations.mai.published import PublishedTrainer  # which imports torch
+        from mai_core.representations.mai.training.published import PublishedTrainer  # which imports torch
 
         return PublishedTrainer(config, start, device, rng)

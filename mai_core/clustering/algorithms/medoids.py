@@ -9,8 +9,8 @@ import pandas as pd
 from mai_core.base.errors import TooUniformError
 from mai_core.base.records import ARRAY, Fields
 from mai_core.base.sampling import sample_rows
+from mai_core.clustering.algorithms.gower import GOWER, Gower
 from mai_core.clustering.base import Clusterer, Grouping, Partition, by_nearness, numbers_by_size
-from mai_core.clustering.gower import GOWER, Gower
 from mai_core.data.features import Features
 
 ROWS = 2_000  # among which the medoids are sought; PAM holds all their pairs

@@ -16,7 +16,7 @@ from mai_core.representations.devices import (
     cpu_after,
     trial_rows,
 )
-from mai_core.representations.mai.config import Checkpoint, Trainer, TrainingConfig
+from mai_core.representations.mai.training.config import Checkpoint, Trainer, TrainingConfig
 
 MakeTrainer = Callable[[TrainingConfig, list[np.ndarray], Device, np.random.Generator], Trainer]
 Outcome = TypeVar("Outcome")

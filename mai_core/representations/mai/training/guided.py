@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mai_core.representations.devices import Device, using
-from mai_core.representations.mai.config import Checkpoint, TrainingConfig
+from mai_core.representations.mai.training.config import Checkpoint, TrainingConfig
 
 PEER_SHARE = 0.25  # of each order taught; the rest is the guide's
 SHARPNESS = 3.0  # of the orders taught, per mean squared distance

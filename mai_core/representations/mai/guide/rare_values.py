@@ -10,7 +10,7 @@ import numpy as np
 from mai_core.base.linear import principal_axes
 from mai_core.data.automatic.rare import COMMON_SHARE, MIN_ITEMS
 from mai_core.data.encoding.schema import Schema
-from mai_core.representations.mai.layout import Layout
+from mai_core.representations.mai.guide.layout import Layout
 
 RARE_SHARE = 0.1  # of the rows; a category that has fewer is wholly rare
 PRIOR_ROWS = 2  # added to a category's count, so that one of a single row does not make a direction of its own

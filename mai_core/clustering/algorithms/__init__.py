@@ -1,0 +1,1 @@
+"""The clusterers, and what they are built from."""

@@ -1,0 +1,1 @@
+"""Recognising the order of ratings and bands."""

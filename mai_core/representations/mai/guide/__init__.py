@@ -1,0 +1,1 @@
+"""The default recipe's guide, and the parts that it is made of."""

@@ -1,0 +1,1 @@
+"""Training MAI's instructors, by any recipe and on any device."""
