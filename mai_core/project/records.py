@@ -21,8 +21,8 @@ from mai_core.base.records import (
     OneOf,
     Record,
 )
+from mai_core.clustering.algorithms.density import Hdbscan
 from mai_core.clustering.base import Grouping, Partition
-from mai_core.clustering.density import Hdbscan
 from mai_core.clustering.edited import Edited, Move
 from mai_core.clustering.resized import Resized, SmallAsNoise
 from mai_core.data.automatic.choices import AUTOMATIC

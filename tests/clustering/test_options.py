@@ -137,6 +137,6 @@ def test_every_cluster_of_a_table_of_repeats_holds_rows(choices, seed):
 
 def test_a_dense_region_whose_rows_all_go_to_another_is_not_counted():
     points = np.array([[0.0], [0], [9]])
-    rule = Hdbscan(points, np.array([0, 1, 2]), np.ones(3))
+    rule = Hdbscan(points, np.array([0, 1, 2]), np.ones(3), min_rows=5)
     partition = rule.partition(Features(pd.DataFrame(points), [], []), points, Grouping("hdbscan"))
     assert (partition.count, partition.labels.tolist()) == (2, [0, 0, 1])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mai_core.clustering.density import Hdbscan, usual_min_rows
+from mai_core.clustering.algorithms.density import Hdbscan, usual_min_rows
 from mai_core.data.examples import Examples
 from mai_core.evaluation.drift import Baseline
 from mai_core.explain.columns import columns_of
