@@ -4,7 +4,6 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +22,9 @@ from mai_core.explain.wording import percent
 from mai_core.export.rows import FORMATS, write_rows
 from mai_core.export.sql import as_one_name
 from mai_core.pipeline.segmentation import Segmentation
-from mai_core.pipeline.settings import Settings
 from mai_core.project.file import read_project_file, write_project
-from mai_core.reading.table import Dialect, Table
-from mai_core.request import flags
-from mai_core.request.request import Request
+from mai_core.reading.table import Table
+from mai_core.request.options import OPTIONS
 from mai_core.result import files
 from mai_core.result.answer import Answer
 from mai_core.result.arguments import Arguments
@@ -96,7 +93,9 @@ def cluster(options: Namespace) -> None:
         check_number("--sql-min-agreement", options.sql_min_agreement, 0, 1)
 
     with progress_bar() as progress:
-        request, asking_notes = _request(options, arguments, part(progress, 0, 0.15))
+        reading_end = 0.15 if options.text_model is None else 0.015
+        table = arguments.read(part(progress, 0, reading_end))
+        request, asking_notes = arguments.request(table, progress=part(progress, reading_end, 0.15))
         answer = Answer.to(request, asking_notes, part(progress, 0.15, 0.8), judged=not options.no_verdict)
         _write_files(options, answer, part(progress, 0.8, 1))
         text = as_text(answer)
@@ -109,7 +108,7 @@ def assign(options: Namespace) -> None:
     _check_outputs(options, [options.file, options.project, options.join])
     segmentation = read_project_file(options.project).segmentation
     wants_moves = _wants_moves(options, segmentation)
-    dialect = Dialect(**_given(options, Dialect))
+    dialect = _arguments(options).dialect()
     batch = Batch(iso_day(options.as_of), details=options.join, details_file=Path(options.join or "").name)
     with progress_bar() as progress:
         assigned = assign_rows(options.file, segmentation, dialect, part(progress, 0, 0.6), options.confidence, batch)
@@ -166,33 +165,16 @@ def _size_line(line: Mapping[str, Any], shares: list[Shares]) -> str:
     return f"{size} ({', '.join(texts)})"
 
 
-def _given(options: Namespace, kind: type) -> dict[str, Any]:
-    """The options that are named like fields of this dataclass."""
-    return {field.name: getattr(options, field.name) for field in fields(kind) if field.name in options}
-
-
 def _arguments(options: Namespace) -> Arguments:
-    """Each flag is the keyword of the same name."""
-    return Arguments(options.file, settings=_given(options, Settings), **_given(options, Arguments))
-
-
-def _request(options: Namespace, arguments: Arguments, progress: Progress) -> tuple[Request, list[str]]:
-    """Read the file, and then the flags that can be understood only with its columns at hand."""
-    reading_share = 1 if arguments.text_model is None else 0.1
-    table = arguments.read(part(progress, 0, reading_share))
-    names = list(table.frame)
-    return replace(
-        arguments,
-        examples=flags.parse_examples(options.example_texts, names, len(table.frame)),
-        merge=flags.parse_category_merges(options.category_merges, names),
-        leave_out=",".join(options.rows_left_out),
-    ).request(table, progress=part(progress, reading_share, 1))
+    """Pass each flag that was given as the keyword of the same name."""
+    given = {name: value for name, value in vars(options).items() if name in OPTIONS and value is not None}
+    return Arguments(options.file, **given)
 
 
 def _write_files(options: Namespace, answer: Answer, progress: Progress) -> None:
     dataset = answer.dataset
     if options.out:
-        results = answer.row_columns(bool(options.name), options.confidence, part(progress, 0, 0.25))
+        results = answer.row_columns(True, options.confidence, part(progress, 0, 0.25))
         _write_rows(options.out, dataset.source, dataset.for_every_row(results), part(progress, 0.25, 0.5))
     if options.log_out:
         _write_rows(options.log_out, *files.log_with_clusters(answer), part(progress, 0.5, 0.5))

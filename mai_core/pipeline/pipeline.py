@@ -1,6 +1,7 @@
 """A method with its settings, and the steps that it takes from features to clusters."""
 
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from mai_core.representations.mai.network import check_settings
 from mai_core.representations.mai.recipes import RECIPES
 
 MAX_CLUSTERS = 200
+MAX_SEED = 2**32 - 1
 LIGHT_UNITS, LIGHT_STEPS, LIGHT_BATCH = 48, 120, 96
 
 
@@ -34,8 +36,8 @@ class Pipeline:
     def __post_init__(self) -> None:
         check_choice("The method", self.method, METHODS)
         check_choice("The algorithm", self.grouping.algorithm, ALGORITHMS)
-        check_settings(MAI(**asdict(self.settings)))
-        check_whole("The seed", self.settings.random_state, 0, 2**32 - 1)
+        check_settings(MAI(**METHODS["mai-f"].arguments(self.settings)))
+        check_whole("The seed", self.settings.random_state, 0, MAX_SEED)
         if self.grouping.k is not None:
             check_whole("k", self.grouping.k, 1, MAX_CLUSTERS)
         if self.grouping.eps is not None:
@@ -64,10 +66,9 @@ class Pipeline:
     @property
     def used_grouping(self) -> Grouping:
         """Without the choices that its clusterer ignores."""
-        ignored = [field.name for field in fields(Grouping) if field.name not in self.clusterer.options]
-        ignored.remove("min_size")
-        if METHODS[self.method].makes_vectors:
-            ignored.remove("algorithm")
+        ignored = _clusterers_options() - set(self.clusterer.options)
+        if not METHODS[self.method].makes_vectors:
+            ignored.add("algorithm")
         return replace(self.grouping, **{name: getattr(Grouping(), name) for name in ignored})
 
     @property
@@ -108,7 +109,13 @@ class Pipeline:
     def for_advice(self) -> "Pipeline":
         """The pipeline by which k is judged: this one, or k-means if this one takes no k."""
         algorithm = self.used_grouping.algorithm if self.takes_k else Grouping.algorithm
-        return replace(self, grouping=Grouping(algorithm, min_size=self.grouping.min_size))
+        return replace(self, grouping=Grouping(algorithm, **self._common_grouping))
+
+    @property
+    def _common_grouping(self) -> dict[str, Any]:
+        """The options that hold for any clusterer, such as the minimum size."""
+        particular = {"algorithm", *_clusterers_options()}
+        return {name: value for name, value in asdict(self.grouping).items() if name not in particular}
 
     def with_k(self, k: int | None) -> "Pipeline":
         return replace(self, grouping=replace(self.grouping, k=k))
@@ -159,20 +166,20 @@ class Pipeline:
         return self.fit_points(features.part(features.sample), embedding.points)
 
     def fit_points(self, rows: Features, points: np.ndarray) -> Partition:
-        """Clusters of these rows, whose points these are, with none under the least size."""
+        """Clusters of these rows, whose points these are, with none under the minimum size."""
         rows = self.usable(rows)
         grouping = self.used_grouping
 
         def fit(k: int | None) -> Partition:
             partition = self.clusterer.fit(rows, points, replace(grouping, k=k), self.settings.random_state)
-            return replace(partition, grouping=replace(partition.grouping, min_size=grouping.min_size))
+            return replace(partition, grouping=replace(partition.grouping, **self._common_grouping))
 
         if not grouping.min_size:
             return fit(grouping.k)
-        least = MinSize.of(grouping.min_size, rows)
+        minimum = MinSize.of(grouping.min_size, rows)
         if grouping.k is None:
-            return with_small_as_noise(fit(None), least)
-        return with_k_large_enough(fit, grouping.k, least, rows, points)
+            return with_small_as_noise(fit(None), minimum)
+        return with_k_large_enough(fit, grouping.k, minimum, rows, points)
 
     def advise(
         self, features: Features, embedding: Embedding, progress: Progress = silent, ks: range | None = None
@@ -183,7 +190,7 @@ class Pipeline:
         loose_points = points if model is embedding.model else Embedding.of(model, few).points
 
         def cluster(k: int) -> Partition | None:
-            """The mapped rows' clusters, or None if the least size leaves fewer than k."""
+            """The mapped rows' clusters, or None if the minimum size leaves fewer than k."""
             pipeline = self.for_advice.with_k(k)
             min_size = self.grouping.min_size
             if min_size and k > MinSize.of(min_size, few).most_clusters:
@@ -196,6 +203,12 @@ class Pipeline:
             return None if min_size and partition.count < k else partition
 
         return advise_k(few, points, loose_points, cluster, progress, ks)
+
+
+def _clusterers_options() -> set[str]:
+    """Return the fields of `Grouping` that a clusterer may declare as its own, and that the others then ignore."""
+    clusterers = [*ALGORITHMS.values(), *(method.clusterer for method in METHODS.values() if method.clusterer)]
+    return {name for clusterer in clusterers for name in clusterer.options}
 
 
 def score(dataset: Dataset, embedding: Embedding, partition: Partition, truth: np.ndarray | None) -> dict[str, float]:

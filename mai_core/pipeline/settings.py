@@ -3,22 +3,25 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from mai_core.representations.mai.estimator import MAI
 from mai_core.representations.mai.recipes import RECIPES
+
+_DEFAULTS = MAI()
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How to make a representation. The names are `MAI`'s arguments; None is the recipe's own value."""
+    """How to make a representation. A method takes those named like its arguments; None is the recipe's own value."""
 
-    tau: float = 0.02
-    lam: float = 0.1
-    embedding_size: int = 200
-    metric_size: int = 60
-    recipe: str = "default"
+    tau: float = _DEFAULTS.tau
+    lam: float = _DEFAULTS.lam
+    embedding_size: int = _DEFAULTS.embedding_size
+    metric_size: int = _DEFAULTS.metric_size
+    recipe: str = _DEFAULTS.recipe
     steps: int | None = None
     batch_size: int | None = None
     learning_rate: float | None = None
-    device: str = "auto"
+    device: str = _DEFAULTS.device
     random_state: int = 0
 
     @property
@@ -29,19 +32,3 @@ class Settings:
         """Those that differ from the defaults."""
         usual = asdict(Settings())
         return {name: value for name, value in asdict(self).items() if value != usual[name]}
-
-
-# What the dashboard's controls and links accept; the Python interface allows more.
-BOUNDS: dict[str, tuple[Any, Any]] = {
-    "tau": (0.0, 10.0),
-    "lam": (0.0, 1.0),
-    "embedding_size": (1, 512),
-    "metric_size": (1, 256),
-    "steps": (1, 100_000),
-    "batch_size": (8, 1024),
-    "learning_rate": (0.00001, 1.0),
-    "random_state": (0, 2**32 - 1),
-    "k": (2, 50),
-    "eps": (1e-9, None),
-    "min_rows": (2, 1000),
-}

@@ -3,9 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from mai_core.base.errors import InputError, quote
 from mai_core.data.examples import parse_rows
+from mai_core.data.filters import Condition
 from mai_core.pipeline.segmentation import Edit
 from mai_core.reading.values.missing import spelling_key
 
@@ -38,10 +41,6 @@ def parse_orders(texts: Iterable[str], columns: Sequence[str]) -> dict[str, Sequ
         listed = [level.strip() for level in re.findall(r"(\s*<?[^<]+)<?", levels)]
         orders[column] = NO_ORDER if levels == NO_ORDER else listed
     return orders
-
-
-def parse_weights(texts: Iterable[str], columns: Sequence[str]) -> dict[str, float]:
-    return parse_numbers(texts, columns, "--weight", "age=2", "weight")
 
 
 def parse_numbers(texts: Iterable[str], columns: Sequence[str], flag: str, example: str, what: str) -> dict[str, float]:
@@ -83,7 +82,7 @@ def parse_titles(texts: Iterable[str], columns: Sequence[str]) -> dict[str, str]
     return dict(_at_equals(text, columns, "--title", "MntWines=Spent on wine") for text in texts)
 
 
-def parse_gap_codes(texts: Iterable[str]) -> dict[str | None, list[str]]:
+def parse_missing_codes(texts: Iterable[str]) -> dict[str | None, list[str]]:
     """The codes by column. Those under None are for every column."""
     codes: dict[str | None, list[str]] = defaultdict(list)
     for text in texts:
@@ -114,8 +113,11 @@ def parse_examples(texts: Sequence[str], columns: Sequence[str], rows: int) -> s
     """
     if not texts:
         return None
-    if "=" not in texts[-1] or spelling_key(texts[-1]) in map(spelling_key, columns):
-        return texts[-1]
+    keys = set(map(spelling_key, columns))
+    if any("=" not in text or spelling_key(text) in keys for text in texts):
+        if len(set(texts)) > 1:
+            raise InputError("--examples takes one column, or else rows as in 3,17=Regulars. Give only one of those.")
+        return texts[0]
     examples: dict[int, str] = {}
     for text in texts:
         numbers, group = _at_equals(text, [], "--examples", "3,17,40=Regulars")
@@ -140,6 +142,31 @@ def parse_names(texts: Iterable[str]) -> dict[int, str]:
             raise InputError(f"--name {quote(text)} does not start with a cluster's number. Write it as in 0=VIP.")
         names[int(number)] = name
     return names
+
+
+def plain_number(number: float | None) -> float | None:
+    """Return a whole number without its ".0"."""
+    return int(number) if number is not None and number % 1 == 0 else number
+
+
+def condition_text(condition: Condition) -> str:
+    """Write a condition. Parsing drops one pair of quotation marks, so a value that has its own gets a second."""
+    if condition.value[:1] in "'\"":
+        condition = replace(condition, value=f'"{condition.value}"')
+    return str(condition)
+
+
+def row_numbers(positions: Iterable[int]) -> str:
+    """Write rows as people count them, in the order given.
+
+    >>> row_numbers([8, 0, 1, 2])
+    '9, 1-3'
+    """
+    parts = []
+    for _, run in groupby(enumerate(positions), key=lambda pair: pair[1] - pair[0]):
+        numbers = [position + 1 for _, position in run]
+        parts.append(f"{numbers[0]}-{numbers[-1]}" if len(numbers) > 1 else str(numbers[0]))
+    return ", ".join(parts)  # with spaces, or 1,234 would read as one row
 
 
 def _at_equals(text: str, columns: Sequence[str], flag: str, example: str) -> tuple[str, str]:

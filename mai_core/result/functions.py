@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -100,9 +99,9 @@ def cluster(
     min_rows : int, optional
         The rows in a dense region for DBSCAN, or in the smallest cluster for HDBSCAN.
     min_size : int or str, optional
-        No cluster is smaller: a number of rows, or a share such as "5%". With survey weights, it is their sum.
+        The minimum size of a cluster: a number of rows, or a share such as "5%". With survey weights, it is their sum.
     seed : int, optional
-        The same as `random_state`. The default is 0, so a call always gives the same clusters.
+        Also named `random_state`. The default is 0, so a call always gives the same clusters.
     categorical, continuous : list of str, optional
         Columns of kinds and of amounts. Others are guessed; but if both lists are given, others are left out.
     ordinal : list or dict, optional
@@ -127,7 +126,7 @@ def cluster(
     weight, column_weights : dict, optional
         Two names for how much each column counts. 1 is usual, and 0 leaves a column out.
     gap_code, gap_codes : dict, optional
-        Two names for each column's cells that mean no answer, as in `{"income": [-99]}`. The key None is every column.
+        Two names for each column's codes for a missing value, as in `{"income": [-99]}`. None is every column.
     merge : dict, optional
         New names for categories, by column, as in `{"status": {"Alone": "Single"}}`.
     no_logarithm : list of str, optional
@@ -146,7 +145,7 @@ def cluster(
     where : str or list of str, optional
         Conditions that a row must meet to take part, as in "age >= 18".
     leave_out : list of int, optional
-        The positions of rows that take no part.
+        The positions, from 0, of rows that take no part.
     examples : str, dict or sequence, optional
         A few rows' groups, which the clusters then follow: a column's name, group names by row position, or a name or
         None for each row. Groups are numbered in the order in which they first appear there.
@@ -175,6 +174,7 @@ def cluster(
         `MAI`'s settings, such as `tau`, `lam`, `embedding_size`, `steps` and `device`.
 
     `cyclic`, `order`, `weight`, `gap_code`, `title` and `name` also take their flags' text, as in `weight="age=2"`.
+    An option that has two names is refused under both at once.
 
     Returns
     -------
@@ -186,7 +186,8 @@ def cluster(
     >>> result.rows().groupby("species")["cluster_name"].first()["Gentoo"]
     'Gentoo'
     """
-    answer = _answer(Arguments(**locals()))
+    keywords = {keyword: value for keyword, value in locals().items() if keyword not in ("table", "settings")}
+    answer = _answer(Arguments(table, **keywords, **settings))
     frame = None
     if isinstance(table, pd.DataFrame) and not answer.segmentation.steps.rolling:
         frame = table.copy(deep=False)  # a shallow copy is enough, since pandas copies on write
@@ -194,38 +195,13 @@ def cluster(
     return Result(answer, frame, inputs=inputs)
 
 
-def find_clusters(
-    table: Table | Source,
-    k: int | None = None,
-    *,
-    method: str = "mai-f",
-    categorical: Names = None,
-    continuous: Names = None,
-    algorithm: str = "k-means",
-    eps: float | None = None,
-    min_rows: int | None = None,
-    ordinal: Orders = None,
-    column_weights: Weights = None,
-    gap_codes: Mapping[str | None, Iterable[object]] | None = None,
-    merge: Mapping[str, Mapping[str, str]] | None = None,
-    no_logarithm: Names = None,
-    centre: Names = None,
-    where: Names = None,
-    leave_out: Iterable[int] = (),
-    examples: Iterable[Any] | None = None,
-    edits: Iterable[Sequence[int]] = (),
-    **settings: Any,
-) -> np.ndarray:
+def find_clusters(table: Table | Source, k: int | range | None = None, **options: Any) -> np.ndarray:
     """Each row's cluster, as an array: the `labels` of `cluster` with the same arguments.
 
     Parameters
     ----------
-    table, k, method, algorithm, eps, min_rows, **settings
-        The rows and how to group them, as for `cluster`.
-    categorical, continuous, ordinal, column_weights, gap_codes, merge, no_logarithm, centre
-        Choices about columns, as for `cluster`.
-    where, leave_out, examples, edits
-        Choices about rows and clusters, as for `cluster`.
+    table, k, **options
+        As for `cluster`.
 
     Returns
     -------
@@ -238,7 +214,7 @@ def find_clusters(
     >>> find_clusters(pd.DataFrame({"size": [1.5, 9.5, 1.2] * 10}), 2, method="plain")[:3].tolist()
     [0, 1, 0]
     """
-    return _answer(Arguments(**locals())).labels_of_file()
+    return _answer(Arguments(table, k, **options)).labels_of_file()
 
 
 def load(path: FilePath) -> Result:
@@ -268,10 +244,11 @@ def load(path: FilePath) -> Result:
 def _answer(arguments: Arguments) -> Answer:
     """Carry out a Python call, and warn its caller."""
     arguments.pipeline()  # bad settings are refused before any work
-    only_listed = arguments.categorical is not None and arguments.continuous is not None
-    with progress_bar(is_wanted=arguments.text_model is not None or arguments.per is not None) as progress:
+    given = arguments.given
+    only_listed = given["categorical"] is not None and given["continuous"] is not None
+    with progress_bar(is_wanted=given["text_model"] is not None or given["per"] is not None) as progress:
         table = arguments.read(part(progress, 0, 0.5))
-        request, notes = replace(arguments, only_listed=only_listed).request(table, progress=part(progress, 0.5, 1))
+        request, notes = arguments.request(table, progress=part(progress, 0.5, 1), only_listed=only_listed)
     answer = Answer.to(request, notes)
     for warning in [*input_warnings(answer), *departures(answer)]:
         warnings.warn(warning, stacklevel=3)

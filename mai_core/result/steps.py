@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,58 +14,48 @@ from mai_core.data.logs.joining import joined
 from mai_core.data.logs.rolling import rolled_up
 from mai_core.data.logs.steps import RollUp, Steps
 from mai_core.data.logs.transactions import iso_day
-from mai_core.reading.source import Source, read_source
+from mai_core.reading.source import read_source
 from mai_core.reading.table import Table
 from mai_core.reading.values.missing import spelling_key
-from mai_core.request import flags
+from mai_core.request.options import OPTIONS
+from mai_core.request.value_types import SUMMARIES
 
 UNNAMED_DETAILS = "the joined table"
+ROLL_UP_OPTIONS = [each for each in OPTIONS.values() if each.stage == "table" and each.name not in ("join", "id")]
 
 
-@dataclass
-class StepArguments:
-    """What a caller passed, not yet checked. None is guessed, and an empty name means that there is no such column."""
+def with_steps(table: Table, given: Mapping[str, Any], progress: Progress = silent) -> Table:
+    """Return the table after the roll-up and the join, if the options in `given` ask for either."""
+    if given["per"] is not None:
+        table = rolled_up(table, _roll_up(table, given), part(progress, 0, 0.9))
+    elif idle := [option for option in ROLL_UP_OPTIONS if given[option.name]]:
+        raise InputError(f"{idle[0].flag.lstrip('-')} is for a log that is rolled up. Name its ID in per or --per.")
+    if (source := given["join"]) is None:
+        return table
+    key = given["per"] if given["id"] is None else given["id"]
+    if key is None:
+        raise InputError("A join needs the column that both tables share. Name it in id or --id.")
+    details = source if isinstance(source, Table) else read_source(source)
+    return joined(table, find_column(key, table.frame), details, name_of_details(source))
 
-    per: str | None = None
-    when: str | None = None
-    amount: str | None = None
-    visit: str | None = None
-    as_of: Any = None
-    summary: Any = None
-    join: Table | Source | None = None
-    id: str | None = None
 
-    def applied(self, table: Table, progress: Progress = silent) -> Table:
-        """Return the table after the roll-up and the join, if either was asked for."""
-        if self.per is not None:
-            table = rolled_up(table, self._roll_up(table, self.per), part(progress, 0, 0.9))
-        elif given := [name for name in ("when", "amount", "visit", "as_of", "summary") if getattr(self, name)]:
-            raise InputError(
-                f"{given[0].replace('_', '-')} is for a log that is rolled up. Name its ID in per or --per."
-            )
-        if self.join is None:
-            return table
-        key = self.per if self.id is None else self.id
-        if key is None:
-            raise InputError("A join needs the column that both tables share. Name it in id or --id.")
-        details = self.join if isinstance(self.join, Table) else read_source(self.join)
-        return joined(table, find_column(key, table.frame), details, name_of_details(self.join))
-
-    def _roll_up(self, log: Table, per: str) -> RollUp:
-        columns = list(log.frame)
-        roll_up = guess_roll_up(log, find_column(per, columns))
-        if self.when is not None:
-            roll_up = replace(roll_up, when=self.when and find_column(self.when, columns))
-        if self.visit is not None:
-            roll_up = replace(roll_up, visit=self.visit and find_column(self.visit, columns))
-        if self.amount is not None:
-            roll_up = replace(roll_up, amount=_factors(self.amount, columns))
-        by_key = {spelling_key(name): name for name in columns}
-        choices = tuple(
-            (name if name in columns else by_key.get(spelling_key(name), name), summary)
-            for name, summary in _summaries(self.summary).items()
-        )
-        return replace(roll_up, as_of=iso_day(self.as_of), choices=choices)
+def _roll_up(log: Table, given: Mapping[str, Any]) -> RollUp:
+    """Return the roll-up that is asked for. None is guessed, and an empty name means that there is no such column."""
+    columns = list(log.frame)
+    roll_up = guess_roll_up(log, find_column(given["per"], columns))
+    if (when := given["when"]) is not None:
+        roll_up = replace(roll_up, when=when and find_column(when, columns))
+    if (visit := given["visit"]) is not None:
+        roll_up = replace(roll_up, visit=visit and find_column(visit, columns))
+    if (amount := given["amount"]) is not None:
+        roll_up = replace(roll_up, amount=_factors(amount, columns))
+    by_key = {spelling_key(name): name for name in columns}
+    summaries = {str(name): str(summary) for name, summary in SUMMARIES.value(given["summary"], log.frame).items()}
+    choices = tuple(
+        (name if name in columns else by_key.get(spelling_key(name), name), summary)
+        for name, summary in summaries.items()
+    )
+    return replace(roll_up, as_of=iso_day(given["as_of"]), choices=choices)
 
 
 def name_of_details(source: object) -> str:
@@ -94,11 +84,5 @@ def _factors(amount: str, columns: list[str]) -> tuple[str, ...]:
     """Return the columns in an amount such as "Quantity*Price". A column's own name is never cut."""
     if not isinstance(amount, str):
         raise InputError(f"The amount is a column's name, or a product such as 'Quantity*Price', not {quote(amount)}.")
-    names = [amount] if amount in columns else amount.replace("×", "*").split("*")
+    names = [amount] if amount in columns else amount.split("*")
     return tuple(find_column(name, columns) for name in names if name.strip())
-
-
-def _summaries(given: Any) -> dict[str, str]:
-    if isinstance(given, Mapping):
-        return {str(name): str(summary) for name, summary in given.items()}
-    return flags.parse_summaries([given] if isinstance(given, str) else given or [])

@@ -11,7 +11,7 @@ from mai_core.evaluation.like_for_like import BothWays
 from mai_core.explain.ranking import agreement_table, centres_sentence, differences, who_leads
 from mai_core.figures.scores import agreement_grid, method_bars, paired_bars
 from mai_core.pipeline.registry import METHODS, PAPER_METHODS
-from mai_core.pipeline.settings import BOUNDS
+from mai_core.request.options import BOUNDS
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart, figures_table
 from mai_core.ui.common.remembered import Remembered

@@ -24,7 +24,7 @@ def mai(tmp_path, monkeypatch, mixed):
 def test_cluster_writes_the_original_rows_and_a_report(mai, mixed, tmp_path):
     assert mai("cluster table.csv --label plan --steps 40 --out out.csv --report report.json") == 0
     out, report = pd.read_csv("out.csv"), json.loads((tmp_path / "report.json").read_text())
-    pd.testing.assert_frame_equal(out.drop(columns="cluster"), mixed)
+    pd.testing.assert_frame_equal(out.drop(columns=["cluster", "cluster_name"]), mixed)
     assert pd.crosstab(out["cluster"], np.arange(120) % 2).max(axis=1).tolist() == [60, 60]
     assert (report["k"], report["verdict"], report["settings"]["steps"]) == (2, "clear", 40)
     assert 0.5 < report["scores"]["ami"] < 0.8

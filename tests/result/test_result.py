@@ -14,7 +14,6 @@ from nbclient import NotebookClient
 import mai_core
 from mai_core import InputError, Result, cluster, find_clusters, load
 from mai_core.cli import main
-from mai_core.cli.arguments import parse
 
 ROOT = Path(__file__).parents[2]
 SAVED = ROOT / "tests" / "release" / "saved"
@@ -150,15 +149,6 @@ def test_a_range_of_k_leaves_room_for_the_examples_and_survives_saving(mixed, tm
     result = cluster(mixed, range(2, 5), method="plain", examples={0: "a", 1: "b", 2: "c"})
     result.save(tmp_path / "it.mai")
     assert result.k in (3, 4) and load(tmp_path / "it.mai")._answer.request.k_range == range(3, 5)
-
-
-def test_cluster_takes_every_flag_that_is_no_output_and_all_that_find_clusters_takes():
-    outputs = {"file", "run", "out", "report", "profile", "html", "save", "without_rows", "confidence", "no_verdict"}
-    outputs |= {"sql", "sql_table", "sql_dialect", "sql_min_agreement", "log_out", "no_verdict"}
-    read_later = {"example_texts", "category_merges", "rows_left_out"}  # --examples, --merge and --leave-out
-    flags = set(vars(parse(["cluster", "t.csv"]))) - outputs - read_later
-    taken = {*inspect.signature(cluster).parameters, *inspect.signature(mai_core.MAI).parameters}
-    assert flags | set(inspect.signature(find_clusters).parameters) <= taken
 
 
 def public_callables():

@@ -12,8 +12,8 @@ from mai_core.figures.clusters import share_bars
 from mai_core.pipeline.min_size import MinSize, checked_size
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
-from mai_core.pipeline.settings import BOUNDS
 from mai_core.representations.mai.recipes import RECIPES
+from mai_core.request.options import BOUNDS
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart
 from mai_core.ui.common.session import is_local, with_token
