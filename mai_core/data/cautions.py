@@ -27,8 +27,8 @@ def cautions(dataset: "Dataset", may_quote_cells: bool = True) -> list[str]:
             warnings += _text_cautions(dataset.features, name)
         elif encoding := dataset.features.preparation.added.get(name):
             warnings += [
-                f"{quote(name)} has {count(int(rows.sum()), what)}. If any is a typing slip or a code for a gap, "
-                "correct it in the file or declare it a gap code."
+                f"{quote(name)} has {count(int(rows.sum()), what)}. If any is a typing slip or means no answer, "
+                "correct it in the file or declare it a missing-value code."
                 for what, rows in encoding.unusual(dataset.features.frame[name]).items()
                 if rows.any()
             ]
@@ -36,14 +36,14 @@ def cautions(dataset: "Dataset", may_quote_cells: bool = True) -> list[str]:
             value = f", {extreme:,.10g}," if may_quote_cells else ""
             warnings.append(
                 f"{quote(name)} has an extreme value{value} that flattens the rest of the column. "
-                "If it is a typing slip or a code for a gap, correct it in the file or declare it a gap code."
+                "If it is a typing slip or means no answer, correct it in the file or declare it a missing-value code."
             )
     if dataset.classes and (unlabelled := int((dataset.classes[0] < 0).sum())):
         warnings.append(f"{count(unlabelled, 'row')} without a label will be clustered but not scored.")
     for name in dataset.columns("row-weight"):
-        if gaps := int(dataset.table.frame[name].isna().sum()):
+        if unweighted := int(dataset.table.frame[name].isna().sum()):
             warnings.append(
-                f"{count(gaps, 'row')} without a survey weight in {quote(name)} count for nothing in sizes."
+                f"{count(unweighted, 'row')} without a survey weight in {quote(name)} count for nothing in sizes."
             )
     for name in dataset.unused_survey_weights:
         warnings.append(

@@ -96,14 +96,16 @@ class Lesson:
         if left_out := int((~takes_part).sum()):
             notes.append(f"The filter leaves out {count(left_out, 'example')}.")
 
-        # Twins are examples that are the same in every used column. No rule can put them in different groups.
+        # Duplicates are the same in every used column, so no predictor can put them in different groups.
         row_hashes = pd.util.hash_pandas_object(frame.iloc[rows], index=False).to_numpy()
-        twins = pd.Series(groups).groupby(row_hashes)
-        disputed = np.flatnonzero(twins.transform("nunique") > 1)
+        duplicates = pd.Series(groups).groupby(row_hashes)
+        disputed = np.flatnonzero(duplicates.transform("nunique") > 1)
         if len(disputed):
-            twin_set = twins.ngroup().to_numpy()
+            duplicate_set = duplicates.ngroup().to_numpy()
             first = disputed[0]
-            second = next(at for at in disputed if twin_set[at] == twin_set[first] and groups[at] != groups[first])
+            second = next(
+                at for at in disputed if duplicate_set[at] == duplicate_set[first] and groups[at] != groups[first]
+            )
             clash = (
                 f"The examples contradict each other: rows {kept[rows[first]] + 1:,} and {kept[rows[second]] + 1:,} "
                 f"are the same in every used column, but one is in {quote(names[groups[first]])} and the other in "

@@ -24,8 +24,8 @@ class Features:
     categorical: list[str]
     continuous: list[str]  # with the columns of further kinds, which also become numbers
     preparation: Preparation = Preparation()  # the ordered columns that it names are among the categorical ones
-    skips: tuple[Skip, ...] = ()  # which the frame already follows, as its twin must
-    # These two serve only a least cluster size. No method fits by them.
+    skips: tuple[Skip, ...] = ()  # which the frame already follows, as its null reference must
+    # These two serve only a minimum cluster size. No method fits by them.
     row_weights: np.ndarray | None = None  # the survey weights, as they were written
     stands_for: float | None = None  # the `table_size` of the table that these rows are a part or a copy of
 
@@ -59,7 +59,7 @@ class Features:
 
     @cached_property
     def schema(self) -> Schema:
-        """The columns as scores and checks see them, in which an ordered one is categories and a gap is a level."""
+        """The columns as scores and checks see them: an ordered one is categories, and a missing value is a level."""
         asked = Preparation(added=self.preparation.added, places_rare=self.preparation.places_rare)
         return Schema.fit(self.frame, self.categorical, self.continuous, gap_is_level=True, asked=asked)
 

@@ -53,7 +53,7 @@ class Condition:
         return self if np.isnat(date) else replace(self, value=str(pd.Timestamp(date)).removesuffix(" 00:00:00"))
 
     def holds(self, column: pd.Series, order: Sequence[str] | None) -> np.ndarray:
-        """Mark the rows that meet the condition. A gap meets none. `order` ranks categories, lowest first."""
+        """Mark the rows that meet the condition. A missing value meets none. `order` ranks categories, lowest first."""
         compare = COMPARISONS[self.comparison]
         if column.dtype.kind in "fM":
             amount = self._amount(is_date=column.dtype.kind == "M")

@@ -8,7 +8,7 @@ from mai_core.reading.values.missing import spelling_key, tidy
 
 
 def to_levels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
-    """Return each row's position among the column's distinct values (−1 for a gap), and those values as text."""
+    """Return each row's position among the column's distinct values (−1 if missing), and those values as text."""
     if not isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.kind not in "fiuMb":
         column = as_text(column)
     codes, distinct = pd.factorize(column)

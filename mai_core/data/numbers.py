@@ -19,7 +19,7 @@ LARGEST = 1e150  # squares of anything larger overflow
 
 
 def to_numbers(column: pd.Series) -> np.ndarray:
-    """Return a column as floats, with NaN for gaps. Dates count days from 1970."""
+    """Return a column as floats, with NaN for missing values. Dates count days from 1970."""
     typed = already_typed(column)
     if typed is None and pd.api.types.is_bool_dtype(column):
         return column.to_numpy(float, na_value=np.nan)

@@ -27,21 +27,21 @@ class Standardiser:
     def __call__(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Return the scores and the one-hot categories.
 
-        A gap is NaN among the scores. Among the categories, a gap or an unseen one has no mark.
+        A missing number is NaN. A missing or unseen category has no indicator.
         """
         rows = self.schema.encode(frame)
         scores = np.where(np.isnan(rows.values), np.nan, self.symmetriser(rows.values)).astype(np.float32)
         return scores, one_hot(np.where(rows.gaps, -1, rows.codes), self.schema.sizes)
 
     def entries(self, frame: pd.DataFrame) -> np.ndarray:
-        """Return the scores beside the categories, with a gap at the mean."""
+        """Return the scores beside the categories, with a missing value at the mean."""
         return np.nan_to_num(np.hstack(self(frame)))
 
     def moments(self, frame: pd.DataFrame) -> np.ndarray:
         """Return all that a mixture sums: whether each score is there, the scores, their squares and the categories."""
-        scores, marks = self(frame)
+        scores, indicators = self(frame)
         filled = np.nan_to_num(scores)
-        return np.hstack([~np.isnan(scores), filled, filled**2, marks], dtype=float)
+        return np.hstack([~np.isnan(scores), filled, filled**2, indicators], dtype=float)
 
     @property
     def weights(self) -> tuple[np.ndarray, np.ndarray]:

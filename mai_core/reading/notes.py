@@ -13,7 +13,7 @@ class Doubt:
     text: str
     gap_codes: list[str] = field(default_factory=list)  # if the remedy is to accept these
     may_be_dates: bool = False  # if the question is whether its numbers are dates
-    is_evident: bool = False  # its gap codes are beyond doubt, and are accepted unless the user says otherwise
+    is_evident: bool = False  # its codes are beyond doubt, and are accepted unless the user says otherwise
 
 
 class Notes(list[str]):

@@ -105,7 +105,7 @@ class Typing:
         if not are_numbered_dates and (typed := already_typed(column)):
             self._typed[name] = typed
             if lost := int(typed[0].isna().sum() - column.isna().sum()):
-                self._notes.append(f"{quote(name)}: {count(lost, 'infinite value')} became gaps.")
+                self._notes.append(f"{quote(name)}: {count(lost, 'infinite value')} became missing values.")
             return
         texts = as_text(column)
         is_number = self._number_cells(name, column)
@@ -164,14 +164,14 @@ class Typing:
             self._typed[name] = ticks.yes_or_no(column.notna().to_numpy()), ColumnFormat("tick")
 
     def _finished(self, name: str) -> Typed:
-        """Return a column without its declared gap codes. For a first table, also raise doubts and seek an order."""
+        """Return a column without its declared missing values. A first table also gets doubts and an order."""
         column, written = self._typed[name]
         known = self._known(name)
         declared = self._declared(name)
         codes = list(dict.fromkeys([*declared.gap_codes, *(known.gap_codes if known else [])]))
         if codes:
             column = without_codes(column, codes)
-            self._notes.append(f"{quote(name)}: read {quote_some(codes)} as a gap, as declared.")
+            self._notes.append(f"{quote(name)}: read {quote_some(codes)} as missing, as declared.")
         order = None
         if written.kind == "number" and not self._like:
             missing_codes.doubt_codes_among_numbers(name, column, self._notes)

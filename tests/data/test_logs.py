@@ -144,7 +144,7 @@ def test_codes_that_are_mostly_numbers_keep_their_letters():
     log = pd.DataFrame({"user_id": [at % 2 for at in range(404)], "StockCode": np.repeat(codes, 2)})
     table = rolled_up(read_table(log.to_csv(index=False).encode()), RollUp("user_id"))
     assert table.frame["number of different StockCode"].tolist() == [202, 202]
-    assert not any("became gaps" in note for note in table.notes)
+    assert not any("became missing values" in note for note in table.notes)
 
 
 def test_a_value_that_few_customers_have_names_no_column():

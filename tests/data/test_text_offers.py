@@ -68,7 +68,7 @@ def test_codes_that_were_read_as_numbers_keep_their_letters():
     result = cluster(table, 3, method="plain", text="finding")
     as_text = Dataset("codes", read_table(table), specs_for({"finding": "text"}))
     assert as_text.features.frame["finding"].tolist() == codes.tolist()
-    assert not any("became gaps" in note for note in result.notes)
+    assert not any("became missing values" in note for note in result.notes)
     assigned = result.assign(table)
     assert (assigned["cluster"] == result.labels).all()
     assert not assigned["flags"].any()

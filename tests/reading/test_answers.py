@@ -81,7 +81,7 @@ def test_errors_in_other_languages_are_gaps_but_tags_are_not(files, table_of):
     assert (branch.isna().sum(), branch.nunique()) == (4, 2)
     table = table_of(tag=["#N/D", "#¡VALOR!", "#WERT!", "#yes!", "#1"])
     assert table.frame["tag"].isna().tolist() == [True, True, True, False, False]
-    assert "as a gap" in table.notes[0]
+    assert "as missing" in table.notes[0]
 
 
 def test_a_model_that_took_an_error_for_an_answer_still_does(csv_of):

@@ -114,7 +114,7 @@ def test_the_command_line_has_the_way_back(people, tmp_path, capsys, flags, miss
     assert main(["columns", str(tmp_path / "people.csv"), "--json", *flags]) == 0
     found = json.loads(capsys.readouterr().out)
     assert found["columns"][0]["missing"] == missing
-    assert ("declare it a gap code" in " ".join(found["notes"])) == (not missing)
+    assert ("declare it a missing-value code" in " ".join(found["notes"])) == (not missing)
 
 
 @pytest.mark.parametrize("without_rows", [True, False])

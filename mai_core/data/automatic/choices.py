@@ -29,7 +29,7 @@ CHOICES = {
     SKIP_LOGIC: AutomaticChoice(
         "skip logic",
         "A blank that another answer foretells counts as not asked.",
-        "Some blanks are foretold by another answer, but are treated as ordinary gaps.",
+        "Some blanks are foretold by another answer, but are treated as ordinary missing values.",
     ),
     RARE_VALUES: AutomaticChoice(
         "placing rare values",

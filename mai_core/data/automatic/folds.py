@@ -42,7 +42,7 @@ class Fold:
     levels: dict[str, str]
 
     def cells(self, frame: pd.DataFrame) -> pd.Series:
-        """Return each row's level. A row with none on and a gap among them has a gap."""
+        """Return each row's level. It is missing where no column is on and one of them is missing."""
         several = len(self.levels) + 1
         codes = np.full(len(frame), -1)
         is_all_off = np.ones(len(frame), dtype=bool)
@@ -91,16 +91,16 @@ class _Switches:
     def __init__(self, frame: pd.DataFrame) -> None:
         self._rows = len(frame)
         self._on = {name: states(frame[name])[1] for name in frame}
-        self._gaps = {name: frame[name].isna().to_numpy() for name in frame}
+        self._is_missing = {name: frame[name].isna().to_numpy() for name in frame}
 
     def _on_a_row(self, group: list[str]) -> np.ndarray:
         return np.sum([self._on[name] for name in group], axis=0)
 
     def _is_complete(self, group: list[str]) -> bool:
-        """Tell whether every row that has no gap in them has one of the columns on."""
-        has_gap = np.any([self._gaps[name] for name in group], axis=0)
-        is_beyond_chance = self._expected(group) >= MIN_EXPECTED_COMPLETE and not has_gap.all()
-        return is_beyond_chance and bool((self._on_a_row(group)[~has_gap] == 1).all())
+        """Tell whether every row that has no missing value in them has one of the columns on."""
+        has_missing = np.any([self._is_missing[name] for name in group], axis=0)
+        is_beyond_chance = self._expected(group) >= MIN_EXPECTED_COMPLETE and not has_missing.all()
+        return is_beyond_chance and bool((self._on_a_row(group)[~has_missing] == 1).all())
 
     def _expected(self, group: list[str]) -> float:
         return expected_overlap(np.array([self._on[name].mean() for name in group]), self._rows)

@@ -20,10 +20,10 @@ NOT_ASKED = "(not asked)"
 MAX_CELLS = 2_000_000  # among the columns with blanks; skips are sought on as many rows as that allows
 ROWS = (1_000, 10_000)  # but within these bounds
 NEARLY_ALL = 0.95  # of the rows with an answer must be blank; a few people answer what they should have skipped
-MAX_OTHER_GAPS = 0.5  # of the rows that were asked
+MAX_OTHER_MISSING = 0.5  # of the rows that were asked
 MIN_SKIPPED = 10
-LEVEL_CHANCE = 0.01  # that gaps at the rate of the asked rows would blank one answer's rows so fully
-SKIP_CHANCE = 1e-7  # the same for all the skipped rows, at the column's own rate; small, as many pairs are tried
+LEVEL_ALPHA = 0.01  # that missing values at the rate of the asked rows would blank one answer's rows so fully
+SKIP_ALPHA = 1e-7  # the same for all the skipped rows, at the column's own rate; small, as many pairs are tried
 MAX_NOTED = 4
 
 
@@ -36,13 +36,13 @@ class Skip:
     """
 
     column: str
-    gate: str
+    gate: str  # the screener: the question whose answer decides whether this one is asked
     answers: tuple[str, ...]
     level: str | None = None  # that stands in, for a category or a rating
     number: float | None = None  # that stands in, for an amount
 
     def is_closed(self, frame: pd.DataFrame) -> np.ndarray:
-        """Mark the rows whose answer at the gate skips the question."""
+        """Mark the rows whose answer at the screener skips the question."""
         return places(frame[self.gate], self.answers) >= 0
 
     def skipped(self, frame: pd.DataFrame) -> np.ndarray:
@@ -71,7 +71,7 @@ SKIP = Record(
 
 
 def find_skips(frame: pd.DataFrame, specs: Specs) -> tuple[Skip, ...]:
-    """Find the skips among the columns of `specs`. A gate that is itself a follow-up comes before its own."""
+    """Find the skips among the columns of `specs`. A screener that is itself a follow-up comes before its own."""
     may_follow = [name for name, spec in specs.items() if spec.role in ("categorical", "continuous")]
     follow_ups = [name for name in may_follow if frame[name].hasnans]
     if not follow_ups:
@@ -81,41 +81,43 @@ def find_skips(frame: pd.DataFrame, specs: Specs) -> tuple[Skip, ...]:
     blank_counts = sample[may_follow].isna().sum()
 
     skips: dict[str, Skip] = {}
-    foretold: dict[str, float] = defaultdict(float)  # how many of each follow-up's blanks its best gate foretells
-    # A gate has fewer blanks than its follow-ups, so in this order its own skip is settled before it is tried.
-    for gate in sorted((name for name in may_follow if specs[name].role == "categorical"), key=blank_counts.get):
-        cells = sample[gate]
-        if gate in skips and skips[gate].level == NOT_ASKED:
-            cells = skips[gate].filled(cells, skips[gate].skipped(sample))
-            sample = sample.assign(**{gate: cells})
+    foretold: dict[str, float] = defaultdict(float)  # how many of each follow-up's blanks its best screener foretells
+    # A screener has fewer blanks than its follow-ups, so in this order its own skip is settled before it is tried.
+    for screener in sorted((name for name in may_follow if specs[name].role == "categorical"), key=blank_counts.get):
+        cells = sample[screener]
+        if screener in skips and skips[screener].level == NOT_ASKED:
+            cells = skips[screener].filled(cells, skips[screener].skipped(sample))
+            sample = sample.assign(**{screener: cells})
         codes, levels = to_levels(cells)
         answered = np.flatnonzero(codes >= 0)
-        marks = csr_array((np.ones(len(answered), np.float32), (codes[answered], answered)), (len(levels), len(codes)))
-        sizes = marks.sum(axis=1)
-        blank_by_level = marks @ blanks  # level × follow-up
+        indicators = csr_array(
+            (np.ones(len(answered), np.float32), (codes[answered], answered)), (len(levels), len(codes))
+        )
+        sizes = indicators.sum(axis=1)
+        blank_by_level = indicators @ blanks  # level × follow-up
         nearly_all_blank = blank_by_level * (blank_by_level >= NEARLY_ALL * sizes[:, None])
         for at in np.flatnonzero(nearly_all_blank.sum(axis=0) >= MIN_SKIPPED):
             name = follow_ups[at]
             is_closed = _closed_levels(sizes, blank_by_level[:, at])
             blanks_foretold = blank_by_level[is_closed, at].sum()
-            if blank_counts[name] > blank_counts[gate] and blanks_foretold > foretold[name]:
+            if blank_counts[name] > blank_counts[screener] and blanks_foretold > foretold[name]:
                 foretold[name] = blanks_foretold
                 answers = tuple(levels[code] for code in np.flatnonzero(is_closed))
-                skips[name] = Skip(name, gate, answers, *_stand_in(sample[name], specs[name]))
+                skips[name] = Skip(name, screener, answers, *_stand_in(sample[name], specs[name]))
     return tuple(skips[name] for name in sorted(skips, key=blank_counts.get))
 
 
 def _closed_levels(sizes: np.ndarray, blanks: np.ndarray) -> np.ndarray:
-    """Mark the gate's levels that skip a question, given each one's rows and its blanks there. There may be none."""
+    """Mark the screener's levels that skip a question, if any, given each one's rows and its blanks there."""
     none = np.zeros(len(sizes), dtype=bool)
     is_closed = blanks >= NEARLY_ALL * sizes
     if is_closed.all():
         return none
-    gap_rate = blanks[~is_closed].sum() / sizes[~is_closed].sum()
-    is_closed &= binom.sf(blanks - 1, sizes, gap_rate) < LEVEL_CHANCE
+    missing_rate = blanks[~is_closed].sum() / sizes[~is_closed].sum()
+    is_closed &= binom.sf(blanks - 1, sizes, missing_rate) < LEVEL_ALPHA
     skipped = blanks[is_closed].sum()
-    by_chance = binom.sf(skipped - 1, sizes[is_closed].sum(), blanks.sum() / sizes.sum())
-    is_sound = gap_rate <= MAX_OTHER_GAPS and skipped >= MIN_SKIPPED and by_chance < SKIP_CHANCE
+    p_value = binom.sf(skipped - 1, sizes[is_closed].sum(), blanks.sum() / sizes.sum())
+    is_sound = missing_rate <= MAX_OTHER_MISSING and skipped >= MIN_SKIPPED and p_value < SKIP_ALPHA
     return is_closed if is_sound else none
 
 
@@ -133,9 +135,9 @@ def skips_note(skips: tuple[Skip, ...]) -> str:
     for skip in skips:
         by_rule[skip.gate, skip.answers].append(skip.column)
     listed = [
-        f"{quote_some(columns, 4)} where {quote(gate)} is {' or '.join(map(quote, answers[:MAX_NOTED]))}"
+        f"{quote_some(columns, 4)} where {quote(screener)} is {' or '.join(map(quote, answers[:MAX_NOTED]))}"
         + (" and so on" if len(answers) > MAX_NOTED else "")
-        for (gate, answers), columns in list(by_rule.items())[:MAX_NOTED]
+        for (screener, answers), columns in list(by_rule.items())[:MAX_NOTED]
     ]
     if len(by_rule) > MAX_NOTED:
         listed.append(f"and {count(len(by_rule) - MAX_NOTED, 'more such rule')}")

@@ -24,9 +24,9 @@ def off_and_on(cells: pd.Series) -> tuple[Any, Any] | None:
 
 
 def states(cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """Mark the cells that are off, and those that are on. A gap, or any other value, is neither."""
+    """Mark the cells that are off, and those that are on. A missing value, or any other value, is neither."""
     codes, levels = to_levels(cells)
-    words = [*(level.lower() for level in levels), ""]  # a gap's code, −1, picks the last
+    words = [*(level.lower() for level in levels), ""]  # a missing value's code, −1, picks the last
     return np.isin(words, list(ON_AND_OFF.values()))[codes], np.isin(words, list(ON_AND_OFF))[codes]
 
 

@@ -51,7 +51,7 @@ CATEGORY_NAME = re.compile(
     r"|district|county|city|ward|school|clinic|hospital|cent(?:er|re)|location|route|channel|product|item|sku|model"
     r"|brand|plan|vendor|supplier|agent|industry|sector|occupation|diagnosis|reason|error|port|batch|lot|room)$"
 )
-MIN_CONSECUTIVE_SHARE = 1 / 3  # of the steps between codes are 1, as in 101, 102, 201 and 202
+MIN_CONSECUTIVE_SHARE = 1 / 3  # of the differences between codes are 1, as in 101, 102, 201 and 202
 WEIGHT_NAME = re.compile(r"(?:weights?|wgt|wt)[\W_]?\d*", re.IGNORECASE)
 SURVEY_WEIGHT_NAME = re.compile(
     r"(?:survey|sampl(?:e|ing)|design|post-?strat\w*|rak(?:ed|ing)|rim|case|respondent|p)[\W_]?(?:weights?|wgt|wt)\d*",
@@ -132,7 +132,7 @@ def _made_by_steps(table: Table) -> dict[str, Guess]:
 
 
 def _rating_order(name: str, table: Table) -> tuple[str, ...] | None:
-    """Return the order of three or more whole numbers close together. A likely gap code stays outside the order."""
+    """Return the order of three or more whole numbers close together. A likely missing-value code stays outside."""
     if table.formats[name].kind != "number" or KIND_NAME.search(name):
         return None
     codes = [float(code) for doubt in table.doubts if doubt.column == name for code in doubt.gap_codes]
@@ -247,8 +247,8 @@ def _guess_numbers(name: str, values: pd.Series, distinct: int, unit: str) -> Gu
     if are_few:
         return Guess("categorical", f"whole numbers with only {distinct} values")
     if distinct == len(values) >= 8:
-        steps = np.diff(np.sort(values.to_numpy()))
-        if (steps == 1).all() or (values.is_monotonic_increasing and (steps == 1).mean() > 0.8):
+        differences = np.diff(np.sort(values.to_numpy()))
+        if (differences == 1).all() or (values.is_monotonic_increasing and (differences == 1).mean() > 0.8):
             return Guess("ignore", "an ID: a running number")
     return Guess("continuous", f"numbers with {distinct:,} values")
 

@@ -80,7 +80,7 @@ class ColumnSpec:
         return replace(self, merges=tuple((old, new) for old, new in merges.items() if old != new), order=order)
 
     def repaired(self, column: pd.Series) -> pd.Series:
-        """Apply the gap codes and merges to a typed column. The original cells stay as they were."""
+        """Apply the missing-value codes and merges to a typed column. The original cells stay as they were."""
         if self.gap_codes:
             column = without_codes(column, self.gap_codes)
         if not self.applied_merges:
@@ -121,7 +121,7 @@ def specs_for(roles: Mapping[str, str]) -> Specs:
 
 
 def with_gap_codes(specs: Specs, codes: Mapping[str | None, Iterable[object]]) -> Specs:
-    """Return the specs with further gap codes. `codes` are by column; those under None are for every column."""
+    """Return the specs with further missing-value codes, by column. Those under None are for every column."""
     changed = dict(specs)
     for column, cells in codes.items():
         for name in specs if column is None else [find_column(column, specs)]:
@@ -131,7 +131,7 @@ def with_gap_codes(specs: Specs, codes: Mapping[str | None, Iterable[object]]) -
 
 
 def repaired(frame: pd.DataFrame, specs: Specs) -> pd.DataFrame:
-    """Apply each column's gap codes and merges."""
+    """Apply each column's missing-value codes and merges."""
     return pd.DataFrame({name: specs[name].repaired(frame[name]) for name in frame}, copy=False)
 
 

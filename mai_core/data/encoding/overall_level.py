@@ -16,7 +16,7 @@ MIN_COLUMNS = 3  # of two, only their difference would be left
 class OverallLevel:
     """The first principal axis of the columns' ranks. Ranks make units and long tails irrelevant.
 
-    `values` are always row × column, with NaN for gaps.
+    `values` are always row × column, with NaN for missing values.
     """
 
     columns: list[str]

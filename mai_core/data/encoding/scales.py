@@ -29,7 +29,7 @@ class Preparation:
 
 
 def places(column: pd.Series, order: Sequence[str]) -> np.ndarray:
-    """Return each row's place in the order, or −1 for a gap and for a level outside it."""
+    """Return each row's place in the order, or −1 for a missing value and for a level outside it."""
     codes, levels = to_levels(column)
     place = {spelling_key(level): at for at, level in enumerate(order)}
     return np.array([*(place.get(spelling_key(level), -1) for level in levels), -1])[codes]

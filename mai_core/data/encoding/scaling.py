@@ -13,11 +13,11 @@ SKEWED = 1.0  # a column with more skew than this may get a logarithm
 MIN_SKEW_GAIN = 0.02  # by which a stronger logarithm must lower the skew
 OFFSETS = 10.0 ** np.arange(0.5, -3.1, -0.5)  # to try under the logarithm, in standard deviations; mildest first
 CLIP = 4.0  # standard deviations, so that an outlier cannot take a cluster for itself
-QUANTILES = 200  # stand in for a column when fitting bell curves to it
-BELLS = 4
-BELL_ROUNDS = 20
-FIRST_BELL_VARIANCE = 0.2  # as a share of the column's
-MIN_BELL_VARIANCE = 0.01  # or a bell could shrink onto one repeated value
+QUANTILES = 200  # stand in for a column when fitting a mixture of Gaussians to it
+COMPONENTS = 4
+MIXTURE_ROUNDS = 20
+FIRST_VARIANCE = 0.2  # as a share of the column's
+MIN_VARIANCE = 0.01  # or a component could shrink onto one repeated value
 HANDFUL = 8  # values at either end that can count as extreme; 1% of a long column, and never over 5%
 FAR = 3  # times the span of the other values
 
@@ -42,7 +42,7 @@ class Symmetriser:
         return cls(side, edge, offset, mean, spread, CLIP)
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        """Return the z-scores as float32, with 0 for a gap."""
+        """Return the z-scores as float32, with 0 for a missing value."""
         logged = self.side * np.log(np.maximum(self.side * (values - self.edge), 0) + self.offset)
         scores = (np.where(self.side == 0, values, logged) - self.mean) / self.spread
         return np.clip(np.nan_to_num(scores), -self.clip, self.clip).astype(np.float32)
@@ -76,13 +76,15 @@ class _ColumnFit(NamedTuple):
 
 
 def _fit_column(values: np.ndarray, may_log: bool) -> _ColumnFit:
-    """Choose the mildest logarithm, if any, that makes a gap-free column roughly symmetric."""
+    """Choose the mildest logarithm, if any, that makes a complete column roughly symmetric."""
     if len(values) == 0 or not values.std() > 1e-12 * abs(values[0]):  # empty, or constant but for rounding
         return _ColumnFit(side=0, edge=0, offset=1, mean=values[0] if len(values) else 0, spread=1)
     unlogged = _ColumnFit(side=0.0, edge=0.0, offset=1.0, mean=values.mean(), spread=values.std())
     skew = _skew(values)
     if abs(skew) <= SKEWED or not may_log:
         return unlogged
+
+    # Try shifted logarithms, measured from the short end of the column, from the mildest to the strongest.
     side = float(np.sign(skew))
     edge = values.min() if side > 0 else values.max()
     best = unlogged
@@ -101,38 +103,38 @@ def _is_tail(values: np.ndarray, logarithm: _ColumnFit) -> bool:
     """Tell whether a column's skew comes from a long tail.
 
     A small, distant group also skews a column. A logarithm would squeeze it, and stretch the main group apart.
-    So a few bell curves must fit the logarithms better than they fit the values.
+    So a mixture of Gaussians must fit the logarithms better than they fit the values.
     """
     points = np.quantile(values, (np.arange(QUANTILES) + 0.5) / QUANTILES)
     logged = np.log(logarithm.side * (points - logarithm.edge) + logarithm.offset)
     # Less the logarithm's Jacobian, so that both are likelihoods of the values.
-    return _fit_of_bells(logged) - logged.mean() > _fit_of_bells(points)
+    return _mixture_log_likelihood(logged) - logged.mean() > _mixture_log_likelihood(points)
 
 
-def _fit_of_bells(points: np.ndarray) -> float:
+def _mixture_log_likelihood(points: np.ndarray) -> float:
     """Return the mean log-likelihood of a few Gaussians of one width, up to a constant."""
     spread = points.std() or 1
     scores = (points - points.mean()) / spread
-    centres = np.linspace(scores.min(), scores.max(), 2 * BELLS + 1)[1::2, None]  # the middles of equal stretches
-    squares = (scores - centres) ** 2  # bell × point
-    shares = np.full((BELLS, 1), 1 / BELLS)
-    variance = FIRST_BELL_VARIANCE
-    for _ in range(BELL_ROUNDS):
+    centres = np.linspace(scores.min(), scores.max(), 2 * COMPONENTS + 1)[1::2, None]  # the middles of equal stretches
+    squares = (scores - centres) ** 2  # component × point
+    shares = np.full((COMPONENTS, 1), 1 / COMPONENTS)
+    variance = FIRST_VARIANCE
+    for _ in range(MIXTURE_ROUNDS):
         # E step
-        densities = _bell_densities(squares, shares, variance)
+        densities = _joint_densities(squares, shares, variance)
         posteriors = densities / densities.sum(axis=0)
 
         # M step
         shares = posteriors.mean(axis=1, keepdims=True)
         centres = (posteriors @ scores)[:, None] / (len(scores) * shares)
         squares = (scores - centres) ** 2
-        variance = max((posteriors * squares).sum() / len(scores), MIN_BELL_VARIANCE)
-    densities = _bell_densities(squares, shares, variance)
+        variance = max((posteriors * squares).sum() / len(scores), MIN_VARIANCE)
+    densities = _joint_densities(squares, shares, variance)
     return float(np.log(densities.sum(axis=0)).mean() - np.log(spread * variance**0.5))
 
 
-def _bell_densities(squares: np.ndarray, shares: np.ndarray, variance: float) -> np.ndarray:
-    """Return bell × point densities, without the factor that all bells share. None is quite 0."""
+def _joint_densities(squares: np.ndarray, shares: np.ndarray, variance: float) -> np.ndarray:
+    """Return component × point densities, without the factor that all of them share. None is quite 0."""
     return shares * np.exp(-squares / (2 * variance)) + 1e-300
 
 
@@ -151,6 +153,8 @@ def usual_range(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         handful = min(max(HANDFUL, len(ordered) // 100), len(ordered) // 20)
         if not handful:
             continue
+
+        # Trim a handful from each end. A value is usual unless it lies several trimmed ranges beyond the rest.
         inner_low = ordered[handful]
         inner_high = ordered[-1 - handful]
         span = inner_high - inner_low
@@ -163,7 +167,7 @@ def usual_range(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def quantile_edges(values: np.ndarray, bins: int) -> list[np.ndarray]:
-    """Return, for each gap-free column, the cuts between bins of about equal counts; ties give fewer bins."""
+    """Return, for each complete column, the cuts between bins of about equal counts; ties give fewer bins."""
     edges = [np.unique(np.quantile(column, np.arange(1, bins) / bins)) for column in values.T]
     return [_inner(cuts, column) for cuts, column in zip(edges, values.T, strict=True)]
 
@@ -183,7 +187,7 @@ def to_bins(values: np.ndarray, edges: list[np.ndarray]) -> tuple[np.ndarray, li
 
 
 def nearest_cells(numbers: np.ndarray, most: int) -> np.ndarray:
-    """Return a code for each row of a column that has several numbers: its k-means cell. Gaps lie at the origin."""
+    """Return each row's k-means cell, for a column that has several numbers. Missing values lie at the origin."""
     numbers = np.nan_to_num(numbers)
     distinct = len(np.unique(numbers.round(5), axis=0))
     return KMeans(min(most, distinct), n_init=1, random_state=0).fit_predict(numbers)

@@ -30,7 +30,7 @@ class Encoding(ABC):
 
     @abstractmethod
     def drift_counts(self, cells: pd.Series, edges: np.ndarray | None) -> np.ndarray:
-        """Count the gaps, and then the cells in each bin or level. `edges` are from `drift_edges`."""
+        """Count the missing values, and then the cells in each bin or level. `edges` are from `drift_edges`."""
 
     def drift_edges(self, cells: pd.Series) -> np.ndarray | None:
         """Choose the bins in which later batches are counted. A kind that has levels needs none."""
@@ -48,7 +48,7 @@ class NumberEncoding(Encoding):
 
     @abstractmethod
     def numbers(self, cells: pd.Series) -> np.ndarray:
-        """Encode the cells as an array of shape (rows, width), with NaN for a gap."""
+        """Encode the cells as an array of shape (rows, width), with NaN for a missing value."""
 
     def reference_numbers(self, cells: pd.Series) -> np.ndarray:
         """Return the numbers that a table with no groups imitates, giving each of them a single peak."""
@@ -76,7 +76,7 @@ class NumberEncoding(Encoding):
 
 
 def counts_in_bins(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """Count the gaps, and then the values in each bin."""
+    """Count the missing values, and then the values in each bin."""
     bins = np.where(np.isnan(values), 0, 1 + np.searchsorted(edges, values))
     return np.bincount(bins, minlength=len(edges) + 2)
 

@@ -38,24 +38,24 @@ class Categories(Encoding):
 
     name: str
     levels: list[str]
-    gap: int  # the level that a gap takes
+    gap: int  # the level that a missing value takes
     other: int  # the level for pooled and unseen values; -1 if there is none
     pooled: list[str]
 
     role = "categorical"
 
     @classmethod
-    def fit(cls, column: pd.Series, gap_is_level: bool, most_recurring: int = 0) -> "Categories":
-        """Find the column's levels. Unless `gap_is_level`, a gap takes the commonest.
+    def fit(cls, column: pd.Series, gap_is_level: bool, max_recurring: int = 0) -> "Categories":
+        """Find the column's levels. Unless `gap_is_level`, a missing value takes the commonest.
 
-        Beyond the usual limit, values that recur keep their own levels, up to `most_recurring` of them.
+        Beyond the usual limit, values that recur keep their own levels, up to `max_recurring` of them.
         """
         codes, texts = to_levels(column)
         counts = np.bincount(codes[codes >= 0], minlength=len(texts))
         room = len(texts)
         if room > limits.MAX_LEVELS:
             recurring = int((counts >= RECURRING_ROWS).sum())
-            room = max(min(recurring, most_recurring), limits.MAX_LEVELS - 1)
+            room = max(min(recurring, max_recurring), limits.MAX_LEVELS - 1)
         has_too_many = len(texts) > room
         kept = np.sort(np.argsort(-counts, kind="stable")[:room])
         levels = [texts[at] for at in kept]
@@ -76,7 +76,7 @@ class Categories(Encoding):
         """Turn a column's own codes, as `to_levels` gives them, into positions among these levels."""
         position = {spelling_key(level): at for at, level in enumerate(self.levels)}
         by_code = [position.get(spelling_key(text), self.other) for text in texts]
-        return np.array([*by_code, self.gap])[codes]  # a gap's code, −1, picks the last
+        return np.array([*by_code, self.gap])[codes]  # a missing value's code, −1, picks the last
 
     def unseen(self, column: pd.Series) -> np.ndarray:
         """Mark the cells whose value the fitted column did not have."""
@@ -111,8 +111,8 @@ def fit_categories(columns: list[pd.Series], gap_is_level: bool, keeps_recurring
     crowded = [at for at, categories in enumerate(fitted) if categories.pooled and keeps_recurring]
     spare = ROOMY_WIDTH - sum(len(categories.levels) for categories in fitted)
     for at in crowded:
-        most_recurring = min(limits.MAX_LEVELS + spare // len(crowded), MAX_RECURRING)
-        fitted[at] = Categories.fit(columns[at], gap_is_level, most_recurring)
+        max_recurring = min(limits.MAX_LEVELS + spare // len(crowded), MAX_RECURRING)
+        fitted[at] = Categories.fit(columns[at], gap_is_level, max_recurring)
     return fitted
 
 

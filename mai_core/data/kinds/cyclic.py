@@ -115,7 +115,7 @@ class Cyclic(AddedEncoding):
     def reference_numbers(self, cells: pd.Series) -> np.ndarray:
         """Cut the circle open where it is emptiest. One peak along that line is one peak on the circle."""
         values = to_numbers(cells)
-        if self.is_whole:  # each is spread over its step, so that the ends of the line are not taken for a floor
+        if self.is_whole:  # each is spread over its unit, so that the ends of the line are not taken for a floor
             values = values + np.arange(len(values)) * GOLDEN_STEP % 1 - 0.5
         seams = np.arange(SEAMS) / SEAMS
         turns = self.turns(values[~np.isnan(values)])

@@ -13,7 +13,7 @@ from mai_core.data.kinds.base import NumberEncoding
 
 @dataclass
 class Scale(NumberEncoding):
-    """An ordered column's levels. Each stands at its mid-rank, so a step counts by how many people it passes."""
+    """An ordered column's levels. Each stands at its mid-rank, so a difference counts by the people between."""
 
     levels: list[str]
     ranks: np.ndarray
@@ -27,7 +27,7 @@ class Scale(NumberEncoding):
         return cls(list(order), mid_ranks / max(counts.sum(), 1))
 
     def values(self, column: pd.Series) -> np.ndarray:
-        """Return each cell's mid-rank, or NaN for a gap and for a level outside the order."""
+        """Return each cell's mid-rank, or NaN for a missing value and for a level outside the order."""
         return np.append(self.ranks, np.nan)[places(column, self.levels)]
 
     def numbers(self, cells: pd.Series) -> np.ndarray:

@@ -28,7 +28,7 @@ REMEMBERED_COLUMNS = 3
 
 
 class _Remembered:
-    """The numbers of texts that were encoded already. Each step of a clustering asks for some rows of one column."""
+    """The numbers of texts that were encoded already. Each stage of a clustering asks for some rows of one column."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -41,7 +41,7 @@ class _Remembered:
         return _Remembered, ()
 
     def of(self, texts: pd.Index, width: int) -> np.ndarray:
-        """Return the table to fill for these texts, which starts as NaN. It has a last line for gaps."""
+        """Return the table to fill for these texts, which starts as NaN. It has a last row for missing values."""
         with self._lock:
             if not any(known is texts for known, _ in self._columns):
                 self._columns.append((texts, np.full((len(texts) + 1, width), np.nan, dtype=np.float32)))
@@ -107,12 +107,12 @@ class Text(AddedEncoding):
         return known[codes].astype(float)
 
     def reference_numbers(self, cells: pd.Series) -> np.ndarray:
-        """Lay the texts out along their first axis, so that the cloud is cut into whole cells as into categories."""
+        """Lay the texts out along their first axis, so that a null reference draws whole cells, like categories."""
         return rankdata(self.numbers(cells)[:, :1], "ordinal", axis=0, nan_policy="omit")
 
     def cells_near(self, numbers: np.ndarray, cells: pd.Series) -> np.ndarray:
         along = self.numbers(cells)[:, 0]
-        in_order = np.argsort(along, kind="stable")  # gaps go last
+        in_order = np.argsort(along, kind="stable")  # missing values go last
         last = max(int(np.isfinite(along).sum()) - 1, 0)
         places = np.clip(np.rint(np.nan_to_num(numbers[:, 0])) - 1, 0, last).astype(int)
         return cells.array[in_order[places]]

@@ -12,7 +12,7 @@ from mai_core.reading.values.columns import as_text
 from mai_core.reading.values.missing import is_gap_among_numbers
 
 NO_ID = -1
-WHOLE_WITH_POINT = r"^([0-9]+)\.0$"  # as pandas writes whole numbers beside a gap
+WHOLE_WITH_POINT = r"^([0-9]+)\.0$"  # as pandas writes whole numbers beside a missing value
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +29,8 @@ class Ids:
         cells = table.cells[column] if column in table.cells else table.frame[column]
         cell_codes, distinct = pd.factorize(cells, use_na_sentinel=False)
         texts = as_text(pd.Series(distinct)).str.strip().str.replace(WHOLE_WITH_POINT, r"\1", regex=True)
-        is_gap = np.array([is_gap_among_numbers(text) for text in texts.tolist()], dtype=bool)
-        text_codes, ids = pd.factorize(texts.mask(is_gap))
+        is_missing = np.array([is_gap_among_numbers(text) for text in texts.tolist()], dtype=bool)
+        text_codes, ids = pd.factorize(texts.mask(is_missing))
         return cls(column, text_codes[cell_codes], pd.Index(ids, dtype="str"))
 
     @property

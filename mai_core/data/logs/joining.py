@@ -102,7 +102,7 @@ def _matching_note(rows: np.ndarray, n_details: int, key: str, file: str) -> str
         f"{used:,} of that file's {n_details:,}."
     ]
     if matched < len(rows):
-        sentences.append("The table's other rows have gaps in the new columns.")
+        sentences.append("The table's other rows have missing values in the new columns.")
     if used < n_details:
         sentences.append("That file's other rows are not used.")
     return " ".join(sentences)

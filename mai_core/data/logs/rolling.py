@@ -141,8 +141,8 @@ def _column(lines: Transactions, derived: Derived) -> tuple[pd.Series, pd.Series
 
 
 def at_rows(column: pd.Series, rows: np.ndarray) -> pd.Series:
-    """Return a column's cells at these positions, with a gap for −1."""
-    if column.dtype.kind in "iub":  # these cannot hold a gap
+    """Return a column's cells at these positions, with a missing value for −1."""
+    if column.dtype.kind in "iub":  # these cannot hold a missing value
         column = column.convert_dtypes()
     taken = pd.Series(column.array.take(rows, allow_fill=True))
     return taken.cat.remove_unused_categories() if isinstance(taken.dtype, pd.CategoricalDtype) else taken

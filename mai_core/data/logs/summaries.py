@@ -38,7 +38,7 @@ class Summary:
 
 
 def _by_owner(lines: Transactions, values: pd.Series | np.ndarray, statistic: str) -> np.ndarray:
-    """Return a statistic of each owner's values, or a gap for an owner who has none."""
+    """Return a statistic of each owner's values, or a missing value for an owner who has none."""
     grouped = pd.Series(values).groupby(lines.owners)
     return (grouped.sum(min_count=1) if statistic == "sum" else grouped.agg(statistic)).to_numpy()
 

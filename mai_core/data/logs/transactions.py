@@ -71,7 +71,7 @@ class Transactions:
 
     @cached_property
     def amounts(self) -> np.ndarray:
-        """Each line's money, which is negative for a return and NaN if a factor is a gap."""
+        """Each line's money, which is negative for a return and NaN if a factor is missing."""
         return np.prod([self.column(name).to_numpy() for name in self.asked.amount], axis=0)
 
     @cached_property
@@ -94,7 +94,7 @@ class Transactions:
         return np.append(self.positions[marked], -1)[last_place]
 
     def distinct(self, codes: np.ndarray) -> np.ndarray:
-        """Count each owner's different codes. A negative one is a gap."""
+        """Count each owner's different codes. A negative one is missing."""
         size = int(codes.max(initial=0)) + 1
         pairs = pd.unique((self.owners.astype(np.int64) * size + codes)[codes >= 0])
         return np.bincount(pairs // size, minlength=len(self.ids)).astype(float)

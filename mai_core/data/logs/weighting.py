@@ -26,10 +26,10 @@ def reliability(lines: Transactions, derived: Derived, percentages: np.ndarray) 
     if not len(shares) or not shares.var() > 0:
         return 1.0
     is_timing = SUMMARIES[derived.summary].family == TIMING
-    chances = lines.distinct(pd.factorize(lines.moments.dt.floor("h"))[0]) if is_timing else lines.counts
-    chances = chances[~np.isnan(percentages)]
-    by_chance = shares.mean() * (1 - shares.mean()) * np.mean(1 / chances)
-    return round(max(1 - by_chance / shares.var(), MIN_RELIABILITY), 3)
+    trials = lines.distinct(pd.factorize(lines.moments.dt.floor("h"))[0]) if is_timing else lines.counts
+    trials = trials[~np.isnan(percentages)]
+    binomial_variance = shares.mean() * (1 - shares.mean()) * np.mean(1 / trials)
+    return round(max(1 - binomial_variance / shares.var(), MIN_RELIABILITY), 3)
 
 
 def derived_weights(rolling: Rolling, clustered: Collection[str]) -> dict[str, float]:

@@ -10,13 +10,14 @@ from mai_core.reading.source import read_source
 from mai_core.reading.table import ColumnFormat, Table
 from mai_core.reading.values.columns import as_text
 
-GAP_NOTE_ENDINGS = (" as a gap.", " as a gap, as declared.")
+# Notes are saved with their table, and older ones say "a gap".
+MISSING_NOTE_ENDINGS = (" as missing.", " as missing, as declared.", " as a gap.", " as a gap, as declared.")
 
 
 def with_text_columns(table: Table, names: Collection[str]) -> Table:
     """Return the table with these columns as words, and without the notes that treat them as anything else.
 
-    Among codes that were read as numbers, 250.10 had lost its zero, and V58.1 had become a gap.
+    Among codes that were read as numbers, 250.10 had lost its zero, and V58.1 had become a missing value.
     """
     if not names:
         return table
@@ -33,9 +34,9 @@ def with_text_columns(table: Table, names: Collection[str]) -> Table:
 
 
 def notes_beside_text(notes: list[str], names: Collection[str]) -> list[str]:
-    """Return the reader's notes, keeping of those on these columns only the ones on gaps."""
+    """Return the reader's notes, keeping of those on these columns only the ones on missing values."""
     openings = tuple(quote(name) for name in names)
-    return [note for note in notes if not note.startswith(openings) or note.endswith(GAP_NOTE_ENDINGS)]
+    return [note for note in notes if not note.startswith(openings) or note.endswith(MISSING_NOTE_ENDINGS)]
 
 
 def _as_words(written: ColumnFormat) -> ColumnFormat:

@@ -50,8 +50,8 @@ def text_offer(cells: pd.Series, written: ColumnFormat) -> Offer | None:
     filled_rows = int(cells.count())
     if len(distinct) <= MAX_CATEGORIES and not len(distinct) == filled_rows >= MIN_TEXTS:
         return None
-    step = max(len(distinct) // GLANCED_TEXTS, 1)
-    texts = [str(text)[:LONGEST_TEXT] for text in distinct[::step]]
+    stride = max(len(distinct) // GLANCED_TEXTS, 1)
+    texts = [str(text)[:LONGEST_TEXT] for text in distinct[::stride]]
     distinct_share = len(distinct) / max(filled_rows, 1)
     if _are_codes(texts):
         return CODES if distinct_share <= MAX_CODES_A_ROW and not OF_IDS.search(heading) else None

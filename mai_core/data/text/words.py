@@ -17,7 +17,7 @@ PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~¡¿«»“”„‘’…–�
 
 
 def distinct_texts(cells: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    """Return each cell's position among some distinct texts, or −1 for a gap, and those texts.
+    """Return each cell's position among some distinct texts, or −1 for a missing value, and those texts.
 
     They are a categorical column's own categories, which all its slices share, so some may be unused.
     """

@@ -1,4 +1,4 @@
-"""SPSS, Stata and SAS files, with their value labels, declared gaps and questions."""
+"""SPSS, Stata and SAS files, with their value labels, declared missing values and questions."""
 
 import codecs
 import io
@@ -63,9 +63,9 @@ def read_statistics(
         was_plain = known is not None and known.kind == "number"
         if convert and column.dtype != "category" and not was_plain and _holds_numbers(name, metadata):
             column = convert(column.astype(float))
-            if column.dtype.kind == "M":  # a duration's gap codes stay seconds, as its values will be
-                gap_dates = convert(pd.Series(declared[name].gap_codes, dtype=float)).dropna()
-                declared[name] = replace(declared[name], gap_codes=as_text(gap_dates).tolist())
+            if column.dtype.kind == "M":  # a duration's missing-value codes stay seconds, as its values will be
+                missing_dates = convert(pd.Series(declared[name].gap_codes, dtype=float)).dropna()
+                declared[name] = replace(declared[name], gap_codes=as_text(missing_dates).tolist())
         elif metadata.readstat_variable_types[name] == "float" and column.dtype.kind == "f":
             column = column.astype("float32")  # as it was stored, so that 999.9 is not read as 999.900024
         frame[name] = column
@@ -89,7 +89,7 @@ def _read(
     if encoding and reader != "read_por":  # which carries its own table of characters
         options["encoding"] = _iconv_name(encoding)
     if reader == "read_sav":
-        # SPSS's gap codes are numbers, and stay in the cells. Stata's and SAS's are gaps already.
+        # SPSS's missing-value codes are numbers, and stay in the cells. Stata's and SAS's are missing values already.
         options["user_missing"] = True
     try:
         _, metadata = read(io.BytesIO(data), metadataonly=True, **options)
@@ -130,20 +130,20 @@ def _fault(error: Exception, encoding: str | None) -> str:
 def _labelled(
     column: pd.Series, labels: dict[Any, str], metadata: Any, known: ColumnFormat | None
 ) -> tuple[pd.Series, Declared]:
-    """Return a column with its value labels, and its question and gap codes."""
+    """Return a column with its value labels, and its question and missing-value codes."""
     values = column.dropna().unique().tolist()
-    gap_ranges = metadata.missing_ranges.get(column.name, [])
-    gaps = [value for value in values if any(span["lo"] <= value <= span["hi"] for span in gap_ranges)]
-    answers = sorted(value for value in values if value not in gaps and value != "")
+    missing_ranges = metadata.missing_ranges.get(column.name, [])
+    missing = [value for value in values if any(span["lo"] <= value <= span["hi"] for span in missing_ranges)]
+    answers = sorted(value for value in values if value not in missing and value != "")
     description = metadata.column_names_to_labels.get(column.name) or ""
-    codes = dict(zip(gaps, as_text(pd.Series(gaps, dtype=object)), strict=True))
+    codes = dict(zip(missing, as_text(pd.Series(missing, dtype=object)), strict=True))
     if not _labels_replace(answers, labels, known):
         return column, Declared(description, list(codes.values()))
-    titles = {value: labels[value] for value in answers} | {value: labels.get(value, codes[value]) for value in gaps}
+    titles = {value: labels[value] for value in answers} | {value: labels.get(value, codes[value]) for value in missing}
     is_ordinal = metadata.variable_measure.get(column.name) == "ordinal"
     levels = pd.CategoricalDtype(list(dict.fromkeys(titles.values())), ordered=is_ordinal)
     value_labels = dict(zip(as_text(pd.Series(list(titles), dtype=object)), map(str, titles.values()), strict=True))
-    declared = Declared(description, [str(titles[value]) for value in gaps], value_labels)
+    declared = Declared(description, [str(titles[value]) for value in missing], value_labels)
     return column.map(titles).astype(levels), declared
 
 

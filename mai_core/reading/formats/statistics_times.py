@@ -28,8 +28,8 @@ def _moments(numbers: pd.Series, seconds_each: float, epoch: np.datetime64 = EPO
 def _periods(numbers: pd.Series, months_each: int) -> pd.Series:
     """Return the first days of months, quarters or half-years that are counted from 1960."""
     months = numbers.astype(float) // 1 * months_each
-    steps = months.where(months.abs() < MAX_YEARS * 12).to_numpy().astype("timedelta64[M]")
-    return pd.Series((EPOCH.astype("datetime64[M]") + steps).astype("datetime64[us]"), numbers.index)
+    offsets = months.where(months.abs() < MAX_YEARS * 12).to_numpy().astype("timedelta64[M]")
+    return pd.Series((EPOCH.astype("datetime64[M]") + offsets).astype("datetime64[us]"), numbers.index)
 
 
 def _weeks(numbers: pd.Series) -> pd.Series:

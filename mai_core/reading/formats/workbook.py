@@ -104,8 +104,8 @@ def _apply_formats(values: np.ndarray, xml: SheetXml, notes: list[str]) -> np.nd
     """Pad codes with zeros and restore long times in place, and return which cells are percentages."""
     if unsaved := xml.unsaved_formulas():
         notes.append(
-            f"{count(unsaved, 'formula')} had no saved value and became gaps. Open the workbook in a spreadsheet and "
-            "save it, so that they are worked out."
+            f"{count(unsaved, 'formula')} had no saved value and became missing values. Open the workbook in a "
+            "spreadsheet and save it, so that they are worked out."
         )
     percents = np.zeros(values.shape, dtype=bool)
     for row, column, style in xml.special_cells():

@@ -146,6 +146,6 @@ def _check_lengths(
     if short.any():
         notes.append(
             f"{count(int(short.sum()), 'row')} had too few cells, first row {body.index[short][0]:,}; "
-            "the last columns there are gaps."
+            "the last columns there count as missing values."
         )
     return header

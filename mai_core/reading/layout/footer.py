@@ -88,12 +88,12 @@ def _is_set_apart(body: pd.DataFrame) -> bool:
     """Say whether the last row is one of a few lone cells under an empty row."""
     last = body.iloc[-LAST_ROWS - 1 :]
     # Empty rows are gone by now, and show as jumps in the row numbers.
-    after_gaps = np.flatnonzero(np.diff(last.index) > 1) + 1
-    has_many_gaps = (np.diff(body.index[:SPACING_SAMPLE_ROWS]) > 1).mean() > SPACED_SHARE
-    if len(after_gaps) == 0 or has_many_gaps:
+    after_empty_rows = np.flatnonzero(np.diff(last.index) > 1) + 1
+    has_many_empty_rows = (np.diff(body.index[:SPACING_SAMPLE_ROWS]) > 1).mean() > SPACED_SHARE
+    if len(after_empty_rows) == 0 or has_many_empty_rows:
         return False
-    under_last_gap = last.iloc[after_gaps[-1] :]
-    return ((under_last_gap != "").sum(axis=1) == 1).all()
+    under_last_empty_row = last.iloc[after_empty_rows[-1] :]
+    return ((under_last_empty_row != "").sum(axis=1) == 1).all()
 
 
 def _is_footnote(row: list[str], numeric: np.ndarray, set_apart: bool) -> bool:

@@ -12,7 +12,7 @@ from pandas.api import types
 from mai_core.base.errors import count, quote, quote_some
 from mai_core.reading.notes import MAX_EXAMPLES, Notes
 from mai_core.reading.table import ColumnFormat, Dialect
-from mai_core.reading.values import missing as gaps
+from mai_core.reading.values import missing
 from mai_core.reading.values.currencies import are_mixed
 from mai_core.reading.values.numbers import FEW_VALUES, NumberColumn, parse_limit, parse_number
 from mai_core.reading.values.times import dates
@@ -30,7 +30,7 @@ from mai_core.reading.values.times.durations import (
 )
 from mai_core.reading.values.words import typed_words
 
-STRAY_SHARE = 0.2  # of a column's cells may be unreadable, and become gaps
+STRAY_SHARE = 0.2  # of a column's cells may be unreadable, and become missing values
 FEW_STRAYS = 5  # so few distinct words among many numbers are ways of saying "no value",
 REPEATED_STRAY_SHARE = 0.6  # and may fill this much of the column
 STRAY_SHARE_AMONG_CODES = 0.05  # among a few codes, a commoner word is one more answer
@@ -63,8 +63,8 @@ class RawColumn:
         may_be_numbers = like is None or like.kind == "number"
         self.plain_values = _plain_numbers(distinct, self.is_typed) if may_be_numbers else None
         needs_parsing = self.plain_values is None
-        self.texts = gaps.tidy_all(distinct) if needs_parsing else []
-        self.filled = np.array([not gaps.is_gap_among_numbers(text) for text in self.texts], dtype=bool)
+        self.texts = missing.tidy_all(distinct) if needs_parsing else []
+        self.filled = np.array([not missing.is_gap_among_numbers(text) for text in self.texts], dtype=bool)
         self.are_durations = like.kind == "duration" if like else self._looks_like_durations()
         self.numbers = self._as_numbers() if needs_parsing and not self.are_durations else None
 
@@ -133,8 +133,8 @@ class RawColumn:
     def _mostly(self, test: Callable[[str], object], share: float) -> bool:
         """Say whether this share of the filled cells pass. An even sample spares wide text columns a full parse."""
         filled_codes = self.codes[self.filled[self.codes]]
-        step = max(1, len(filled_codes) // SAMPLE_CELLS)
-        sample = filled_codes[::step]
+        stride = max(1, len(filled_codes) // SAMPLE_CELLS)
+        sample = filled_codes[::stride]
         passed = sum(bool(test(self.texts[code])) for code in sample)
         return len(sample) > 0 and passed >= share * len(sample)
 
@@ -154,7 +154,7 @@ class RawColumn:
         return numbers if self._can_lose_strays(numbers) else None
 
     def _can_lose_strays(self, numbers: NumberColumn) -> bool:
-        """Say whether the cells that are not numbers matter little enough to become gaps."""
+        """Say whether the cells that are not numbers matter little enough to become missing values."""
         strays = self.filled & ~numbers.readable
         stray_cells = self.counts[strays].sum()
         share = stray_cells / self.counts[self.filled].sum()
@@ -262,12 +262,12 @@ class RawColumn:
         return last_year
 
     def _note_strays(self, readable: np.ndarray, kind: str, notes: Notes) -> None:
-        """Note the cells that held something, but could not be read and became gaps."""
+        """Note the cells that held something, but could not be read and became missing values."""
         lost = np.array([bool(text) for text in self.texts], dtype=bool) & ~readable
         if lost.any():
             words = quote_some(self.texts[at] for at in np.flatnonzero(lost))
             cells = count(int(self.counts[lost].sum()), "cell")
-            notes.append(f"{quote(self.name)}: {cells} among the {kind} became gaps: {words}.")
+            notes.append(f"{quote(self.name)}: {cells} among the {kind} became missing values: {words}.")
 
 
 def _are_amounts(values: np.ndarray) -> bool:
@@ -277,11 +277,11 @@ def _are_amounts(values: np.ndarray) -> bool:
 
 
 def without_codes(column: pd.Series, codes: Sequence[str]) -> pd.Series:
-    """Return a typed column with gaps in place of these cells."""
+    """Return a typed column with missing values in place of these cells."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        keys = {gaps.spelling_key(code) for code in codes}
+        keys = {missing.spelling_key(code) for code in codes}
         return column.cat.remove_categories(
-            [level for level in column.cat.categories if gaps.spelling_key(level) in keys]
+            [level for level in column.cat.categories if missing.spelling_key(level) in keys]
         )
     if column.dtype.kind == "M":
         return column.mask(column.isin(dates.parse_dates(list(codes), day_first=True)))
@@ -308,7 +308,7 @@ def _plain_numbers(distinct: pd.Index, typed: np.ndarray) -> np.ndarray | None:
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    """Return any column as text, with blanks for gaps and whole numbers without a point."""
+    """Return any column as text, with blanks for missing values and whole numbers without a point."""
     if isinstance(column.dtype, pd.StringDtype):
         return column.fillna("").astype("str")
     try:
@@ -316,7 +316,7 @@ def as_text(column: pd.Series) -> pd.Series:
     except (TypeError, NotImplementedError):  # lists and dicts cannot be hashed
         codes, distinct = pd.factorize(column.astype(object).map(str).where(column.notna()))
     texts = [cell_text(value) for value in distinct.tolist()]
-    return pd.Series(pd.array([*texts, ""], dtype="str").take(codes))  # a gap's code is -1, which takes the blank
+    return pd.Series(pd.array([*texts, ""], dtype="str").take(codes))  # a missing value's code, −1, takes the blank
 
 
 def cell_text(value: object) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-# Gaps in any column, in lower case.
+# Missing values in any column, in lower case.
 ALWAYS = {
     *("", "?", "??", "n/a", "n.a.", "n.a", "#n/a", "#na", "<na>", "null", "(null)", "\\n", "missing", "(blank)"),
     *("--", "---", "–", "—", ".", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
@@ -69,7 +69,7 @@ def unaccented(text: str) -> str:
 
 
 def is_gap_among_numbers(text: str) -> bool:
-    """Say whether a cell is a gap in a column of numbers, where words such as "none" are no answers."""
+    """Say whether a cell is a missing value in a column of numbers, where words such as "none" are no answers."""
     word = text.strip()
     if len(word) > LONGEST_MARKER:
         return False
@@ -90,8 +90,8 @@ def na_is_answer(values: Collection[str]) -> bool:
     return are_mostly_codes and has_country
 
 
-def is_gap_among_words(text: str, keep_na: bool, keep_dash: bool, keep_errors: bool) -> bool:
-    """Say whether a tidied cell is a gap in a column of words."""
+def is_missing_among_words(text: str, keep_na: bool, keep_dash: bool, keep_errors: bool) -> bool:
+    """Say whether a tidied cell is a missing value in a column of words."""
     if len(text) > LONGEST_MARKER:
         return False
     if text in ("NA", "na"):

@@ -96,7 +96,7 @@ def _doubt(name: str, codes: list[str], cells: int, place: str, is_evident: bool
     if codes:
         text = (
             f"{quote(name)} has {count(cells, 'cell')} of {quote_some(codes)}{place}. "
-            "If that means no answer, declare it a gap code."
+            "If that means no answer, declare it a missing-value code."
         )
         notes.doubt(name, text, codes, is_evident=is_evident)
 

@@ -34,8 +34,8 @@ MIN_UNNAMED_MONTHS = 3
 def compact_date_example(name: str, column: pd.Series) -> str | None:
     """Return one of the column's cells if it holds dates such as 20230415, and None if it does not."""
     filled = column.dropna()
-    step = max(1, len(filled) // SAMPLE_CELLS)
-    sample = [text.strip() for text in as_text(filled.iloc[::step]).unique() if not is_gap_among_numbers(text)]
+    stride = max(1, len(filled) // SAMPLE_CELLS)
+    sample = [text.strip() for text in as_text(filled.iloc[::stride]).unique() if not is_gap_among_numbers(text)]
     candidates = [text for text in sample if dates.COMPACT.fullmatch(text)]
     if not candidates:
         return None

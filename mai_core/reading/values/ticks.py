@@ -53,7 +53,7 @@ def tick_columns(only_values: dict[str, str | None]) -> list[str]:
 
 
 def ticked(texts: pd.Series) -> np.ndarray:
-    """Mark the rows of a known tick box that hold anything but a gap or a word for no."""
+    """Mark the rows of a known tick box that hold anything but a missing value or a word for no."""
     codes, distinct = pd.factorize(texts)
     is_ticked = [not is_gap_among_numbers(text) and spelling_key(text) not in NOT_TICKED for text in distinct]
     return np.array(is_ticked)[codes]

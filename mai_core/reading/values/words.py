@@ -1,4 +1,4 @@
-"""A column of words, to categories: one level for each spelling, and none for what marks a gap."""
+"""A column of words, to categories: one level for each spelling, and none for what marks a missing value."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pandas as pd
 from mai_core.base.errors import quote, quote_some
 from mai_core.reading.notes import MAX_EXAMPLES, Notes
 from mai_core.reading.table import ColumnFormat
-from mai_core.reading.values import missing as gaps
+from mai_core.reading.values import missing
 
 
 def typed_words(
@@ -16,16 +16,18 @@ def typed_words(
 
     `texts` are its distinct cells, tidied; `counts` says how often each occurs, and `codes` which one each row holds.
     """
-    keep_na = like.na_is_answer if like else gaps.na_is_answer(texts)
+    keep_na = like.na_is_answer if like else missing.na_is_answer(texts)
     keep_dash = like.dash_is_answer if like else "+" in texts  # beside a plus, it is a minus
     keep_errors = like.errors_are_answers if like else False
 
     # Commonest first, since a level takes the first of its spellings.
     in_order = np.argsort(-counts, kind="stable")
-    is_gap = np.array([gaps.is_gap_among_words(text, keep_na, keep_dash, keep_errors) for text in texts], dtype=bool)
-    gap_markers = {texts[at] for at in np.flatnonzero(is_gap)}
-    spellings = in_order[~is_gap[in_order]]
-    keys = pd.Index([gaps.key_of_tidied(texts[at]) for at in spellings.tolist()], dtype="str")
+    is_missing = np.array(
+        [missing.is_missing_among_words(text, keep_na, keep_dash, keep_errors) for text in texts], dtype=bool
+    )
+    missing_markers = {texts[at] for at in np.flatnonzero(is_missing)}
+    spellings = in_order[~is_missing[in_order]]
+    keys = pd.Index([missing.key_of_tidied(texts[at]) for at in spellings.tolist()], dtype="str")
     level_of_spelling, _ = pd.factorize(keys, sort=True)
     _, firsts, spellings_of_level = np.unique(level_of_spelling, return_index=True, return_counts=True)
 
@@ -35,8 +37,8 @@ def typed_words(
         if len(merged) > MAX_EXAMPLES:
             examples += f"; and {len(merged) - MAX_EXAMPLES:,} more"
         notes.append(f"{quote(name)}: merged spellings that differ only in case or spaces: {examples}.")
-    if written_markers := gap_markers - {""}:
-        notes.append(f"{quote(name)}: read {quote_some(sorted(written_markers))} as a gap.")
+    if written_markers := missing_markers - {""}:
+        notes.append(f"{quote(name)}: read {quote_some(sorted(written_markers))} as missing.")
 
     level_of_text = np.full(len(texts), -1)
     level_of_text[spellings] = level_of_spelling

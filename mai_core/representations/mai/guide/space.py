@@ -17,7 +17,6 @@ from mai_core.representations.mai.filling import Filler
 from mai_core.representations.mai.guide import mixtures, rare_values, weights
 from mai_core.representations.mai.guide.layout import Layout
 from mai_core.representations.mai.guide.plain_groups import plain_group_weights, plainness, residuals_of
-from mai_core.representations.mai.guide.text_share import TOPIC_POWER, with_room_for_text
 
 MAX_MIXTURE_SHARE = 0.8  # the columns always keep the rest
 HALFWAY_EVIDENCE = 0.5  # nats a row at which the mixtures get half of their greatest share
@@ -28,6 +27,13 @@ MIXTURE_AXES = 48  # most of the mixtures repeat one another, and every step pay
 AXES_ROWS = 500  # enough to find those axes
 NEUTRAL_LAMBDA = 0.1  # the default λ, which leaves the table's own shares as they are
 MIN_LAMBDA = 0.02  # added to λ, so that at 0 the numbers still break ties
+# Free text can hold groups that no other column hints at.
+TOPIC_POWER = 2  # of the variance along each of a text's axes, so that its main topics stand out from its wording
+TOPIC_AXES = 8
+# Topics show as a drop in variance from one of those axes to the next. These ratios span from no topics to plain ones.
+TOPICAL = (1.4, 1.9)
+TOPICS_SHARE = 0.55  # of the guide, for text that plainly has topics, even if nothing else goes with them
+ODDS = 3  # times what its dependence on other columns earns it, since that is measured on only a dozen kinds of text
 # Added to divisors, which are 0 for a constant column.
 TINY_SHARE = 1e-30
 TINY_VARIANCE = 1e-12
@@ -90,7 +96,7 @@ def guide_shares(schema: Schema, rows: Rows, filler: Filler) -> VarianceShares:
     if plain:
         shares = (1 - plain) * shares + plain * as_shares(plain_group_weights(entries[sample], posteriors, layout))
 
-    shares, of_mixtures = with_room_for_text(layout, shares, of_mixtures)
+    shares, of_mixtures = _with_room_for_text(layout, shares, of_mixtures)
     if schema.weights:
         asked = layout.asked
         shares = _under_asked_weights(shares, layout)
@@ -150,6 +156,31 @@ def _counted_variances(layout: Layout, rows: Rows, entries: np.ndarray) -> np.nd
         spreads = rows.values[:, own].var(axis=0) ** (TOPIC_POWER if layout.is_text[column] else 1)
         variances[own] = layout.counts_as[column] * spreads / (spreads.sum() + TINY_VARIANCE)
     return variances
+
+
+def _with_room_for_text(layout: Layout, shares: np.ndarray, of_mixtures: float) -> tuple[np.ndarray, float]:
+    """Return the entries' shares, which sum to 1, and the mixtures' share of the whole, once text has had its part."""
+    is_text = layout.is_text[layout.column_of_entry]
+    earned = shares[is_text].sum()
+    if not earned > 0 or not shares[~is_text].sum() > 0:
+        return shares, of_mixtures
+
+    # The text's share: its odds raised, or more if it plainly has topics.
+    drop = max(_steepest_drop(shares[layout.column_of_entry == column]) for column in np.flatnonzero(layout.is_text))
+    for_topics = np.interp(drop, TOPICAL, (0, TOPICS_SHARE))
+    of_text = max(ODDS * earned / (ODDS * earned + 1 - earned), for_topics)
+
+    # The mixtures and the other columns give way in proportion.
+    of_mixtures *= 1 - of_text
+    among_columns = of_text / (1 - of_mixtures)
+    factors = np.where(is_text, among_columns / earned, (1 - among_columns) / shares[~is_text].sum())
+    return shares * factors, float(of_mixtures)
+
+
+def _steepest_drop(shares: np.ndarray) -> float:
+    """Return the greatest ratio between the variances of two neighbouring axes of one text."""
+    variances = np.sort(shares[shares > 0])[::-1][:TOPIC_AXES] ** (1 / TOPIC_POWER)
+    return float((variances[:-1] / variances[1:]).max(initial=1))
 
 
 def _class_posteriors(schema: Schema, rows: Rows, filler: Filler) -> np.ndarray:
