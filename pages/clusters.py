@@ -58,26 +58,26 @@ with left:
     holds_word = search_box(ws, dataset)
     answer_map(ws, analysis, "clusters map", sections.map_caption(analysis, verdict), column, holds_word)
 with right:
+    with st.container():
+        has_tree = holds_word is None and hierarchy_of(segmentation.partition.rule) and is_dendrogram_chosen(ws)
     if holds_word is not None:
         search_counts(ws, holds_word, segmentation.labels, names)
-    elif hierarchy_of(segmentation.partition.rule) and is_dendrogram_chosen(ws):
+    elif has_tree:
         dendrogram_section(ws, analysis, names)
     elif profiles.clusters:
         chart(trait_grid(profiles, names), "traits")
         st.caption("Medians and shares. Orange is above the whole table, blue below.")
     else:
         st.info("Every row is noise. Raise eps or lower the number of rows, or use k-means.")
-with st.container():
-    selection_panel(ws, analysis)
+selection_panel(ws, analysis)
 
+cluster_cards(ws, analysis, profiles, verdict)
+sections.medoids(analysis, profiles, names)
 with st.container():
-    cluster_cards(ws, analysis, profiles, verdict)
-with st.container():
-    sections.medoids(analysis, profiles, names)
-if len(analysis.features.sample) < len(dataset):
-    st.caption(f"Sizes count every row. The clusters are fitted on a random {len(analysis.features.sample):,}.")
-if note := analysis.asked.clusterer.note(len(dataset)):
-    st.caption(note)
+    if len(analysis.features.sample) < len(dataset):
+        st.caption(f"Sizes count every row. The clusters are fitted on a random {len(analysis.features.sample):,}.")
+    if note := analysis.asked.clusterer.note(len(dataset)):
+        st.caption(note)
 
 learned = segmentation.partition.rule.learned_categories()
 titles = ["Typical texts"] if profiles.clusters and text_columns(dataset) else []
@@ -95,7 +95,7 @@ with st.container():
         case "Learned distances" if learned:
             if segmentation.edits:
                 st.caption("These were learned for the clusters before your splits and merges, numbered as they were.")
-            sections.learned_distances(ws, learned, {} if segmentation.edits else names)
+            sections.learned_distances(ws, analysis, learned, {} if segmentation.edits else names)
         case "What drives them":
             sections.what_drives_them(ws, analysis)
         case "Are they real?":

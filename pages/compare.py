@@ -8,7 +8,7 @@ from mai_core.ui.common.text import safe
 from mai_core.ui.common.waiting import keep_waiting, need_run, need_table, show_failure
 from mai_core.ui.compare import COMPARE_ALGORITHM, COMPARE_COLOUR, chosen_methods, differences_section, score_section
 from mai_core.ui.data.rows import filter_summary
-from mai_core.ui.map.linked import MAP_SCALE, linked_maps, panel_of, watch_twins, with_twin
+from mai_core.ui.map.linked import MAP_SCALE, linked_maps, panel_of, watch_nulls, with_null
 from mai_core.ui.page import enter
 
 ws = need_table(enter("Compare", "The same rows under MAI and other methods."))
@@ -43,13 +43,13 @@ with st.container():
     if not all_drawn:
         keep_waiting(jobs)
 
-watch_twins(ws, analysis, list(maps))
+watch_nulls(ws, analysis, list(maps))
 panels = []
 for method, job in maps.items():
     clustered = method in methods and analysis.partition(method).done
     labels = analysis.partition(method).result.labels[analysis.features.mapped] if clustered else None
     panel = panel_of(METHODS[method].title, job, colouring(dataset, column, labels, {}))
-    panels += with_twin(ws, analysis, method, panel)
+    panels += with_null(ws, analysis, method, panel)
 caption = "Rows marked on one map are marked on all. MAI's are drawn from its vectors before the centres."
 if not column:
     caption += " Each map is coloured by its own method's clusters."

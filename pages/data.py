@@ -84,7 +84,7 @@ with st.container():
         if note := one_kind_note(dataset.features.prepared):
             st.info(note)
 
-show_rows(ws.loaded.dataset, np.arange(min(len(ws.loaded.dataset), PREVIEW_ROWS)), height=213)
+show_rows(ws.loaded.dataset, np.arange(min(len(ws.loaded.dataset), PREVIEW_ROWS)), height=213, with_titles=False)
 step_expanders(tab, ws)
 st.header("Column roles", anchor=False)
 st.caption(

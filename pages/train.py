@@ -7,9 +7,9 @@ from mai_core.representations.coupling import one_kind_note
 from mai_core.ui.common import controls, widgets
 from mai_core.ui.common.charts import colouring, selection_panel
 from mai_core.ui.common.navigation import end_page, go_button
-from mai_core.ui.common.waiting import keep_waiting, mark_stale, need_table, ready, show_failure, watch
+from mai_core.ui.common.waiting import draw_settled, keep_waiting, mark_stale, need_table, ready, show_failure, watch
 from mai_core.ui.data.rows import filter_summary
-from mai_core.ui.map.linked import MAP_SCALE, linked_maps, panel_of, watch_twins, with_twin
+from mai_core.ui.map.linked import MAP_SCALE, linked_maps, panel_of, watch_nulls, with_null
 from mai_core.ui.page import enter
 from mai_core.ui.train import change_since_last_run, dials_meaning, live_view, score_jobs, wait_if_quick
 
@@ -32,12 +32,12 @@ with st.container(border=True, gap="xsmall"):
         controls.k_box(ws, ws.of_mai().k if run and not ws.training.stale and not training else None)
     with device:
         controls.device_box(ws)
-    with st.container():
-        dials_meaning(ws)
+    dials_meaning(ws)
     with st.expander("Advanced", type="compact"):
         controls.advanced(ws)
-if note := one_kind_note(dataset.features.prepared):
-    st.info(note)
+with st.container():
+    if note := one_kind_note(dataset.features.prepared):
+        st.info(note)
 
 current = bool(run and not ws.training.stale and (training or run.model))
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -72,36 +72,38 @@ with st.container(horizontal=True, vertical_alignment="center"):
         go_button("Compare with other methods", "compare", primary=True)
         go_button("Explain the clusters", "clusters")
 filter_summary(ws)
-if ws.history.training:
-    show_failure(ws.history.training)
+with st.container():
+    if ws.history.training:
+        show_failure(ws.history.training)
 if run is None or not (training or run.model):
     st.caption("Press Train. The defaults suit most tables, and a run takes a few seconds.")
     end_page()
 mark_stale(ws, with_button=False)
 
 analysis = ws.of_mai()
+progress_place = st.container()
 if training and ws.history.training:
     keep_waiting([ws.history.training], partial(live_view, ws, run, ws.grouping.k, score_jobs(ws, analysis)))
     end_page()
 drawn = analysis.map("mai-f", MAP_SCALE.of(ws).value)
-with st.container():
+with progress_place:
     is_settled = ready(analysis.settled())
     scores = score_jobs(ws, analysis)
     watch(list(scores.values()))
-live_view(ws, run, analysis.k, scores)
+draw_settled(partial(live_view, ws, run, analysis.k, scores))
 if not is_settled or not ready(analysis.partition("mai-f"), analysis.segmentation()) or not ready(drawn):
     end_page()
 
 shown = analysis.dataset
 segmentation = analysis.segmentation().result
-with st.container():
-    change_since_last_run(ws, analysis)
+change_since_last_run(ws, analysis)
 title = f"MAI-F map: {count(segmentation.partition.count, 'cluster')}{'' if ws.grouping.k else ', as recommended'}"
 by_cluster = colouring(shown, None, segmentation.labels[shown.map_rows], ws.names_of(segmentation))
-watch_twins(ws, analysis, ["mai-f"])
-panels = with_twin(ws, analysis, "mai-f", panel_of(title, drawn, by_cluster))
+watch_nulls(ws, analysis, ["mai-f"])
+panels = with_null(ws, analysis, "mai-f", panel_of(title, drawn, by_cluster))
 if shown.label:
-    panels.insert(1, panel_of(f"The same map by {shown.label}", drawn, colouring(shown, shown.label, None, {})))
+    by_label = colouring(shown, shown.label, None, {})
+    panels.insert(1, panel_of(f"The same map by {shown.titles[shown.label]}", drawn, by_label))
 caption = "A crisp map does not prove that the groups are real; the Clusters page tests that."
 linked_maps(ws, shown, panels, "train map", caption)
 selection_panel(ws, analysis)

@@ -9,8 +9,9 @@ ws = need_table(
     enter("Tune", "See what τ, λ and the embedding size do on this table, and whether it is more than noise.")
 )
 features = ws.dataset.features
-if note := one_kind_note(features.prepared):
-    st.info(note)
+with st.container():
+    if note := one_kind_note(features.prepared):
+        st.info(note)
 
 k = ws.grouping.k
 with st.container():

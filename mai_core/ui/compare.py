@@ -14,6 +14,7 @@ from mai_core.pipeline.registry import METHODS, PAPER_METHODS
 from mai_core.request.options import BOUNDS
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart, figures_table
+from mai_core.ui.common.places import one_place
 from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.session import PHONE, screen_width
 from mai_core.ui.common.waiting import watch
@@ -41,6 +42,7 @@ def _say_who_leads(figures: dict[str, float], measure: str) -> None:
     (st.success if mai_leads else st.warning)(sentence, icon=":material/leaderboard:")
 
 
+@one_place
 def _offer_the_labels_k(ws: Workspace, analysis: Analysis) -> None:
     """Only on the user's click: a label never makes an automatic choice."""
     classes = len(analysis.dataset.classes[1]) if analysis.dataset.classes else 0
@@ -59,8 +61,9 @@ def _what_was_used(ws: Workspace, analysis: Analysis) -> str:
     )
 
 
+@one_place
 def score_section(ws: Workspace, analysis: Analysis, methods: list[str], may_start: bool) -> None:
-    """The charts and the table. The fits to the table with no groups wait until they `may_start`."""
+    """The charts and the table. The fits to the null reference wait until they `may_start`."""
     st.header("Scores", anchor=False)
     jobs = {method: analysis.scores(method) for method in methods}
     scores = pd.DataFrame({method: job.result for method, job in jobs.items() if job.done}).T
@@ -69,20 +72,20 @@ def score_section(ws: Workspace, analysis: Analysis, methods: list[str], may_sta
     has_label = bool(analysis.dataset.label)
     with_vectors = [method for method in scores.index if METHODS[method].makes_vectors]
     own_jobs = {method: analysis.ch(method) for method in with_vectors}
-    twin_jobs = {method: analysis.without_groups().ch(method) for method in with_vectors if may_start and not has_label}
-    with st.container():
-        watch([*own_jobs.values(), *twin_jobs.values()])
+    null_jobs = {method: analysis.without_groups().ch(method) for method in with_vectors if may_start and not has_label}
+    watch([*own_jobs.values(), *null_jobs.values()])
     own = {method: job.result for method, job in own_jobs.items() if job.done}
-    twins = {method: job.result for method, job in twin_jobs.items() if job.done}
+    nulls = {method: job.result for method, job in null_jobs.items() if job.done}
 
-    if has_label and len(scores) > 1 and not any(job.pending for job in jobs.values()):
-        _say_who_leads(scores["ami"].to_dict(), "AMI")
+    with st.container():
+        if has_label and len(scores) > 1 and not any(job.pending for job in jobs.values()):
+            _say_who_leads(scores["ami"].to_dict(), "AMI")
     st.caption(_what_was_used(ws, analysis))
     _offer_the_labels_k(ws, analysis)
     if has_label:
         _charts_with_label(scores, own)
     else:
-        _charts_without_label(own, twins)
+        _charts_without_label(own, nulls)
     _score_table(analysis, scores, own)
     st.caption(" ".join(_notes(analysis, methods)))
 
@@ -96,13 +99,13 @@ def _charts_with_label(scores: pd.DataFrame, own: dict[str, BothWays]) -> None:
     st.markdown(centres_sentence(own))
 
 
-def _charts_without_label(own: dict[str, BothWays], twins: dict[str, BothWays]) -> None:
+def _charts_without_label(own: dict[str, BothWays], nulls: dict[str, BothWays]) -> None:
     missing = BothWays(math.nan, math.nan)
     titles = "CH on the clusters, with no centres", "The same, after MAI's centres step"
     for at, (slot, title) in enumerate(zip(st.columns(2, gap="medium"), titles, strict=True)):
-        pairs = {method: (both[at], twins.get(method, missing)[at]) for method, both in own.items()}
+        pairs = {method: (both[at], nulls.get(method, missing)[at]) for method, both in own.items()}
         with slot:
-            chart(paired_bars(pairs, ("Your table", "A table with no groups"), title), "ch after" if at else "ch")
+            chart(paired_bars(pairs, ("Your table", "Data with no groups"), title), "ch after" if at else "ch")
     st.markdown(centres_sentence(own))
 
 
@@ -132,8 +135,8 @@ def _notes(analysis: Analysis, methods: list[str]) -> list[str]:
         notes.append("Go by AMI, which is how well the clusters match the label.")
     else:
         notes.append(
-            "**On found clusters, CH alone cannot rank representations:** each reaches the grey bar on one cloud with "
-            "your columns' shapes and correlations, so only a clear lead over that bar means anything."
+            "**On found clusters, CH alone cannot rank representations:** each reaches the grey bar on data with your "
+            "columns' shapes and correlations but no groups, so only a clear lead over that bar means anything."
         )
     if len(analysis.features.sample) < len(dataset):
         notes.append(f"Clusters are fitted and scored on the same random {len(analysis.features.sample):,} rows.")
@@ -159,13 +162,13 @@ def differences_section(analysis: Analysis, methods: list[str], may_start: bool)
     )
     labels = {method: job.result.labels for method in methods if (job := analysis.partition(method)).done}
     jobs = {method: analysis.standing(method) for method in labels if may_start}
-    with st.container():
-        watch(list(jobs.values()))
+    watch(list(jobs.values()))
     if len(labels) < 2:
         return
-    version = tuple(analysis.key("partition", method) for method in labels)
+    titles = analysis.dataset.titles
+    version = tuple(analysis.key("partition", method) for method in labels), analysis.dataset.key
     table, agreements = analysis.results.latest(
-        "differences", version, lambda: (differences(analysis.features, labels), agreement_table(labels))
+        "differences", version, lambda: (differences(analysis.features, labels, titles), agreement_table(labels))
     )
     done = {METHODS[method].title: job.result for method, job in jobs.items() if job.done}
     table = table.assign(

@@ -51,6 +51,15 @@ def _row_box(ws: Workspace, dataset: Dataset) -> int:
     return row - 1
 
 
+def _title(dataset: Dataset, entry: str) -> str:
+    """Return the name of an encoding's entry, such as "island = Dream", with its column called by its title."""
+    names = [name for name in dataset.titles if f"{entry} ".startswith(f"{name} ")]
+    if not names:
+        return entry
+    name = max(names, key=len)
+    return dataset.titles[name] + entry.removeprefix(name)
+
+
 def _words_and_picture() -> Sequence[DeltaGenerator]:
     """Side by side, so that a step fits a projector's screen."""
     return st.columns([4, 7], gap="medium")
@@ -68,22 +77,24 @@ def plain_step(ws: Workspace, dataset: Dataset) -> None:
         row = _row_box(ws, dataset)
         cells = dataset.features.frame.iloc[row]
         if cells.isna().any():
+            missing = cells.rename(dataset.titles).index[cells.isna()]
             st.info(
-                f"This row has no value for {safe(quote_some(cells.index[cells.isna()], 3))}. Here a gap is filled "
-                "with the column's mean, or its commonest category."
+                f"This row has no value for {safe(quote_some(missing, 3))}. Here a missing value is filled with the "
+                "column's mean, or its commonest category."
             )
-        if texts := dataset.features.texts:
+        if texts := [dataset.titles[name] for name in dataset.features.texts]:
             st.info(
                 f"The text in {safe(quote_some(texts, 3))} is first turned into numbers that are close for similar "
                 "texts. Together they count as one column."
             )
         st.caption(
             "The default recipe scales by standard deviations instead, after a logarithm for a long tail, and fills a "
-            "gap from what the rest of the row says."
+            "missing value from what the rest of the row says."
         )
     with picture:
         show_rows(dataset, np.array([row]))
-        chart(plain_bars(*plain_row(dataset.features, row)), "plain row")
+        vector, n_continuous = plain_row(dataset.features, row)
+        chart(plain_bars(vector.rename(partial(_title, dataset)), n_continuous), "plain row")
 
 
 GATE_FORMULAS = {
@@ -107,13 +118,14 @@ def gate_step(ws: Workspace, dataset: Dataset) -> None:
         "weight λ. In our default, closed gates and a high λ both shift weight from categories to numbers."
     )
     formula.latex(GATE_FORMULAS[RECIPES[ws.settings.recipe].gate])
+    title = partial(_title, dataset)
     slots = st.columns([2, 3, 3, 4, 3, 2])
     with slots[0]:
         row = _row_box(ws, dataset)
     with slots[1]:
-        continuous = widgets.pick("Continuous column", gates.continuous, LESSON_CONTINUOUS.of(ws))
+        continuous = widgets.pick("Continuous column", gates.continuous, LESSON_CONTINUOUS.of(ws), title)
     with slots[2]:
-        categorical = widgets.pick("Categorical column", gates.levels, LESSON_CATEGORICAL.of(ws))
+        categorical = widgets.pick("Categorical column", gates.levels, LESSON_CATEGORICAL.of(ws), title)
     with slots[3]:
         controls.tau_slider(ws)
     with slots[4]:
@@ -127,9 +139,9 @@ def gate_step(ws: Workspace, dataset: Dataset) -> None:
     left, right = st.columns(2)
     with left:
         densities = gates.densities(continuous, categorical)
-        chart(density_curves(densities, ws.settings.tau, values[continuous], continuous), "densities")
+        chart(density_curves(densities, ws.settings.tau, values[continuous], title(continuous)), "densities")
     with right:
-        chart(coupled_matrix(matrix, is_open), "coupled matrix")
+        chart(coupled_matrix(matrix.rename(index=title, columns=title), is_open), "coupled matrix")
     if note := one_kind_note(dataset.features.prepared):
         st.caption(note)
 
@@ -142,11 +154,12 @@ def _similarity_step(ws: Workspace, dataset: Dataset) -> None:
             "instructor** sees each cell as its likeness to every category of its column. Two categories are alike "
             "when both are common and they occur with the same values in the other columns."
         )
-        column = widgets.pick("Categorical column", dataset.features.prepared.categorical, LESSON_CATEGORICAL.of(ws))
+        columns = dataset.features.prepared.categorical
+        column = widgets.pick("Categorical column", columns, LESSON_CATEGORICAL.of(ws), partial(_title, dataset))
         st.caption("To watch τ and λ open and close gates, open a sample with both kinds of column, such as penguins.")
     with picture:
         matrices = ws.results.latest("similarities", dataset.key, partial(category_similarities, dataset.features))
-        chart(similarity_grid(matrices[column], column), "similarities")
+        chart(similarity_grid(matrices[column], _title(dataset, column)), "similarities")
 
 
 def triplet_step(ws: Workspace, dataset: Dataset) -> None:
@@ -237,8 +250,8 @@ def recipes_step(ws: Workspace, dataset: Dataset) -> None:
         "In the **paper**, a gate ignores the row's own category, and the two instructors can come to agree on almost "
         "anything. The **authors**' code mends the gate and pushes rows apart; our **default** also holds both to a "
         "fixed guide, worked out from the table, and draws rows towards the groups that they agree on. The last map is "
-        "the default on one cloud with your columns' shapes and correlations: it has no groups, so its clusters are "
-        "the method's own doing."
+        "the default on data with your columns' shapes and correlations but no groups, so its clusters are the "
+        "method's own doing."
     )
     st.latex(
         r"\text{paper: } p(a_i, v) \ge \tau \qquad \text{authors: } v = v_{\text{own}} \qquad \text{default: both}"

@@ -17,6 +17,7 @@ from mai_core.explain.wording import percent
 from mai_core.figures.training import curves
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.ui.common.charts import chart
+from mai_core.ui.common.places import one_place
 from mai_core.ui.common.text import safe
 from mai_core.ui.common.waiting import QUICK, status, watch
 from mai_core.ui.map.linked import MAP_SCALE
@@ -56,6 +57,7 @@ def wait_if_quick(ws: Workspace) -> None:
                 in_time(_trained_share(ws))
 
 
+@one_place
 def dials_meaning(ws: Workspace) -> None:
     """Show how much the categories count in the model of these settings or, until there is one, what it aims at."""
     if not _has_both_kinds(ws):
@@ -124,6 +126,7 @@ def _balance_bar(heading: str, share: float, note: str) -> None:
     st.html(render("ui/templates/balance.html", heading=heading, note=note, **shares))
 
 
+@one_place
 def _progress_line(ws: Workspace, run: Run) -> None:
     device = f" on the {run.device.upper()}" if run.device else ""
     text = f"Step {run.step:,} of {run.until:,}{device}"
@@ -197,6 +200,7 @@ def live_view(ws: Workspace, run: Run, k: int | None, jobs: dict[str, Job[dict[s
     st.caption(f"Each instructor learns which of two rows is nearer to a third. {meaning}")
 
 
+@one_place
 def change_since_last_run(ws: Workspace, analysis: Analysis) -> None:
     """Say how many rows moved since the last run, if it had the same rows. The present partition must be done."""
     earlier = ws.history.previous

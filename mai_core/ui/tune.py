@@ -12,7 +12,7 @@ from mai_core.ui.common.charts import chart, colour_box, colouring, maps_across
 from mai_core.ui.common.controls import TITLES, k_box
 from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.waiting import keep_waiting, show_failure, status, watch
-from mai_core.ui.map.linked import MAP_SCALE, map_caption, map_controls, panel_of, watch_twins, with_twin
+from mai_core.ui.map.linked import MAP_SCALE, map_caption, map_controls, panel_of, watch_nulls, with_null
 from mai_core.workspace.training.run import Run
 from mai_core.workspace.training.sweep import AXES, Sweep, axes_that_act
 from mai_core.workspace.workspace import Workspace
@@ -199,15 +199,14 @@ def _two_maps(ws: Workspace, runs: list[Run], column: str | None, k: int) -> Non
     analyses = [ws.of_mai(run, k=k) for run in runs]
     maps = [analysis.map("mai-f", MAP_SCALE.of(ws).value) for analysis in analyses]
     partitions = [analysis.partition("mai-f") for analysis in analyses]
-    with st.container():
-        watch([*maps, *partitions])
+    watch([*maps, *partitions])
     panels = []
     for run, analysis, drawn, partition in zip(runs, analyses, maps, partitions, strict=True):
         labels = partition.result.labels[analysis.features.mapped] if partition.done else None
-        watch_twins(ws, analysis, ["mai-f"])
-        panels += with_twin(
-            ws, analysis, "mai-f", panel_of(_title(run), drawn, colouring(run.dataset, column, labels, {}))
-        )
+        watch_nulls(ws, analysis, ["mai-f"])
+        # The column was chosen among the right run's, and the left may lack one that an automatic choice made.
+        shades = colouring(run.dataset, column if column in run.dataset.shaped_specs else None, labels, {})
+        panels += with_null(ws, analysis, "mai-f", panel_of(_title(run), drawn, shades))
     chart(map_grid(panels, None, None, min(maps_across(2), 2), 400), "two maps")
     map_controls(ws, with_tools=False)
     map_caption(ws, runs[0].dataset, "A map's orientation means nothing; compare which rows sit together.")

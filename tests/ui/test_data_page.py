@@ -18,7 +18,7 @@ def test_a_gap_code_among_worded_answers_is_offered_once_for_all_columns(visitor
     app = show(visitor, pd.DataFrame(answers | {"rating": [*[1, 2, 3, 4, 5] * 8, -99]}), tmp_path)
     assert [warning.value[:17] for warning in app.warning] == ["4 columns hold ` "]
     assert visitor.ws.dataset.specs["Q1"].order == tuple(AGREEMENT)
-    visitor.press("Treat as gaps")
+    visitor.press("Treat as missing")
     app = visitor.settle()
     lines = "".join(element.proto.body for element in app.get("html"))
     assert (lines.count("1 missing ("), "-99" in lines, len(app.warning)) == (4, False, 0)

@@ -27,14 +27,14 @@ def test_a_least_size_is_typed_refused_and_follows_the_survey_weight(visitor):
     visitor.ws.columns.set_role("body_mass_g", "ignore")
     visitor.open("clusters")
     assert sizes(visitor).min() < 80
-    visitor.widget("text_input", "Least size").set_value("23%")
+    visitor.widget("text_input", "Minimum size").set_value("23%")
     unweighted = sizes(visitor)
     assert len(unweighted) == 4 and unweighted.min() >= 80
 
     visitor.ws.columns.set_role("body_mass_g", "row-weight")
     assert sizes(visitor).tolist() != unweighted.tolist()
     assert min(profile.share for profile in visitor.ws.analysis().profiles().result.clusters) >= 0.23
-    visitor.widget("text_input", "Least size").set_value("lots")
+    visitor.widget("text_input", "Minimum size").set_value("lots")
     assert "such as 5%" in visitor.settle(errors=1).error[0].value and visitor.ws.grouping.min_size == "23%"
 
 

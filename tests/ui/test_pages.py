@@ -301,7 +301,7 @@ def test_without_a_label_each_ch_stands_beside_that_of_no_groups(visitor, inputs
 def test_a_map_can_be_rescaled_and_set_beside_its_twin(penguins):
     penguins.open("clusters")
     penguins.widget("button_group", "Scale").set_value("axes")
-    penguins.widget("checkbox", "Beside a table with no groups").check()
+    penguins.widget("checkbox", "Beside data with no groups").check()
     figure = penguins.settle().get("plotly_chart")[0].proto.spec
     assert "The same, with no groups" in figure
     assert penguins.ws.analysis().own_map("axes").result.faithfulness.split("·")[1] in figure
@@ -390,7 +390,7 @@ def test_a_map_of_noise_says_that_its_clumps_mean_nothing(visitor, tmp_path):
 def test_a_likely_gap_code_comes_first_and_one_click_accepts_it(visitor):
     visitor.upload(ROOT / "tests" / "exports" / "codes_998_999.csv")
     assert "` 998 `" in visitor.open("data").warning[0].value
-    visitor.press("Treat as gaps")
+    visitor.press("Treat as missing")
     visitor.settle()
     assert (visitor.ws.dataset.features.frame["age"].isna().sum(), "` 998 `" in visitor.words()) == (4, False)
 

@@ -90,3 +90,16 @@ def test_runs_that_a_dial_made_never_push_out_one_that_was_asked_for(trained, mo
         finish(ws)
     assert len(ws.history.runs) == MAX_RUNS
     assert ws.history.runs[0] is first
+
+
+def test_lassoed_rows_that_were_filtered_out_since_teach_nothing(trained):
+    ws = trained.ws
+    ws.view.select(range(10))
+    ws.rows.leave_out(range(6))
+    trained.train()
+    trained.open("steer")
+    assert "4 rows selected" in trained.words()
+    trained.widget("text_input", "New group").set_value("Mine")
+    trained.press("Add the group")
+    trained.settle()
+    assert [example.row for example in ws.examples] == [6, 7, 8, 9]

@@ -14,6 +14,7 @@ from mai_core.figures.style import colour
 from mai_core.pipeline.verdict import Verdict, stability_text
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart
+from mai_core.ui.common.places import one_place
 from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import code, safe
 from mai_core.ui.map.answer import cluster_line
@@ -27,6 +28,7 @@ FIRST_CARD = Remembered(0)
 OPENED_TRAIT = Remembered[tuple[int, str] | None](None)  # its cluster and its column
 
 
+@one_place
 def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict: Verdict | None) -> None:
     cards = ws.results.latest("cards", profiles, partial(cards_of, profiles))
     segmentation = analysis.segmentation().result
@@ -54,8 +56,7 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
                     max_chars=100,
                 )
                 _traits(ws, card)
-        with st.container():
-            _opened_trait(ws, profiles, names, [card.profile.cluster for card in line])
+        _opened_trait(ws, profiles, names, [card.profile.cluster for card in line])
     _footnotes(analysis, profiles, cards)
 
 
@@ -85,6 +86,7 @@ def _traits(ws: Workspace, card: Card) -> None:
         st.html(outcome_html(card.outcome))
 
 
+@one_place
 def _opened_trait(ws: Workspace, profiles: Profiles, names: dict[int, str], clusters: list[int]) -> None:
     """The clicked trait's column by cluster, below the line of cards that it was clicked in."""
     opened = OPENED_TRAIT.of(ws).value
@@ -108,7 +110,7 @@ def _footnotes(analysis: Analysis, profiles: Profiles, cards: list[Card]) -> Non
     if cards:
         st.caption(" ".join([*notes, profiles.sample_note]))
     for name in analysis.dataset.columns("row-weight"):
-        weighted = safe(f"Shares and profiles are weighted by {quote(name)}.")
+        weighted = safe(f"Shares and profiles are weighted by {quote(analysis.dataset.titles[name])}.")
         st.caption(f"{weighted} The fit, rules and verdict count each row once.")
     if profiles.noise:
         share = percent(profiles.noise / len(analysis.dataset))

@@ -56,8 +56,8 @@ def dendrogram_section(ws: Workspace, analysis: Analysis, names: dict[int, str])
     )
     if dendrogram.is_regrown:
         caption += (
-            " A merge or the least size moved rows between branches, so the tree is redrawn around your clusters. A "
-            "band cuts the tree as it was before."
+            " A merge or the minimum size moved rows between branches, so the tree is redrawn around your clusters. "
+            "A band cuts the tree as it was before."
         )
     st.caption(caption)
 
@@ -73,7 +73,8 @@ def _leaf_labels(ws: Workspace, dataset: Dataset) -> list[str]:
     table = dataset.table
     naming = [name for name, cells in table.frame.items() if cells.dtype.kind == "O" and cells.is_unique]
     options = dict.fromkeys([*naming, ROW_NUMBER, *table.frame])
-    column = widgets.pick("Label the rows by", options, LEAF_COLUMN.of(ws), lambda name: name or "Row number")
+    titles = dataset.titles | {ROW_NUMBER: "Row number"}
+    column = widgets.pick("Label the rows by", options, LEAF_COLUMN.of(ws), titles.__getitem__)
     if not column:
         return [f"Row {row + 1}" for row in dataset.kept]
     return as_text(table.cells[column] if column in table.cells else table.frame[column]).fillna("(gap)").tolist()

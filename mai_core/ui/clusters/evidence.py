@@ -20,6 +20,7 @@ from mai_core.result.answer import Answer
 from mai_core.result.notes import cluster_warnings, telling_bands
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart, figures_table, show_rows
+from mai_core.ui.common.places import one_place
 from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import safe
 from mai_core.ui.common.waiting import ready
@@ -39,6 +40,7 @@ EXAMINED_COLUMN = Remembered("")
 DISTANCE_COLUMN = Remembered("")
 
 
+@one_place
 def verdict_banner(ws: Workspace, analysis: Analysis) -> Verdict | None:
     job = analysis.verdict()
     if not ready(job):
@@ -61,6 +63,7 @@ def _column_title(analysis: Analysis, name: str) -> str:
     return title if analysis.dataset.shaped_specs[name].is_used else f"{title} (not used)"
 
 
+@one_place
 def cautions(ws: Workspace, answer: Answer) -> None:
     """The answer's warnings, and the remedy for a way of answering scales."""
     if problem := ws.examples_problem(answer.dataset):
@@ -90,7 +93,7 @@ def what_drives_them(ws: Workspace, analysis: Analysis) -> None:
     labels = analysis.segmentation().result.partition.labels
     used = analysis.asked.usable(analysis.features)
     shares = ws.results.latest("drivers", analysis.segmentation_key(), lambda: drivers(used, labels))
-    chart(share_bars(shares, "How much each column drives the clusters"), "drivers")
+    chart(share_bars(shares.rename(analysis.dataset.titles), "How much each column drives the clusters"), "drivers")
     st.caption("Each column's share of the information that the used columns hold about the clusters.")
 
 
@@ -127,6 +130,7 @@ def closer_look(ws: Workspace, analysis: Analysis, profiles: Profiles, names: di
     show_rows(analysis.dataset, profile.typical)
 
 
+@one_place
 def medoids(analysis: Analysis, profiles: Profiles, names: dict[int, str]) -> None:
     """The row that stands for each cluster, if the method has such rows."""
     with_medoid = [profile for profile in profiles.clusters if profile.has_medoid]
@@ -174,7 +178,7 @@ def map_caption(analysis: Analysis, verdict: Verdict | None) -> str:
     method = METHODS[analysis.lead]
     caption = "" if method.has_map or analysis.examples else "This is the plain encoding's map. "
     if verdict and verdict.word == "none":
-        caption += "**Do not trust any clumps here:** a map draws some from a table with no groups too."
+        caption += "**Do not trust any clumps here:** a map draws some from data with no groups too."
     return caption
 
 
@@ -193,9 +197,7 @@ def evidence(verdict: Verdict | None) -> None:
         f"Clear clusters need **{verdict.separation_needed:z.2f}**." if verdict.separation_needed is not None else ""
     )
     apart.metric(f"Separation{columns}", f"{verdict.separation:z.2f}")
-    apart.caption(
-        f"Against **{verdict.blob_separation:z.2f}** for one cloud with the same shapes and correlations. {needed}"
-    )
+    apart.caption(f"Against **{verdict.blob_separation:z.2f}** for data with the same shapes but no groups. {needed}")
     stable.metric("Stability", stability_text(verdict.stability))
     stable.caption(f"ARI with refits on 80% of the rows, each with a new seed. Clear clusters need **{STABLE}**.")
     st.caption(f"Every reference goes through the same method, on {verdict.rows:,} rows. No label is used.")
@@ -213,18 +215,21 @@ def against_label(analysis: Analysis, names: dict[int, str]) -> None:
         )
 
 
-def learned_distances(ws: Workspace, learned: LearnedCategories, names: dict[int, str]) -> None:
+def learned_distances(ws: Workspace, analysis: Analysis, learned: LearnedCategories, names: dict[int, str]) -> None:
     left, right = st.columns(2, gap="medium")
     table = learned.defining()
+    titles = analysis.dataset.titles
     with left:
-        column = widgets.pick("Column", dict.fromkeys([*table["Column"], *learned.columns]), DISTANCE_COLUMN.of(ws))
-        chart(distance_grid(learned.distances(column), column), "distances")
+        columns = dict.fromkeys([*table["Column"], *learned.columns])
+        column = widgets.pick("Column", columns, DISTANCE_COLUMN.of(ws), titles.__getitem__)
+        chart(distance_grid(learned.distances(column), titles[column]), "distances")
         st.caption(
             "Even equal categories have a distance: the smaller it is, the more sharing that category binds two rows."
         )
     with right:
         st.markdown("**The categories that define each cluster**")
         table["Cluster"] = [cluster_title(cluster, names) for cluster in table["Cluster"]]
+        table["Column"] = table["Column"].map(titles)
         layouts = {"Weight": "%.2f", "In cluster": "percent", "Overall": "percent"}
         figures_table(table.round(2), layouts, hide_index=True, height=450)
     if strips := learned.sequences():

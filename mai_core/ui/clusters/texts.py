@@ -69,7 +69,9 @@ def search_counts(ws: Workspace, holds: np.ndarray, labels: np.ndarray, names: d
 def typical_texts(ws: Workspace, dataset: Dataset, profiles: Profiles, names: dict[int, str]) -> None:
     """Show the texts of the rows nearest to each cluster's centre."""
     columns = text_columns(dataset)
-    column = widgets.pick("Text column", columns, TEXT_COLUMN.of(ws), width=280) if len(columns) > 1 else columns[0]
+    column = columns[0]
+    if len(columns) > 1:
+        column = widgets.pick("Text column", columns, TEXT_COLUMN.of(ws), dataset.titles.__getitem__, width=280)
     st.caption("The texts of the rows nearest to each cluster's centre.")
     shown = profiles.clusters[:MAX_CLUSTERS_SHOWN]
     for start in range(0, len(shown), CLUSTERS_ACROSS):

@@ -6,8 +6,33 @@ function setCookie(name, value) {
   document.cookie = `${name}=${value}; path=/; max-age=${COOKIE_SECONDS}; SameSite=Strict`;
 }
 
+// A restarted server knows none of the widgets on show, and would drop the first edit. So does one that has given up on
+// a sleeping tab. Whenever the connection comes back, the page is therefore drawn again before it can be used.
+function redrawOnReconnection(memory) {
+  const app = document.querySelector('[data-testid="stApp"]');
+  const classes = document.documentElement.classList;
+  let wasConnected = true;
+  let wasRunning = false;
+  const observer = new MutationObserver(() => {
+    const isConnected = app.dataset.testConnectionState === "CONNECTED";
+    const isRunning = app.dataset.testScriptState !== "notRunning";
+    if (isConnected && !wasConnected) {
+      classes.add("mai-reconnecting");
+      memory.report("reconnected", Date.now());
+    } else if (wasRunning && !isRunning) {
+      classes.remove("mai-reconnecting");
+    }
+    wasConnected = isConnected;
+    wasRunning = isRunning;
+  });
+  observer.observe(app, { attributeFilter: ["data-test-connection-state", "data-test-script-state"] });
+  return observer;
+}
+
 export default function ({ data, setStateValue }) {
   const memory = (window.maiExplorer ??= { saved: new Set() });
+  memory.report = setStateValue;
+  memory.connection ??= redrawOnReconnection(memory);
   memory.listeners?.abort();
   memory.listeners = new AbortController();
   const listen = (name, action) =>
@@ -26,7 +51,7 @@ export default function ({ data, setStateValue }) {
   }
 
   const reportWidth = () => {
-    const width = data.widths.findLast((least) => window.innerWidth >= least);
+    const width = data.widths.findLast((minimum) => window.innerWidth >= minimum);
     if (width !== data.width) setStateValue("width", width);
   };
   reportWidth();

@@ -24,6 +24,7 @@ from mai_core.pipeline.registry import METHODS
 from mai_core.reading.values.columns import as_text
 from mai_core.ui.common import widgets
 from mai_core.ui.common.downloads import download_button
+from mai_core.ui.common.places import one_place
 from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.session import DESKTOP, TABLET, current_tab, screen_width
 from mai_core.ui.common.text import safe
@@ -67,16 +68,19 @@ def figures_table(table: pd.DataFrame, layouts: dict[str, str], **arguments: Any
     st.dataframe(table, column_config=columns | index, **arguments)
 
 
-def show_rows(dataset: Dataset, rows: np.ndarray, height: Any = "auto", **first: Any) -> None:
-    """Rows as they were written, after any columns given in `first`."""
+def show_rows(dataset: Dataset, rows: np.ndarray, height: Any = "auto", with_titles: bool = True, **first: Any) -> None:
+    """Show rows as they were written, after any columns given in `first`."""
     cells = dataset.table.cells.iloc[rows, :MAX_PREVIEW_COLUMNS].reset_index(drop=True)
     if rolling := steps_of(dataset.source).rolling:
         worked_out = [derived.name for derived in rolling.columns if not SUMMARIES[derived.summary].picks_line]
         cells = cells.assign(**{name: cells[name].map(_shortened) for name in worked_out if name in cells})
-    shown = with_results(
-        pd.DataFrame({name: as_text(cells[name]) for name in cells}), {"Row": dataset.kept[rows] + 1} | first
+    texts = pd.DataFrame({name: as_text(cells[name]) for name in cells})
+    shown = with_results(texts, {"Row": dataset.kept[rows] + 1} | first)
+    own_columns = shown.columns[: cells.shape[1]]
+    titles = {name: dataset.titles.get(name, name) for name in own_columns if with_titles}
+    st.dataframe(
+        shown, hide_index=True, height=height, column_order=["Row", *first, *own_columns], column_config=titles
     )
-    st.dataframe(shown, hide_index=True, height=height, column_order=["Row", *first, *shown.columns[: cells.shape[1]]])
 
 
 def _shortened(number: float) -> float:
@@ -93,7 +97,8 @@ def colour_box(choice: Choice[str | None], dataset: Dataset, label_first: bool =
         if name in ("", CONFIDENCE):
             return "Confidence" if name else "Cluster"
         spec = dataset.shaped_specs[name]
-        return f"{'Label' if spec.role == 'label' else 'Column' if spec.is_used else 'Not used'}: {name}"
+        use = "Label" if spec.role == "label" else "Column" if spec.is_used else "Not used"
+        return f"{use}: {dataset.titles[name]}"
 
     options = [*label, "", *others] if label_first else ["", CONFIDENCE, *label, *others]
     return widgets.pick("Colour by", options, choice, title) or None
@@ -110,13 +115,14 @@ def colouring(
     if column is None:
         return None if labels is None else cluster_colouring(labels, names)
     rows = dataset.map_rows if rows is None else rows
-    values = dataset.shaped[column].iloc[rows]
+    title = dataset.titles[column]
+    values = dataset.shaped[column].iloc[rows].rename(title)
     spec = dataset.shaped_specs[column]
     if column in dataset.features.preparation.added and (groups := columns_of(dataset, [column], rows)[0].map_groups()):
         codes, titles = groups
-        return Colouring(codes, dict(enumerate(titles)) | {-1: "(gap)"}, title=column)
+        return Colouring(codes, dict(enumerate(titles)) | {-1: "(gap)"}, title=title)
     if spec.order and spec.role != "continuous":
-        return Colouring(places(values, spec.order), dict(enumerate(spec.order)) | {-1: "(no answer)"}, title=column)
+        return Colouring(places(values, spec.order), dict(enumerate(spec.order)) | {-1: "(no answer)"}, title=title)
     return column_colouring(values, spec.role not in ("categorical", "label") and values.dtype.kind in "fM")
 
 
@@ -126,6 +132,7 @@ def sample_caption(dataset: Dataset) -> str:
     return f"Every map shows the same random {len(dataset.map_rows):,} of the {len(dataset):,} rows. "
 
 
+@one_place
 def selection_panel(ws: Workspace, analysis: Analysis) -> None:
     dataset = analysis.dataset
     features = analysis.features

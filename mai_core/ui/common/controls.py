@@ -101,7 +101,7 @@ def clustering_controls(ws: Workspace, analysis: Analysis | None) -> None:
     options = Pipeline(ws.method, grouping=ws.grouping).clusterer.options
     method, algorithm, size, *slots = st.columns(3 + len(options))
     with size:
-        _least_size_box(ws)
+        _min_size_box(ws)
     with method:
         widgets.select("Method", METHODS, ws.method, ws.set_grouping, lambda name: METHODS[name].title)
     with algorithm:
@@ -115,7 +115,7 @@ def clustering_controls(ws: Workspace, analysis: Analysis | None) -> None:
                 _suggested_number(ws, analysis, name, label)
 
 
-def _least_size_box(ws: Workspace) -> None:
+def _min_size_box(ws: Workspace) -> None:
     def save(text: str) -> None:
         size = checked_size(text)
         if size:
@@ -123,7 +123,7 @@ def _least_size_box(ws: Workspace) -> None:
         ws.set_grouping(min_size=size)
 
     hint = "No cluster is smaller. Give a number of rows or a percentage; with a survey weight, rows count by that."
-    widgets.text("Least size", ws.grouping.min_size or "", save, placeholder="Such as 5% or 40", help=hint)
+    widgets.text("Minimum size", ws.grouping.min_size or "", save, placeholder="Such as 5% or 40", help=hint)
 
 
 def _suggested_number(ws: Workspace, analysis: Analysis, name: str, label: str) -> None:
@@ -173,7 +173,8 @@ def column_counts(ws: Workspace) -> None:
     """Before any training."""
     if ws.problem or not ready(job := ws.balance()):
         return
-    chart(share_bars(job.result.by_column(ws.settings), "Each column's weight in training the default MAI"), "counts")
+    shares = job.result.by_column(ws.settings).rename(ws.dataset.titles)
+    chart(share_bars(shares, "Each column's weight in training the default MAI"), "counts")
     st.caption("Columns that go with many others get more. Your weights, τ and λ are included.")
 
 

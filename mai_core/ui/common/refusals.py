@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from mai_core.base.errors import InputError
+from mai_core.ui.common.places import one_place
 from mai_core.ui.common.text import safe
 
 
@@ -16,6 +17,7 @@ def attempt(place: str, change: Callable[[], object]) -> None:
         st.session_state[f"refused {place}"] = str(error)
 
 
+@one_place
 def show_refusal(place: str) -> None:
     if refusal := st.session_state.pop(f"refused {place}", None):
         st.error(safe(refusal))

@@ -16,7 +16,7 @@ from mai_core.workspace.server.visitors import Visitors
 from mai_core.workspace.server.warming import warm_up
 
 SCRIPT = (Path(__file__).parent / "browser.js").read_text(encoding="utf-8")
-PHONE, TABLET, DESKTOP = 0, 640, 1000  # the least width of each, in pixels
+PHONE, TABLET, DESKTOP = 0, 640, 1000  # the minimum width of each, in pixels
 
 
 @st.cache_resource(show_spinner=False)
@@ -97,5 +97,6 @@ def talk_to_browser(tab: Tab, files: list[str]) -> None:
             data=data,
             on_width_change=lambda: None,
             on_leaving_change=lambda: None,
+            on_reconnected_change=lambda: None,
             on_tidied_change=st.query_params.clear,
         )

@@ -9,6 +9,7 @@ from mai_core.base.errors import DeviceMemoryError
 from mai_core.base.jobs import Job
 from mai_core.ui.common import widgets
 from mai_core.ui.common.navigation import end_page, go_button
+from mai_core.ui.common.places import one_place
 from mai_core.ui.common.session import current_tab
 from mai_core.ui.common.text import code, safe
 from mai_core.ui.internals import page_id
@@ -26,6 +27,7 @@ def status(job: Job[Any]) -> str:
     return job.message
 
 
+@one_place
 def watch(jobs: list[Job[Any]], draw: Callable[[], object] | None = None) -> bool:
     """Show progress, or `draw` something live, and run the page again when a job ends. False if none is pending."""
     pending = [job for job in jobs if job.pending]
@@ -49,12 +51,19 @@ def watch(jobs: list[Job[Any]], draw: Callable[[], object] | None = None) -> boo
     return True
 
 
+def draw_settled(draw: Callable[[], object]) -> None:
+    """Draw something that `watch` drew live, in the very place that it had there."""
+    with st.container(), st.container():  # one for `watch`, and one for its fragment
+        draw()
+
+
 def keep_waiting(jobs: list[Job[Any]], draw: Callable[[], object] | None = None) -> None:
     """For a page that has drawn itself as waiting. If the jobs have ended since, nothing else would wake it."""
     if not watch(jobs, draw):
         st.rerun()
 
 
+@one_place
 def show_failure(job: Job[Any], key: str = "") -> None:
     if job.error:
         st.error(safe(str(job.error)), icon=":material/error:")
@@ -67,6 +76,7 @@ def _train_on_cpu(ws: Workspace) -> None:
     ws.training.start()
 
 
+@one_place
 def ready(*jobs: Job[Any]) -> bool:
     """True once the jobs, each waiting on the one before, are done. Until then it shows progress or the failure."""
     jobs[-1].wait(QUICK)
@@ -93,6 +103,7 @@ def need_table(tab: Tab) -> Workspace:
     return ws
 
 
+@one_place
 def mark_stale(ws: Workspace, with_button: bool = True) -> None:
     if ws.training.stale:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -113,6 +124,7 @@ def _mark_unfinished(ws: Workspace, run: Run) -> None:
             st.button("Finish training", on_click=ws.training.resume)
 
 
+@one_place
 def has_run(ws: Workspace) -> bool:
     """Offer to train on the spot, or wait for training."""
     if ws.run is None or not (ws.run.model or ws.history.is_training):
@@ -135,6 +147,5 @@ def has_run(ws: Workspace) -> bool:
 
 
 def need_run(ws: Workspace) -> None:
-    with st.container():  # one place on the page, whatever it has to say
-        if not has_run(ws):
-            end_page()
+    if not has_run(ws):
+        end_page()

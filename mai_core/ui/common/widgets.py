@@ -6,6 +6,7 @@ the widget gets a new key and is born again. Nothing is ever pushed to a living 
 second change.
 """
 
+import time
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -22,7 +23,7 @@ from mai_core.workspace.workspace import Workspace
 Value = TypeVar("Value")
 Save = Callable[[Value], object]
 ANY_DAY = date(1900, 1, 1), date(2199, 12, 31)  # Streamlit's own bounds are ten years either way
-_births = count()
+_births = count(time.time_ns())  # so that no widget takes the value that a tab holds from before a restart
 
 
 @dataclass
@@ -139,10 +140,10 @@ def number(
     label: str, bounds: tuple[Any, Any], value: Any, save: Save[Any], about: Hashable = None, **more: Any
 ) -> None:
     """A saved project may hold more than the controls offer, so the bounds widen to take `value`."""
-    least, most = bounds
-    value = type(least)(value)
-    most = None if most is None else max(most, value)
-    st.number_input(label, min(least, value), most, value, **_bound(label, value, save, about), **more)
+    minimum, maximum = bounds
+    value = type(minimum)(value)
+    maximum = None if maximum is None else max(maximum, value)
+    st.number_input(label, min(minimum, value), maximum, value, **_bound(label, value, save, about), **more)
 
 
 def text(label: str, value: str, save: Save[str], about: Hashable = None, **more: Any) -> None:

@@ -125,8 +125,10 @@ def one_column(ws: Workspace) -> None:
                 "Weight", WEIGHTS, spec.weight, save, about=name, step=0.5, format="%g", disabled=not spec.is_used
             )
         with codes:
-            save = partial(_set_gap_codes, ws, name)
-            widgets.text("Gap codes", "; ".join(spec.gap_codes), save, about=name, placeholder="such as -99; 999")
+            save = partial(_set_missing_codes, ws, name)
+            widgets.text(
+                "Missing-value codes", "; ".join(spec.gap_codes), save, about=name, placeholder="such as -99; 999"
+            )
         widgets.text("Title in every output", spec.title, partial(ws.columns.retitle, name), name, placeholder=name)
         kind_parameters(ws, name)
         if spec.role == "continuous":
@@ -141,7 +143,7 @@ def _set(ws: Workspace, name: str, field: str, value: object) -> None:
     ws.columns.set_spec([name], **{field: value})
 
 
-def _set_gap_codes(ws: Workspace, name: str, text: str) -> None:
+def _set_missing_codes(ws: Workspace, name: str, text: str) -> None:
     ws.columns.set_spec([name], gap_codes=tuple(code.strip() for code in text.split(";") if code.strip()))
 
 
@@ -165,7 +167,7 @@ def _categories(ws: Workspace, name: str, cells: pd.Series) -> None:
         lambda new: ws.columns.set_spec([name], order=tuple(new) or None),
         about=name,
         placeholder="No order",
-        help="Pick the values from lowest to highest. One that you leave out, such as Don't know, counts as a gap.",
+        help="Pick the values from lowest to highest. One that you leave out, such as Don't know, is missing.",
     )
     merged = widgets.pick_some("Merge or rename", levels, MERGED_LEVELS.of(ws), str, placeholder="Pick values")
     with st.container(horizontal=True, vertical_alignment="bottom"):

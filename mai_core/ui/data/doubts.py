@@ -23,7 +23,7 @@ def settle(ws: Workspace, *texts: str) -> None:
 
 
 def _grouped(doubts: list[Doubt]) -> list[list[Doubt]]:
-    """Doubts about the same gap codes go together, so that one click settles them for every column."""
+    """Doubts about the same missing-value codes go together, so that one click settles every column."""
     groups: dict[object, list[Doubt]] = {}
     for doubt in doubts:
         groups.setdefault(tuple(doubt.gap_codes) or doubt.text, []).append(doubt)
@@ -38,14 +38,14 @@ def _show_doubts(ws: Workspace, doubts: list[Doubt]) -> None:
         columns = quote_some((doubt.column for doubt in doubts), 4)
         text = (
             f"{count(len(doubts), 'column')} hold {quote_some(first.gap_codes)} apart from their other values: "
-            f"{columns}. If that means no answer, treat it as a gap in all of them."
+            f"{columns}. If that means no answer, treat it as missing in all of them."
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(safe(text), icon=":material/help:")
         key = ws.dataset.table.doubts.index(first)
         if first.gap_codes:
             codes = {doubt.column: doubt.gap_codes for doubt in doubts}
-            st.button("Treat as gaps", f"gaps {key}", on_click=ws.columns.add_gap_codes, args=(codes,))
+            st.button("Treat as missing", f"missing {key}", on_click=ws.columns.add_gap_codes, args=(codes,))
         if first.may_be_dates:
             st.button(
                 "They are dates",

@@ -89,8 +89,7 @@ def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> None:
     if not upload:
         return
     job = tab.assign_new_rows(segmentation)
-    with st.container():
-        is_ready = ready(job)
+    is_ready = ready(job)
     if not job.pending:
         with st.expander("Read it another way"):
             reading_form(upload, file_of_table(job.result.table) if job.done else None, tab.take_new_rows)
@@ -100,19 +99,21 @@ def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> None:
     table, results = assigned.table, assigned.results(segmentation.names) | assigned.confidence
     st.markdown(f"Clusters were given to **{count(len(assigned.labels), 'new row')}** from {code(upload.name)}.")
     warnings = _period_warnings(assigned, segmentation)
-    for warning in warnings:
-        st.warning(safe(warning), icon=":material/date_range:")
-    (st.warning if assigned.has_drifted else st.caption)(safe(assigned.drift_note))
-    if notes := [note for note in assigned.notes if note not in warnings]:
-        st.info("\n".join(f"- {safe(note)}" for note in notes[:20]))
+    with st.container():
+        for warning in warnings:
+            st.warning(safe(warning), icon=":material/date_range:")
+        (st.warning if assigned.has_drifted else st.caption)(safe(assigned.drift_note))
+        if notes := [note for note in assigned.notes if note not in warnings]:
+            st.info("\n".join(f"- {safe(note)}" for note in notes[:20]))
     figures_table(
         assigned.sizes(segmentation.names).round(2),
         {shares.title: "percent" for shares in assigned.kept_sizes.shares},
         hide_index=True,
         width="content",
     )
-    if assigned.kept_sizes.note:
-        st.caption(safe(assigned.kept_sizes.note))
+    with st.container():
+        if assigned.kept_sizes.note:
+            st.caption(safe(assigned.kept_sizes.note))
     with st.container():
         moves_to_new_rows(tab.periods, assigned, named, warnings)
     shown = with_results(
@@ -141,7 +142,8 @@ def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> None:
             height=440,
         )
         positions = place(assigned.points, segmentation.map_points(), drawn.positions)
-        hover = hover_texts(table.frame, shown_rows, "New row", text_columns(segmentation.dataset))
+        dataset = segmentation.dataset
+        hover = hover_texts(table.frame, shown_rows, "New row", text_columns(dataset), titles=dataset.titles)
         chart(add_new_rows(figure, positions, assigned.labels[shown_rows], hover), "new map")
         if len(shown_rows) < len(assigned.labels):
             st.caption(f"The map shows a random {len(shown_rows):,} of the new rows.")

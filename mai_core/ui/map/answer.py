@@ -13,7 +13,7 @@ from mai_core.pipeline.segmentation import Segmentation
 from mai_core.ui.common.charts import CONFIDENCE, colouring
 from mai_core.ui.common.navigation import end_page
 from mai_core.ui.common.waiting import need_run, ready
-from mai_core.ui.map.linked import MAP_SCALE, linked_maps, panel_of, watch_twins, with_twin
+from mai_core.ui.map.linked import MAP_SCALE, linked_maps, panel_of, watch_nulls, with_null
 from mai_core.ui.map.set_aside import set_aside_notice
 from mai_core.workspace import steering
 from mai_core.workspace.analysis import Analysis
@@ -55,18 +55,19 @@ def answer_map(
         return
     dataset = analysis.dataset
     segmentation = analysis.segmentation().result
-    if column != CONFIDENCE:
-        shades = colouring(dataset, column, segmentation.labels[dataset.map_rows], ws.names_of(segmentation))
-    elif ready(sure := analysis.confidence()):
-        shades = column_colouring(pd.Series(sure.result["confidence"][dataset.map_rows], name="Confidence"), True)
-    else:
-        return
+    with st.container():
+        if column != CONFIDENCE:
+            shades = colouring(dataset, column, segmentation.labels[dataset.map_rows], ws.names_of(segmentation))
+        elif ready(sure := analysis.confidence()):
+            shades = column_colouring(pd.Series(sure.result["confidence"][dataset.map_rows], name="Confidence"), True)
+        else:
+            return
     examples = np.flatnonzero(np.isin(dataset.kept[dataset.map_rows], [example.row for example in ws.examples]))
     panel = replace(panel_of("", drawn, shades), ringed=examples)
     if marked is not None:
         panel.marked = np.flatnonzero(marked[dataset.map_rows])
-    watch_twins(ws, analysis, [analysis.lead])
-    linked_maps(ws, dataset, with_twin(ws, analysis, analysis.lead, panel), key, caption)
+    watch_nulls(ws, analysis, [analysis.lead])
+    linked_maps(ws, dataset, with_null(ws, analysis, analysis.lead, panel), key, caption)
 
 
 def cluster_line(cluster: int, title: str, facts: str) -> None:

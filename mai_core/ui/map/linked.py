@@ -1,4 +1,4 @@
-"""Maps on a page: their scale, their twin with no groups, and the selection that they all share."""
+"""Maps on a page: their scale, their null reference, and the selection that they all share."""
 
 from dataclasses import replace
 
@@ -26,9 +26,9 @@ SCALE_HELP = (
     "label.\n\nUnder each map are the share of every row's ten nearest neighbours that are still its nearest, and how "
     "well the order of distances is kept, where 1 is perfectly."
 )
-TWIN_CAPTION = (
-    "The table with no groups is one cloud with your columns' shapes and correlations, so any clumps and clusters "
-    "there are the method's own doing."
+NULL_CAPTION = (
+    "The data with no groups has your columns' shapes and correlations, so any clumps and clusters there are the "
+    "method's own doing."
 )
 
 TOOL = Remembered("Lasso")
@@ -43,26 +43,26 @@ def panel_of(title: str, job: Job[Map], colouring: Colouring | None) -> Panel:
     return Panel(title, None, None, "failed" if job.error else "on its way…")
 
 
-def with_twin(ws: Workspace, jobs: MethodJobs, method: str, panel: Panel) -> list[Panel]:
-    """The panel and, if the user has asked for it, the same method on a table with no groups."""
+def with_null(ws: Workspace, jobs: MethodJobs, method: str, panel: Panel) -> list[Panel]:
+    """The panel and, if the user has asked for it, the same method on data with no groups."""
     if not WITH_NO_GROUPS.of(ws).value or not jobs.settled().done:
         return [panel]
-    twin = jobs.without_groups()
-    drawn = twin.map(method, MAP_SCALE.of(ws).value)
-    partition = twin.partition(method)
+    null = jobs.without_groups()
+    drawn = null.map(method, MAP_SCALE.of(ws).value)
+    partition = null.partition(method)
     colouring = cluster_colouring(partition.result.labels, {}) if partition.done else None
-    twin_panel = panel_of("The same, with no groups", drawn, colouring)
+    null_panel = panel_of("The same, with no groups", drawn, colouring)
     unnamed = panel.colouring and replace(panel.colouring, on_map={})  # names would cover a map of half the width
-    return [replace(panel, title=panel.title or "Your table", colouring=unnamed), replace(twin_panel, is_twin=True)]
+    return [replace(panel, title=panel.title or "Your table", colouring=unnamed), replace(null_panel, is_twin=True)]
 
 
-def watch_twins(ws: Workspace, jobs: MethodJobs, methods: list[str]) -> None:
-    """Draw the page again as the twins arrive. It comes before `with_twin`, so that none can slip in between."""
+def watch_nulls(ws: Workspace, jobs: MethodJobs, methods: list[str]) -> None:
+    """Draw the page again as the null references arrive. Call it before `with_null`, or one may be missed."""
     with st.container():
         if WITH_NO_GROUPS.of(ws).value and jobs.settled().done:
-            twin = jobs.without_groups()
+            null = jobs.without_groups()
             scale = MAP_SCALE.of(ws).value
-            watch([job for method in methods for job in (twin.map(method, scale), twin.partition(method))])
+            watch([job for method in methods for job in (null.map(method, scale), null.partition(method))])
 
 
 def map_controls(ws: Workspace, with_tools: bool = True) -> None:
@@ -71,13 +71,13 @@ def map_controls(ws: Workspace, with_tools: bool = True) -> None:
             widgets.segments("Tool", TOOLS, TOOL.of(ws).among(list(TOOLS)), TOOL.of(ws).set)
         widgets.segments("Scale", SCALES, MAP_SCALE.of(ws).value, MAP_SCALE.of(ws).set, lambda name: SCALES[name].title)
         widgets.tick(
-            "Beside a table with no groups", WITH_NO_GROUPS.of(ws).value, WITH_NO_GROUPS.of(ws).set, help=SCALE_HELP
+            "Beside data with no groups", WITH_NO_GROUPS.of(ws).value, WITH_NO_GROUPS.of(ws).set, help=SCALE_HELP
         )
 
 
 def map_caption(ws: Workspace, dataset: Dataset, caption: str) -> None:
-    twin = TWIN_CAPTION if WITH_NO_GROUPS.of(ws).value else ""
-    st.caption(f"{sample_caption(dataset)}{caption} {twin}".strip())
+    null = NULL_CAPTION if WITH_NO_GROUPS.of(ws).value else ""
+    st.caption(f"{sample_caption(dataset)}{caption} {null}".strip())
 
 
 def linked_maps(ws: Workspace, dataset: Dataset, panels: list[Panel], key: str, caption: str) -> None:
@@ -91,7 +91,9 @@ def linked_maps(ws: Workspace, dataset: Dataset, panels: list[Panel], key: str, 
             ws.view.select(mapped[chosen])
 
     hover = ws.results.latest(
-        "hover", dataset.key, lambda: hover_texts(dataset.repaired, mapped, free_text=text_columns(dataset))
+        "hover",
+        dataset.key,
+        lambda: hover_texts(dataset.repaired, mapped, free_text=text_columns(dataset), titles=dataset.titles),
     )
     selected = np.flatnonzero(np.isin(mapped, ws.view.selection))
     across = maps_across(len(panels))

@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -15,6 +16,7 @@ from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.steering import column_shares, group_names, lesson_for
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart
+from mai_core.ui.common.places import one_place
 from mai_core.ui.common.refusals import show_refusal
 from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import code, safe
@@ -38,21 +40,27 @@ def teach_by_example(ws: Workspace, analysis: Analysis) -> None:
     with right:
         _chosen_rows(ws)
         _groups(ws)
-        with st.container():
-            _progress(ws, analysis)
+        _progress(ws, analysis)
     if analysis.examples and (job := analysis.segmentation(())).done:
         questions, counts = st.columns([5, 4], gap="medium")
         shares = column_shares(job.result)
         with questions:
             _questions(ws, analysis, job.result, shares)
         with counts:
-            chart(share_bars(shares.nlargest(12), "Which columns now count"), "taught counts")
+            chart(
+                share_bars(shares.nlargest(12).rename(analysis.dataset.titles), "Which columns now count"),
+                "taught counts",
+            )
+
+
+def _selected_rows(ws: Workspace) -> np.ndarray:
+    """Return the lassoed rows, less any that a filter has taken off the map since."""
+    return np.intersect1d(ws.view.selection, ws.dataset.kept)
 
 
 def _put(ws: Workspace, name: str | None) -> None:
     """The lassoed and listed rows go into that group, or else into the one that was typed."""
-    view = ws.view
-    rows = [*view.selection, *parse_rows(LISTED_ROWS.of(ws).value, len(ws.dataset.source.frame))]
+    rows = [*_selected_rows(ws), *parse_rows(LISTED_ROWS.of(ws).value, len(ws.dataset.source.frame))]
     steering.teach(ws, rows, name or GROUP_NAME.of(ws).value)
     LISTED_ROWS.of(ws).set("")
     if name is None:
@@ -60,12 +68,12 @@ def _put(ws: Workspace, name: str | None) -> None:
 
 
 def _chosen_rows(ws: Workspace) -> None:
-    view = ws.view
+    n_selected = len(_selected_rows(ws))
     with st.container(horizontal=True, vertical_alignment="center"):
-        selected = f"**{count(len(view.selection), 'row')} selected.**" if len(view.selection) else ""
+        selected = f"**{count(n_selected, 'row')} selected.**" if n_selected else ""
         st.markdown(selected or "**Lasso a few rows that belong together**, or list them, and name their group.")
         if selected:
-            st.button("Clear", type="tertiary", on_click=view.select, args=([],))
+            st.button("Clear", type="tertiary", on_click=ws.view.select, args=([],))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.text("Row numbers", LISTED_ROWS.of(ws).value, LISTED_ROWS.of(ws).set, placeholder="3, 17, 40-45")
         widgets.text("New group", GROUP_NAME.of(ws).value, GROUP_NAME.of(ws).set, max_chars=60, placeholder="Its name")
@@ -73,6 +81,7 @@ def _chosen_rows(ws: Workspace) -> None:
     show_refusal("teach")
 
 
+@one_place
 def _groups(ws: Workspace) -> None:
     for number, (name, size) in enumerate(Counter(example.group for example in ws.examples).items()):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -81,6 +90,7 @@ def _groups(ws: Workspace) -> None:
             st.button("Remove", f"remove {name}", type="tertiary", on_click=steering.forget_group, args=(ws, name))
 
 
+@one_place
 def _progress(ws: Workspace, analysis: Analysis) -> None:
     if not ws.examples:
         st.caption("About five rows a group, for two groups or more, are enough to start. The label is never used.")
@@ -108,9 +118,8 @@ def _questions(ws: Workspace, analysis: Analysis, segmentation: Segmentation, sh
     dataset, columns = analysis.dataset, shares.nlargest(COLUMNS_SHOWN).index
     for row in ws.results.latest("questions", analysis.basis, lambda: rows_to_ask(segmentation)):
         position = int(dataset.kept[row])
-        cells = " · ".join(
-            f"{quote(name, 30)} = {quote(cell_text(dataset.shaped[name].iloc[row]), LONGEST_CELL)}" for name in columns
-        )
+        texts = {dataset.titles[name]: cell_text(dataset.shaped[name].iloc[row]) for name in columns}
+        cells = " · ".join(f"{quote(title, 30)} = {quote(text, LONGEST_CELL)}" for title, text in texts.items())
         with st.container(border=True, gap="xsmall"):
             st.caption(f"Row {position + 1:,}: {safe(cells)}")
             with st.container(horizontal=True):
