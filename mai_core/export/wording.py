@@ -1,7 +1,10 @@
 """What the workbook and the report both say about a segmentation. None of it quotes an individual row."""
 
+from dataclasses import replace
+
 from mai_core.base.errors import count, quote, quote_list, quote_some
 from mai_core.data.automatic.choices import CHOICES
+from mai_core.data.dataset import Dataset
 from mai_core.data.logs.rolling import about
 from mai_core.data.logs.summaries import definition
 from mai_core.explain.profiles.clusters import Profiles, drivers
@@ -18,6 +21,7 @@ PLAIN_VERDICTS = {
     "none": "These segments are no better than arbitrary. Do not base decisions on them.",
 }
 NAMED_COLUMNS = 4
+MAX_LISTED_COLUMNS = 200
 
 
 def what_was_grouped(view: Shareable) -> str:
@@ -26,8 +30,8 @@ def what_was_grouped(view: Shareable) -> str:
     profiles = view.profiles
     dataset = view.dataset
     rows = count(len(dataset), "row")
-    if conditions := dataset.row_filter.conditions:
-        rows = f"The {rows} where {' and '.join(map(str, conditions))}, out of {len(dataset.source.frame):,},"
+    if conditions := _conditions(dataset):
+        rows = f"The {rows} where {' and '.join(conditions)}, out of {len(dataset.source.frame):,},"
     elif dataset.row_filter:
         rows = f"{rows} out of {len(dataset.source.frame):,}"
     else:
@@ -40,11 +44,22 @@ def what_was_grouped(view: Shareable) -> str:
     sentences = [f"{rows} were sorted into {count(len(profiles.clusters), 'segment')} by {columns}."]
     if rolling := segmentation.steps.rolling:
         period = f", from {rolling.period}" if rolling.period else ""
-        sentences.append(f"Each row sums up the log of one {quote(rolling.asked.per)}{period}.")
+        sentences.append(f"Each row sums up the log of one {quote(dataset.titles[rolling.asked.per])}{period}.")
     if profiles.noise:
         sentences.append(f"Of the rows, {profiles.noise:,} fit no segment.")
-    sentences += [f"Shares and averages are weighted by {quote(name)}." for name in dataset.columns("row-weight")]
+    sentences += [
+        f"Shares and averages are weighted by {quote(dataset.titles[name])}." for name in dataset.columns("row-weight")
+    ]
     return " ".join(sentences)
+
+
+def _conditions(dataset: Dataset) -> list[str]:
+    """Write the filter's conditions with their columns' titles."""
+    return [str(replace(each, column=dataset.titles[each.column])) for each in dataset.row_filter.conditions]
+
+
+def _listed(dataset: Dataset, columns: list[str]) -> str:
+    return quote_some([dataset.titles[name] for name in columns], MAX_LISTED_COLUMNS)
 
 
 def plain_verdict(view: Shareable) -> str:
@@ -57,7 +72,9 @@ def plain_verdict(view: Shareable) -> str:
     if segmentation.is_steered:
         sentences.append("That was checked before the analyst adjusted them.")
     elif verdict.only_column:
-        sentences.append(f"The column {quote(verdict.only_column)} alone gives nearly the same groups.")
+        sentences.append(
+            f"The column {quote(view.dataset.titles[verdict.only_column])} alone gives nearly the same groups."
+        )
     if view.profiles.bands and verdict.word == "weak":
         sentences.append("They are mostly lower and higher bands of one overall level.")
     shaky = [str(cluster) for cluster, stability in segmentation.stability(verdict).items() if stability < STABLE]
@@ -87,7 +104,7 @@ def _figures(verdict: Verdict | None) -> str:
     return (
         f"Information shared with the columns is {verdict.shared:z.2f} nats a row, against "
         f"{verdict.shuffled_shared:z.2f} when they are shuffled. Separation{columns} is {verdict.separation:z.2f}, "
-        f"against {verdict.blob_separation:z.2f} for a table with no groups. Stability is {verdict.stability:z.2f}."
+        f"against {verdict.blob_separation:z.2f} for data with no groups. Stability is {verdict.stability:z.2f}."
     )
 
 
@@ -106,12 +123,12 @@ def _roll_up(view: Shareable) -> str:
         return ""
     nameable = view.nameable([name for name, spec in view.dataset.specs.items() if spec.role != "ignore"])
     used = [derived for derived in rolling.columns if derived.name in nameable]
-    definitions = [f"{quote(derived.name)} is {definition(derived, rolling)}." for derived in used]
+    definitions = [f"{quote(view.dataset.titles[derived.name])} is {definition(derived, rolling)}." for derived in used]
     return " ".join([about(rolling, len(view.dataset.source.frame)), *definitions])
 
 
 def method(view: Shareable) -> dict[str, str]:
-    """By heading."""
+    """Describe how the segments were made, by heading."""
     segmentation = view.segmentation
     profiles = view.profiles
     dataset = view.dataset
@@ -130,23 +147,22 @@ def method(view: Shareable) -> dict[str, str]:
         "Table": f"{dataset.name}, {count(len(dataset.source.frame), 'row')}",
         "Roll-up": _roll_up(view),
         "Joined": f"{quote(joining.file)}, by {quote(joining.key)}." if (joining := segmentation.steps.joining) else "",
-        "Rows kept": "; ".join(
-            [*map(str, dataset.row_filter.conditions), *[f"{left_out:,} left out"] * bool(left_out)]
-        ),
+        "Rows kept": "; ".join([*_conditions(dataset), *[f"{left_out:,} left out"] * bool(left_out)]),
         "Method": f"{pipeline.title}, in MAI Explorer. It works on {METHODS[pipeline.method].about}.",
         "Number of segments": f"{len(segmentation.partition.clusters)}. {_who_chose_k(segmentation)}.",
         "Verdict": _reasons(segmentation, profiles),
         "Evidence": _figures(segmentation.verdict),
         "Steering": segmentation.steering_note.removesuffix(" Scores leave the examples out."),
-        "Clustered on": quote_some(clustered, 200),
-        "Described only": quote_some(view.nameable(profiles.described), 200),
+        "Clustered on": _listed(dataset, clustered),
+        "Described only": _listed(dataset, view.nameable(profiles.described)),
         "Column weights": ", ".join(
-            f"{quote(name)} {specs[name].weight:g}" for name in clustered if specs[name].weight != 1
+            f"{quote(dataset.titles[name])} {specs[name].weight:g}" for name in clustered if specs[name].weight != 1
         ),
         "Chosen automatically": " ".join(CHOICES[name].summary for name in dataset.automatic_notes),
         "Overall level": "Taken out of the numbers and ratings." if features.preparation.by_pattern else "",
         "Survey weight": "".join(
-            f"{quote(name)} weights shares and profiles, not the fit." for name in dataset.columns("row-weight")
+            f"{quote(dataset.titles[name])} weights shares and profiles, not the fit."
+            for name in dataset.columns("row-weight")
         ),
         "Samples": " ".join(
             f"Segments are {what} a random {rows:,} rows." for what, rows in samples.items() if rows < len(dataset)

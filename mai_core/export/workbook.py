@@ -123,7 +123,7 @@ def _profile_row(sheet: Worksheet, line: Statistic, starts_column: bool, as_inde
     figures = [
         SUPPRESSED if hidden else each for each, hidden in zip([overall, *by_cluster], line.suppressed, strict=True)
     ]
-    values = [title, line.figure, *figures]
+    values = [title, line.heading, *figures]
     title_cell, _, overall_cell, *cluster_cells = _row(sheet, values, ruled=starts_column)
     title_cell.font = BOLD
     for cell in [overall_cell, *cluster_cells]:

@@ -59,7 +59,7 @@ def _rows(statistics: list[Statistic], as_index: bool) -> Iterator[tuple[str, li
         pairs = zip(_cells(mean, False), top_two.texts, strict=True)
         yield f"{mean.figure}; top two", [cell._replace(top_two=share) for cell, share in pairs]
     for statistic in statistics:
-        yield statistic.figure, list(_cells(statistic, as_index))
+        yield statistic.heading, list(_cells(statistic, as_index))
 
 
 def _cells(statistic: Statistic, as_index: bool) -> Iterator[_Cell]:

@@ -10,6 +10,14 @@ from mai_core.pipeline.segmentation import Segmentation
 MAX_QUOTED_COLUMNS = 8
 
 
+def column_titles(segmentation: Segmentation) -> dict[str, str]:
+    """Return what notes call each column. A model without rows knows only the titles that were typed."""
+    if segmentation.dataset is not None:
+        return segmentation.dataset.titles
+    folded = {fold.name: fold.name for fold in segmentation.reshaping.folds}
+    return folded | {name: spec.title or name for name, spec in segmentation.specs.items()}
+
+
 def batch_drift(
     frame: pd.DataFrame, sizes: np.ndarray, segmentation: Segmentation, is_fully_filtered: bool
 ) -> tuple[Drift, str]:
@@ -26,7 +34,8 @@ def batch_drift(
     described = [name for name in baseline.described if name in frame and frame[name].notna().any()]
     drift = baseline.drift(schema, frame[schema.columns + described], sizes)
 
-    sentences = [_finding(drift), _checked(len(schema.columns), described)]
+    titles = column_titles(segmentation)
+    sentences = [_finding(drift, titles), _checked(len(schema.columns), [titles[name] for name in described])]
     sentences += _unchecked(segmentation, baseline, described)
     if segmentation.weight_column:
         sentences.append("The check counts each row once, whatever its survey weight.")
@@ -35,12 +44,12 @@ def batch_drift(
     return drift, " ".join(sentences)
 
 
-def _finding(drift: Drift) -> str:
+def _finding(drift: Drift, titles: dict[str, str]) -> str:
     if not drift:
         return "No drift was found."
     where = "in its clusters' sizes, though in no single column"
     if drift.columns:
-        where = f"in {quote_some(drift.columns, MAX_QUOTED_COLUMNS)}"
+        where = f"in {quote_some([titles[name] for name in drift.columns], MAX_QUOTED_COLUMNS)}"
     return f"This batch has drifted from the original rows, {where}. If the change is lasting, cluster afresh."
 
 
@@ -57,7 +66,8 @@ def _unchecked(segmentation: Segmentation, baseline: Baseline, checked: list[str
     unchecked = [name for name in segmentation.described_columns if name not in checked]
     if not unchecked:
         return []
-    names = quote_some(unchecked, MAX_QUOTED_COLUMNS)
+    titles = column_titles(segmentation)
+    names = quote_some([titles[name] for name in unchecked], MAX_QUOTED_COLUMNS)
     if baseline.only_clustered:
         return [
             f"The described {names} could not be checked, since this model was saved without counts of described "

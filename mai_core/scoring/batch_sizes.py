@@ -9,6 +9,7 @@ from mai_core.base.errors import count, quote
 from mai_core.data.numbers import to_numbers
 from mai_core.evaluation.drift import cluster_sizes
 from mai_core.pipeline.segmentation import Segmentation
+from mai_core.scoring.batch_drift import column_titles
 
 
 @dataclass(eq=False)
@@ -47,7 +48,7 @@ def batch_sizes(frame: pd.DataFrame, labels: np.ndarray, segmentation: Segmentat
     if weight_column is None:
         return BatchSizes(rows, _shares(rows, original_rows, ""), "")
 
-    weights, note = _weights(frame, weight_column)
+    weights, note = _weights(frame, weight_column, column_titles(segmentation)[weight_column])
     weighted = None if weights is None else cluster_sizes(labels, cluster_count, weights)
     original_weighted = baseline.weighted_sizes if baseline else None
     shares = _shares(weighted, original_weighted, "weighted")
@@ -67,8 +68,11 @@ def _shares(new: np.ndarray | None, original: np.ndarray | None, weighting: str)
     ]
 
 
-def _weights(frame: pd.DataFrame, name: str) -> tuple[np.ndarray | None, str]:
-    """Return the rows' survey weights, or None if they cannot be used, and a note that says which."""
+def _weights(frame: pd.DataFrame, name: str, title: str) -> tuple[np.ndarray | None, str]:
+    """Return the rows' survey weights, or None if they cannot be used, and a note that says which.
+
+    A note that asks for a change to the file gives the column's name in it.
+    """
     if name not in frame:
         return None, (
             f"The new rows lack the survey weight {quote(name)}, so their shares are unweighted. "
@@ -85,7 +89,7 @@ def _weights(frame: pd.DataFrame, name: str) -> tuple[np.ndarray | None, str]:
             f"The new survey weights in {quote(name)} {fault}, so the new rows' shares are unweighted. "
             "Correct them in the file."
         )
-    note = f"Weighted shares use the survey weight {quote(name)}."
+    note = f"Weighted shares use the survey weight {quote(title)}."
     if gaps:
         note += f" They leave out {count(gaps, 'new row')} without one."
     return weights, note

@@ -198,7 +198,7 @@ def changes_of(moves: Moves, segmentation: Segmentation, progress: Progress = si
         unit = segmentation.formats[name].unit if name in segmentation.formats else ""
         column = _paired(earlier[name], later[name], spec, unit)
         if column is None:
-            passed_over.append(name)
+            passed_over.append(segmentation.dataset.titles[name])
             continue
         distances = column.distances()
         directions = column.directions()

@@ -25,7 +25,7 @@ from mai_core.reading.table import Dialect, Table
 from mai_core.reading.values.columns import as_text
 from mai_core.reading.values.missing import is_gap_among_numbers, spelling_key
 from mai_core.reading.values.missing_codes import without_missing_codes
-from mai_core.scoring.batch_drift import batch_drift
+from mai_core.scoring.batch_drift import batch_drift, column_titles
 from mai_core.scoring.batch_filter import OUTSIDE_FLAG, filtered
 from mai_core.scoring.batch_sizes import BatchSizes, batch_sizes
 
@@ -97,7 +97,7 @@ def assign_rows(
         if text_model := segmentation.specs[name].text_model:  # slow, so done where it can report; the steps reuse it
             text_model.knowing(cleaned[name], part(progress, 0.4, 0.4))
     written = [name for name in needed if not formats[name].source and not formats[name].gap_codes]
-    flags, flag_notes = _flags(schema, frame, as_read, _matched(table.cells, written))
+    flags, flag_notes = _flags(schema, frame, as_read, _matched(table.cells, written), column_titles(segmentation))
     labels = segmentation.assign(as_read, part(progress, 0.4, 0.8))
     shown = sample_rows(len(frame), MAP_ROWS)
     confidence = confidence_columns(segmentation, frame, labels, part(progress, 0.8, 1)) if with_confidence else {}
@@ -158,9 +158,12 @@ def _unreadable(typed: pd.Series, cells: pd.Series) -> np.ndarray:
 
 
 def _flags(
-    schema: Schema, frame: pd.DataFrame, as_read: pd.DataFrame, cells: pd.DataFrame
+    schema: Schema, frame: pd.DataFrame, as_read: pd.DataFrame, cells: pd.DataFrame, titles: dict[str, str]
 ) -> tuple[np.ndarray, list[str]]:
-    """Return each row's flags as one text, and a note for each column and sort of flag."""
+    """Return each row's flags as one text, and a note for each column and sort of flag.
+
+    The flags are exported with the rows, so they keep the file's names.
+    """
     encodings = schema.encodings
     unusual = {}
     for name in schema.columns:
@@ -173,6 +176,8 @@ def _flags(
         if rows.any():
             _add_flag(flags, rows, f"{what} in {name}")
             article = "an" if what[0] in "aeiou" else "a"
-            notes.append(f"{quote(name)}: {count(int(rows.sum()), 'row')} with {article} {what}, assigned and flagged.")
-    notes += [f"{quote(name)} has no readable value in the new rows." for name in frame if frame[name].isna().all()]
+            flagged = count(int(rows.sum()), "row")
+            notes.append(f"{quote(titles[name])}: {flagged} with {article} {what}, assigned and flagged.")
+    empty = [titles[name] for name in frame if frame[name].isna().all()]
+    notes += [f"{quote(title)} has no readable value in the new rows." for title in empty]
     return flags, notes

@@ -19,7 +19,7 @@ from mai_core.explain.profiles.contrasts import Contrast, contrasts, leading, se
 from mai_core.explain.rules.short import ShortRule, find_rule
 from mai_core.explain.warnings.answering_style import style_warning
 from mai_core.explain.warnings.bands import Bands, find_bands
-from mai_core.explain.warnings.missing_patterns import gap_warnings
+from mai_core.explain.warnings.missing_patterns import missing_warnings
 from mai_core.explain.warnings.outliers import Outliers, find_outliers
 
 RULE_COLUMNS = 10
@@ -129,7 +129,7 @@ def describe(dataset: Dataset, labels: np.ndarray, points: np.ndarray, medoids: 
         columns=columns,
         effects=effects,
         values=values,
-        gap_warnings=gap_warnings(features, sampled_labels),
+        gap_warnings=missing_warnings(dataset, sampled_labels),
         style_warning=style_warning(features, sampled_labels),
         outliers=find_outliers(dataset, labels),
         weights=survey_weights(dataset, rows),

@@ -15,7 +15,8 @@ from mai_core.explain.wording import GROUPED_FROM, share_text
 FALSE_DISCOVERIES = 0.05
 MAX_DECIMALS = 8
 SIGNS = {0: "", 1: " ▲", -1: " ▼"}
-GAPS = "Gaps"
+MISSING = "Missing"
+MISSING_KEY = "Gaps"  # its label in the index of `Result.profile()`, which programs look up
 SKIPPED = "Not asked"
 SUPPRESSED = "·"
 LEGEND = (
@@ -50,6 +51,11 @@ class Statistic:
         is_hinting = which[1:] | which[0]  # a difference from the whole table tells of both
         self.effects = np.where(is_hinting, 0, self.effects)
         self.test_values = np.where(is_hinting, 0, self.test_values)
+
+    @property
+    def heading(self) -> str:
+        """What pages and files call it."""
+        return MISSING if self.is_about_gaps and self.figure == MISSING_KEY else self.figure
 
     @property
     def is_date(self) -> bool:
@@ -136,9 +142,9 @@ def gap_lines(column: Column, groups: list[np.ndarray], weights: np.ndarray, is_
     """The weighted shares of the blanks and, last, the count of values. A row of no weight counts in none."""
     if column.known.all():
         return []
-    blanks = {GAPS: ~column.known}
+    blanks = {MISSING_KEY: ~column.known}
     if column.not_asked is not None:
-        blanks = {SKIPPED: column.not_asked, GAPS: ~column.known & ~column.not_asked}
+        blanks = {SKIPPED: column.not_asked, MISSING_KEY: ~column.known & ~column.not_asked}
     sides = [(weights > 0) & members for members in [column.everyone, *groups]]
     bases = [float(column.base(side)) for side in sides]
     zeros = np.zeros(len(groups))

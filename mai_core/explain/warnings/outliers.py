@@ -9,7 +9,6 @@ from mai_core.base.errors import count, quote
 from mai_core.data.columns.summary import cell_text
 from mai_core.data.dataset import Dataset
 from mai_core.data.encoding.scaling import Symmetriser, usual_range
-from mai_core.data.features import Features
 from mai_core.data.kinds.categorical import Categories
 
 USUAL = 3.0  # nats of surprise that a cell may cause for nothing: 2.4 deviations, or a share of 5%
@@ -58,16 +57,17 @@ def find_outliers(dataset: Dataset, labels: np.ndarray) -> Outliers:
         oddness += surprise
     odd = np.flatnonzero(oddness >= ODD)
     listed = odd[np.argsort(-oddness[odd], kind="stable")[:MAX_LISTED]]
-    reasons = [_reason(features, surprises, row) for row in listed]
+    reasons = [_reason(dataset, surprises, row) for row in listed]
     return Outliers(len(odd), listed, reasons, dataset.kept[listed] + 1)
 
 
-def _reason(features: Features, surprises: dict[str, np.ndarray], row: int) -> str:
+def _reason(dataset: Dataset, surprises: dict[str, np.ndarray], row: int) -> str:
     """Name the row's most surprising cells. A text is personal, and is not quoted."""
+    features = dataset.features
     worst = sorted(surprises, key=lambda name: -surprises[name][row])[:MAX_REASONS]
     named = [name for name in worst if surprises[name][row] > WORTH_NAMING] or worst[:1]
     cells = {name: quote(cell_text(features.frame[name].iloc[row])) for name in named if name not in features.texts}
-    return ", ".join(f"{quote(name)} is {cells.get(name, 'unusual')}" for name in named)
+    return ", ".join(f"{quote(dataset.titles[name])} is {cells.get(name, 'unusual')}" for name in named)
 
 
 def _beyond_usual(surprise: np.ndarray) -> np.ndarray:
