@@ -64,6 +64,8 @@ class Cyclic(AddedEncoding):
         if not len(values):
             return cls(period, 0.0, is_whole=False)
         is_whole = period % 1 == 0 and not (values % 1).any()
+
+        # Find where the column's own numbering starts, as in −180 to 180, or 1 to 12.
         start = 0.0
         if -period / 2 <= values.min() < 0 and values.max() <= period / 2:
             start = -(period // 2) if is_whole else -period / 2
@@ -117,10 +119,12 @@ class Cyclic(AddedEncoding):
         values = to_numbers(cells)
         if self.is_whole:  # each is spread over its unit, so that the ends of the line are not taken for a floor
             values = values + np.arange(len(values)) * GOLDEN_STEP % 1 - 0.5
+
+        # A von Mises kernel density at evenly spaced points of the circle. The lowest is the seam.
         seams = np.arange(SEAMS) / SEAMS
         turns = self.turns(values[~np.isnan(values)])
-        crowding = np.exp(SEAMS / 4 * np.cos(2 * np.pi * (turns[:, None] - seams))).sum(axis=0)
-        seam = self.start + self.period * seams[crowding.argmin()]
+        density = np.exp(SEAMS / 4 * np.cos(2 * np.pi * (turns[:, None] - seams))).sum(axis=0)
+        seam = self.start + self.period * seams[density.argmin()]
         return (seam + (values - seam) % self.period)[:, None]
 
     def cells_near(self, numbers: np.ndarray, cells: pd.Series) -> np.ndarray:

@@ -27,7 +27,7 @@ MIN_VARIANCE = 1e-6  # along an axis; less is rounding, which z-scores would blo
 REMEMBERED_COLUMNS = 3
 
 
-class _Remembered:
+class _EncodedTexts:
     """The numbers of texts that were encoded already. Each stage of a clustering asks for some rows of one column."""
 
     def __init__(self) -> None:
@@ -38,7 +38,7 @@ class _Remembered:
         return self
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
-        return _Remembered, ()
+        return _EncodedTexts, ()
 
     def of(self, texts: pd.Index, width: int) -> np.ndarray:
         """Return the table to fill for these texts, which starts as NaN. It has a last row for missing values."""
@@ -57,7 +57,7 @@ class Text(AddedEncoding):
     encoder: Encoder
     centre: np.ndarray
     axes: np.ndarray
-    _remembered: _Remembered = field(default_factory=_Remembered, init=False, repr=False)
+    _remembered: _EncodedTexts = field(default_factory=_EncodedTexts, init=False, repr=False)
 
     role = "text"
     counts_as = 3

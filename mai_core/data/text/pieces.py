@@ -36,15 +36,19 @@ class Pieces:
         """Learn from distinct texts, given how many rows have each."""
         words = Words.of(texts)
         counts = words.counts @ _pieces(words.vocabulary)  # text × hash
+
+        # Keep the pieces that the most rows have.
         rows_with = counts.sign().T @ rows
         common = np.flatnonzero(rows_with >= MIN_ROWS)
         hashes = np.sort(common[np.argsort(-rows_with[common], kind="stable")[:MAX_PIECES]])
         if not len(hashes):
             return cls(hashes, np.zeros((0, 1), dtype=np.float32))
-        rarity = np.log((rows.sum() + 1) / rows_with[hashes]).astype(np.float32)
-        weighted = sparse.diags(np.sqrt(rows, dtype=np.float32)) @ normalize(counts[:, hashes] @ sparse.diags(rarity))
+
+        # Latent semantic analysis: a truncated SVD of the TF-IDF, in which a text counts once for each of its rows.
+        idf = np.log((rows.sum() + 1) / rows_with[hashes]).astype(np.float32)
+        weighted = sparse.diags(np.sqrt(rows, dtype=np.float32)) @ normalize(counts[:, hashes] @ sparse.diags(idf))
         _, _, axes = randomized_svd(weighted, min(DIMENSIONS, *weighted.shape), n_iter=3, random_state=0)
-        return cls(hashes, (rarity[:, None] * axes.T).astype(np.float32))
+        return cls(hashes, (idf[:, None] * axes.T).astype(np.float32))
 
     def vectors(self, texts: pd.Index) -> np.ndarray:
         """Return a vector of length 1 for each text, or of zeros if it has no known piece."""

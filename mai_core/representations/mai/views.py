@@ -85,6 +85,8 @@ class Views:
         slots = rows.codes + starts(schema.sizes)
         size = sum(schema.sizes)
         by_number = batches.cells.T[:-1]  # without the constant
+
+        # For each cell, the share of the row's numbers that open its category's gate; and then its mean by category.
         is_open = sum(batches.dense[cells[:, None], slots] for cells in by_number) / len(by_number)
         n_open = np.bincount(slots.ravel(), weights=np.ravel(is_open), minlength=size)
         n_rows = np.bincount(slots.ravel(), minlength=size)
@@ -97,6 +99,8 @@ class Views:
         for view in batches[rows]:
             centre = view.mean(axis=0)
             offsets = view - centre
+
+            # The scale is the root mean squared length of a row, or more in a view of many small entries.
             length = np.sqrt((offsets**2).sum(axis=1).mean())
             absolute_length = np.abs(offsets).sum(axis=1).mean()
             norms.append(Norm(centre, float(max(length, absolute_length / WIDE_LENGTH, MIN_SCALE))))

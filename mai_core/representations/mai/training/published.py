@@ -12,6 +12,8 @@ from mai_core.representations.optimiser import Adam, seeded_generator
 def paper_loss(hidden: Tensor, metric: Tensor, spread: bool) -> tuple[Tensor, Tensor]:
     """Return each instructor's loss by Eq. 10 to 13, and its orders. `hidden` is 2 × 3 × triplet × unit."""
     reference, first, second = hidden.unbind(1)
+
+    # Each instructor orders the triplet in its own hidden layer, and teaches that order to the other.
     with torch.no_grad():
         first_is_farther = ((reference - first) ** 2).sum(-1) > ((reference - second) ** 2).sum(-1)
     taught = first_is_farther.flip(0)[..., None]
@@ -19,6 +21,8 @@ def paper_loss(hidden: Tensor, metric: Tensor, spread: bool) -> tuple[Tensor, Te
     farther = torch.where(taught, first, second)
     if spread:
         nearer = 2 * nearer.detach() - nearer  # the same value, with its gradient reversed
+
+    # The logistic loss on the difference of the two distances, under the instructor's learned metric.
     margin = (((reference - farther) @ metric) ** 2).sum(-1) - (((reference - nearer) @ metric) ** 2).sum(-1)
     return torch.nn.functional.softplus(-margin).mean(1), first_is_farther
 

@@ -89,9 +89,9 @@ class TrainingSession:
         model.weights_ = _first_weights(model, rng)
         model.history_ = []
         model.n_steps_ = 0
-        fitting = cls(model, _config(model, batches, guide), material.rows, device, rng)
-        _note_device(model, fitting.device)
-        return fitting
+        session = cls(model, _config(model, batches, guide), material.rows, device, rng)
+        _note_device(model, session.device)
+        return session
 
     @classmethod
     def resume(cls, model: Network, X: Any, checkpoint: Checkpoint | None = None, memo: Memo | None = None) -> Self:
@@ -111,11 +111,11 @@ class TrainingSession:
 
         batches = model.views_.batches(model.schema_, material.rows)
         guide = _guide(model, material, rng, memo)
-        fitting = cls(model, _config(model, batches, guide), material.rows, device, rng)
-        if checkpoint and fitting.device.kind == model.device_:
-            fitting.trainer.restore(checkpoint)
-        _note_device(model, fitting.device)
-        return fitting
+        session = cls(model, _config(model, batches, guide), material.rows, device, rng)
+        if checkpoint and session.device.kind == model.device_:
+            session.trainer.restore(checkpoint)
+        _note_device(model, session.device)
+        return session
 
     def train(
         self,
