@@ -7,6 +7,7 @@ UPPER_TAIL = 0.975
 
 
 def effective_rows(weights: np.ndarray) -> float:
+    """Return Kish's effective sample size."""
     return float(weights.sum() ** 2 / (weights @ weights))
 
 
@@ -16,10 +17,11 @@ def share_interval(share: float, weights: np.ndarray) -> tuple[float, float]:
     >>> np.round(share_interval(81 / 263, np.ones(263)), 4).tolist()
     [0.2553, 0.3662]
     """
-    stretch = stats.norm.ppf(UPPER_TAIL) ** 2 / effective_rows(weights)
-    middle = share + stretch / 2
-    reach = np.sqrt(stretch * (share * (1 - share) + stretch / 4))
-    return max((middle - reach) / (1 + stretch), 0), min((middle + reach) / (1 + stretch), 1)
+    # (p + z²/2n ± z √(p(1 − p)/n + z²/4n²)) / (1 + z²/n)
+    z2_over_n = stats.norm.ppf(UPPER_TAIL) ** 2 / effective_rows(weights)
+    centre = share + z2_over_n / 2
+    half_width = np.sqrt(z2_over_n * (share * (1 - share) + z2_over_n / 4))
+    return max((centre - half_width) / (1 + z2_over_n), 0), min((centre + half_width) / (1 + z2_over_n), 1)
 
 
 def mean_interval(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
@@ -35,12 +37,13 @@ def mean_interval(values: np.ndarray, weights: np.ndarray) -> tuple[float, float
     degrees = effective_rows(weights) - 1
     if degrees < 1e-9:
         return np.nan, np.nan
+    # The weighted mean, ± t standard errors.
     mean = np.average(values, weights=weights)
     error = np.sqrt(np.average((values - mean) ** 2, weights=weights) / degrees)
-    reach = stats.t.ppf(UPPER_TAIL, degrees) * error
-    if reach > mean > 0 and values.min() >= 0:
-        return mean * np.exp(-reach / mean), mean * np.exp(reach / mean)
-    return mean - reach, mean + reach
+    half_width = stats.t.ppf(UPPER_TAIL, degrees) * error
+    if half_width > mean > 0 and values.min() >= 0:
+        return mean * np.exp(-half_width / mean), mean * np.exp(half_width / mean)
+    return mean - half_width, mean + half_width
 
 
 def largest_square_share(offsets: np.ndarray) -> float:

@@ -158,7 +158,7 @@ class RecipeResult:
 def recipe_outcome(
     dataset: Dataset, settings: Settings, k: int, recipe: str, no_groups: bool, progress: Progress
 ) -> RecipeResult:
-    """Run one recipe at its own schedule, on the mapped rows or on their twin that has no groups."""
+    """Run one recipe at its own schedule, on the mapped rows or on their null reference."""
     features = dataset.features.checked
     if no_groups:
         features = without_groups(features)

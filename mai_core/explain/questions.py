@@ -20,7 +20,7 @@ def rows_to_ask(segmentation: Segmentation) -> np.ndarray:
     margins = first - second
 
     is_example = np.isin(dataset.kept[dataset.map_rows], [example.row for example in segmentation.examples])
-    # A row that is mostly gaps is torn too, but nobody could say where it belongs.
+    # A row that is mostly missing is torn too, but nobody could say where it belongs.
     filled_cells = frame.notna().sum(axis=1).to_numpy()
     is_answerable = filled_cells >= np.median(filled_cells) / 2
     candidates = np.flatnonzero(is_answerable & ~is_example)

@@ -6,7 +6,7 @@ import sys
 from mai_core.base.errors import quote
 from mai_core.data.columns.summary import cell_text
 
-LONGEST_TAG = 30
+MAX_TAG_LENGTH = 30
 WORD_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z][A-Z][a-z])(?=[A-Z][a-z])")
 SHORT_FORMS = {"amt": "amount", "mnt": "amount", "qty": "quantity", "avg": "average", "pct": "percent"}
 GROUPED_FROM = 10_000  # smaller numbers get no thousands separator, since they may be years
@@ -104,8 +104,8 @@ def tag_text(text: str) -> str:
     >>> tag_text("How satisfied are you with these? - Price"), tag_text("Which of these do you use?: Web")
     ('Price', 'Web')
     """
-    if len(text) > LONGEST_TAG:  # a grid's question, cut short, would read the same for every item
+    if len(text) > MAX_TAG_LENGTH:  # a grid's question, cut short, would read the same for every item
         text = re.split(" - |: ", text)[-1] or text
     without_brackets = re.sub(r"\s*[(\[].*?[)\]]", "", text) or text
     words = topic_text(without_brackets)
-    return words if len(words) <= LONGEST_TAG else words[: LONGEST_TAG - 1].rsplit(" ", 1)[0] + "…"
+    return words if len(words) <= MAX_TAG_LENGTH else words[: MAX_TAG_LENGTH - 1].rsplit(" ", 1)[0] + "…"

@@ -29,7 +29,9 @@ PROMISE = (
     "would give such a figure away by subtraction."
 )
 
-_lines_of: WeakKeyDictionary[Profiles, list[Statistic]] = WeakKeyDictionary()  # so that a new name does not redo them
+_statistics_of: WeakKeyDictionary[Profiles, list[Statistic]] = (
+    WeakKeyDictionary()
+)  # so that a new name does not redo them
 
 
 class Shareable:
@@ -62,9 +64,11 @@ class Shareable:
     @property
     def lines(self) -> list[Statistic]:
         """The profile table."""
-        if self.profiles not in _lines_of:
-            _lines_of[self.profiles] = controlled_profile(self.profiles, self.nameable(list(self.profiles.columns)))
-        return _lines_of[self.profiles]
+        if self.profiles not in _statistics_of:
+            _statistics_of[self.profiles] = controlled_profile(
+                self.profiles, self.nameable(list(self.profiles.columns))
+            )
+        return _statistics_of[self.profiles]
 
     @cached_property
     def cards(self) -> list[Card]:

@@ -35,7 +35,7 @@ LINE_HEIGHT = 15
 TITLE_HEIGHT = 26
 ROW_PADDING = 2
 NOTE_PADDING = 8
-TALLEST_ROW = 409  # Excel's limit
+MAX_ROW_HEIGHT = 409  # Excel's limit
 CHARACTERS_PER_WIDTH = 0.9  # a cautious guess at how much text fits a unit of column width
 NOTE_COLUMNS = 6  # a note spans no more, so that it fits the screen
 
@@ -46,12 +46,12 @@ EXCEL_FIRST_YEAR = 1900  # its calendar starts there, and is wrong for part of t
 
 def profile_workbook(view: Shareable) -> bytes:
     """Write the five sheets, and return the .xlsx file."""
-    indexed_lines = [line for line in view.lines if not np.isnan(line.index).all()]
+    indexed = [statistic for statistic in view.lines if not np.isnan(statistic.index).all()]
     book = Workbook()
     book.remove(book.active)
     _add_segments(book, view)
     _add_profile(book, view, view.lines, as_index=False)
-    _add_profile(book, view, indexed_lines, as_index=True)
+    _add_profile(book, view, indexed, as_index=True)
     _add_rules(book, view)
     _add_method(book, view)
     buffer = io.BytesIO()
@@ -82,7 +82,7 @@ def _add_segments(book: Workbook, view: Shareable) -> None:
         _row(sheet, [-1, "Noise", profiles.noise, None, "These rows belong to no segment."], ruled=True)
 
 
-def _add_profile(book: Workbook, view: Shareable, lines: list[Statistic], as_index: bool) -> None:
+def _add_profile(book: Workbook, view: Shareable, statistics: list[Statistic], as_index: bool) -> None:
     """Add the sheet of every column by cluster, as figures or as indices."""
     clusters = view.profiles.clusters
     widths = [34, 22, 14] + [18] * len(clusters)
@@ -104,33 +104,34 @@ def _add_profile(book: Workbook, view: Shareable, lines: list[Statistic], as_ind
     _bold_row(sheet, ["Size", "Rows"], [len(view.dataset), *sizes], lambda _: COUNT_FORMAT)
     _bold_row(sheet, [None, "Weighted share" if is_weighted else "Share"], [1, *shares], _share_format)
     previous = None
-    for line in lines:
-        starts_unused = not line.is_used and (previous is None or previous.is_used)
+    for statistic in statistics:
+        starts_unused = not statistic.is_used and (previous is None or previous.is_used)
         if starts_unused:
             _heading(sheet, ["Not used for clustering"] + [None] * (len(widths) - 1))
-        starts_column = previous is None or previous.column is not line.column
-        _profile_row(sheet, line, starts_column, as_index)
-        previous = line
+        starts_column = previous is None or previous.column is not statistic.column
+        _profile_row(sheet, statistic, starts_column, as_index)
+        previous = statistic
 
 
-def _profile_row(sheet: Worksheet, line: Statistic, starts_column: bool, as_index: bool) -> None:
-    overall, *by_cluster = [_cell_value(line, value) for value in line.values]
-    overall_format, *cluster_formats = [_number_format(line, value) for value in line.values]
+def _profile_row(sheet: Worksheet, statistic: Statistic, starts_column: bool, as_index: bool) -> None:
+    overall, *by_cluster = [_cell_value(statistic, value) for value in statistic.values]
+    overall_format, *cluster_formats = [_number_format(statistic, value) for value in statistic.values]
     if as_index:
-        by_cluster = [None if np.isnan(index) else round(index, 2 if index < 1 else 0) for index in line.index]
-        cluster_formats = ["0.00" if 0 < index < 1 else "0" for index in line.index]
-    title = line.column.title if starts_column else None
+        by_cluster = [None if np.isnan(index) else round(index, 2 if index < 1 else 0) for index in statistic.index]
+        cluster_formats = ["0.00" if 0 < index < 1 else "0" for index in statistic.index]
+    title = statistic.column.title if starts_column else None
     figures = [
-        SUPPRESSED if hidden else each for each, hidden in zip([overall, *by_cluster], line.suppressed, strict=True)
+        SUPPRESSED if hidden else each
+        for each, hidden in zip([overall, *by_cluster], statistic.suppressed, strict=True)
     ]
-    values = [title, line.heading, *figures]
+    values = [title, statistic.heading, *figures]
     title_cell, _, overall_cell, *cluster_cells = _row(sheet, values, ruled=starts_column)
     title_cell.font = BOLD
     for cell in [overall_cell, *cluster_cells]:
         cell.alignment = Alignment(horizontal="right", vertical="top")
     overall_cell.number_format = overall_format
     for cell, cluster_format, effect, sign in zip(
-        cluster_cells, cluster_formats, line.effects, line.signs, strict=True
+        cluster_cells, cluster_formats, statistic.effects, statistic.signs, strict=True
     ):
         # The mark is part of the format, so that the cell stays a number.
         cell.number_format = f'{cluster_format}"{sign}"' if sign else cluster_format
@@ -169,13 +170,13 @@ def _add_method(book: Workbook, view: Shareable) -> None:
         heading_cell.font = BOLD
 
 
-def _cell_value(line: Statistic, value: float) -> Any:
-    """Return one of a line's values as a number or a date, or as text where Excel cannot show it as one."""
+def _cell_value(statistic: Statistic, value: float) -> Any:
+    """Return one of a statistic's values as a number or a date, or as text where Excel cannot show it as one."""
     if np.isnan(value):
         return None
-    if not line.style.is_plain:
-        return line.show(value)
-    if not line.is_date:
+    if not statistic.style.is_plain:
+        return statistic.show(value)
+    if not statistic.is_date:
         return float(value)
     day = pd.Timestamp(to_dates(value)).date()
     return day if day.year > EXCEL_FIRST_YEAR else day.isoformat()
@@ -187,18 +188,18 @@ def _share_format(share: float) -> str:
     return f"0.{'0' * len(decimals)}%" if decimals else SHARE_FORMAT
 
 
-def _number_format(line: Statistic, value: float) -> str:
-    """Return the Excel format that shows one of a line's values as the page does."""
-    if line.kind == "share":
+def _number_format(statistic: Statistic, value: float) -> str:
+    """Return the Excel format that shows one of a statistic's values as the page does."""
+    if statistic.kind == "share":
         return _share_format(np.nan_to_num(value))
-    if line.kind == "count":
+    if statistic.kind == "count":
         return COUNT_FORMAT
-    if line.is_date:
+    if statistic.is_date:
         return "yyyy-mm-dd"
-    number = COUNT_FORMAT if line.groups_thousands else "0"
-    if line.decimals:
-        number += "." + "0" * line.decimals
-    unit = line.style.unit
+    number = COUNT_FORMAT if statistic.groups_thousands else "0"
+    if statistic.decimals:
+        number += "." + "0" * statistic.decimals
+    unit = statistic.style.unit
     if not unit:
         return number
     if is_sign(unit):
@@ -243,18 +244,18 @@ def _row(sheet: Worksheet, values: list[Any], ruled: bool = False) -> list[Cell]
     """Append a row, and return its cells. A `ruled` one has a line above it."""
     row = sheet.max_row + 1
     cells = [_put(sheet.cell(row, at), value) for at, value in enumerate(values, start=1)]
-    most_lines = 1
+    max_lines = 1
     for cell in cells:
         cell.border = RULED if ruled else Border()
         if cell.data_type == "s":
             indent = 1 if cell.column > 1 else 0  # clear of a number on its left
             cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True, indent=indent)
             width = sheet.column_dimensions[cell.column_letter].width
-            most_lines = max(most_lines, line_count(cell.value, width))
+            max_lines = max(max_lines, line_count(cell.value, width))
         else:
             cell.alignment = Alignment(vertical="top", wrap_text=True)
     # Not every spreadsheet fits a row to its wrapped text.
-    sheet.row_dimensions[row].height = min(ROW_PADDING + LINE_HEIGHT * most_lines, TALLEST_ROW)
+    sheet.row_dimensions[row].height = min(ROW_PADDING + LINE_HEIGHT * max_lines, MAX_ROW_HEIGHT)
     return cells
 
 

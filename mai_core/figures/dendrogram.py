@@ -18,7 +18,7 @@ LINE_HEIGHT = 21  # pixels
 LEAF_LINE_HEIGHT = 16
 FRAME_HEIGHT = 70
 TOP_MARGIN = 50
-LONGEST_NAME = 38
+MAX_NAME_LENGTH = 38
 ROOM_FOR_A_NUMBER = 0.045  # of the tree's height, for a cut to be numbered
 SHADES = ("rgba(140,150,163,0.13)", "rgba(140,150,163,0.04)")
 
@@ -147,20 +147,20 @@ def _size(branch: Branch, dendrogram: Dendrogram, is_live: bool) -> str:
 
 def _text(branch: Branch, dendrogram: Dendrogram, names: dict[int, str], labels: Sequence[str], is_live: bool) -> str:
     if dendrogram.shows_rows and not branch.children:
-        return literal(", ".join(labels[row] for row in branch.rows), LONGEST_NAME)
+        return literal(", ".join(labels[row] for row in branch.rows), MAX_NAME_LENGTH)
     if not _has_a_line(branch):
         return ""
     if not is_live and len(branch.rows) < MIN_CELL_ROWS:
         return "a few rows"
     size = _size(branch, dendrogram, is_live)
     if branch.is_cluster:
-        return f"<b>{literal(cluster_title(branch.cluster, names), LONGEST_NAME)}</b>{size}"
-    return f"{literal(branch.name, LONGEST_NAME)}{size}"
+        return f"<b>{literal(cluster_title(branch.cluster, names), MAX_NAME_LENGTH)}</b>{size}"
+    return f"{literal(branch.name, MAX_NAME_LENGTH)}{size}"
 
 
 def _hover(branch: Branch, is_live: bool) -> str:
     if not is_live:
-        return literal(branch.name, 2 * LONGEST_NAME)
+        return literal(branch.name, 2 * MAX_NAME_LENGTH)
     action = "split this cluster" if branch.is_cluster and branch.children else "mark its rows"
-    lines = [literal(branch.name, 2 * LONGEST_NAME), f"Height {branch.height:.3g}", f"Click to {action}"]
+    lines = [literal(branch.name, 2 * MAX_NAME_LENGTH), f"Height {branch.height:.3g}", f"Click to {action}"]
     return "<br>".join(filter(None, lines))

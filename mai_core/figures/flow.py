@@ -10,7 +10,7 @@ from mai_core.explain.wording import percent
 from mai_core.figures.style import GREY, colour, framed
 
 HALF_WIDTH = 0.11  # of a bar, where one k is 1 from the next
-GAP = 0.015  # between bars, as a share of the rows
+SPACING = 0.015  # between bars, as a share of the rows
 THINNEST = 0.004  # a ribbon with a smaller share of the rows would not show
 BEND = (1 - np.cos(np.linspace(0, np.pi, 12))) / 2  # an S-curve from 0 to 1
 
@@ -29,9 +29,9 @@ def flow_chart(ladder: dict[int, np.ndarray], in_use: int | None, recommended: i
         # Each cluster stands where its rows stood before, so that few ribbons cross.
         mean_heights = np.bincount(labels, row_heights) / np.maximum(sizes, 1)
         order = np.argsort(mean_heights, kind="stable")
-        centring = GAP * (len(shares) + 1) / 2  # the gaps make a stack taller, by as much at each end
+        centring = SPACING * (len(shares) + 1) / 2  # the spaces make a stack taller, by as much at each end
         bottoms[k] = np.empty(len(shares))
-        bottoms[k][order] = np.cumsum(shares[order] + GAP) - shares[order] - centring
+        bottoms[k][order] = np.cumsum(shares[order] + SPACING) - shares[order] - centring
         row_heights = (bottoms[k] + shares / 2)[labels]
         figure.add_bar(
             x=[k] * len(shares),

@@ -22,13 +22,13 @@ HOVER_LINES = 5
 MAX_GROUPS = 20
 MAX_SVG_POINTS = 2_500  # up to here, drawing them takes less time than starting WebGL
 MAX_NAMED = 7  # clusters whose names stand on the map; of more, the numbers do
-LONGEST_NAME = 36
+MAX_NAME_LENGTH = 36
 NAME_HEIGHT = 0.98  # the share of a cluster's rows that lie below its name, so that a stray row cannot carry it off
 NAME_ROOM = np.array([0.22, 0.03])  # that a name takes, as shares of the map's extent across and up
 TITLE_HEIGHT, NOTE_HEIGHT, LEGEND_HEIGHT = 28, 30, 50  # pixels
 GUTTER = 0.005  # of the figure's width, on each side of a map
 BARE_AXIS = {"showticklabels": False, "showgrid": False, "zeroline": False, "automargin": False}
-GAP, REST = -1, -2  # codes of rows with no value or no cluster, and of groups too small to show by themselves
+MISSING, REST = -1, -2  # codes of rows with no value or no cluster, and of groups too small to show by themselves
 
 
 @dataclass
@@ -66,12 +66,12 @@ def column_colouring(column: pd.Series, continuous: bool) -> Colouring:
         values = to_numbers(column)
         if column.dtype.kind == "M":
             values = 1970 + values / 365.2425  # days as years
-        return Colouring(np.where(np.isnan(values), GAP, 0), {GAP: "(gap)"}, values, title)
+        return Colouring(np.where(np.isnan(values), MISSING, 0), {MISSING: "(missing)"}, values, title)
     codes, levels = to_levels(column)
     commonest = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(levels)), kind="stable")[:MAX_GROUPS]
-    rank = np.append(np.full(len(levels), REST), GAP)
+    rank = np.append(np.full(len(levels), REST), MISSING)
     rank[commonest] = np.arange(len(commonest))
-    names = dict(enumerate(levels[at] for at in commonest)) | {GAP: "(gap)", REST: "(other)"}
+    names = dict(enumerate(levels[at] for at in commonest)) | {MISSING: "(missing)", REST: "(other)"}
     return Colouring(rank[codes], names, title=title)
 
 
@@ -93,12 +93,12 @@ def hover_texts(
         cells = frame[name].iloc[rows].tolist()
         title = literal(titles[name], 28)
         shown = {cell: f"<br>{title}: {literal(_exact(cell), 32)}" for cell in set(cells) if cell == cell}
-        texts += np.array([shown.get(cell, f"<br>{title}: (gap)") for cell in cells], dtype=object)
+        texts += np.array([shown.get(cell, f"<br>{title}: (missing)") for cell in cells], dtype=object)
     return texts + (f"<br>and {frame.shape[1] - HOVER_COLUMNS} more columns" if frame.shape[1] > HOVER_COLUMNS else "")
 
 
 def _wrapped(title: str, cell: object) -> str:
-    text = "(gap)" if pd.isna(cell) else _exact(cell)[: 2 * HOVER_WIDTH * HOVER_LINES]
+    text = "(missing)" if pd.isna(cell) else _exact(cell)[: 2 * HOVER_WIDTH * HOVER_LINES]
     lines = textwrap.wrap(f"{title[:28]}: {text}", HOVER_WIDTH, max_lines=HOVER_LINES, placeholder="…")
     return "".join(f"<br>{literal(line, HOVER_WIDTH)}" for line in lines)
 
@@ -196,7 +196,11 @@ def _add_frame(layout: dict[str, Any], panel: Panel, suffix: str, across: list[f
     for cluster, (x, y) in name_places(panel.positions, panel.colouring.codes, names).items():
         layout["annotations"].append(
             {"xref": f"x{suffix}", "yref": f"y{suffix}", "x": x, "y": y, "showarrow": False}
-            | {"text": literal(names[cluster], LONGEST_NAME), "font": {"size": 12, "color": INK}, "yanchor": "bottom"}
+            | {
+                "text": literal(names[cluster], MAX_NAME_LENGTH),
+                "font": {"size": 12, "color": INK},
+                "yanchor": "bottom",
+            }
             | {"bgcolor": "rgba(255,255,255,0.8)", "bordercolor": colour(cluster), "borderpad": 1}
         )
 
@@ -206,14 +210,14 @@ def _panel_traces(
 ) -> list[dict[str, Any]]:
     if panel.positions is None:
         return [{"x": [], "y": [], "showlegend": False}]
-    colouring = panel.colouring or Colouring(np.full(len(panel.positions), GAP), {})
+    colouring = panel.colouring or Colouring(np.full(len(panel.positions), MISSING), {})
     standing_out = selection if selection is not None and len(selection) else panel.marked
     traces = []
     for rows, trace in group_traces(panel.positions, colouring, size):
         trace["hoverinfo"] = "skip"
         traces.append(trace)
         if panel.is_twin:
-            trace |= {"showlegend": False, "legendgroup": "twin", "unselected": {"marker": {"opacity": 0.85}}}
+            trace |= {"showlegend": False, "legendgroup": "no groups", "unselected": {"marker": {"opacity": 0.85}}}
             continue
         trace |= {"customdata": rows.tolist(), "meta": colouring.title}
         if hover is not None:

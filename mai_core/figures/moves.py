@@ -11,7 +11,7 @@ from mai_core.figures.style import colour, framed, literal
 from mai_core.scoring.moves import ABSENT, side_title
 
 BAR_WIDTH = 0.04  # where the two stacks are 1 apart
-GAP = 0.02  # between bars, as a share of the IDs
+SPACING = 0.02  # between bars, as a share of the IDs
 MIN_ROOM = 0.04  # for a bar, however thin, so that the titles stay apart
 MAX_RIBBONS = 150
 MIN_HEIGHT = 420
@@ -44,7 +44,7 @@ def moves_chart(flows: pd.DataFrame, names: dict[int, str], longest_title: int =
             ends[target] += size / total
 
     sides = ((0, left_tops, flows.sum(axis=1), "Arrived"), (1, right_tops, flows.sum(axis=0), "Left"))
-    span = [max(*starts.values(), *ends.values()) + MIN_ROOM / 2, -GAP]
+    span = [max(*starts.values(), *ends.values()) + MIN_ROOM / 2, -SPACING]
     axes = []
     for x, tops, sizes, if_absent in sides:
         titles = [
@@ -82,7 +82,7 @@ def _tops(shares: pd.Series) -> dict[int, float]:
     """Return where each bar that is not empty starts, from the top of its stack."""
     shares = shares[shares > 0]
     rooms = np.maximum(shares, MIN_ROOM)
-    middles = (rooms + GAP).cumsum() - GAP - rooms / 2
+    middles = (rooms + SPACING).cumsum() - SPACING - rooms / 2
     return dict(zip(shares.index.tolist(), (middles - shares / 2).tolist(), strict=True))
 
 

@@ -50,9 +50,9 @@ def profile_html(
 
 def _rows(statistics: list[Statistic], as_index: bool) -> Iterator[tuple[str, list[_Cell]]]:
     """Yield one column's statistics with their cells. A rating takes one row, and rare missing values none."""
-    missing = [statistic for statistic in statistics if statistic.is_about_gaps]
+    missing = [statistic for statistic in statistics if statistic.is_about_missing]
     if missing and not (missing[0].values >= MIN_MISSING_SHARE).any():
-        statistics = [statistic for statistic in statistics if not statistic.is_about_gaps]
+        statistics = [statistic for statistic in statistics if not statistic.is_about_missing]
     is_rating = len(statistics) > 1 and (statistics[0].kind, statistics[1].figure) == ("amount", TOP_TWO)
     if is_rating and not as_index:
         mean, top_two, *statistics = statistics

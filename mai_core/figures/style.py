@@ -33,7 +33,7 @@ DIVERGING_ENDS = "#56A0D3", "#EB9A3C"
 DIVERGING = [[0, DIVERGING_ENDS[0]], [0.5, "#F2F3F5"], [1, DIVERGING_ENDS[1]]]
 SEQUENTIAL = [[0, "#F2F6FA"], [1, "#4D9FD6"]]
 MAX_LABELLED_ROWS = 12  # a larger square heat map has no room for a number in each cell
-FAINTEST_EFFECT = 0.1  # a smaller one is left white
+MIN_SHADED_EFFECT = 0.1  # a smaller one is left white
 FULL_EFFECT = 1.5  # this one gets the full colour
 MAX_STACKED_NAMES = 7
 STACKED_CHARACTERS = 64  # across all the column heads
@@ -62,7 +62,7 @@ def shade(effect: float) -> str:
     below, above = DIVERGING_ENDS
     full = np.array(hex_to_rgb(above if effect > 0 else below))
     strength = min(abs(effect) / FULL_EFFECT, 1)
-    if abs(effect) < FAINTEST_EFFECT:
+    if abs(effect) < MIN_SHADED_EFFECT:
         strength = 0
     red, green, blue = np.rint(255 + (full - 255) * strength).astype(int)
     return f"#{red:02X}{green:02X}{blue:02X}"

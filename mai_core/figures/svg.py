@@ -10,7 +10,7 @@ from mai_core.pipeline.names import cluster_title
 
 WIDTH, HEIGHT, MARGIN = 720, 400, 18  # pixels
 MAX_LABELS = 12
-LONGEST_LABEL = 34
+MAX_LABEL_LENGTH = 34
 HALF_A_LETTER = 3.6  # pixels
 
 
@@ -36,7 +36,7 @@ def map_svg(positions: np.ndarray, labels: np.ndarray, names: dict[int, str]) ->
 
 def _label(text: str, x: float, y: float) -> tuple[str, float, float]:
     """Shorten a label, and move it inside the picture."""
-    if len(text) > LONGEST_LABEL:
-        text = text[: LONGEST_LABEL - 1] + "…"
+    if len(text) > MAX_LABEL_LENGTH:
+        text = text[: MAX_LABEL_LENGTH - 1] + "…"
     reach = HALF_A_LETTER * len(text)
     return text, np.clip(x, reach, WIDTH - reach), y

@@ -15,7 +15,7 @@ from mai_core.clustering.algorithms.kmeans import distinct_rows
 from mai_core.maps.affinities import affinities
 
 STRETCH = 20  # steps of t-SNE between two reports of progress
-PACE = 0.3  # of openTSNE's usual learning rate, at which whole clusters overshoot and lose their order
+LEARNING_RATE_SHARE = 0.3  # of openTSNE's usual learning rate, at which whole clusters overshoot and lose their order
 MIN_FOR_TSNE = 12
 NEIGHBOURS = 10
 ROWS_FOR_DISTANCES = 500  # all pairs of these are ranked
@@ -38,7 +38,7 @@ SCALES = {
     "axes": MapScale("Principal axes", None),
 }
 
-# For each stretch of steps, how many times harder than at the end rows are pulled together.
+# For each stretch of steps, the exaggeration as a multiple of the final one.
 Schedule = tuple[float, ...]
 ANEW: Schedule = (3.5,) * 3 + (1,) * 7  # a hard first pull mends clusters that the principal axes tear
 FROM_EARLIER: Schedule = (2,) * 2 + (1,) * 5
@@ -82,7 +82,7 @@ def make_map(
         if start is None:
             positions = flattened(positions)  # the long way across, as pages are wide
     if start is not None and not only_nudged:
-        positions = _turned_like(positions, start[first])
+        positions = _aligned(positions, start[first])
     return Map(
         positions[place].astype(np.float32), neighbours_kept(distinct, positions), _order_kept(distinct, positions)
     )
@@ -95,19 +95,19 @@ def _tsne(points: np.ndarray, start: np.ndarray, scale: MapScale, schedule: Sche
     jitter = np.random.default_rng(0).normal(0, 0.01, start.shape)
     # A fresh map starts tiny, so that rows can still pass one another.
     positions = start + jitter if schedule is not ANEW else (start / (start.std() or 1) + jitter) * 1e-4
-    pulls = PrecomputedAffinities(affinities(points, scale.wide_share or 0), normalize=False)
-    embedding = TSNEEmbedding(positions, pulls, negative_gradient_method="bh", random_state=0)
+    joint_probabilities = PrecomputedAffinities(affinities(points, scale.wide_share or 0), normalize=False)
+    embedding = TSNEEmbedding(positions, joint_probabilities, negative_gradient_method="bh", random_state=0)
     # Short stretches, since an error raised in openTSNE's own callback could pass for a finished map.
-    for done, harder in enumerate(schedule):
+    for done, early_exaggeration in enumerate(schedule):
         progress(done / len(schedule), "Drawing the map")
-        exaggeration = harder * scale.exaggeration
-        rate = PACE * len(points) / exaggeration
+        exaggeration = early_exaggeration * scale.exaggeration
+        rate = LEARNING_RATE_SHARE * len(points) / exaggeration
         embedding.optimize(STRETCH, exaggeration=exaggeration, learning_rate=rate, momentum=0.8, inplace=True)
     return np.array(embedding)
 
 
-def _turned_like(positions: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The positions, centred and turned or mirrored to lie as much like the others as they can."""
+def _aligned(positions: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Centre the positions, and rotate or reflect them onto the others (orthogonal Procrustes)."""
     centred = positions - positions.mean(axis=0)
     return centred @ orthogonal_procrustes(centred, other)[0]
 
@@ -150,5 +150,5 @@ def replay_frames(snapshots: list[np.ndarray], progress: Progress = silent, tsne
         positions = make_map(points, start=positions, only_nudged=True).positions if tsne else flattened(points)
         frame = positions - positions.mean(axis=0)
         frame /= frame.std() or 1
-        frames.append(_turned_like(frame, frames[-1]) if frames else frame)
+        frames.append(_aligned(frame, frames[-1]) if frames else frame)
     return frames

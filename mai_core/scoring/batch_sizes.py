@@ -81,7 +81,7 @@ def _weights(frame: pd.DataFrame, name: str, title: str) -> tuple[np.ndarray | N
     if frame.empty:
         return None, ""
     weights = to_numbers(frame[name])
-    gaps = int(np.isnan(weights).sum())
+    missing = int(np.isnan(weights).sum())
     weights = np.nan_to_num(weights)
     if (weights < 0).any() or not weights.any():
         fault = "include negative ones" if weights.any() else "are all blank, unreadable or zero"
@@ -90,6 +90,6 @@ def _weights(frame: pd.DataFrame, name: str, title: str) -> tuple[np.ndarray | N
             "Correct them in the file."
         )
     note = f"Weighted shares use the survey weight {quote(title)}."
-    if gaps:
-        note += f" They leave out {count(gaps, 'new row')} without one."
+    if missing:
+        note += f" They leave out {count(missing, 'new row')} without one."
     return weights, note

@@ -27,7 +27,7 @@ MAX_FLOWS = 6
 MAX_LEVELS = 12  # of a category, the commonest
 MAX_CHANGES = 8  # that are kept for a group
 FALSE_ALARMS = 0.05  # the chance that any change is reported where there is none
-SMALLEST_EFFECT = 0.03  # in ranks; with many rows, less would pass the test and not matter
+MIN_EFFECT = 0.03  # in ranks; with many rows, less would pass the test and not matter
 RANKS_APART = 0.5  # the mean ranks of a yes and a no, however common each is
 DIGITS = 3
 
@@ -74,7 +74,7 @@ class Changes:
 class _Measure:
     """One way in which a column can change. Its arrays count the IDs that are on both sides."""
 
-    steps: np.ndarray  # how far each went, in ranks; NaN for a gap on either side
+    steps: np.ndarray  # how far each went, in ranks; NaN for a missing value on either side
     describe: Callable[[np.ndarray, np.ndarray], tuple[str, str, str]]  # the figure, the movers' and the stayers'
 
 
@@ -254,26 +254,28 @@ def _largest_change(title: str, measures: list[_Measure], comparison: _Compariso
         own_step = measure.steps[movers].mean()
         effect = own_step - measure.steps[stayers].mean()
         # If only the stayers changed, the movers differ from them without having changed.
-        is_their_own = effect * own_step > 0 and min(abs(effect), abs(own_step)) >= SMALLEST_EFFECT
-        if is_their_own and _chance(measure.steps[movers], measure.steps[stayers]) < threshold:
+        is_their_own = effect * own_step > 0 and min(abs(effect), abs(own_step)) >= MIN_EFFECT
+        if is_their_own and _p_value(measure.steps[movers], measure.steps[stayers]) < threshold:
             changes.append(Change(title, *measure.describe(movers, stayers), effect))
     # Of two levels, one gains what the other loses, and the gain reads better.
     return max(changes, key=lambda change: (round(abs(change.effect), 9), change.effect), default=None)
 
 
-def _chance(movers: np.ndarray, stayers: np.ndarray) -> float:
-    """Return how often chance sets two means this far apart: the more cautious of two tests.
+def _p_value(movers: np.ndarray, stayers: np.ndarray) -> float:
+    """Return the p-value of the difference between two means: the more cautious of two tests.
 
-    Welch's is fooled by a small group that is all alike, and the shuffling test by one odd value in a small group.
+    Welch's is fooled by a small group that is all alike, and the permutation test by one odd value in a small group.
     """
-    gap = abs(movers.mean() - stayers.mean())
-    shuffled_error = np.concatenate([movers, stayers]).std(ddof=1) * np.sqrt(1 / len(movers) + 1 / len(stayers))
-    by_shuffling = 2 * stats.norm.sf(gap / shuffled_error)
+    # The permutation test, by its normal approximation.
+    difference = abs(movers.mean() - stayers.mean())
+    permutation_error = np.concatenate([movers, stayers]).std(ddof=1) * np.sqrt(1 / len(movers) + 1 / len(stayers))
+    by_permutation = 2 * stats.norm.sf(difference / permutation_error)
     if not np.ptp(movers) and not np.ptp(stayers):  # Welch's test needs some spread
-        return float(by_shuffling)
+        return float(by_permutation)
+    # Welch's t-test.
     summaries = [figure for steps in (movers, stayers) for figure in (steps.mean(), steps.std(ddof=1), len(steps))]
     by_welch = stats.ttest_ind_from_stats(*summaries, equal_var=False).pvalue
-    return float(max(by_shuffling, by_welch))
+    return float(max(by_permutation, by_welch))
 
 
 def _amount(value: float, unit: str) -> str:

@@ -9,7 +9,7 @@ from mai_core.scoring.moves import Moves, Wave
 from mai_core.scoring.periods import period_of
 
 CHANGES_TOLD = 3  # of each group; the workbook has more
-LONGEST_NAME = 120
+MAX_NAME_LENGTH = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class MoveStory:
 def movers_heading(group: Movers, names: dict[int, str]) -> str:
     """Say who a group of movers are, and with whom they are compared."""
     if group.flow:
-        origin, target = (quote(cluster_title(cluster, names), LONGEST_NAME) for cluster in group.flow)
+        origin, target = (quote(cluster_title(cluster, names), MAX_NAME_LENGTH) for cluster in group.flow)
         who = f"{count(group.size, 'ID')} from {origin} to {target}"
     else:
         who = f"All {group.size:,} who moved" if group.size > 1 else "The one who moved"

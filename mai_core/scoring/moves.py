@@ -65,7 +65,7 @@ class Moves:
     later: Wave
     earlier_rows: np.ndarray  # or `NO_ID`
     later_rows: np.ndarray
-    previous_cluster: pd.Series  # of each later row, with a gap where it had none
+    previous_cluster: pd.Series  # of each later row, with a missing value where it had none
     notes: list[str]
 
     @cached_property

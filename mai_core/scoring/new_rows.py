@@ -151,7 +151,7 @@ def _add_flag(flags: np.ndarray, rows: np.ndarray, flag: str) -> None:
 
 
 def _unreadable(typed: pd.Series, cells: pd.Series) -> np.ndarray:
-    """Mark the words among numbers or dates, which became gaps."""
+    """Mark the words among numbers or dates, which became missing values."""
     lost = typed.isna().to_numpy(copy=True) & (typed.dtype.kind in "fM")
     lost[lost] = [not is_gap_among_numbers(text) for text in as_text(cells[lost])]
     return lost

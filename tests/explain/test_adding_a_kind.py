@@ -110,7 +110,7 @@ class Side(Feature):
     def values(self, rows):
         return (self.column.x[rows] > 0).astype(float)
 
-    def question(self, rows, threshold, gaps_go_left):
+    def question(self, rows, threshold, missing_go_left):
         return IsEast(self.column)
 
 

@@ -56,7 +56,7 @@ def test_null_tables_are_seldom_marked(case):
         if "weights" in case:
             frame["w"] = np.where(labels, rng.lognormal(0, 1, 400), 1.0)
         lines = profile_table(profiled(frame, labels, roles={"describe": ["null"], "row-weight": ["w"]}))
-        alarms.append(any(line.marks.any() for line in lines))
+        alarms.append(any(line.significance.any() for line in lines))
     assert np.mean(alarms) < 0.08  # 5%, and the simulation's own error
 
 

@@ -111,8 +111,8 @@ def test_the_profile_table_marks_only_described_columns_and_only_real_difference
     frame = mixed.assign(noise=np.random.default_rng(1).normal(size=120))
     lines = profile_table(profiled(frame, np.arange(120) % 2, describe=["spend", "noise"]))
     by_name = {(line.column.name, line.figure): line for line in lines}
-    assert {name for (name, _), line in by_name.items() if line.marks.any()} == {"spend"}
-    assert by_name["spend", "Mean"].marks.tolist() == [-1, 1]
+    assert {name for (name, _), line in by_name.items() if line.significance.any()} == {"spend"}
+    assert by_name["spend", "Mean"].significance.tolist() == [-1, 1]
     assert (by_name["plan", "family"].texts, by_name["plan", "family"].index.tolist()) == (
         ["50%", "0%", "100%"],
         [0, 200],

@@ -94,13 +94,13 @@ def test_a_described_text_gets_the_words_and_marks():
     segmentation, profiles = profiled(dataset_of(topics(), "describe", x=apart()))
     assert list(segmentation.dataset.features.frame) == ["x"]
     assert any("mentions “parcel”" in profile.unused_sentence for profile in profiles.clusters)
-    marked = {line.figure for line in profile_table(profiles) if line.marks.any()}
+    marked = {line.figure for line in profile_table(profiles) if line.significance.any()}
     assert marked == {"exchange rate", "parcel"}
 
 
 def test_a_described_text_that_tells_nothing_has_no_marks():
     _, profiles = profiled(dataset_of(chatter(), "describe", x=apart()))
-    assert not any(line.marks.any() for line in profile_table(profiles))
+    assert not any(line.significance.any() for line in profile_table(profiles))
 
 
 @pytest.mark.parametrize("with_number", [False, True])

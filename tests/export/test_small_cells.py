@@ -153,7 +153,7 @@ def test_every_figure_is_the_true_one_or_is_marked(seed):
     for line in view.lines:
         true = truth.get((line.column.name, line.figure))
         if "rarer" in line.figure.lower():
-            named = [each.figure for each in view.lines if each.column is line.column and not each.is_about_gaps]
+            named = [each.figure for each in view.lines if each.column is line.column and not each.is_about_missing]
             is_rarer = (~frame["town"].isin(named)).where(frame["town"].notna()).astype(float)
             true = np.array([is_rarer.mean(), *is_rarer.groupby(labels).mean()])
         assert line.values[~line.suppressed] == pytest.approx(true[~line.suppressed], nan_ok=True)

@@ -20,7 +20,7 @@ from mai_core.explain.wording import quote_whole, readable, share_text, topic_te
 
 MIN_CELL_ROWS = 5  # on which a name, or a figure in a file for others, may rest
 ROWS_A_SQUARED_SKEW = 25
-LONGEST_TITLE = 90  # characters, in a sentence
+MAX_TITLE_LENGTH = 90  # characters, in a sentence
 NEARLY_ALL = 0.9  # the share of a group that must have something, for its name to say so with no "mostly"
 
 
@@ -52,7 +52,7 @@ class Column(ABC):
 
     @abstractmethod
     def figures(self, groups: list[np.ndarray]) -> Iterator[Figure]:
-        """Yield the column's lines of the profile table, other than those about its gaps."""
+        """Yield the column's profile statistics, other than those about its missing values."""
 
     @abstractmethod
     def bars(self, groups: list[np.ndarray]) -> Bars:
@@ -67,7 +67,7 @@ class Column(ABC):
         """Return the numbers that a tree grown on `rows` may cut. `clusters` mark the largest clusters among them."""
 
     def map_groups(self) -> tuple[np.ndarray, list[str]] | None:
-        """Return each row's colour on a map (−1 for a gap) and the colours' names, or None if the cells serve."""
+        """Return each row's colour on a map (−1 if missing) and the colours' names, or None if the cells serve."""
         return None
 
     def centres(self, members: np.ndarray) -> np.ndarray:
@@ -85,7 +85,7 @@ class Column(ABC):
 
     @property
     def quoted_title(self) -> str:
-        return quote(self.title, LONGEST_TITLE)
+        return quote(self.title, MAX_TITLE_LENGTH)
 
     def base(self, members: np.ndarray) -> int:
         """Count the group's rows that have a value."""
@@ -126,6 +126,7 @@ class Column(ABC):
 
     def is_mean_testable(self, values: np.ndarray, members: np.ndarray) -> bool:
         """Whether the group has enough rows for its mean to be near normal, by Cochran's rule for skewed values."""
+        # The whole table's variance and skewness, from its weighted central moments.
         offsets = values - self.average(values, self.everyone)
         squares = offsets * offsets
         variance = self.average(squares, self.everyone)
@@ -135,8 +136,8 @@ class Column(ABC):
         squared_skew = self.average(squares * offsets, self.everyone) ** 2 / variance**3
         return bool(min(map(effective_rows, sides)) > ROWS_A_SQUARED_SKEW * squared_skew)
 
-    def lean_words(self, level: str | None, is_above: bool) -> str:
-        """Say without figures which way a group leans, in the column or in one of its levels."""
+    def direction_text(self, level: str | None, is_above: bool) -> str:
+        """Say without figures in which direction a group differs, in the column or in one of its levels."""
         if level is not None:
             return f"{readable(self.title)}: {'more' if is_above else 'less'} often {level}"
         return f"{'Higher' if is_above else 'Lower'} {topic_text(self.title)}"
@@ -169,7 +170,7 @@ class Column(ABC):
         return f"{self.title} = {level}"
 
     def base_notes(self, members: np.ndarray) -> tuple[str, str]:
-        """Say how many rows the group's figure is of, and the table's. Without gaps, that needs no saying."""
+        """Say how many rows the group's figure is of, and the table's. Without missing values, that needs no saying."""
         if self.known.all():
             return "", ""
         return f" (of {self.base(members):,} with a value)", f" (of {self.base(self.everyone):,})"
@@ -187,7 +188,7 @@ def survey_weights(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
     return dataset.row_weights[rows]
 
 
-def fewest_rows(total: int) -> int:
+def min_rows_to_show(total: int) -> int:
     """Return how many rows a level or a rule needs to be worth showing on a page: five, or fewer in a tiny table."""
     return int(np.clip(total // 8, 2, MIN_CELL_ROWS))
 
@@ -227,5 +228,5 @@ class Feature(ABC):
         """Return the number of each of these rows, with NaN for one that must answer no."""
 
     @abstractmethod
-    def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
+    def question(self, rows: np.ndarray, threshold: float, missing_go_left: bool) -> Question:
         """Put a cut as a question. The tree sends those of `rows` whose value is at most `threshold` to the left."""

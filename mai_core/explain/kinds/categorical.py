@@ -31,7 +31,9 @@ class CategoricalColumn(LevelledColumn):
     @classmethod
     def of(cls, dataset: Dataset, name: str, rows: np.ndarray) -> Self:
         cells = dataset.shaped[name].iloc[rows]
-        cells = cells.mask(cells.isin([NOT_ASKED]))  # shares are of those asked; the rest would only echo the gate
+        cells = cells.mask(
+            cells.isin([NOT_ASKED])
+        )  # shares are of those asked; the rest would only echo the filter question
         known = cells.notna().to_numpy()
         categories = Categories.fit(cells, gap_is_level=False)
         codes = np.where(known, categories.encode(cells), -1)
@@ -112,7 +114,7 @@ class CategoricalColumn(LevelledColumn):
         """Put the levels in order of each cluster's share of them, so that one cut can take several at once."""
         if len(self.levels) <= 2:  # every order allows the same cut
             clusters = clusters[:1]
-        bins = self.codes[rows] + 1  # 0 is for gaps
+        bins = self.codes[rows] + 1  # 0 is for missing values
         bin_count = len(self.levels) + 1
         totals = np.maximum(np.bincount(bins, minlength=bin_count), 1)
         features: list[Feature] = []
@@ -138,11 +140,11 @@ class LevelFeature(Feature):
     def values(self, rows: np.ndarray) -> np.ndarray:
         return np.append(self.places, np.nan)[self.column.codes[rows]]
 
-    def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
+    def question(self, rows: np.ndarray, threshold: float, missing_go_left: bool) -> Question:
         left = np.flatnonzero(self.places <= threshold)
         right = np.flatnonzero(self.places > threshold)
         if np.isnan(self.values(rows)).any():
-            asked = right if gaps_go_left else left
+            asked = right if missing_go_left else left
         else:  # either side would do, so ask about the shorter list, or else the rarer
             asked = min(left, right, key=lambda side: (len(side), self.column.overall[side].sum()))
         return LevelQuestion(self.column, tuple(asked.tolist()))

@@ -94,15 +94,17 @@ class ContinuousColumn(Column):
         words = self._direction_words(effect > 0)
         here, everywhere = self.base_notes(members)
         figures = f"{measure} {show(inside)}{here} against {show(overall)}{everywhere}"
-        adjective, rows = self.lean_tag(members, effect > 0, *words)
+        adjective, rows = self.direction_tag(members, effect > 0, *words)
         phrase = f"{words[0]} {self.quoted_title}, {figures}"
         return Difference(self.ranks, effect, phrase, f"{adjective} {topic}", rows=rows)
 
     def centres(self, members: np.ndarray) -> np.ndarray:
         return np.array([self.average(self.values, members), self.median(members)])
 
-    def lean_tag(self, members: np.ndarray, is_above: bool, comparative: str, adjective: str) -> tuple[str, int | None]:
-        """Return the words for a group whose mean or median leans this way, and its `Difference.rows`.
+    def direction_tag(
+        self, members: np.ndarray, is_above: bool, comparative: str, adjective: str
+    ) -> tuple[str, int | None]:
+        """Return the words for a group whose mean or median differs in this direction, and its `Difference.rows`.
 
         The adjective, such as "high", takes both figures. With only one of them, the group is merely "higher".
         """
@@ -137,7 +139,7 @@ class ContinuousColumn(Column):
         yield Figure("Median", "amount", np.array(medians), by_rank, True, has_index, self.style)
         yield Figure(MEAN, "amount", np.array(means), by_value, is_testable, has_index, self.style, lambda: self.values)
 
-    def lean_words(self, level: str | None, is_above: bool) -> str:
+    def direction_text(self, level: str | None, is_above: bool) -> str:
         return f"{self._direction_words(is_above)[0].capitalize()} {topic_text(self.title)}"
 
     def bars(self, groups: list[np.ndarray]) -> Bars:
@@ -216,11 +218,11 @@ class AmountFeature(Feature):
     def values(self, rows: np.ndarray) -> np.ndarray:
         return self.column.cuts.bins(self.column.as_asked.values[rows])
 
-    def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
+    def question(self, rows: np.ndarray, threshold: float, missing_go_left: bool) -> Question:
         bins = self.values(rows)
-        if not (bins > threshold).any():  # the cut parts the values from the gaps
+        if not (bins > threshold).any():  # the cut parts the values from the missing values
             return CutQuestion(self.column)
         amounts = self.column.as_asked.values[rows]
         cut = self.column.cuts.between(amounts[bins <= threshold].max(), amounts[bins > threshold].min())
         assert cut is not None
-        return CutQuestion(self.column, cut, is_below=not gaps_go_left)
+        return CutQuestion(self.column, cut, is_below=not missing_go_left)

@@ -25,7 +25,7 @@ QUARTER_HOURS = 4 * HOURS
 USUAL_STEPS = 24  # into which a cycle is cut; an arc is a run of them
 DEGREE_STEPS = 36
 MAX_WHOLE_STEPS = 31  # a cycle of whole numbers up to this long has a step for each
-SECTORS = 6  # lines of the profile table, and colours of the map
+SECTORS = 6  # profile statistics, and colours of the map
 MAX_SINGLE_SECTORS = 7  # steps; a week is shown day by day
 LENGTH_COST = 0.1  # of a whole turn, in shares of the group, so that an arc does not trail over nearly empty steps
 MIN_GATHERED = 0.3  # length of the mean of the rows' points; rows that are spread more evenly have no typical value
@@ -100,7 +100,7 @@ class CyclicColumn(Column):
 
     @cached_property
     def steps(self) -> np.ndarray:
-        """Each row's step, or NaN for a gap."""
+        """Each row's step, or NaN for a missing value."""
         exact = (self.values - self.origin) * self.step_count / self.cycle.period
         return np.floor(exact.round(9)) % self.step_count
 
@@ -139,6 +139,7 @@ class CyclicColumn(Column):
 
     def telling_arc(self, members: np.ndarray) -> Arc:
         """Find the arc on which the group's share most exceeds the whole table's."""
+        # An arc's gain is the sum of its steps', read off a running sum.
         gains = self._step_shares(members) - self._step_shares(self.everyone) - LENGTH_COST / self.step_count
         running = np.append(0, np.cumsum(np.tile(gains, 2)))  # twice round, for the arcs that pass the end
         return max(self.arcs.values(), key=lambda arc: running[arc.first + arc.length] - running[arc.first])
@@ -163,6 +164,7 @@ class CyclicColumn(Column):
         mean = self._mean_point(members)
         if not abs(mean) >= MIN_GATHERED:
             return np.nan
+        # Turn the mean's angle back into a value, and round that to a step.
         value = self.cycle.start + np.angle(mean) / (2 * np.pi) * self.cycle.period
         step = round((value - self.origin) * self.step_count / self.cycle.period)
         return self._value_at(step % self.step_count)
@@ -195,7 +197,7 @@ class CyclicColumn(Column):
     def figures(self, groups: list[np.ndarray]) -> Iterator[Figure]:
         sides = [self.everyone, *groups]
         typical = np.array([self.typical(members) for members in sides])
-        # No place on a cycle is above or below another, so the line is not shaded.
+        # No place on a cycle is above or below another, so the statistic is not shaded.
         yield Figure("Typical", "amount", typical, np.zeros(len(groups)), has_index=False, style=self.style)
         for sector in self.sectors:
             has = partial(self._is_within, sector, self.steps)
@@ -292,9 +294,9 @@ class ArcFeature(Feature):
         values = in_one_turn(self.column)[rows]
         return self._cuts.bins(values) + np.where(values < self.seam, len(self._cuts.places) + 1, 0)
 
-    def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
+    def question(self, rows: np.ndarray, threshold: float, missing_go_left: bool) -> Question:
         bins = self.values(rows)
-        if not (bins > threshold).any():  # the cut parts the values from the gaps
+        if not (bins > threshold).any():  # the cut parts the values from the missing values
             return ArcQuestion(self.column)
         values = in_one_turn(self.column)[rows]
         last_left = values[np.where(bins <= threshold, bins, -np.inf).argmax()]
@@ -302,6 +304,6 @@ class ArcFeature(Feature):
         cut = self._cuts.between(last_left, first_right)
         if cut is None:  # the cycle's end lies between them
             cut = self.column.origin
-        if gaps_go_left:
+        if missing_go_left:
             return ArcQuestion(self.column, cut, self.seam)
         return ArcQuestion(self.column, self.seam, cut)

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from mai_core.data.kinds.categorical import POOLED
-from mai_core.explain.kinds.base import Column, Question, fewest_rows
+from mai_core.explain.kinds.base import Column, Question, min_rows_to_show
 from mai_core.explain.kinds.parts import Bars, Figure
 from mai_core.explain.kinds.sql_column import SqlColumn
 from mai_core.explain.wording import quote_whole
@@ -29,11 +29,11 @@ class LevelledColumn(Column):
     @property
     @abstractmethod
     def is_listed(self) -> np.ndarray:
-        """For each level, whether it has a line in the profile table."""
+        """For each level, whether it has a profile statistic."""
 
     @property
     def lists_levels(self) -> bool:
-        """Whether its lines in the profile table are the shares of all its levels."""
+        """Whether its profile statistics are the shares of all its levels."""
         return self.yes is None
 
     @property
@@ -49,7 +49,7 @@ class LevelledColumn(Column):
     def is_common(self) -> np.ndarray:
         """For each level, whether enough rows have it. A rarer one could point to a person."""
         counts = np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
-        return counts >= fewest_rows(len(self.codes))
+        return counts >= min_rows_to_show(len(self.codes))
 
     @cached_property
     def is_pooled(self) -> np.ndarray:
@@ -110,19 +110,19 @@ class LevelQuestion(Question):
 
     def after(self, answers: list[tuple[Question, bool]]) -> Question:
         possible = set(range(len(self.column.levels)))
-        may_be_a_gap = True
+        may_be_missing = True
         for earlier, answer in answers:
             if not isinstance(earlier, LevelQuestion) or earlier.column is not self.column:
                 continue
             if answer:
                 possible &= set(earlier.levels)
-                may_be_a_gap = False
+                may_be_missing = False
             else:
                 possible -= set(earlier.levels)
         asked = possible & set(self.levels)
         others = possible - asked
-        # A gap must answer no. Where there can be none, the shorter side will do.
-        if not may_be_a_gap and 0 < len(others) < len(asked):
+        # A missing value must answer no. Where there can be none, the shorter side will do.
+        if not may_be_missing and 0 < len(others) < len(asked):
             asked = others
         return replace(self, levels=tuple(sorted(asked)))
 

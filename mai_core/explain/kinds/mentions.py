@@ -26,8 +26,8 @@ WORD_SEPARATORS = CODE_SEPARATORS + ".:!?“”«»¿¡…।،。、，"
 GLANCED_ROWS = 200
 SEARCHED_ROWS = 20_000  # in which terms are found; their shares are of all rows
 MAX_TERMS = 5_000
-LONGEST_WORD = 30
-LONGEST_PREFIX = 8
+MAX_WORD_LENGTH = 30
+MAX_PREFIX_LENGTH = 8
 BOUND_SHARE = 0.15  # of the rows with either word must have the pair, for it to be a phrase and not "the" and a word
 UNSPACED_RUN = re.compile(f"{UNSPACED}+")
 DIGIT = re.compile("[0-9]")
@@ -51,7 +51,7 @@ class Mentions:
 
     @classmethod
     def of(cls, cells: pd.Series, are_codes: bool | None = None) -> Self:
-        """Split cells of text, which has blanks for gaps.
+        """Split cells of text, which has blanks for missing values.
 
         >>> Mentions.of(pd.Series(["Card lost.", "discard", "", "my CARD"])).rows_with(" card ").tolist()
         [True, False, False, True]
@@ -183,14 +183,14 @@ def _marks(down: np.ndarray, across: np.ndarray, shape: tuple[int, int]) -> spar
 def _is_plain(word: str) -> bool:
     """Tell whether a word can be shown whole."""
     is_readable = word.isprintable() and any(map(str.isalnum, word))
-    return len(word) <= LONGEST_WORD and is_readable and not UNSPACED_RUN.search(word)
+    return len(word) <= MAX_WORD_LENGTH and is_readable and not UNSPACED_RUN.search(word)
 
 
 def _terms_in(word: str, is_code: bool) -> list[str]:
     """List a word itself, and a code's families, or else the pieces of a text without spaces."""
     whole = [f" {word} "] if _is_plain(word) else []
     if is_code:
-        prefixes = (word[:length] for length in range(1, min(len(word), LONGEST_PREFIX) + 1))
+        prefixes = (word[:length] for length in range(1, min(len(word), MAX_PREFIX_LENGTH) + 1))
         return whole + [f" {prefix}" for prefix in prefixes if prefix[-1].isalnum() and prefix.isprintable()]
     length = LETTERS_IN_AN_UNSPACED_WORD
     return whole or [run[at : at + length] for run in UNSPACED_RUN.findall(word) for at in range(len(run) - length + 1)]

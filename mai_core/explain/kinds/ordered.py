@@ -1,4 +1,4 @@
-"""Describe ordered categories by the end of the scale that a group leans to, and ask about them by a range."""
+"""Describe ordered categories by the end of the scale that a group tends to, and ask about them by a range."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -95,7 +95,7 @@ class OrderedColumn(LevelledColumn):
         of_table = f"{share_text(self.overall[end].sum())}{everywhere}"
         comparative, adjective = self._direction_words(is_above)
         phrase = f"{comparative} {self.quoted_title}, {of_group} against {of_table}"
-        words, rows = self.rising.lean_tag(members, is_above, comparative, adjective)
+        words, rows = self.rising.direction_tag(members, is_above, comparative, adjective)
         if adjective.startswith("agrees"):  # which is a comparative already
             words = adjective
         return Difference(ranks, effect, phrase, f"{words} {topic}", rows=rows)
@@ -105,7 +105,7 @@ class OrderedColumn(LevelledColumn):
         return np.append(self.rising.centres(members), top_two)
 
     def _telling_end(self, inside: np.ndarray, is_above: bool) -> tuple[slice, str]:
-        """Cut the scale where the group's shares differ most, and return the end that it leans to, with its words."""
+        """Cut the scale where the group's shares differ most, and return the end that it tends to, with its words."""
         lead_above = np.cumsum(self.overall - inside)[:-1]  # the group's extra share above each cut
         if is_above:
             edge = int(lead_above.argmax()) + 1
@@ -127,7 +127,7 @@ class OrderedColumn(LevelledColumn):
             return ("agrees more with", "agrees more:") if is_above else ("agrees less with", "agrees less:")
         return ("higher", "high") if is_above else ("lower", "low")
 
-    def lean_words(self, level: str | None, is_above: bool) -> str:
+    def direction_text(self, level: str | None, is_above: bool) -> str:
         comparative = self._direction_words(is_above)[0].capitalize()
         return f"{comparative} {topic_text(self.title)}"
 
@@ -191,7 +191,7 @@ class PlaceFeature(Feature):
     def values(self, rows: np.ndarray) -> np.ndarray:
         return self.column.places.values[rows]
 
-    def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
+    def question(self, rows: np.ndarray, threshold: float, missing_go_left: bool) -> Question:
         codes = np.arange(len(self.column.levels))
-        is_asked = codes > threshold if gaps_go_left else codes <= threshold
+        is_asked = codes > threshold if missing_go_left else codes <= threshold
         return RangeQuestion(self.column, tuple(codes[is_asked & self.column.is_listed].tolist()))

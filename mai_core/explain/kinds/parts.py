@@ -24,7 +24,7 @@ class Difference:
     tag: str  # for a name
     level: str | None = None  # the category that it is about, if it is about one
     rows: int | None = None  # on which it rests, if those are fewer than the group's rows with a value
-    further: tuple[str, ...] = ()  # other levels that lean the same way, where a row can have several
+    further: tuple[str, ...] = ()  # other levels that differ in the same direction, where a row can have several
 
 
 class GridCell(NamedTuple):
@@ -52,7 +52,7 @@ class AmountStyle:
 
 @dataclass(eq=False)
 class Figure:
-    """One line of the profile table, before it is tested and the figures of very few rows are hidden."""
+    """One profile statistic, before its significance test and disclosure control."""
 
     title: str
     kind: FigureKind
@@ -68,7 +68,7 @@ class RuleCondition(NamedTuple):
     """A part of a short rule. A row meets it where `compare(values, value)` is true."""
 
     text: str
-    values: np.ndarray  # NaN for a gap, which meets no condition
+    values: np.ndarray  # NaN for a missing value, which meets no condition
     compare: Callable[[np.ndarray, float], np.ndarray]
     value: float
 

@@ -22,7 +22,7 @@ class SqlColumn(Protocol):
 
     @property
     def amount(self) -> str:
-        """The cell as a number, even if it is stored as text. It is NULL for a gap, but not for a gap code."""
+        """The cell as a number, even if it is stored as text. It is NULL if missing, but not for a declared code."""
 
     def number(self, value: float) -> str:
         """Write a number as a literal."""
@@ -31,7 +31,7 @@ class SqlColumn(Protocol):
         """Return the numbers that the user or the file declared to mean no answer."""
 
     def has_value(self) -> str:
-        """Test whether a number or a date is no gap."""
+        """Test whether a number or a date has a value."""
 
     def compare(self, comparison: str, cut: float) -> str:
         """Test whether a number, or a date in days from 1970, is `<` or `>=` the cut."""

@@ -29,13 +29,13 @@ class Comparison:
         self._rows = (sides > 0) @ mentions.table
         self.differs = self._beyond_chance(sides)
 
-    def commoner(self, most: int) -> dict[str, float]:
+    def commoner(self, max_terms: int) -> dict[str, float]:
         """Return the terms that the group has more often, with their scores, the best first."""
-        return self._best(side=0, most=most)
+        return self._best(side=0, max_terms=max_terms)
 
-    def rarer(self, most: int) -> dict[str, float]:
+    def rarer(self, max_terms: int) -> dict[str, float]:
         """Return those that the other rows have more often."""
-        return self._best(side=1, most=most)
+        return self._best(side=1, max_terms=max_terms)
 
     def _beyond_chance(self, sides: np.ndarray) -> np.ndarray:
         """Test each term by its likelihood ratio, with Bonferroni's correction for the number of terms."""
@@ -43,20 +43,23 @@ class Comparison:
             return np.zeros(len(self._terms), dtype=bool)
         sizes = np.array([effective_rows(side) for side in sides])
         shares = self._shares.clip(0, 1)
+        # The G statistic of a 2 × 2 table: each side's divergence from the pooled share.
         pooled = (sizes @ shares / sizes.sum()).clip(0, 1)
         statistic = 2 * sizes @ (rel_entr(shares, pooled) + rel_entr(1 - shares, 1 - pooled))
         return np.isfinite(statistic) & (statistic > chi2.isf(CHANCE / len(self._terms), 1))
 
-    def _best(self, side: int, most: int) -> dict[str, float]:
+    def _best(self, side: int, max_terms: int) -> dict[str, float]:
         here, there = self._shares[side], self._shares[1 - side]
+        # Keep the terms that are significant, much commoner on this side, and not rare.
         is_telling = self.differs & (here >= MIN_LIFT * there) & (self._rows[side] >= MIN_CELL_ROWS)
         telling = {self._terms[at]: (here[at], there[at]) for at in np.flatnonzero(is_telling)}
         peculiar = {term for term, (own, others) in telling.items() if own >= _lift_in_a_phrase(term) * others}
         scores = {term: self._score(term, *shares) for term, shares in telling.items() if _is_whole(term, peculiar)}
         left = sorted(scores, key=lambda term: -scores[term])
-        least = WORTH_ADDING * max(scores.values(), default=0)
+        min_score = WORTH_ADDING * max(scores.values(), default=0)
+        # Take the best term in its fullest form, drop those that overlap it, and repeat.
         chosen: dict[str, float] = {}
-        while left and len(chosen) < most and scores[left[0]] >= least:
+        while left and len(chosen) < max_terms and scores[left[0]] >= min_score:
             best = left[0]
             alike = [term for term in left if best in term and scores[term] >= NEARLY_AS_TELLING * scores[best]]
             fullest = max(alike, key=len)

@@ -30,7 +30,7 @@ class TextColumn(Column):
     """A column of texts, read as the file wrote them, which is how a database holds them."""
 
     mentions: Mentions
-    gap_mentions: Mentions  # of the cells that were read as gaps, such as "missing"
+    missing_mentions: Mentions  # of the cells that were read as missing values, such as "missing"
     _told: dict[str, None] = field(default_factory=dict, init=False, repr=False)  # the terms of its differences so far
 
     shares_overlap = True
@@ -42,8 +42,8 @@ class TextColumn(Column):
         written = dataset.table.cells[name] if name in dataset.table.cells else dataset.shaped[name]
         texts = as_text(written.iloc[rows])
         mentions = Mentions.of(texts.where(known, ""))
-        gap_mentions = Mentions.of(texts[~known].drop_duplicates(), mentions.are_codes)
-        return cls(name, dataset.titles[name], survey_weights(dataset, rows) * known, known, mentions, gap_mentions)
+        missing_mentions = Mentions.of(texts[~known].drop_duplicates(), mentions.are_codes)
+        return cls(name, dataset.titles[name], survey_weights(dataset, rows) * known, known, mentions, missing_mentions)
 
     def difference(self, members: np.ndarray) -> Difference | None:
         comparison = Comparison(self.mentions, self.weights, members)
@@ -74,7 +74,7 @@ class TextColumn(Column):
     def level_title(self, level: str) -> str:
         return f"{self.title} {self.verb} {level}"
 
-    def lean_words(self, level: str | None, is_above: bool) -> str:
+    def direction_text(self, level: str | None, is_above: bool) -> str:
         return f"{readable(self.title)}: {'more' if is_above else 'less'} often {quote(level)}"
 
     def share_words(self, level: str) -> str:
@@ -122,8 +122,8 @@ class TextColumn(Column):
             effects = np.abs(in_cluster @ table / in_cluster.sum() - overall) / spreads
             best = np.argsort(-effects, kind="stable")
             offered |= {terms[at]: None for at in best[is_single[best]][:TREE_TERMS]}
-        # A gap must answer no, in a database too.
-        return [MentionFeature(self, term) for term in offered if not self.gap_mentions.rows_with(term).any()]
+        # A missing value must answer no, in a database too.
+        return [MentionFeature(self, term) for term in offered if not self.missing_mentions.rows_with(term).any()]
 
     def map_groups(self) -> tuple[np.ndarray, list[str]]:
         """Colour each row by the rarest of a few common terms that it mentions."""
@@ -142,8 +142,8 @@ class TextColumn(Column):
     def _tag(self, scores: dict[str, float], members: np.ndarray, is_commoner: bool) -> str:
         """Name a group by its best term, and a second if that is strong. A row counts if it has either."""
         first, *others = scores
-        least = SECOND_IN_A_NAME * scores[first]
-        terms = [first, *(term for term in others[:1] if scores[term] >= least)]
+        min_score = SECOND_IN_A_NAME * scores[first]
+        terms = [first, *(term for term in others[:1] if scores[term] >= min_score)]
         words = " / ".join(map(self.mentions.shown, terms))
         title = tag_text(self.title) if self.mentions.are_codes else ""
         share = self.average(np.any([self.mentions.rows_with(term) for term in terms], axis=0), members)
@@ -193,5 +193,5 @@ class MentionFeature(Feature):
     def values(self, rows: np.ndarray) -> np.ndarray:
         return self.column.mentions.rows_with(self.term)[rows].astype(np.float32)
 
-    def question(self, rows: np.ndarray, threshold: float, gaps_go_left: bool) -> Question:
+    def question(self, rows: np.ndarray, threshold: float, missing_go_left: bool) -> Question:
         return MentionQuestion(self.column, self.term)

@@ -1,4 +1,4 @@
-"""A cluster at a glance: a few short traits and its outcome. Every figure is taken from a line of the profile table."""
+"""A cluster at a glance: a few short traits and its outcome. Every figure is a profile statistic."""
 
 import math
 from collections import defaultdict
@@ -12,12 +12,12 @@ from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.explain.kinds.ordered import OrderedColumn
 from mai_core.explain.profiles.clusters import Profile, Profiles
 from mai_core.explain.profiles.contrasts import NOTABLE, Contrast, leading
-from mai_core.explain.profiles.table import Statistic, lines_of
+from mai_core.explain.profiles.table import Statistic, statistics_of
 from mai_core.explain.wording import percent, readable
 
 MAX_TRAITS = 4
 MAX_UNUSED = 1  # of them, from columns that were not clustered
-WHOLE = 0  # where a line keeps the whole table's value
+WHOLE = 0  # where a statistic keeps the whole table's value
 MAX_SQUARE_SHARE_FOR_INTERVAL = 0.8  # past this, the interval's width tells the farthest row's value
 BOUND_STEPS = 20  # a suppressed share is given as under or over a multiple of 5%
 MAX_BOUND = 0.25
@@ -81,25 +81,25 @@ class Card:
         return f"{sentence} In columns that were not used: {unused}." if unused else sentence
 
 
-def cards_of(profiles: Profiles, gated_lines: list[Statistic] | None = None) -> list[Card]:
-    """A card for each cluster. With `gated_lines`, it says nothing beyond those, and nothing of a few rows."""
+def cards_of(profiles: Profiles, controlled: list[Statistic] | None = None) -> list[Card]:
+    """A card for each cluster. Given statistics after disclosure control, it says nothing beyond those."""
     by_column: dict[str, list[Statistic]] = defaultdict(list)
-    for line in gated_lines or []:
-        by_column[line.column.name].append(line)
+    for statistic in controlled or []:
+        by_column[statistic.column.name].append(statistic)
 
-    def lines(name: str) -> list[Statistic]:
-        if gated_lines is None and name not in by_column:
-            by_column[name] = lines_of(profiles, name)
-        return [line for line in by_column[name] if not line.is_about_gaps]
+    def statistics(name: str) -> list[Statistic]:
+        if controlled is None and name not in by_column:
+            by_column[name] = statistics_of(profiles, name)
+        return [statistic for statistic in by_column[name] if not statistic.is_about_missing]
 
     cards = []
     for at, profile in enumerate(profiles.clusters, start=WHOLE + 1):
         members = profiles.labels == profile.cluster
-        chosen = _chosen(profile, profiles.outcome, may_be_slim=gated_lines is None)
-        traits = [_trait(each, own, at, members) for each in chosen if (own := lines(each.column))]
+        chosen = _chosen(profile, profiles.outcome, may_be_slim=controlled is None)
+        traits = [_trait(each, own, at, members) for each in chosen if (own := statistics(each.column))]
         outcome = None
-        if profiles.outcome and (own := lines(profiles.outcome)):
-            outcome = _outcome(own, at, members, is_for_others=gated_lines is not None)
+        if profiles.outcome and (own := statistics(profiles.outcome)):
+            outcome = _outcome(own, at, members, is_for_others=controlled is not None)
         is_close = all(abs(contrast.effect) < NOTABLE for contrast in profile.contrasts)
         cards.append(Card(profile, traits, outcome, CLOSE if is_close else NO_CLEAR_TRAIT))
     return cards
@@ -120,75 +120,84 @@ def _chosen(profile: Profile, outcome: str | None, may_be_slim: bool) -> list[Co
     return chosen
 
 
-def _telling_line(contrast: Contrast, lines: list[Statistic], at: int) -> Statistic | None:
-    """The line that shows the contrast best, if it is among them."""
+def _telling_line(contrast: Contrast, statistics: list[Statistic], at: int) -> Statistic | None:
+    """Return the statistic that shows the contrast best, if it is among them."""
     if contrast.level is not None:
-        # An arc of a cycle may have no line of its own, and the typical value then stands for it.
-        fitting = [line for line in lines if line.kind == "amount" or line.figure == contrast.level]
+        # An arc of a cycle may have no statistic of its own, and the typical value then stands for it.
+        fitting = [
+            statistic for statistic in statistics if statistic.kind == "amount" or statistic.figure == contrast.level
+        ]
         return next(iter(fitting), None)
-    amounts = [line for line in lines if line.kind == "amount"]
+    amounts = [statistic for statistic in statistics if statistic.kind == "amount"]
     if not amounts:  # an ordered column, by the level that the cluster favours most
-        return max(lines, key=lambda line: line.effects[at - 1])
-    for line in amounts:  # a median may be everyone's too, or even point the other way
-        own, whole = line.values[at], line.values[WHOLE]
-        if (own - whole) * contrast.effect > 0 and line.plain_texts[at] != line.plain_texts[WHOLE]:
-            return line
+        return max(statistics, key=lambda statistic: statistic.effects[at - 1])
+    for statistic in amounts:  # a median may be everyone's too, or even point the other way
+        own, whole = statistic.values[at], statistic.values[WHOLE]
+        if (own - whole) * contrast.effect > 0 and statistic.plain_texts[at] != statistic.plain_texts[WHOLE]:
+            return statistic
     return amounts[-1]
 
 
-def _trait(contrast: Contrast, lines: list[Statistic], at: int, members: np.ndarray) -> Trait:
-    column = lines[0].column
-    line = _telling_line(contrast, lines, at)
-    words = column.lean_words(contrast.level, is_above=contrast.effect > 0)
-    is_used = lines[0].is_used
-    if line is None or np.isnan(line.values[at]) or (line.kind == "share" and not _is_clear(line, contrast, at)):
+def _trait(contrast: Contrast, statistics: list[Statistic], at: int, members: np.ndarray) -> Trait:
+    column = statistics[0].column
+    statistic = _telling_line(contrast, statistics, at)
+    words = column.direction_text(contrast.level, is_above=contrast.effect > 0)
+    is_used = statistics[0].is_used
+    if (
+        statistic is None
+        or np.isnan(statistic.values[at])
+        or (statistic.kind == "share" and not _is_clear(statistic, contrast, at))
+    ):
         return Trait(column.name, words, "", "", 0, None, "Its figures are not shown.", is_used)
 
     rows = count(column.base(members), "row")
-    own, everyone = line.plain_texts[at], line.plain_texts[WHOLE]
-    if line.kind != "share":
-        measure = line.figure.partition(",")[0].lower()  # a rating's line goes on to give its scale
-        basis = f"{line.figure} of {rows}."
+    own, everyone = statistic.plain_texts[at], statistic.plain_texts[WHOLE]
+    if statistic.kind != "share":
+        measure = statistic.figure.partition(",")[0].lower()  # a rating's heading goes on to give its scale
+        basis = f"{statistic.figure} of {rows}."
         return Trait(column.name, words, own, everyone, contrast.effect, None, basis, is_used, measure)
-    shares = float(line.values[at]), float(line.values[WHOLE])
-    words = column.share_words(line.figure)
+    shares = float(statistic.values[at]), float(statistic.values[WHOLE])
+    words = column.share_words(statistic.figure)
     basis = f"Share of the {rows} with a value."
     return Trait(column.name, words, percent(shares[0]), everyone and percent(shares[1]), 0, shares, basis, is_used)
 
 
-def _is_clear(line: Statistic, contrast: Contrast, at: int) -> bool:
+def _is_clear(statistic: Statistic, contrast: Contrast, at: int) -> bool:
     """Whether a share tells the contrast. If an ordered column's telling level is suppressed, another may not."""
-    return contrast.level is not None or line.effects[at - 1] >= abs(contrast.effect) / 2
+    return contrast.level is not None or statistic.effects[at - 1] >= abs(contrast.effect) / 2
 
 
-def _outcome_line(lines: list[Statistic]) -> Statistic:
+def _outcome_statistic(statistics: list[Statistic]) -> Statistic:
     """A number's mean; a yes/no column's yes; the rarer of two values, or else the commonest."""
-    if means := [line for line in lines if line.kind == "amount" and line.of_rows]:
+    if means := [statistic for statistic in statistics if statistic.kind == "amount" and statistic.of_rows]:
         return means[0]
-    pick = min if len(lines) == 2 else max
+    pick = min if len(statistics) == 2 else max
     return pick(
-        lines, key=lambda line: line.column.average(line.of_rows(), line.column.everyone) if line.of_rows else 0
+        statistics,
+        key=lambda statistic: (
+            statistic.column.average(statistic.of_rows(), statistic.column.everyone) if statistic.of_rows else 0
+        ),
     )
 
 
-def _outcome(lines: list[Statistic], at: int, members: np.ndarray, is_for_others: bool) -> Outcome:
-    line = _outcome_line(lines)
-    column = line.column
-    is_share = line.kind == "share"
-    title = f"{readable(column.title)} = {line.figure}" if is_share else f"{readable(column.title)}, mean"
-    own, whole = line.values[at], line.values[WHOLE]
-    show = percent if is_share else line.show
+def _outcome(statistics: list[Statistic], at: int, members: np.ndarray, is_for_others: bool) -> Outcome:
+    statistic = _outcome_statistic(statistics)
+    column = statistic.column
+    is_share = statistic.kind == "share"
+    title = f"{readable(column.title)} = {statistic.figure}" if is_share else f"{readable(column.title)}, mean"
+    own, whole = statistic.values[at], statistic.values[WHOLE]
+    show = percent if is_share else statistic.show
     overall = [] if np.isnan(whole) else [f"{show(whole)} overall"]
     counted = members & (column.weights > 0)
     if not counted.any():
         return Outcome(title, "", "; ".join(["no row has a value", *overall]))
-    if np.isnan(own) or not line.of_rows:
-        bound = _share_bound(line, counted) if is_share else ""
+    if np.isnan(own) or not statistic.of_rows:
+        bound = _share_bound(statistic, counted) if is_share else ""
         reason = f"{'no exact figure' if bound else 'not shown'}, as it could point to a few rows"
         return Outcome(title, bound, "; ".join([reason, *overall]))
 
     weights = column.weights[counted]
-    values = line.of_rows()[counted]
+    values = statistic.of_rows()[counted]
     low, high = share_interval(own, weights) if is_share else mean_interval(values, weights)
     if isinstance(column, OrderedColumn) and not is_share:  # a mean rating cannot leave its scale
         low, high = np.clip([low, high], min(column.steps), max(column.steps))
@@ -196,16 +205,16 @@ def _outcome(lines: list[Statistic], at: int, members: np.ndarray, is_for_others
     has_interval = np.isfinite(low) and not (is_for_others and is_telling)
     details = [f"95% interval {show(low)} to {show(high)}"] if has_interval else []
     details += overall
-    if not is_share and line.has_index and whole > 0:
+    if not is_share and statistic.has_index and whole > 0:
         details.append(f"{percent(own * weights.sum() / (whole * column.weights.sum()))} of the total")
     return Outcome(title, show(own), "; ".join(details))
 
 
-def _share_bound(line: Statistic, counted: np.ndarray) -> str:
+def _share_bound(statistic: Statistic, counted: np.ndarray) -> str:
     """Say that a suppressed share is near none or all, by a bound that spans five rows or more, if it is."""
-    assert line.of_rows
+    assert statistic.of_rows
     bound = math.ceil(BOUND_STEPS * MIN_CELL_ROWS / counted.sum()) / BOUND_STEPS
-    share = line.column.average(line.of_rows(), counted)
+    share = statistic.column.average(statistic.of_rows(), counted)
     if bound > MAX_BOUND:
         return ""
     if share < bound:

@@ -117,8 +117,8 @@ def describe(dataset: Dataset, labels: np.ndarray, points: np.ndarray, medoids: 
         )
         profiles.append(profile)
 
-    most_used = GRID_TRAITS - min(len(described), YIELDED_TRAITS)
-    used_traits = _traits([profile.contrasts for profile in profiles], columns, most_used)
+    max_used = GRID_TRAITS - min(len(described), YIELDED_TRAITS)
+    used_traits = _traits([profile.contrasts for profile in profiles], columns, max_used)
     unused_traits = _traits([profile.described for profile in profiles], columns, GRID_TRAITS // 2)
     effects, values = _grid(used_traits, unused_traits, columns, groups)
     return Profiles(

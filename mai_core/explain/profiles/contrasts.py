@@ -26,7 +26,7 @@ class Contrast:
     tag: str  # for a name
     trait: np.ndarray  # a sample of the rows' standard scores in it, to tell which traits go together
     is_slim: bool = False  # whether it rests on so few rows that it could point to them
-    further: tuple[str, ...] = ()  # other levels that lean the same way
+    further: tuple[str, ...] = ()  # other levels that differ in the same direction
 
     @property
     def is_notable(self) -> bool:
@@ -92,7 +92,7 @@ def contrast_in(column: Column, members: np.ndarray) -> Contrast:
 
 
 def _standard_scores(column: Column, values: np.ndarray) -> np.ndarray:
-    """Standardise a sample of the values, with a gap at the mean. Every column samples the same rows."""
+    """Standardise a sample of the values, with a missing value at the mean. Every column samples the same rows."""
     rows = sample_rows(len(values), TRAIT_ROWS)
     mean = column.average(values, column.everyone)
     offsets = np.where(column.known[rows], values[rows] - mean, 0)

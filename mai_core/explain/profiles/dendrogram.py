@@ -15,7 +15,7 @@ from mai_core.pipeline.segmentation import Segmentation
 TIPS = 10  # of the top that is named, unless the clusters reach deeper
 MAX_LEAF_ROWS = 60  # a table of up to this many shows every row
 MAX_TRAITS = 2
-LONGEST = 40  # past this, a name does without its second trait
+MAX_NAME_LENGTH = 40  # past this, a name does without its second trait
 
 
 @dataclass(eq=False)
@@ -151,7 +151,7 @@ class _Grower:
             traits = [each for each in contrasts(compared, members) if not each.is_slim]
             tags = [each.tag for each in leading(traits, MAX_TRAITS)] or ["the rest"]
             name = ", ".join(tags)
-            names.append(name if len(name) <= LONGEST else tags[0])
+            names.append(name if len(name) <= MAX_NAME_LENGTH else tags[0])
         return names
 
 

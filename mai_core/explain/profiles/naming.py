@@ -26,7 +26,7 @@ MAX_SECOND_TRAITS = 3  # that are tried, to make a name distinct
 MAX_LENGTH = 52  # past this, a name that is distinct already does without its second trait
 MIDDLE_HALF = [0.25, 0.75]  # the quantiles between which most of a middling cluster lies
 SUPERLATIVES = {"high": "highest", "low": "lowest", "agrees more": "agrees most", "agrees less": "agrees least"}
-LEAN = re.compile(r"^(high|low|agrees more|agrees less)(?:er)?\b(?! me(?:di)?an )")
+DIRECTION = re.compile(r"^(high|low|agrees more|agrees less)(?:er)?\b(?! me(?:di)?an )")
 
 
 class Tag(NamedTuple):
@@ -120,7 +120,7 @@ class _Namer:
     # Choosing traits
 
     def _standing(self, trait: Contrast, cluster: int) -> float:
-        """Return how far a cluster leans the way that the trait does, in standard deviations."""
+        """Return how far a cluster differs in the trait's direction, in standard deviations."""
         scores = trait.trait[self._trait_labels == cluster]
         return float(scores.mean() * np.sign(trait.effect)) if len(scores) else 0.0
 
@@ -168,7 +168,7 @@ class _Namer:
         exact = self._checked(trait, cluster)
         if exact is None:
             return None
-        if exact.level is not None or not LEAN.match(exact.tag):
+        if exact.level is not None or not DIRECTION.match(exact.tag):
             return Tag(exact.tag, "", [trait.column])
         for words, names in self._families.items():
             if trait.column in names and (tag := self._family_tag(words, trait, cluster)):
@@ -177,7 +177,7 @@ class _Namer:
         return Tag(exact.tag, superlative, [trait.column])
 
     def _family_tag(self, words: str, trait: Contrast, cluster: int) -> Tag | None:
-        """Sum up the trait's family, if several of its columns lean the same way and their total does too."""
+        """Sum up the trait's family, if several of its columns differ in one direction and their total does too."""
         names = self._families[words]
         sign = np.sign(trait.effect)
         family = [each for each in self._contrasts[cluster] if each.column in names]
@@ -200,12 +200,12 @@ class _Namer:
     def _listed_items(self, items: list[Contrast], cluster: int) -> Tag | None:
         """Name a few items of a scale one by one, as in "high E3/E4/E5"."""
         checked = [self._checked(item, cluster) for item in items]
-        leans = [lean[0] for item in checked if item and (lean := LEAN.match(item.tag))]
-        if len(leans) < len(items):
+        directions = [direction[0] for item in checked if item and (direction := DIRECTION.match(item.tag))]
+        if len(directions) < len(items):
             return None
         names = [item.column for item in items]
         topics = sorted(topic_of(self._column(name)) for name in names)
-        weakest = max(leans, key=len)  # what is "high" is "higher" too, but not the other way round
+        weakest = max(directions, key=len)  # what is "high" is "higher" too, but not the other way round
         return Tag(f"{weakest} {'/'.join(topics)}", "", names)
 
     def _others_leads(self, measure: Column | Total, cluster: int) -> np.ndarray:
@@ -219,7 +219,7 @@ class _Namer:
         leads = np.sign(effect) * self._others_leads(measure, cluster)
         if not leads.size or (leads > 0).any() or (leads[:, 0] == 0).any():
             return ""
-        return LEAN.sub(lambda lean: SUPERLATIVES[lean[1]], tag)
+        return DIRECTION.sub(lambda direction: SUPERLATIVES[direction[1]], tag)
 
     def _traitless_name(self, cluster: int) -> str:
         """Name a cluster with no trait to tell, if possible as the middle of an amount that sets the others apart."""
@@ -246,6 +246,6 @@ class _Namer:
 
 def _plainest(trait: Contrast, traits: list[Contrast]) -> Contrast:
     """Of the traits that say the same thing nearly as strongly, return the one in the fewest words."""
-    least = NEARLY_AS_STRONG * abs(trait.effect)
-    alike = [each for each in traits if each is trait or (each.echoes(trait) and abs(each.effect) >= least)]
+    min_effect = NEARLY_AS_STRONG * abs(trait.effect)
+    alike = [each for each in traits if each is trait or (each.echoes(trait) and abs(each.effect) >= min_effect)]
     return min(alike, key=lambda each: len(each.tag.split()))

@@ -28,7 +28,7 @@ LEGEND = (
 
 @dataclass(eq=False)
 class Statistic:
-    """One figure. `values` has the whole table's and then each cluster's; the other arrays have only the clusters'."""
+    """One profile statistic. `values` has the whole table's, then each cluster's; other arrays only the clusters'."""
 
     column: Column
     is_used: bool
@@ -37,12 +37,12 @@ class Statistic:
     values: np.ndarray
     effects: np.ndarray
     test_values: np.ndarray  # 0 where no test is made
-    marks: np.ndarray  # −1, 0 or 1
+    significance: np.ndarray  # −1 if significantly below the whole table, 1 if above, or else 0
     has_index: bool
     style: AmountStyle
     of_rows: Callable[[], np.ndarray] | None  # each row's number, where the figure is their mean
     suppressed: np.ndarray  # which of the `values` were taken out
-    is_about_gaps: bool = False
+    is_about_missing: bool = False
 
     def suppress(self, which: np.ndarray) -> None:
         """Take these of the `values` out, with all that would hint at them."""
@@ -55,7 +55,7 @@ class Statistic:
     @property
     def heading(self) -> str:
         """What pages and files call it."""
-        return MISSING if self.is_about_gaps and self.figure == MISSING_KEY else self.figure
+        return MISSING if self.is_about_missing and self.figure == MISSING_KEY else self.figure
 
     @property
     def is_date(self) -> bool:
@@ -70,7 +70,7 @@ class Statistic:
 
     @property
     def signs(self) -> list[str]:
-        return [SIGNS[mark] for mark in self.marks]
+        return [SIGNS[direction] for direction in self.significance]
 
     @property
     def _largest(self) -> float:
@@ -112,52 +112,52 @@ class Statistic:
 
 
 def profile_table(profiles: Profiles) -> list[Statistic]:
-    """Work out the lines of every column, and mark the significant differences. Nothing is suppressed."""
-    lines = [line for name in profiles.columns for line in lines_of(profiles, name)]
-    mark_significant(lines)
-    return lines
+    """Work out the statistics of every column, and mark the significant differences. Nothing is suppressed."""
+    statistics = [statistic for name in profiles.columns for statistic in statistics_of(profiles, name)]
+    mark_significant(statistics)
+    return statistics
 
 
-def lines_of(profiles: Profiles, name: str) -> list[Statistic]:
+def statistics_of(profiles: Profiles, name: str) -> list[Statistic]:
     column = profiles.columns[name]
     is_used = name not in profiles.described
-    gaps = gap_lines(column, profiles.groups, profiles.weights, is_used)
-    return column_lines(column, profiles.groups, is_used) + gaps
+    missing = missing_statistics(column, profiles.groups, profiles.weights, is_used)
+    return value_statistics(column, profiles.groups, is_used) + missing
 
 
-def column_lines(column: Column, groups: list[np.ndarray], is_used: bool) -> list[Statistic]:
-    """The lines about a column's values. A group that has no value has no figure."""
+def value_statistics(column: Column, groups: list[np.ndarray], is_used: bool) -> list[Statistic]:
+    """Return the statistics about a column's values. A group that has no value has no figure."""
     is_empty = np.array([not column.weights[members].any() for members in [column.everyone, *groups]])
     # Clustered columns differ by construction, so they are not tested.
     per_effect = np.array([0.0 if is_used else column.test_value(1, members) for members in groups])
-    lines = []
+    statistics = []
     for figure in column.figures(groups):
         values = np.where(is_empty, np.nan, figure.values)
         test_values = np.where(figure.is_testable, figure.effects * per_effect, 0.0)
-        lines.append(_line(column, is_used, replace(figure, values=values), test_values))
-    return lines
+        statistics.append(_statistic(column, is_used, replace(figure, values=values), test_values))
+    return statistics
 
 
-def gap_lines(column: Column, groups: list[np.ndarray], weights: np.ndarray, is_used: bool) -> list[Statistic]:
-    """The weighted shares of the blanks and, last, the count of values. A row of no weight counts in none."""
+def missing_statistics(column: Column, groups: list[np.ndarray], weights: np.ndarray, is_used: bool) -> list[Statistic]:
+    """Return the weighted shares of missing values and, last, the count of values. Rows of no weight do not count."""
     if column.known.all():
         return []
-    blanks = {MISSING_KEY: ~column.known}
+    missing_by_title = {MISSING_KEY: ~column.known}
     if column.not_asked is not None:
-        blanks = {SKIPPED: column.not_asked, MISSING_KEY: ~column.known & ~column.not_asked}
+        missing_by_title = {SKIPPED: column.not_asked, MISSING_KEY: ~column.known & ~column.not_asked}
     sides = [(weights > 0) & members for members in [column.everyone, *groups]]
     bases = [float(column.base(side)) for side in sides]
     zeros = np.zeros(len(groups))
     figures = []
-    for title, is_blank in blanks.items():
-        if is_blank.any():
-            shares = [np.average(is_blank[side], weights=weights[side]) if side.any() else np.nan for side in sides]
-            figures.append(Figure(title, "share", np.array(shares), zeros, of_rows=is_blank.copy))
+    for title, is_missing in missing_by_title.items():
+        if is_missing.any():
+            shares = [np.average(is_missing[side], weights=weights[side]) if side.any() else np.nan for side in sides]
+            figures.append(Figure(title, "share", np.array(shares), zeros, of_rows=is_missing.copy))
     figures.append(Figure("Rows with a value", "count", np.array(bases), zeros, has_index=False))
-    return [replace(_line(column, is_used, figure, zeros), is_about_gaps=True) for figure in figures]
+    return [replace(_statistic(column, is_used, figure, zeros), is_about_missing=True) for figure in figures]
 
 
-def _line(column: Column, is_used: bool, figure: Figure, test_values: np.ndarray) -> Statistic:
+def _statistic(column: Column, is_used: bool, figure: Figure, test_values: np.ndarray) -> Statistic:
     return Statistic(
         column,
         is_used,
@@ -166,7 +166,7 @@ def _line(column: Column, is_used: bool, figure: Figure, test_values: np.ndarray
         figure.values,
         figure.effects,
         test_values,
-        marks=np.zeros(len(test_values), dtype=int),
+        significance=np.zeros(len(test_values), dtype=int),
         has_index=figure.has_index,
         style=figure.style,
         of_rows=figure.of_rows,
@@ -174,14 +174,15 @@ def _line(column: Column, is_used: bool, figure: Figure, test_values: np.ndarray
     )
 
 
-def mark_significant(all_lines: list[Statistic]) -> None:
-    """Set the lines' marks, with Benjamini and Hochberg's correction over the whole table."""
-    lines = [line for line in all_lines if line.test_values.any()]
-    if not lines:
+def mark_significant(all_statistics: list[Statistic]) -> None:
+    """Set each statistic's significance, with Benjamini and Hochberg's correction over the whole table."""
+    statistics = [statistic for statistic in all_statistics if statistic.test_values.any()]
+    if not statistics:
         return
-    test_values = np.array([line.test_values for line in lines])
+    test_values = np.array([statistic.test_values for statistic in statistics])
+    # Two-sided p-values of the standard normal test values.
     p_values = 2 * ndtr(-np.abs(test_values))
     adjusted = false_discovery_control(p_values, axis=None).reshape(test_values.shape)
-    marks = np.where(adjusted <= FALSE_DISCOVERIES, np.sign(test_values), 0).astype(int)
-    for line, own_marks in zip(lines, marks, strict=True):
-        line.marks = own_marks
+    significance = np.where(adjusted <= FALSE_DISCOVERIES, np.sign(test_values), 0).astype(int)
+    for statistic, own in zip(statistics, significance, strict=True):
+        statistic.significance = own

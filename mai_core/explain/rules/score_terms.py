@@ -157,4 +157,4 @@ def _cut_terms(training: TrainingRows, column: Column, rows: np.ndarray) -> Iter
             continue
         shares = np.linspace(0, 1, max(STEPS // len(features), 1) + 2)[1:-1]
         for threshold in np.unique(np.quantile(known[known < known.max()], shares, method="lower")):
-            yield AnswerTerm(column, [feature.question(rows, threshold, gaps_go_left=True)])
+            yield AnswerTerm(column, [feature.question(rows, threshold, missing_go_left=True)])

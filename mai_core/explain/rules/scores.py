@@ -83,6 +83,7 @@ def _fit(training: TrainingRows, rows: np.ndarray) -> Scores | None:
     terms = [term for column in training.columns for term in terms_of(training, column, rows)]
     if not terms:
         return None
+    # Of too many terms, keep those with the largest correlation ratio.
     if len(terms) > MAX_TERMS:
         is_member = np.eye(len(clusters))[targets]
         told = np.array([_explained_share(term.values(rows), is_member) for term in terms])
@@ -98,6 +99,7 @@ def _fit(training: TrainingRows, rows: np.ndarray) -> Scores | None:
     if len(clusters) == 2:  # the one score is the second cluster's lead over the first
         weights, bases = np.vstack([np.zeros_like(weights), weights]), np.append(0, bases)
 
+    # Undo the standardising, so that the weights apply to the terms as they are.
     weights = _rounded(weights / scales)
     bases = (bases - weights @ means).round(DIGITS)
     return Scores(terms, clusters.tolist(), weights, bases, missed=[])

@@ -39,31 +39,31 @@ class Node:
     right: int  # how many of them are in that cluster
     branch: "tuple[Question, Node, Node] | None" = None  # with the nodes for yes and for no
 
-    def pruned(self, depth: int, least_gain: float) -> "Node":
+    def pruned(self, depth: int, min_gain: float) -> "Node":
         """Return a copy that is at most this deep, and without the questions that put too few rows right.
 
         A question stays, whatever it gains, if it leads to a cluster that would otherwise have no leaf.
         """
-        reached = self.cut_to(depth, least_gain, ()).clusters
+        reached = self.cut_to(depth, min_gain, ()).clusters
         best: dict[int, Node] = {}
         for node in self.down_to(depth):
             if node.cluster not in reached and node.right > best.setdefault(node.cluster, node).right:
                 best[node.cluster] = node
-        return self.cut_to(depth, least_gain, best.values())
+        return self.cut_to(depth, min_gain, best.values())
 
-    def cut_to(self, depth: int, least_gain: float, needed: Collection["Node"]) -> "Node":
+    def cut_to(self, depth: int, min_gain: float, needed: Collection["Node"]) -> "Node":
         """Prune as `pruned` does, and keep the way to each of the `needed` nodes."""
         leaf = Node(self.cluster, self.rows, self.right)
         if not self.branch or not depth:
             return leaf
         question, yes, no = self.branch
-        branch = (question, yes.cut_to(depth - 1, least_gain, needed), no.cut_to(depth - 1, least_gain, needed))
+        branch = (question, yes.cut_to(depth - 1, min_gain, needed), no.cut_to(depth - 1, min_gain, needed))
         node = Node(self.cluster, self.rows, self.right, branch)
         leaves = [end for _, end in node.paths()]
         gain = sum(end.right for end in leaves) - self.right
         question_count = len(leaves) - 1
         is_needed = any(below in needed for below in self.down_to(depth) if below is not self)
-        return node if is_needed or gain >= least_gain * question_count else leaf
+        return node if is_needed or gain >= min_gain * question_count else leaf
 
     def down_to(self, depth: int) -> Iterator["Node"]:
         """Yield this node, and those at most `depth` questions below it."""
@@ -182,16 +182,16 @@ def grow_trees(segmentation: Segmentation, progress: Progress = silent) -> dict[
     training = TrainingRows.of(segmentation)
     labels = training.labels
     depths = range(1, DEEPEST + 1)
-    least_gain = max(WORTH_A_QUESTION * len(labels), 1)
+    min_gain = max(WORTH_A_QUESTION * len(labels), 1)
     hits = np.zeros(DEEPEST)
     for fold, (rows, held_out) in enumerate(training.folds()):
         progress(fold / (FOLDS + 1), "Growing the tree")
         root = _grow(training, rows)
-        hits += [(root.pruned(depth, least_gain).predict(held_out) == labels[held_out]).sum() for depth in depths]
+        hits += [(root.pruned(depth, min_gain).predict(held_out) == labels[held_out]).sum() for depth in depths]
     whole = _grow(training, training.usable)
     trees = {}
     for depth in depths:
-        root = whole.pruned(depth, least_gain)
+        root = whole.pruned(depth, min_gain)
         _recount(root, np.arange(len(labels)))
         trees[depth] = Tree(root, depth, float(hits[depth - 1] / len(labels)), training.missed_by(root.clusters))
     return trees
@@ -199,8 +199,8 @@ def grow_trees(segmentation: Segmentation, progress: Progress = silent) -> dict[
 
 def default_tree(trees: dict[int, Tree]) -> Tree:
     """Of the trees that reach the most clusters, pick the shallowest that agrees enough or nearly as well as any."""
-    fewest_missed = min(len(tree.missed) for tree in trees.values())
-    reaching = [tree for tree in trees.values() if len(tree.missed) == fewest_missed]
+    min_missed = min(len(tree.missed) for tree in trees.values())
+    reaching = [tree for tree in trees.values() if len(tree.missed) == min_missed]
     allowed = [tree for tree in reaching if tree.depth <= DEEPEST_BY_DEFAULT] or reaching
     wanted = min(ENOUGH, max(tree.agreement for tree in allowed) - NEAR_BEST)
     return next(tree for tree in allowed if tree.agreement >= wanted)
@@ -236,7 +236,7 @@ def _grow(training: TrainingRows, rows: np.ndarray) -> Node:
             return node
         feature = features[fitted.feature[at]]
         threshold = fitted.threshold[at]
-        question = feature.question(inside, threshold, gaps_go_left=bool(fitted.missing_go_to_left[at]))
+        question = feature.question(inside, threshold, missing_go_left=bool(fitted.missing_go_to_left[at]))
         question = question.after(answers)
         holds = question.holds(inside)
         # The question may be about either side of the cut; any row that answers yes shows which.

@@ -18,7 +18,7 @@ def style_warning(features: Features, sampled_labels: np.ndarray) -> str:
     if len(orders) < MIN_ITEMS or sampled_labels.max() < 1 or features.preparation.centred:
         return ""
     codes = np.column_stack([places(features.sampled[name], order) for name, order in orders.items()])
-    # Every scale runs from 0 to 1, with the gaps masked.
+    # Every scale runs from 0 to 1, with the missing values masked.
     answers = np.ma.masked_less(codes, 0) / [len(order) - 1 for order in orders.values()]
     level = _by_person(answers)
     extremeness = _by_person(abs(answers - 0.5))
@@ -27,6 +27,7 @@ def style_warning(features: Features, sampled_labels: np.ndarray) -> str:
     def spread_between(points: np.ndarray) -> float:
         return explained_spread(points, sampled_labels) * float(points.var(axis=0).sum())
 
+    # Compare the variance between clusters with and without each person's level.
     follows_level = explained_spread(level, sampled_labels) > MOSTLY
     if follows_level and spread_between(filled - level) < LITTLE_ELSE * spread_between(filled):
         what = "overall level: some people answer higher on every scale"

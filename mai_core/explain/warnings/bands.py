@@ -44,6 +44,7 @@ def find_bands(dataset: Dataset, sampled_labels: np.ndarray) -> Bands | None:
         filled = np.nan_to_num(points)
         return explained_spread(filled, sampled_labels) * float(filled.var(axis=0).sum())
 
+    # Bands explain most of the level, and little of what is left without it.
     follows_level = explained_spread(level.of_rows(values)[:, None], sampled_labels) > MOSTLY
     if not follows_level or spread_between(level.pattern(values)) > LITTLE_ELSE * spread_between(level.ranks(values)):
         return None

@@ -77,13 +77,18 @@ def _beyond_usual(surprise: np.ndarray) -> np.ndarray:
 
 def _number_surprises(values: np.ndarray, sample: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Measure each value's surprise under a bell curve around its group's median."""
+    # Make the column symmetric, so that a long tail is not odd in itself.
     sampled = values[sample, None]
     low, high = usual_range(sampled)
     symmetriser = replace(Symmetriser.fit(np.clip(sampled, low, high)), clip=100)  # the usual clip would hide them
     scores = pd.Series(np.where(np.isnan(values), np.nan, symmetriser(values[:, None])[:, 0]))
+
+    # A robust z-score within each group: the offset from the median, over the scaled MAD.
     offsets = (scores - scores.groupby(groups).transform("median")).abs()
     spreads = np.maximum(DEVIATIONS_PER_MAD * offsets.groupby(groups).transform("median"), MIN_SPREAD)
     spreads = np.fmax(spreads, offsets.quantile(TAIL) / TAIL_DEVIATIONS)
+
+    # The surprise is the Gaussian's negative log-likelihood, z² / 2.
     surprise = (offsets / spreads).to_numpy() ** 2 / 2
     is_far_out = (values < low) | (values > high)  # odd even if they were given a cluster of their own
     return _beyond_usual(np.maximum(surprise, np.where(is_far_out, USUAL + ODD, 0.0)))

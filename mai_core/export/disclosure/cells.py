@@ -36,35 +36,38 @@ def suppressed_shares(levels: list[np.ndarray], bases: list[np.ndarray], effects
     `levels` mark rows, and exclude one another. `bases` mark each segment's counted rows, and last the rest.
     `effects` are level × segment, in standard deviations; the larger ones are the last to be given up.
     """
+    # Count the rows by level and group, with the margins that a reader knows.
     by_level = np.array([[np.count_nonzero(has & base) for base in bases] for has in levels])
     sizes = np.array([np.count_nonzero(base) for base in bases])
     cells = np.vstack([by_level, sizes - by_level.sum(axis=0)])
     counts = np.column_stack([cells.sum(axis=1), cells])
 
-    unprinted = np.zeros(counts.shape, dtype=bool)
-    unprinted[OTHER_LEVELS, :] = True
-    unprinted[:, REST] = True
+    # Rows: each level, then the other levels. Columns: the total, each segment, then the rest.
+    unpublished = np.zeros(counts.shape, dtype=bool)
+    unpublished[OTHER_LEVELS, :] = True
+    unpublished[:, REST] = True
     if is_few(sizes[REST]):  # any total less the segments would be about those few rows
-        unprinted[:, TOTAL] = True
+        unpublished[:, TOTAL] = True
         counts[:, REST] = 0
 
+    # Large and telling shares cost the reader most.
     costs = CELL_COST + COST_PER_SHARE * counts / np.maximum(counts.sum(axis=0), 1)
     costs[:OTHER_LEVELS, 1:REST] += COST_PER_EFFECT * np.abs(effects)
     costs[:, TOTAL] += TOTAL_COST - CELL_COST
-    return suppressed_cells(counts, unprinted, costs)[:OTHER_LEVELS, :REST]
+    return suppressed_cells(counts, unpublished, costs)[:OTHER_LEVELS, :REST]
 
 
-def suppressed_cells(counts: np.ndarray, unprinted: np.ndarray, costs: np.ndarray) -> np.ndarray:
+def suppressed_cells(counts: np.ndarray, unpublished: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """Mark what to suppress. The arrays are level × (total, then each group); every group has enough rows, or none.
 
-    Each group's size is taken as known. `unprinted` cells are never shown, whatever they hold.
+    Each group's size is taken as known. `unpublished` cells are never shown, whatever they hold.
 
     >>> counts = np.array([[42, 2, 40], [30, 10, 20], [90, 50, 40]])
     >>> costs = np.array([[9, 1, 1], [9, 1, 1], [9, 2, 2]])
     >>> suppressed_cells(counts, np.zeros((3, 3), dtype=bool), costs).astype(int).tolist()
     [[0, 1, 1], [0, 1, 1], [0, 0, 0]]
     """
-    primary = unprinted | is_few(counts)
+    primary = unpublished | is_few(counts)
     suppressed = primary.copy()
 
     # Complementary suppression: hide the cheapest further way round each small cell, until enough rows go round it.

@@ -122,13 +122,13 @@ class Amounts:
         spec = column.dataset.specs[column.name]
         declared = [as_float(code) for code in (*column.written.gap_codes, *spec.gap_codes)]
         # A code that is also a value was meant in another notation, as 1.000 may be a thousand.
-        unused = np.setdiff1d(declared, self._values[~column.is_gap])
-        codes = np.union1d(self._values[column.is_gap], unused)
+        unused = np.setdiff1d(declared, self._values[~column.is_missing])
+        codes = np.union1d(self._values[column.is_missing], unused)
         return codes[~np.isnan(codes)]
 
     @cached_property
     def value(self) -> str:
-        """An expression for the number, or NULL for a gap that is not a gap code."""
+        """An expression for the number, or NULL for a missing value that is not a missing-value code."""
         column = self._column
         number = self._without_strays() if self._word_strays else self._or_stop()
         if column.written.value_labels:
@@ -139,9 +139,9 @@ class Amounts:
         return number
 
     @cached_property
-    def _gap_words(self) -> set[str]:
+    def _missing_words(self) -> set[str]:
         """The words for a missing value that a test may quote."""
-        words = {cell for cell in self._column.common_spellings(self._column.is_gap) if math.isnan(as_float(cell))}
+        words = {cell for cell in self._column.common_spellings(self._column.is_missing) if math.isnan(as_float(cell))}
         return BLANKS | words | (INFINITIES if words & INFINITIES else set())
 
     @cached_property
@@ -151,15 +151,15 @@ class Amounts:
     def _or_stop(self) -> str:
         """Write the cell as a number, with NULL for the file's words for a missing value. Any other stops the query."""
         column = self._column
-        is_filled = column.is_none_of(self._gap_words)
+        is_filled = column.is_none_of(self._missing_words)
         column.stop_if(f"{is_filled} AND NOT {column.dialect.is_number(column.text)}", DEMAND)
         return f"CASE WHEN {is_filled} THEN {column.dialect.as_number(column.reference)} END"
 
     def _without_strays(self) -> str:
         """Take any text for a missing value, as the reader did, but stop at what the reader would take for a number."""
         column = self._column
-        is_no_number = f"{column.is_none_of(self._gap_words)} AND NOT {column.dialect.is_number(column.text)}"
-        answers = column.spellings(~column.is_gap)
+        is_no_number = f"{column.is_none_of(self._missing_words)} AND NOT {column.dialect.is_number(column.text)}"
+        answers = column.spellings(~column.is_missing)
         if any(math.isnan(as_float(cell)) for cell in answers) and not column.written.value_labels:
             column.stop_if(is_no_number, DEMAND)  # text cannot hold this column's numbers in any case
         elif not any(re.fullmatch(f"[{AMOUNT_CHARACTERS}]*[0-9][{AMOUNT_CHARACTERS}]*", c) for c in self._word_strays):
@@ -170,15 +170,15 @@ class Amounts:
 
     def compare(self, comparison: str, cut: float) -> str:
         """Test whether the number is `<` or `>=` the cut."""
-        moved = safe_cut(float(cut), self._values[~self._column.is_gap])
-        return self._unless_gap_code(f"{self.value} {comparison} {number_literal(moved)}")
+        moved = safe_cut(float(cut), self._values[~self._column.is_missing])
+        return self._unless_missing_code(f"{self.value} {comparison} {number_literal(moved)}")
 
     def compare_on_cycle(self, comparison: str, cut: float, origin: float, period: float) -> str:
         """Compare as `compare` does, once whole periods have brought the number into the turn from `origin`."""
-        answers = self._values[~self._column.is_gap]
+        answers = self._values[~self._column.is_missing]
         moved = safe_cut(float(cut), answers - period * np.floor((answers - origin) / period))
         in_turn = in_one_turn(self._column, self.value, origin, period)
-        return self._unless_gap_code(f"{in_turn} {comparison} {number_literal(moved)}")
+        return self._unless_missing_code(f"{in_turn} {comparison} {number_literal(moved)}")
 
     def clipped(self, low: float, high: float, missing: float) -> str:
         """Write the number held between two bounds, with `missing` in place of a missing value."""
@@ -190,7 +190,7 @@ class Amounts:
         return f"COALESCE(CASE {within} ELSE {value} END, {number_literal(missing)})"
 
     def has_value(self) -> str:
-        return self._unless_gap_code(f"{self.value} IS NOT NULL")
+        return self._unless_missing_code(f"{self.value} IS NOT NULL")
 
     def equals(self, rows: np.ndarray, levels: list[str]) -> str:
         """Test for the numbers of the marked rows, and for those of the levels that no row has."""
@@ -200,10 +200,10 @@ class Amounts:
         wanted = wanted[~np.isnan(wanted)]
         return f"{self.value} IN {number_list(wanted, others)}" if len(wanted) else NEVER
 
-    def _unless_gap_code(self, test: str) -> str:
+    def _unless_missing_code(self, test: str) -> str:
         if not len(self.gap_codes):
             return test
-        answers = self._values[~self._column.is_gap]
+        answers = self._values[~self._column.is_missing]
         return f"{test} AND {self.value} NOT IN {number_list(self.gap_codes, answers)}"
 
     def _decoded(self, number: str) -> str:
@@ -225,7 +225,7 @@ class Amounts:
         if pd.api.types.is_numeric_dtype(column.cells):
             return False
         cells = as_text(column.cells).str.strip(" ")
-        cells = cells[cells.str.fullmatch(LOOKS_PLAIN) & ~column.is_gap].drop_duplicates()
+        cells = cells[cells.str.fullmatch(LOOKS_PLAIN) & ~column.is_missing].drop_duplicates()
         plain = pd.to_numeric(cells, errors="coerce").to_numpy(float)
         is_misread = ~np.isclose(plain, self._values[cells.index], atol=0) & ~np.isnan(plain)
         small = self._values[np.abs(self._values) < 1_000]

@@ -33,7 +33,7 @@ class ClockColumn(QueryColumn):
     """A column whose numbers are minutes or seconds from midnight."""
 
     def has_value(self) -> str:
-        is_filled = self.is_none_of(BLANKS | self.common_spellings(self.is_gap))
+        is_filled = self.is_none_of(BLANKS | self.common_spellings(self.is_missing))
         digits = f"REPLACE({self.text}, ':', '')"
         is_time = f"({self._padded} LIKE '__:__%' AND {self.dialect.has_only(digits, '0123456789.')})"
         if not self.strays:  # which must pass for missing values, and cannot be named

@@ -81,10 +81,12 @@ class Dates:
         return " AND ".join([self.has_value(), self._compare_day(comparison, np.datetime64(int(cut), "D"))])
 
     def has_value(self) -> str:
-        is_gap = self._column.is_gap
-        # A date that was declared a gap is told by its day, however the database writes it.
-        gap_days = np.setdiff1d(self._days[is_gap & ~np.isnat(self._days)], self._days[~is_gap])
-        is_other_day = [f"({self._compare_day('<', day)} OR {self._compare_day('>=', day + 1)})" for day in gap_days]
+        is_missing = self._column.is_missing
+        # A date that was declared a missing value is told by its day, however the database writes it.
+        missing_days = np.setdiff1d(self._days[is_missing & ~np.isnat(self._days)], self._days[~is_missing])
+        is_other_day = [
+            f"({self._compare_day('<', day)} OR {self._compare_day('>=', day + 1)})" for day in missing_days
+        ]
         return " AND ".join([self._is_filled, *is_other_day])
 
     def equals(self, rows: np.ndarray) -> str:
@@ -92,7 +94,7 @@ class Dates:
         column = self._column
         if not rows.any():
             return NEVER
-        are_whole_days = (self._moments == self._days)[~column.is_gap].all()
+        are_whole_days = (self._moments == self._days)[~column.is_missing].all()
         if are_whole_days and not self._is_zoned:
             days = map(str, np.unique(self._days[rows]))
             return f"{self._is_filled} AND {self._day} IN {column.listed(days)}"
@@ -113,12 +115,12 @@ class Dates:
 
     @cached_property
     def _is_filled(self) -> str:
-        """A test that the cell is no gap. A cell that passes it and is no date stops the query.
+        """A test that the cell has a value. A cell that passes it and is no date stops the query.
 
         Where the file had stray remarks, which cannot be named, any cell that is no date is missing instead.
         """
         column = self._column
-        is_filled = column.is_none_of(BLANKS | self._spellings(column.is_gap))
+        is_filled = column.is_none_of(BLANKS | self._spellings(column.is_missing))
         month = column.dialect.write("SUBSTR({text}, 6, 2)", text=self._with_dashes)
         is_date = f"({self._with_dashes} LIKE '____-__-__%' AND {month} BETWEEN '01' AND '12')"
         if column.strays and self._is_readable:
@@ -130,7 +132,7 @@ class Dates:
     def _written(self) -> pd.Series:
         """The distinct cells that were read as dates."""
         column = self._column
-        return as_text(column.cells[~column.is_gap]).str.strip(" ").drop_duplicates()
+        return as_text(column.cells[~column.is_missing]).str.strip(" ").drop_duplicates()
 
     @property
     def _is_readable(self) -> bool:

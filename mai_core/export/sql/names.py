@@ -48,10 +48,10 @@ def stored_name(source: Table, name: str, dialect: SqlDialect) -> str:
 def column_reference(source: Table, name: str, dialect: SqlDialect) -> str:
     """Refer to a column, unless the database would take its name for another's."""
     stored = stored_name(source, name, dialect)
-    twins = [other for other in source.cells if stored_name(source, other, dialect).lower() == stored.lower()]
-    if dialect.ignores_case_in_names and twins and twins[0] != name:
+    namesakes = [other for other in source.cells if stored_name(source, other, dialect).lower() == stored.lower()]
+    if dialect.ignores_case_in_names and namesakes and namesakes[0] != name:
         raise InputError(
-            f"The columns {quote(twins[0])} and {quote(name)} differ only in case or in marks, so {dialect.title} "
+            f"The columns {quote(namesakes[0])} and {quote(name)} differ only in case or in marks, so {dialect.title} "
             "may take one for the other. Rename one in the file, or choose the postgres dialect."
         )
     # With the table's alias, since SQLite would take a quoted name that it does not know for a string.

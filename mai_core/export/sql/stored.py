@@ -18,7 +18,7 @@ from mai_core.reading.values.columns import as_text
 
 NEVER = "1 = 0"
 ALWAYS = "1 = 1"
-BLANKS = {"", "NaN", "nan"}  # a gap that was loaded as text or as a float
+BLANKS = {"", "NaN", "nan"}  # a missing value that was loaded as text or as a float
 
 
 def in_lower_case(words: Iterable[str]) -> set[str]:
@@ -44,7 +44,7 @@ class StoredColumn:
 
     @property
     def as_read(self) -> pd.Series:
-        """The typed cells, before the user's gap codes and merges."""
+        """The typed cells, before the user's missing-value codes and merges."""
         return self.dataset.source.frame[self.name]
 
     @property
@@ -77,7 +77,7 @@ class StoredColumn:
         return self.dialect.write(f"CASE WHEN {{text}} LIKE '%.%0' THEN {trimmed} ELSE {{text}} END", text=self.text)
 
     @cached_property
-    def is_gap(self) -> np.ndarray:
+    def is_missing(self) -> np.ndarray:
         return self.dataset.repaired[self.name].isna().to_numpy()
 
     def spellings(self, rows: np.ndarray) -> set[str]:
@@ -96,7 +96,7 @@ class StoredColumn:
     @cached_property
     def strays(self) -> set[str]:
         """The missing values that a test may not quote, such as one person's remark among numbers."""
-        return self.spellings(self.is_gap) - self._common - BLANKS
+        return self.spellings(self.is_missing) - self._common - BLANKS
 
     def listed(self, words: Iterable[str]) -> str:
         """Write words as a list to follow IN."""

@@ -9,12 +9,12 @@ from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.explain.kinds.spellings import loose_spelling
 from mai_core.export.sql.stored import ALWAYS, BLANKS, NEVER, StoredColumn, in_lower_case
 from mai_core.export.sql.words import stored_forms
-from mai_core.reading.values import missing as gaps
+from mai_core.reading.values import missing
 from mai_core.reading.values.columns import as_text
 from mai_core.reading.values.list_cells import list_items
 from mai_core.reading.values.ticks import LIST, NOT_TICKED
 
-USUAL_GAPS = gaps.AMONG_NUMBERS | gaps.ALWAYS  # listed whatever the rows hold, so they tell nothing of them
+USUAL_MISSING = missing.AMONG_NUMBERS | missing.ALWAYS  # listed whatever the rows hold, so they tell nothing of them
 BRACKETS = "[]{}"
 
 
@@ -33,8 +33,8 @@ def has_tick_answer(column: StoredColumn, rows: np.ndarray) -> str:
 
 
 def _is_ticked(column: StoredColumn, is_ticked: np.ndarray) -> str:
-    """Test a box as the reader does: it is ticked by anything but a gap or a word for no."""
-    unticked = _forms(column, column.common_spellings(~is_ticked) | BLANKS | NOT_TICKED | USUAL_GAPS)
+    """Test a box as the reader does: it is ticked by anything but a missing value or a word for no."""
+    unticked = _forms(column, column.common_spellings(~is_ticked) | BLANKS | NOT_TICKED | USUAL_MISSING)
     ticked = _forms(column, column.spellings(is_ticked))
     return f"LOWER(COALESCE({column.code}, '')) NOT IN {column.listed(unticked - ticked)}"
 
@@ -84,11 +84,11 @@ def _lists_option(column: StoredColumn, is_ticked: np.ndarray) -> str:
 def _option_spellings(column: StoredColumn, is_ticked: np.ndarray) -> set[str]:
     """Return the option, and the other spellings of it that at least five rows have."""
     joiner = column.written.joiner
-    option = gaps.spelling_key(column.written.option)
+    option = missing.spelling_key(column.written.option)
     rows: Counter[str] = Counter()
     for cell, times in as_text(column.cells[is_ticked]).value_counts().items():
         parts = (list_items(str(cell)) or []) if joiner == LIST else str(cell).split(joiner)
-        rows.update({part.strip(" "): times for part in parts if gaps.spelling_key(part) == option})
+        rows.update({part.strip(" "): times for part in parts if missing.spelling_key(part) == option})
     return {column.written.option} | {part for part, times in rows.items() if times >= MIN_CELL_ROWS}
 
 

@@ -50,7 +50,7 @@ def is_word(column: StoredColumn, rows: np.ndarray, levels: list[str]) -> str:
     if column.written.value_labels:
         return _is_label_or_code(column, wanted)
 
-    answers = column.spellings(~column.is_gap)
+    answers = column.spellings(~column.is_missing)
     tests = []
     if rare := column.spellings(rows) - wanted:
         # The rows have been narrowed to those whose loose spelling is common.
