@@ -46,7 +46,7 @@ from mai_core.project.migrations.version_2 import migrated_baseline, migrated_hd
 from mai_core.reading.notes import Doubt
 from mai_core.reading.table import COLUMN_FORMAT, Dialect, Table
 from mai_core.representations.embedding import Embedding
-from mai_core.representations.mai.estimator import SETTINGS_FIELDS
+from mai_core.request.options import record_of
 
 
 def _fitted_rules() -> dict[type, Record]:
@@ -75,19 +75,7 @@ MOVE = Record(
 EDITED = Record("edited", Edited, {"base": UNEDITED, "moves": Many(MOVE)})
 RULE = OneOf(lambda: {**UNEDITED.records(), Edited: EDITED})
 
-DIALECT = Record(
-    "dialect",
-    Dialect,
-    {
-        "sheet": Maybe(TEXT),
-        "encoding": Maybe(TEXT),
-        "separator": Maybe(TEXT),
-        "header_row": Maybe(WHOLE),
-        "decimal": Maybe(TEXT),
-        "day_first": Maybe(FLAG),
-        "keep_totals": FLAG,
-    },
-)
+DIALECT = record_of("dialect", Dialect)
 DOUBT = Record(
     "doubt",
     Doubt,
@@ -126,18 +114,8 @@ class _AnyTable:
 
 
 TABLE = _AnyTable()
-SETTINGS = Record("settings", Settings, SETTINGS_FIELDS)
-GROUPING = Record(
-    "grouping",
-    Grouping,
-    {
-        "algorithm": TEXT,
-        "k": Maybe(WHOLE),
-        "eps": Maybe(NUMBER),
-        "min_rows": Maybe(WHOLE),
-        "min_size": Field(Maybe(TEXT), default=None),
-    },
-)
+SETTINGS = record_of("settings", Settings)
+GROUPING = record_of("grouping", Grouping)
 PIPELINE = Record("pipeline", Pipeline, {"method": TEXT, "settings": SETTINGS, "grouping": GROUPING})
 EMBEDDING = Record("embedding", Embedding, {"model": MODEL, "mean": ARRAY, "axes": Maybe(ARRAY), "points": ARRAY})
 PARTITION = Record("partition", Partition, {"grouping": GROUPING, "count": WHOLE, "labels": ARRAY, "rule": RULE})
