@@ -154,7 +154,7 @@ def test_the_command_line_writes_everything(flags, mixed, tmp_path, monkeypatch)
     files = "--profile p.xlsx --html r.html --sql s.sql --sql-table people --out o.csv --confidence --save m.mai"
     assert main(f"cluster t.csv {flags} {files}".split()) == 0
     assert main(["assign", "m.mai", "t.csv", "--confidence", "--out", "new.csv"]) == 0
-    rows, added = pd.read_csv("o.csv"), ["cluster", "confidence", "second_cluster"]
+    rows, added = pd.read_csv("o.csv"), ["cluster", "cluster_name", "confidence", "second_cluster"]
     assert list(rows) == [*mixed, *added]
     pd.testing.assert_frame_equal(pd.read_csv("new.csv")[added], rows[added], atol=1e-3)
     with sqlite3.connect(":memory:") as lite:

@@ -63,7 +63,7 @@ def test_describing_equals_ignoring_and_filtering_equals_deleting(mai, survey, m
         mai(f"cluster table.csv {flags} --describe plan,spend --where age>28 --where happy!=Neutral --out o.csv") == 0
     )
     out = pd.read_csv("o.csv")
-    pd.testing.assert_frame_equal(out.drop(columns="cluster"), survey)
+    pd.testing.assert_frame_equal(out.drop(columns=["cluster", "cluster_name"]), survey)
     assert out["cluster"][kept].tolist() == written("deleted.csv")
     assert out["cluster"][~kept].isna().all()
 

@@ -65,7 +65,7 @@ def test_an_export_given_as_new_rows_gets_its_own_clusters_back(name, tmp_path, 
     assert main(["assign", "it.mai", str(EXPORTS / name), "--out=again.csv"]) == 0
     first, again = pd.read_csv("first.csv", dtype=str), pd.read_csv("again.csv", dtype=str)
     pd.testing.assert_frame_equal(first, again[list(first)])
-    assert list(first)[:-1] == list(read_table(EXPORTS / name).cells)
+    assert list(first)[:-2] == list(read_table(EXPORTS / name).cells)
 
 
 def test_a_question_is_kept_as_its_columns_description():

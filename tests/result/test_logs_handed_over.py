@@ -43,7 +43,7 @@ def test_the_files_have_a_row_for_each_customer_and_a_cluster_for_each_line(log,
     query = Path("q.sql").read_text(encoding="utf-8")
     assert "one row for each “customer_id”" in query
     connection = duckdb.connect()
-    connection.register("log", written("o.csv").drop(columns="cluster"))
+    connection.register("log", written("o.csv").drop(columns=["cluster", "cluster_name"]))
     assert (connection.sql(query).df()["cluster"].to_numpy() == customers.to_numpy()).mean() > 0.9
 
 
@@ -58,5 +58,5 @@ def test_the_snippet_and_the_command_repeat_the_steps(log):
     exec(python_snippet(result._answer.request), names)
     pd.testing.assert_frame_equal(names["result"].rows(), result.rows())
     mai(shlex.split(command_line(result._answer.request))[1:])
-    assert list(written("clustered.csv")) == list(result.rows())[:-1]
+    assert list(written("clustered.csv")) == list(result.rows())
     assert written("clustered.csv")["cluster"].tolist() == result.labels.tolist()
