@@ -384,7 +384,7 @@ def test_a_map_of_noise_says_that_its_clumps_mean_nothing(visitor, tmp_path):
     pd.DataFrame(np.random.default_rng(0).random((200, 4)), columns=list("abcd")).to_csv(path := tmp_path / "noise.csv")
     visitor.upload(path)
     visitor.open("clusters")
-    assert "a map draws some from a table with no groups too" in visitor.words()
+    assert "a map draws some from data with no groups too" in visitor.words()
 
 
 def test_a_likely_gap_code_comes_first_and_one_click_accepts_it(visitor):

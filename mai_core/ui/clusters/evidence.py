@@ -1,6 +1,7 @@
 """The Clusters page's verdict, cautions and evidence."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -151,7 +152,7 @@ def borderline_rows(analysis: Analysis, names: dict[int, str]) -> None:
         f"{count(total, 'row')}, which small changes could move. Colour the map by it to see where they lie."
     )
     if total:
-        first = {
+        first: dict[str, Any] = {
             heading: [cluster_title(label, names) for label in labels[rows]]
             for heading, labels in (("Cluster", analysis.segmentation().result.labels), ("Second best", second))
         }
@@ -165,7 +166,8 @@ def outlier_list(ws: Workspace, analysis: Analysis, outliers: Outliers, names: d
     listed = f" The {len(outliers.rows)} oddest are listed." if len(outliers.rows) < outliers.total else ""
     st.caption(f"Far from even their nearest cluster: {count(outliers.total, 'row')}, the oddest first.{listed}")
     labels = analysis.segmentation().result.labels[outliers.rows]
-    first = {"Odd because": outliers.reasons, "Nearest cluster": [cluster_title(label, names) for label in labels]}
+    nearest = [cluster_title(label, names) for label in labels]
+    first: dict[str, Any] = {"Odd because": outliers.reasons, "Nearest cluster": nearest}
     show_rows(analysis.dataset, outliers.rows, min(380, 38 + 35 * len(labels)), **first)
     rows = outliers.numbers - 1
     if set(rows) <= set(ws.dataset.row_filter.left_out):
