@@ -33,15 +33,15 @@ def shuffled(features: Features, rng: np.random.Generator) -> Features:
 
 
 def blob(features: Features, rng: np.random.Generator) -> Features:
-    """Draw one cloud with the table's correlations, whose columns have its own shapes, less any second peak."""
-    return Cloud(features).draw(rng)
+    """Draw a null reference: the table's correlations and its columns' shapes, less any second peak."""
+    return NullReference(features).draw(rng)
 
 
 class References:
     """Draws reference tables in which the 0/1 columns of one category still exclude one another.
 
-    The cloud keeps the skip logic and the shuffle does not. So a questionnaire's branches are usable segments, but
-    are not called clear for being branches alone.
+    The null reference keeps the skip logic and the shuffle does not. So a questionnaire's branches are usable segments,
+    but are not called clear for being branches alone.
     """
 
     def __init__(self, features: Features) -> None:
@@ -50,14 +50,14 @@ class References:
         self.folded = self.dummies.folded(features)
 
     @cached_property
-    def _cloud(self) -> "Cloud":
-        return Cloud(self.dummies.folded(_as_if_all_were_asked(self._features)))
+    def _null(self) -> "NullReference":
+        return NullReference(self.dummies.folded(_as_if_all_were_asked(self._features)))
 
     def shuffle(self, rng: np.random.Generator) -> Features:
         return self._scrambled(rng) or self.dummies.unfolded(shuffled(self.folded, rng))
 
-    def cloud(self, rng: np.random.Generator) -> Features:
-        return self._scrambled(rng) or _with_skips(self.dummies.unfolded(self._cloud.draw(rng)))
+    def null(self, rng: np.random.Generator) -> Features:
+        return self._scrambled(rng) or _with_skips(self.dummies.unfolded(self._null.draw(rng)))
 
     def _scrambled(self, rng: np.random.Generator) -> Features | None:
         """Return the reference for a table of one column whose cells have parts, such as a text's words."""
@@ -76,7 +76,7 @@ def _as_if_all_were_asked(features: Features) -> Features:
         is_closed = skip.is_closed(features.frame)
         if is_closed.all():
             continue
-        # Follow-ups of one gate get the same lenders, which keeps the correlations between them.
+        # Follow-ups of one screening question get the same lenders, which keeps the correlations between them.
         lenders = np.random.default_rng(0).choice(np.flatnonzero(~is_closed), len(frame))
         frame[skip.column] = frame[skip.column].array[np.where(is_closed, lenders, np.arange(len(frame)))]
     return features.like(frame)
@@ -92,12 +92,12 @@ def _with_skips(features: Features) -> Features:
 
 
 def without_groups(features: Features) -> Features:
-    """The table's twin that has no groups, as the pages show it. It is always the same one."""
-    return References(features).cloud(np.random.default_rng(0))
+    """Return the null reference that the pages show. It is always the same one."""
+    return References(features).null(np.random.default_rng(0))
 
 
 def twin_dataset(dataset: Dataset) -> Dataset:
-    """The twin of the mapped rows as a dataset, whose columns count as the real ones do."""
+    """Return the mapped rows' null reference as a dataset, whose columns count as the real ones do."""
     frame = without_groups(dataset.features.checked).frame
     table = Table(frame, frame, {name: dataset.source.formats.get(name, ColumnFormat("text")) for name in frame})
     # Its cells are repaired and reshaped already.
@@ -105,8 +105,8 @@ def twin_dataset(dataset: Dataset) -> Dataset:
     return Dataset("A table with no groups", table, specs, automatic=())
 
 
-class Cloud:
-    """One Gaussian cloud, from which numbers are mapped by rank and categories are cut in the table's proportions."""
+class NullReference:
+    """A Gaussian copula: numbers are mapped from it by rank, and categories are cut in the table's proportions."""
 
     def __init__(self, features: Features) -> None:
         self._features = features
@@ -117,12 +117,13 @@ class Cloud:
         }
         self._widths = {name: own.shape[1] for name, own in by_column.items()}
         numbers = np.hstack([np.empty((len(features), 0)), *by_column.values()])
-        self._gaps = np.isnan(numbers)
+        self._is_missing = np.isnan(numbers)
         self._shapes = [OnePeak.fit(values) for values in numbers.T]
-        # Ties share their rank, and a gap stands in the middle.
+        # Ties share their rank, and a missing value stands in the middle.
         ranks = rankdata(numbers, axis=0, nan_policy="omit") if numbers.size else numbers
-        scores = np.nan_to_num(ndtri(ranks / ((~self._gaps).sum(axis=0) + 1)))
+        scores = np.nan_to_num(ndtri(ranks / ((~self._is_missing).sum(axis=0) + 1)))
 
+        # Each category gets a slice of a Gaussian, in the column's own order or else along the table's main axis.
         main_axis = _main_axis(scores, one_hot(rows.codes, schema.sizes))
         self._sliced = {}
         for column, codes in zip(schema.categories, rows.codes.T, strict=True):
@@ -133,17 +134,17 @@ class Cloud:
 
     def draw(self, rng: np.random.Generator) -> Features:
         features = self._features
-        of_numbers, of_categories = np.hsplit(_cloud_like(self._scores, rng), [len(self._shapes)])
+        of_numbers, of_categories = np.hsplit(_gaussian_like(self._scores, rng), [len(self._shapes)])
         numbers = np.empty(of_numbers.shape)
         for at, shape in enumerate(self._shapes):
             numbers[:, at] = shape.at(ndtr(of_numbers[:, at]))
-        gaps = rng.permutation(self._gaps)  # whole rows of them, since gaps often come together
+        is_missing = rng.permutation(self._is_missing)  # by whole rows, since missing values often come together
 
         columns = {}
         start = 0
         for name, encoding in features.schema.number_encodings.items():
             cells = encoding.cells_near(numbers[:, start : start + self._widths[name]], features.frame[name])
-            columns[name] = pd.Series(cells).mask(gaps[:, start])
+            columns[name] = pd.Series(cells).mask(is_missing[:, start])
             start += self._widths[name]
         for (name, slices), drawn in zip(self._sliced.items(), of_categories.T, strict=True):
             cells = pd.Series(slices.cells_at(drawn))
@@ -157,17 +158,17 @@ def _places_or_middle(cells: pd.Series, order: list[str]) -> np.ndarray:
     return np.where(own < 0, (len(order) - 1) / 2, own)
 
 
-def _main_axis(scores: np.ndarray, marks: np.ndarray) -> np.ndarray:
+def _main_axis(scores: np.ndarray, indicators: np.ndarray) -> np.ndarray:
     """Return each row's place on the first principal axis of its numbers and one-hot categories."""
-    shares = marks.mean(axis=0)
-    joint = np.hstack([scores, (marks - shares) / np.sqrt(shares + RARE_SHARE)])
+    shares = indicators.mean(axis=0)
+    joint = np.hstack([scores, (indicators - shares) / np.sqrt(shares + RARE_SHARE)])
     return (joint @ principal_axes(joint, 1)[0])[:, 0]
 
 
-def _cloud_like(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _gaussian_like(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Draw standard normal columns that, once cut into the same ties as `scores`, are correlated as those are.
 
-    Ties weaken a correlation, so the cloud's own is corrected a few times by what the cutting loses.
+    Ties weaken a correlation, so the latent one is corrected a few times by what the cutting loses.
     """
     noise = rng.standard_normal(scores.shape)
     wanted = _correlation(scores)

@@ -26,14 +26,14 @@ BEYOND_CHANCE_REPEATS = 3  # times as many repeated rows as a table with no grou
 class Runs(NamedTuple):
     resamples: int
     shuffles: int
-    clouds: int
+    nulls: int
 
 
 @dataclass(frozen=True)
 class RefitParameters:
     """How refits are to be clustered.
 
-    A refit has its own scale and fewer rows. So an eps or a least size that the user typed is carried over as its
+    A refit has its own scale and fewer rows. So an `eps` or `min_rows` that the user typed is carried over as its
     `factor` against the suggested one, and a refit applies that to its own suggestion.
     """
 
@@ -80,25 +80,25 @@ class Refit:
     def information(self) -> TableInformation:
         return TableInformation(self._dummies.folded(self._table))
 
-    def figure(self, measure: Callable[[TableInformation, np.ndarray], float], way: RefitParameters) -> float:
+    def figure(self, measure: Callable[[TableInformation, np.ndarray], float], parameters: RefitParameters) -> float:
         """A measure of its clusters on its own table. Where no column varies, clusters tell nothing."""
         try:
-            return measure(self.information, self.labels(way))
+            return measure(self.information, self.labels(parameters))
         except TooUniformError:
             return 0.0
 
-    def _partition(self, way: RefitParameters, embedding: Embedding) -> Partition:
+    def _partition(self, parameters: RefitParameters, embedding: Embedding) -> Partition:
         """The last one is kept, since a verdict takes several figures of it."""
         last = self._last  # read once, since verdicts for other ks may share this refit
-        if last is None or last[0] != way:
-            last = self._last = way, way.partition(self._pipeline, self._table, embedding)
+        if last is None or last[0] != parameters:
+            last = self._last = parameters, parameters.partition(self._pipeline, self._table, embedding)
         return last[1]
 
-    def labels(self, way: RefitParameters, rows: Features | None = None) -> np.ndarray:
+    def labels(self, parameters: RefitParameters, rows: Features | None = None) -> np.ndarray:
         """The clusters of `rows`, or else of the rows fitted on."""
         if self._embedding:
             with suppress(TooUniformError):
-                partition = self._partition(way, self._embedding)
+                partition = self._partition(parameters, self._embedding)
                 return partition.assign(self._embedding, rows.frame) if rows else partition.labels
         return np.zeros(len(rows or self._table), dtype=int)
 
@@ -126,7 +126,7 @@ class ValidationRefits:
         resampling = part(progress, ends[0], ends[1], "Refitting on resamples")
         self.resamples = self._refits(self._resampled, runs.resamples, resampling)
         self.shuffles = self._refits(self._shuffled, runs.shuffles, part(progress, ends[1], ends[2], no_groups))
-        self.clouds = self._refits(self._drawn, runs.clouds, part(progress, ends[2], ends[3], no_groups))
+        self.nulls = self._refits(self._drawn, runs.nulls, part(progress, ends[2], ends[3], no_groups))
 
     def _refits(self, make_table: Callable[[], Features], count: int, progress: Progress) -> list[Refit]:
         """A refit that fails, as by diverging, tells nothing about the table, and is left out."""
@@ -152,23 +152,23 @@ class ValidationRefits:
         return self._references.shuffle(self._rng)
 
     def _drawn(self) -> Features:
-        return self._references.cloud(self._rng)
+        return self._references.null(self._rng)
 
-    def stability(self, labels: np.ndarray, way: RefitParameters) -> tuple[float, list[float]]:
+    def stability(self, labels: np.ndarray, parameters: RefitParameters) -> tuple[float, list[float]]:
         """The mean ARI with the refits on resamples, and each cluster's mean Jaccard overlap with its best match.
 
         Here and below, `labels` are those of the checked rows.
         """
         own = labels[self.rows]
-        refitted = [refit.labels(way, self.features) for refit in self.resamples]
+        refitted = [refit.labels(parameters, self.features) for refit in self.resamples]
         overlaps = [_best_overlaps(own, again, labels.max() + 1) for again in refitted]
         return float(np.mean([agreement(own, again) for again in refitted])), np.mean(overlaps, axis=0).tolist()
 
     def shared(self, labels: np.ndarray) -> float:
         return self.information.shared(labels[self.rows])
 
-    def shuffled_shared(self, way: RefitParameters) -> float:
-        return max(refit.figure(TableInformation.shared, way) for refit in self.shuffles)
+    def shuffled_shared(self, parameters: RefitParameters) -> float:
+        return max(refit.figure(TableInformation.shared, parameters) for refit in self.shuffles)
 
 
 def _best_overlaps(labels: np.ndarray, others: np.ndarray, clusters: int) -> np.ndarray:

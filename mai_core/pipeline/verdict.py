@@ -18,10 +18,10 @@ from mai_core.representations.embedding import Embedding
 MIN_ROWS = 30
 # The margins by which the references must be beaten, in nats a row.
 BEYOND_SHUFFLED = 0.1
-BEYOND_BLOB = 0.3
-BEYOND_BLOB_CONTINUOUS = 0.1
-# Ties, such as many zeros, give even a cloud some continuous separation, and the more it has, the more it varies.
-BEYOND_TIES = 0.5  # of the cloud's own
+BEYOND_NULL = 0.3
+BEYOND_NULL_CONTINUOUS = 0.1
+# Ties, such as many zeros, give even a null reference some continuous separation, which varies with its size.
+BEYOND_TIES = 0.5  # of the null reference's own
 # Over many related columns, a slightly bent continuum adds up to a lead that is small beside all that its slices tell.
 MIN_OF_SHARED = 0.2  # the lead, as a share of the clusters' shared information
 SLICED_GAUSSIAN = -0.18  # the best continuous separation that cutting one Gaussian can reach
@@ -86,10 +86,10 @@ class Verdict:
 
 
 class _Separation(NamedTuple):
-    """One test of whether the clusters stand further apart than slices of one cloud."""
+    """One test of whether the clusters stand further apart than those of the null reference."""
 
     own: float
-    of_cloud: float
+    of_null: float
     needed: float
     of_numbers_alone: bool
 
@@ -112,13 +112,13 @@ def stability_text(stability: float) -> str:
 def standing(
     pipeline: Pipeline, features: Features, sampled_labels: np.ndarray, progress: Progress = silent
 ) -> Standing:
-    """Two of the verdict's figures from fewer refits, for a pipeline with no typed eps or least size."""
+    """Two of the verdict's figures from fewer refits, for a pipeline with no typed `eps` or `min_rows`."""
     labels = sampled_labels[features.mapped]
-    way = RefitParameters(pipeline.used_grouping)
-    trial = ValidationRefits(pipeline, features.checked, progress, Runs(resamples=2, shuffles=1, clouds=0))
-    if trial.failure:
-        raise InputError(trial.failure)
-    return Standing(trial.stability(labels, way)[0], trial.shared(labels) - trial.shuffled_shared(way))
+    parameters = RefitParameters(pipeline.used_grouping)
+    refits = ValidationRefits(pipeline, features.checked, progress, Runs(resamples=2, shuffles=1, nulls=0))
+    if refits.failure:
+        raise InputError(refits.failure)
+    return Standing(refits.stability(labels, parameters)[0], refits.shared(labels) - refits.shuffled_shared(parameters))
 
 
 def judge(
@@ -127,18 +127,18 @@ def judge(
     embedding: Embedding,
     sampled_labels: np.ndarray,
     progress: Progress = silent,
-    trial: ValidationRefits | None = None,
+    refits: ValidationRefits | None = None,
 ) -> Verdict:
     """Reach the verdict on these clusters. A table is not said to have none while another k gives clear ones."""
     labels = sampled_labels[features.mapped]
     if len(np.unique(labels[labels >= 0])) < 2:
         return Verdict("none", [_why_too_few(sampled_labels)], rows=len(labels))
-    trial = trial or ValidationRefits(pipeline, features.checked, part(progress, 0, 0.95))
-    if trial.failure:
-        reason = f"They could not be checked, because the refits that test them failed: {trial.failure}"
+    refits = refits or ValidationRefits(pipeline, features.checked, part(progress, 0, 0.95))
+    if refits.failure:
+        reason = f"They could not be checked, because the refits that test them failed: {refits.failure}"
         return Verdict("weak", [reason], rows=len(labels))
-    verdict = _verdict(trial, labels, RefitParameters.of(pipeline, features, embedding, sampled_labels))
-    if verdict.word == "none" and pipeline.takes_k and (k := _clear_k(trial, pipeline, features, embedding, progress)):
+    verdict = _verdict(refits, labels, RefitParameters.of(pipeline, features, embedding, sampled_labels))
+    if verdict.word == "none" and pipeline.takes_k and (k := _clear_k(refits, pipeline, features, embedding, progress)):
         reasons = [verdict.reasons[0], f"But the table does have groups: k = {k} gives clear ones."]
         return replace(verdict, word="weak", reasons=reasons, clear_k=k)
     return verdict
@@ -152,37 +152,37 @@ def _why_too_few(sampled_labels: np.ndarray) -> str:
     return "All but one of the clusters are a few stray rows, too few to test."
 
 
-def _chance(trial: ValidationRefits) -> float:
+def _sampling_noise(refits: ValidationRefits) -> float:
     """By how much a figure can vary by chance alone. Small tables are noisier."""
-    return 2 / len(trial.rows) ** 0.5
+    return 2 / len(refits.rows) ** 0.5
 
 
-def _is_linked(trial: ValidationRefits, shared: float, baseline: float) -> bool:
-    return shared > max(baseline, 0) + max(BEYOND_SHUFFLED, _chance(trial))
+def _is_linked(refits: ValidationRefits, shared: float, baseline: float) -> bool:
+    return shared > max(baseline, 0) + max(BEYOND_SHUFFLED, _sampling_noise(refits))
 
 
-def _separation(trial: ValidationRefits, labels: np.ndarray, way: RefitParameters) -> _Separation:
+def _separation(refits: ValidationRefits, labels: np.ndarray, parameters: RefitParameters) -> _Separation:
     """The test that decides: on all the columns, unless the clusters pass only on the continuous ones."""
-    own = labels[trial.rows]
-    least_lead = MIN_OF_SHARED * trial.shared(labels)
+    own = labels[refits.rows]
+    min_lead = MIN_OF_SHARED * refits.shared(labels)
 
-    of_cloud = max(refit.figure(TableInformation.separation, way) for refit in trial.clouds)
-    needed = max(max(of_cloud, 0) + BEYOND_BLOB + _chance(trial), of_cloud + least_lead)
-    in_all = _Separation(trial.information.separation(own), of_cloud, needed, of_numbers_alone=False)
+    of_null = max(refit.figure(TableInformation.separation, parameters) for refit in refits.nulls)
+    needed = max(max(of_null, 0) + BEYOND_NULL + _sampling_noise(refits), of_null + min_lead)
+    in_all = _Separation(refits.information.separation(own), of_null, needed, of_numbers_alone=False)
 
-    of_cloud = max(refit.figure(TableInformation.continuous_separation, way) for refit in trial.clouds)
-    margin = max(BEYOND_BLOB_CONTINUOUS, _chance(trial)) + BEYOND_TIES * max(of_cloud, 0)
-    needed = max(max(of_cloud, SLICED_GAUSSIAN) + margin, of_cloud + least_lead)
-    in_numbers = _Separation(trial.information.continuous_separation(own), of_cloud, needed, of_numbers_alone=True)
+    of_null = max(refit.figure(TableInformation.continuous_separation, parameters) for refit in refits.nulls)
+    margin = max(BEYOND_NULL_CONTINUOUS, _sampling_noise(refits)) + BEYOND_TIES * max(of_null, 0)
+    needed = max(max(of_null, SLICED_GAUSSIAN) + margin, of_null + min_lead)
+    in_numbers = _Separation(refits.information.continuous_separation(own), of_null, needed, of_numbers_alone=True)
     return in_numbers if in_all.lead <= 0 < in_numbers.lead else in_all
 
 
-def _verdict(trial: ValidationRefits, labels: np.ndarray, way: RefitParameters) -> Verdict:
-    stability, by_cluster = trial.stability(labels, way)
-    shared = trial.shared(labels)
-    baseline = trial.shuffled_shared(way)
-    separation = _separation(trial, labels, way)
-    word, reasons = _in_words(_is_linked(trial, shared, baseline), separation, stability, len(trial.rows))
+def _verdict(refits: ValidationRefits, labels: np.ndarray, parameters: RefitParameters) -> Verdict:
+    stability, by_cluster = refits.stability(labels, parameters)
+    shared = refits.shared(labels)
+    baseline = refits.shuffled_shared(parameters)
+    separation = _separation(refits, labels, parameters)
+    word, reasons = _in_words(_is_linked(refits, shared, baseline), separation, stability, len(refits.rows))
     return Verdict(
         word=word,
         reasons=reasons,
@@ -191,20 +191,20 @@ def _verdict(trial: ValidationRefits, labels: np.ndarray, way: RefitParameters) 
         shared=shared,
         shuffled_shared=baseline,
         separation=separation.own,
-        blob_separation=separation.of_cloud,
-        only_column=trial.information.only_column(labels[trial.rows]),
-        rows=len(trial.rows),
+        blob_separation=separation.of_null,
+        only_column=refits.information.only_column(labels[refits.rows]),
+        rows=len(refits.rows),
         of_numbers_alone=separation.of_numbers_alone,
         separation_needed=separation.needed,
-        repeats=trial.repeats,
+        repeats=refits.repeats,
     )
 
 
 def _clear_k(
-    trial: ValidationRefits, pipeline: Pipeline, features: Features, embedding: Embedding, progress: Progress
+    refits: ValidationRefits, pipeline: Pipeline, features: Features, embedding: Embedding, progress: Progress
 ) -> int | None:
     """The k with clear clusters that tell the most about the columns, if there is one."""
-    if len(trial.rows) < MIN_ROWS:
+    if len(refits.rows) < MIN_ROWS:
         return None
     labels_by_k = {}
     for k in range(2, MAX_K + 1):
@@ -213,10 +213,10 @@ def _clear_k(
             partition = pipeline.with_k(k).partition(features, embedding)
             if partition.count == k:
                 labels_by_k[k] = partition.labels[features.mapped]
-    shared = {k: trial.shared(labels) for k, labels in labels_by_k.items()}
+    shared = {k: refits.shared(labels) for k, labels in labels_by_k.items()}
     for k in sorted(shared, key=lambda k: -shared[k]):
-        way = RefitParameters(pipeline.with_k(k).used_grouping)
-        if _is_linked(trial, shared[k], 0) and _verdict(trial, labels_by_k[k], way).word == "clear":
+        parameters = RefitParameters(pipeline.with_k(k).used_grouping)
+        if _is_linked(refits, shared[k], 0) and _verdict(refits, labels_by_k[k], parameters).word == "clear":
             return k
     return None
 
@@ -234,11 +234,13 @@ def _in_words(is_linked: bool, separation: _Separation, stability: float, rows: 
     is_apart = separation.lead > 0
     if is_apart:
         they = "In the continuous columns they" if separation.of_numbers_alone else "They"
-        reasons.append(f"{they} stand further apart than slices of one cloud with the same shapes and correlations.")
+        reasons.append(
+            f"{they} stand further apart than slices of data with no groups, of the same shapes and correlations."
+        )
     else:
         reasons.append(
-            "But slices of one cloud with the same shapes and correlations do about as well: they may be useful "
-            "segments of a continuum rather than natural groups."
+            "But slices of data with no groups, of the same shapes and correlations, do about as well: they may be "
+            "useful segments of a continuum rather than natural groups."
         )
     if stability >= STABLE:
         reasons.append("They come back with other seeds and resamples.")
