@@ -12,10 +12,11 @@ from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.data.automatic.choices import all_but
 from mai_core.data.columns.roles import Guess, find_column, guess_roles, with_roles
 from mai_core.data.columns.specs import USED_ROLES, ColumnSpec, Specs, check_weight, with_gap_codes
-from mai_core.data.dataset import MIN_CENTRED, Dataset
+from mai_core.data.dataset import Dataset
 from mai_core.data.encoding.overall_level import MIN_COLUMNS
-from mai_core.data.encoding.scales import required_order
+from mai_core.data.encoding.preparation import MIN_CENTRED
 from mai_core.data.filters import RowFilter, parse_condition
+from mai_core.data.kinds.ordered import required_order
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.levels import to_levels
 from mai_core.data.logs.steps import steps_of

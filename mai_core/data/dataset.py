@@ -1,6 +1,5 @@
 """A table together with its column specs."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mai_core.base.errors import InputError, count, quote, quote_some
 from mai_core.data.automatic.choices import (
     ALL_ON,
     DUMMIES,
@@ -23,28 +21,27 @@ from mai_core.data.automatic.folds import find_folds, folds_note
 from mai_core.data.automatic.rare import rare_values_note
 from mai_core.data.automatic.reshaping import Reshaping
 from mai_core.data.automatic.skips import find_skips, skips_note
-from mai_core.data.cautions import cautions
 from mai_core.data.columns.roles import is_survey_weight
-from mai_core.data.columns.specs import UNUSED_ROLES, Specs, repaired, roles_of
-from mai_core.data.encoding.overall_level import MIN_COLUMNS
-from mai_core.data.encoding.scales import Preparation, required_order
+from mai_core.data.columns.specs import Specs, clustered_specs, repaired, roles_of
+from mai_core.data.encoding.preparation import Preparation
 from mai_core.data.features import Features
 from mai_core.data.filters import RowFilter
-from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.levels import to_levels
-from mai_core.data.logs.steps import steps_of
-from mai_core.data.logs.weighting import derived_weights
 from mai_core.data.numbers import to_numbers
 from mai_core.data.text.as_written import notes_beside_text, with_text_columns
-from mai_core.data.text.offers import text_offer
 from mai_core.data.text.pretrained import Pretrained
 from mai_core.data.text.prose import is_prose
+from mai_core.data.validation.cautions import column_cautions, label_cautions, size_cautions, survey_weight_cautions
+from mai_core.data.validation.checks import (
+    check_column_weights,
+    check_label,
+    check_rows,
+    check_survey_weights,
+    nothing_clustered,
+)
 from mai_core.reading.notes import Doubt
 from mai_core.reading.table import Table
-from mai_core.reading.values.missing_codes import MissingCodes, evident_codes, without_missing_codes
-
-MAX_CLASSES = 200
-MIN_CENTRED = 3  # of two answers, centring leaves only which is higher
+from mai_core.reading.values.missing_codes import MissingCodes, evident_codes, missing_codes_note, without_missing_codes
 
 
 @dataclass(frozen=True)
@@ -118,10 +115,10 @@ class Dataset:
             return trusted
         reshaping = Reshaping(missing_codes=self.missing_codes)
         if DUMMIES in self.automatic:
-            candidates = {name for name in _clustered(self.specs) if self._may_be_dummy(name)}
+            candidates = {name for name in clustered_specs(self.specs) if self._may_be_dummy(name)}
             reshaping = replace(reshaping, folds=find_folds(self.repaired, candidates))
         if SKIP_LOGIC in self.automatic:
-            skips = find_skips(reshaping.described(self.table.frame), _clustered(reshaping.specs(self.specs)))
+            skips = find_skips(reshaping.described(self.table.frame), clustered_specs(reshaping.specs(self.specs)))
             reshaping = replace(reshaping, skips=skips)
         return reshaping
 
@@ -138,11 +135,16 @@ class Dataset:
             notes[DUMMIES] = folds_note(self.reshaping.folds)
         if self.reshaping.skips:
             notes[SKIP_LOGIC] = skips_note(self.reshaping.skips)
-        if RARE_VALUES in self.automatic and (note := rare_values_note(self.features)):
+        if RARE_VALUES in self.automatic and (note := self._rare_values_note()):
             notes[RARE_VALUES] = note
         if note := self.missing_codes_note:
             notes[MISSING_CODES] = note
         return notes
+
+    def _rare_values_note(self) -> str:
+        features = self.features
+        unordered = [name for name in features.categorical if name not in features.preparation.orders]
+        return rare_values_note([features.sampled[name] for name in unordered])
 
     @cached_property
     def missing_codes_note(self) -> str:
@@ -154,13 +156,7 @@ class Dataset:
             taken = spec.repaired(self.source.frame[name]).count() - self.repaired[name].count()
             if taken and (spec.role != "ignore" or name in filtered):
                 cells[name] = int(taken)
-        if not cells:
-            return ""
-        codes = dict.fromkeys(code for name in cells for code in self.missing_codes[name])
-        return (
-            f"Took {quote_some(codes)} as missing in {count(sum(cells.values()), 'cell')}, since that is a usual code "
-            f"for no answer and lies outside the other values of {quote_some(cells)}."
-        )
+        return missing_codes_note(self.missing_codes, cells)
 
     @cached_property
     def forgone(self) -> list[str]:
@@ -244,21 +240,10 @@ class Dataset:
         A new label or survey weight takes the place of the old, which is ignored. An added kind that needs a
         `parameter` and is given none keeps the column's earlier one, or else takes the one that it would offer.
         """
-        spec = self.specs[column]
-        cells = self.repaired[column]
-        if kind in ("continuous", "row-weight"):
-            to_numbers(self.source.frame[column])  # refuses words
-        if kind == "ordered":
-            order = spec.order or self.source.formats[column].order or required_order(cells)
-            spec = replace(spec, role="categorical", order=tuple(order))
-        elif kind in added_kinds():
-            asked = spec.parameter if parameter is None else parameter
-            as_read = without_missing_codes(self.source.frame[[column]], self.missing_codes)[column]
-            spec = spec.as_added(kind, as_read, self.source.formats[column], asked)
-        else:
-            spec = replace(spec, role=kind, order=spec.order if kind in UNUSED_ROLES else None)
-        spec = replace(spec, is_outcome=spec.is_outcome and kind == "describe")
-        spec = replace(spec, text_model=spec.text_model if kind == "text" else None)
+        as_read = without_missing_codes(self.source.frame[[column]], self.missing_codes)[column]
+        spec = self.specs[column].with_role(
+            kind, as_read, self.repaired[column], self.source.formats[column], parameter
+        )
         ousted = self.columns(kind) if kind in ("label", "row-weight") else []
         changed = {name: replace(self.specs[name], role="ignore") for name in ousted} | {column: spec}
         return replace(self, specs=self.specs | changed)
@@ -287,36 +272,12 @@ class Dataset:
     @cached_property
     def features(self) -> Features:
         """The part of the dataset that methods may see."""
-        used = _clustered(self.shaped_specs)
+        used = clustered_specs(self.shaped_specs)
         categorical = [name for name, spec in used.items() if spec.role == "categorical"]
         continuous = [name for name, spec in used.items() if spec.role != "categorical"]
         frame = self.reshaping.with_stand_ins(self.shaped[categorical + continuous])
-        kinds = added_kinds()
-        added = {name: kinds[spec.kind].fit(frame[name], spec) for name, spec in used.items() if spec.kind in kinds}
-        parts = self._parts_of_a_column(used)
-        weights = {name: spec.weight * parts[name] for name, spec in used.items()}
-        orders = {name: list(order) for name in categorical if (order := used[name].order)}
-        centred = [name for name in orders if used[name].centred]
-        numbers = [name for name in [*continuous, *orders] if name not in added]
-        by_pattern = [name for name in numbers if used[name].by_pattern]
-        preparation = Preparation(
-            orders=orders,
-            weights={name: weight for name, weight in weights.items() if weight != 1},
-            unlogged=[name for name in continuous if not used[name].logarithm],
-            centred=centred if len(centred) >= MIN_CENTRED else [],
-            added=added,
-            by_pattern=by_pattern if len(by_pattern) >= MIN_COLUMNS else [],
-            places_rare=RARE_VALUES in self.automatic,
-        )
+        preparation = Preparation.of(frame, used, self.source, places_rare=RARE_VALUES in self.automatic)
         return Features(frame, categorical, continuous, preparation, self.reshaping.skips, self._written_weights)
-
-    def _parts_of_a_column(self, used: Specs) -> dict[str, float]:
-        """Return what each column counts for. Joined answers' options share one weight, as a log's summaries do."""
-        joined = {name: written.source for name, written in self.source.formats.items() if written.source}
-        siblings = Counter(joined.get(name, name) for name in used)
-        parts = {name: 1 / siblings[joined.get(name, name)] for name in used}
-        rolling = steps_of(self.source).rolling
-        return parts | derived_weights(rolling, used) if rolling else parts
 
     @cached_property
     def _written_weights(self) -> np.ndarray | None:
@@ -333,15 +294,7 @@ class Dataset:
         """The survey weights, scaled to average 1. They weight sizes and profiles, and never the fit."""
         if (weights := self._written_weights) is None:
             return None
-        names = self.columns("row-weight")
-        if (weights < 0).any() or not weights.any():
-            fault = "include negative ones" if weights.any() else "are all zero"
-            if self.table.frame[names[0]].isna().all():
-                fault = "are all blank"
-            raise InputError(
-                f"The survey weights in {quote(names[0])} {fault}. "
-                "Declare any gap codes in it, or choose another column."
-            )
+        check_survey_weights(self.table.frame[self.columns("row-weight")[0]], weights)
         return weights / weights.mean()
 
     @cached_property
@@ -370,33 +323,12 @@ class Dataset:
 
     def check(self) -> None:
         """Raise if these roles cannot be clustered."""
-        if len(labels := self.columns("label")) > 1:
-            raise InputError(f"Only one column can be the label, but {quote_some(labels)} are. Keep one.")
-        if self.classes and len(self.classes[1]) > MAX_CLASSES:
-            raise InputError(
-                f"{quote(self.label)} has {len(self.classes[1]):,} values, too many for a label of classes "
-                f"(the limit is {MAX_CLASSES}). Choose another label, or none."
-            )
-        if self.row_filter and len(self) < 2:
-            raise InputError(
-                f"The filter keeps {count(len(self), 'row')}, too few to group. Loosen or remove a condition."
-            )
-        if len(self) == 1:
-            raise InputError("The table has one row, and groups need at least two. Open a table with more rows.")
-        used = [spec for spec in self.specs.values() if spec.is_used]
-        if used and not any(spec.weight for spec in used):
-            raise InputError(
-                "Every column has the weight 0, so nothing is left to group by. Give one a weight above 0."
-            )
+        check_label(self.columns("label"), self.classes)
+        check_rows(len(self), is_filtered=bool(self.row_filter))
+        check_column_weights(self.specs)
         _ = self.row_weights
         if not self.features.frame.shape[1] and (self.table.frame.nunique() > 1).any():
-            texts = [
-                name for name in self.columns("ignore") if text_offer(self.repaired[name], self.source.formats[name])
-            ]
-            or_text = f", or mark {quote(texts[0])} as text" if texts else ""
-            raise InputError(
-                f"Every column is ignored or is the label. Mark at least one categorical or continuous{or_text}."
-            )
+            raise nothing_clustered(self.repaired[self.columns("ignore")], self.source.formats)
         _ = self.features.schema, self.features.prepared
 
     @cached_property
@@ -405,5 +337,11 @@ class Dataset:
         return cautions(self)
 
 
-def _clustered(specs: Specs) -> Specs:
-    return {name: spec for name, spec in specs.items() if spec.is_used and spec.weight > 0}
+def cautions(dataset: Dataset, may_quote_cells: bool = True) -> list[str]:
+    """Return a sentence on each thing in the table or its roles that could mislead."""
+    return [
+        *column_cautions(dataset.features, may_quote_cells),
+        *label_cautions(dataset.classes),
+        *survey_weight_cautions(dataset.table.frame[dataset.columns("row-weight")], dataset.unused_survey_weights),
+        *size_cautions(len(dataset)),
+    ]

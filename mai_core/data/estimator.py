@@ -14,9 +14,10 @@ from mai_core.base.records import Field, Fields, Keyed, Record
 from mai_core.data.choices import checked_order
 from mai_core.data.columns.roles import find_column, guess_roles, with_roles
 from mai_core.data.columns.specs import check_weight
-from mai_core.data.encoding.scales import Preparation, required_order
+from mai_core.data.encoding.preparation import Preparation
 from mai_core.data.encoding.schema import SCHEMA, Rows, Schema
 from mai_core.data.features import Features
+from mai_core.data.kinds.ordered import required_order
 from mai_core.reading.frames import as_pandas
 from mai_core.reading.source import read_source
 from mai_core.reading.table import COLUMN_FORMAT, ColumnFormat

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mai_core.base.sampling import sample_rows
 from mai_core.data.automatic.skips import Skip
-from mai_core.data.encoding.scales import Preparation
+from mai_core.data.encoding.preparation import NO_CHOICES, Preparation
 from mai_core.data.encoding.schema import Schema
 from mai_core.data.kinds.text import Text
 
@@ -23,7 +23,7 @@ class Features:
     frame: pd.DataFrame
     categorical: list[str]
     continuous: list[str]  # with the columns of further kinds, which also become numbers
-    preparation: Preparation = Preparation()  # the ordered columns that it names are among the categorical ones
+    preparation: Preparation = NO_CHOICES  # the ordered columns that it names are among the categorical ones
     skips: tuple[Skip, ...] = ()  # which the frame already follows, as its null reference must
     # These two serve only a minimum cluster size. No method fits by them.
     row_weights: np.ndarray | None = None  # the survey weights, as they were written

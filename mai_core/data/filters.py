@@ -12,7 +12,7 @@ import pandas as pd
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.records import TEXT, WHOLE, Many, Record
 from mai_core.data.columns.roles import find_column
-from mai_core.data.encoding.scales import natural_order, places
+from mai_core.data.kinds.ordered import natural_order, places
 from mai_core.data.levels import to_levels
 from mai_core.reading.table import ColumnFormat
 from mai_core.reading.values.missing import spelling_key

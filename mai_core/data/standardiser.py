@@ -31,7 +31,7 @@ class Standardiser:
         """
         rows = self.schema.encode(frame)
         scores = np.where(np.isnan(rows.values), np.nan, self.symmetriser(rows.values)).astype(np.float32)
-        return scores, one_hot(np.where(rows.gaps, -1, rows.codes), self.schema.sizes)
+        return scores, one_hot(np.where(rows.is_missing, -1, rows.codes), self.schema.sizes)
 
     def entries(self, frame: pd.DataFrame) -> np.ndarray:
         """Return the scores beside the categories, with a missing value at the mean."""

@@ -15,7 +15,7 @@ from mai_core.data.text.prose import is_prose
 from mai_core.evaluation.shift import shift
 from mai_core.reading.limits import MAX_LEVELS
 
-CHANCE = 0.01  # that a batch like the original is said to have drifted, in any column or in its clusters' sizes
+ALPHA = 0.01  # that a batch like the original is said to have drifted, in any column or in its clusters' sizes
 MIN_ROWS = 20
 MIN_NAMED = 5  # rows with a described value, for a model to keep it; a rarer one could be somebody's name
 LUCK = 3  # standard deviations by which a count may be off
@@ -44,7 +44,7 @@ class Baseline:
 
     sizes: np.ndarray  # of noise, and then of each cluster
     edges: dict[str, np.ndarray]  # of the continuous columns' bins
-    counts: dict[str, np.ndarray]  # by clustered or described column: its gaps, and then each bin or level
+    counts: dict[str, np.ndarray]  # by clustered or described column: its missing values, and then each bin or level
     weighted_sizes: np.ndarray | None = None  # by the survey weight, if they were counted
     described: list[str] = field(default_factory=list)  # the columns that are counted but not clustered
     categories: dict[str, Categories] = field(default_factory=dict)  # of the described columns that are not numbers
@@ -80,23 +80,23 @@ class Baseline:
         if len(frame) < MIN_ROWS:
             return Drift()
         encodings = {name: encoding for name, encoding in self._encodings(schema).items() if name in frame}
-        chance = CHANCE / (len(encodings) + 1)  # the sizes take a part too
+        alpha = ALPHA / (len(encodings) + 1)  # the sizes take a part too
         shifts = {}
         for name, encoding in encodings.items():
             before, after = self._both_counts(name, encoding, frame[name])
-            shifts[name] = shift(before, after, chance)
+            shifts[name] = shift(before, after, alpha)
         largest_first = sorted(shifts, key=lambda name: -shifts[name])
         columns = {name: shifts[name] for name in largest_first if shifts[name]}
-        return Drift(columns, in_sizes=bool(shift(self.sizes, sizes, chance)))
+        return Drift(columns, in_sizes=bool(shift(self.sizes, sizes, alpha)))
 
     def fits(self, schema: Schema, cluster_count: int) -> bool:
         """Tell whether the counts belong to such a model, as they do unless its file is damaged."""
         sizes = [self.sizes] if self.weighted_sizes is None else [self.sizes, self.weighted_sizes]
         if any(each.shape != (cluster_count + 1,) for each in sizes):
             return False
-        gap = pd.Series([np.nan])
+        missing = pd.Series([np.nan])
         for name, encoding in self._encodings(schema).items():
-            if self.counts[name].shape != encoding.drift_counts(gap, self.edges.get(name)).shape:
+            if self.counts[name].shape != encoding.drift_counts(missing, self.edges.get(name)).shape:
                 return False
         return all(counts.dtype.kind == "i" and counts.min() >= 0 for counts in [self.sizes, *self.counts.values()])
 
@@ -155,10 +155,10 @@ def _with_lucky_levels_pooled(table: np.ndarray, categories: Categories) -> np.n
     before, after = table
     other = FIRST_LEVEL + categories.other
     is_full = len(categories.levels) >= MAX_LEVELS
-    fewest_picked = before[FIRST_LEVEL:other].min() if is_full else MIN_NAMED
+    min_picked = before[FIRST_LEVEL:other].min() if is_full else MIN_NAMED
     # Judged by both samples together, so that the original rows' luck does not decide again.
     usual_counts = (before + after) * before.sum() / table.sum()
-    is_borderline = usual_counts < fewest_picked + LUCK * np.sqrt(fewest_picked)
+    is_borderline = usual_counts < min_picked + LUCK * np.sqrt(min_picked)
     has_surged = after > 2 * before * after.sum() / before.sum() + SURGE_ROWS
 
     is_pooled = is_borderline & ~has_surged

@@ -10,10 +10,10 @@ from scipy.stats import rankdata
 
 from mai_core.base.linear import principal_axes
 from mai_core.data.dataset import Dataset
-from mai_core.data.encoding.scales import places
 from mai_core.data.encoding.schema import one_hot
 from mai_core.data.features import Features
-from mai_core.data.kinds.categorical import GAP
+from mai_core.data.kinds.categorical import MISSING_LEVEL
+from mai_core.data.kinds.ordered import places
 from mai_core.evaluation.dummies import Dummies
 from mai_core.evaluation.one_peak import OnePeak
 from mai_core.reading.table import ColumnFormat, Table
@@ -148,7 +148,7 @@ class NullReference:
             start += self._widths[name]
         for (name, slices), drawn in zip(self._sliced.items(), of_categories.T, strict=True):
             cells = pd.Series(slices.cells_at(drawn))
-            columns[name] = cells.mask(cells == GAP)
+            columns[name] = cells.mask(cells == MISSING_LEVEL)
         return features.like(pd.DataFrame(columns))
 
 

@@ -45,7 +45,7 @@ class GowerCoordinates(Representation):
 
         # Two different categories differ in two entries.
         of_categories = one_hot(rows.codes, schema.sizes) / 2**0.5
-        of_categories[np.repeat(rows.gaps, schema.sizes, axis=1)] = np.nan
+        of_categories[np.repeat(rows.is_missing, schema.sizes, axis=1)] = np.nan
 
         # Gower's distance is a weighted mean over the columns.
         scales = np.sqrt(schema.column_weights / schema.column_weights.sum())

@@ -4,8 +4,7 @@ import shlex
 
 from mai_core.base.errors import count, quote
 from mai_core.data.automatic.choices import CHOICES, MISSING_CODES
-from mai_core.data.cautions import cautions
-from mai_core.data.dataset import Dataset
+from mai_core.data.dataset import Dataset, cautions
 from mai_core.data.logs.guessing import log_note, repeated_id
 from mai_core.data.offers import offer_notes
 from mai_core.explain.warnings.bands import Bands

@@ -13,7 +13,7 @@ from scipy import stats
 from mai_core.base.errors import quote, quote_some
 from mai_core.base.progress import Progress, silent
 from mai_core.data.columns.specs import ColumnSpec
-from mai_core.data.encoding.scales import places
+from mai_core.data.kinds.ordered import places
 from mai_core.data.levels import to_levels
 from mai_core.data.numbers import to_dates, to_numbers
 from mai_core.explain.wording import amount_text, percent

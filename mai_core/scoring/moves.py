@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, count, quote, quote_some
-from mai_core.data.columns.roles import CODE_NAME, ID_NAME, ROW_NAME
+from mai_core.data.columns.roles import ROW_NAME
 from mai_core.data.logs.guessing import BARE_PERSON
 from mai_core.data.logs.ids import NO_ID, Ids
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.reading.table import Table
 from mai_core.reading.values.missing import spelling_key
+from mai_core.reading.values.names import CODE_NAME, ID_NAME
 from mai_core.scoring.new_rows import Assigned
 
 NOISE = -1

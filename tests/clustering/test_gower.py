@@ -12,7 +12,7 @@ from mai_core import InputError, cluster, load
 from mai_core.cli import main as mai
 from mai_core.clustering.algorithms.gower import Gower
 from mai_core.clustering.algorithms.medoids import pam
-from mai_core.data.encoding.scales import Preparation
+from mai_core.data.encoding.preparation import Preparation
 from mai_core.data.features import Features
 from mai_core.evaluation.scores import ari
 from mai_core.pipeline.pipeline import Pipeline

@@ -5,7 +5,7 @@ import pytest
 from mai_core import InputError, cluster, read_table
 from mai_core.data.columns.specs import specs_for
 from mai_core.data.dataset import Dataset
-from mai_core.data.text.offers import CODES, FREE_TEXT, text_offer
+from mai_core.data.kinds.text_offers import CODES, FREE_TEXT, text_offer
 from mai_core.data.text.words import LONGEST_TEXT
 
 ROWS = 300

@@ -1,9 +1,9 @@
 """Tables that consist largely of rare values: baskets of yes/no items, and categories with many values."""
 
 import numpy as np
+import pandas as pd
 
 from mai_core.base.errors import quote_some
-from mai_core.data.features import Features
 from mai_core.data.kinds.categorical import fit_categories
 from mai_core.data.levels import to_levels
 from mai_core.reading.limits import MAX_LEVELS
@@ -12,9 +12,8 @@ COMMON_SHARE = 0.25  # of the rows; a category that has this many is not at all 
 MIN_ITEMS = 10  # yes/no columns with one rare side, for a row to count as a basket
 
 
-def rare_values_note(features: Features) -> str:
-    """Say how the table's rare values are treated, or nothing if they are not what it consists of."""
-    columns = [features.sampled[name] for name in features.categorical if name not in features.preparation.orders]
+def rare_values_note(columns: list[pd.Series]) -> str:
+    """Say how the rare values of these unordered columns are treated, or nothing if there are few."""
     sentences = []
     items = sum(_is_item(to_levels(column)[0]) for column in columns)
     if items >= MIN_ITEMS:

@@ -12,7 +12,7 @@ from mai_core.base.errors import count, quote, quote_some
 from mai_core.base.records import NUMBER, TEXT, Many, Maybe, Record
 from mai_core.base.sampling import sample_rows
 from mai_core.data.columns.specs import ColumnSpec, Specs
-from mai_core.data.encoding.scales import places
+from mai_core.data.kinds.ordered import places
 from mai_core.data.levels import to_levels
 from mai_core.data.numbers import to_dates, to_numbers
 

@@ -15,20 +15,11 @@ from mai_core.reading import limits
 from mai_core.reading.table import ColumnFormat, Table
 from mai_core.reading.values.missing import spelling_key
 from mai_core.reading.values.missing_codes import CODE, evident_codes, without_missing_codes
-from mai_core.reading.values.names import name_words
+from mai_core.reading.values.names import CODE_NAME, ID_NAME, KIND_NAME, name_words
 from mai_core.reading.values.numbered_dates import are_serials
 
 MAX_CODES = 10  # whole numbers with more values than this are amounts
 GLANCED_ROWS = 200  # enough to tell sentences from names
-ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|index|idx|no|nr|number|phone|unnamed: 0)\.?$|^id[\W_]|^#$)|[a-z]I[dD]$"
-)
-# Unlike a "number" or an "index", these are never amounts, however often their values recur.
-CODE_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|guid|mrn|zip|zipcode|postcode|postal|plz|fips|code)(?:[\W_]?\d*|[\W_]code)$|^id[\W_]"
-    r"|(?:patient|subject|customer|participant|household|account|order|record)[\W_]?(?:no|nr|number|id)\.?$)"
-    r"|[a-z](?:I[dD]|Zip|Code)$"
-)
 # As whole names, these say what a row is, so distinct numbers under them cannot be amounts.
 ROW_NAME = re.compile(
     r"row[\W_]?(?:names?|labels?|num)|\.\.\.1|respondent|resp[\W_]?(?:id|num)|participant|subject|patient|panell?ist"
@@ -42,10 +33,7 @@ OWNER_NAME = re.compile(
     re.IGNORECASE,
 )
 MIN_ID_DIGITS = 6
-KIND_NAME = re.compile(
-    r"(?:^|[\W_])(?:region|type|code|id|site|country|state|race|category|origin|group)(?:$|[\W_])", re.IGNORECASE
-)
-# Under these too, a few whole numbers are codes, however far apart they lie.
+# Under these names, as under `KIND_NAME`, a few whole numbers are codes, however far apart they lie.
 CATEGORY_NAME = re.compile(
     r"\b(?:status|class|label|target|cluster|segment|dept|department|division|team|store|shop|branch|plant|zone|area"
     r"|district|county|city|ward|school|clinic|hospital|cent(?:er|re)|location|route|channel|product|item|sku|model"

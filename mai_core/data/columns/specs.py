@@ -9,8 +9,10 @@ from mai_core.base.checks import check_choice, check_number
 from mai_core.base.errors import quote
 from mai_core.base.records import FLAG, NUMBER, TEXT, Field, Many, Maybe, Record
 from mai_core.data.columns.roles import find_column
+from mai_core.data.kinds.ordered import required_order
 from mai_core.data.kinds.registry import added_kinds, used_roles
 from mai_core.data.levels import to_levels
+from mai_core.data.numbers import to_numbers
 from mai_core.data.text.pretrained import TEXT_MODEL, Pretrained
 from mai_core.reading.table import ColumnFormat
 from mai_core.reading.values.columns import without_codes
@@ -66,6 +68,25 @@ class ColumnSpec:
     def cleaning(self) -> tuple[object, ...]:
         """What decides how its cells read and compare, whatever it is used for."""
         return self.gap_codes, self.applied_merges, self.order
+
+    def with_role(
+        self, kind: str, as_read: pd.Series, cleaned: pd.Series, written: ColumnFormat, parameter: float | None
+    ) -> "ColumnSpec":
+        """Return this spec changed to `kind`, a role or "ordered". Raise if the column's cells cannot be of it."""
+        if kind in ("continuous", "row-weight"):
+            to_numbers(as_read)  # refuses words
+        if kind == "ordered":
+            order = self.order or written.order or required_order(cleaned)
+            spec = replace(self, role="categorical", order=tuple(order))
+        elif kind in added_kinds():
+            spec = self.as_added(kind, as_read, written, self.parameter if parameter is None else parameter)
+        else:
+            spec = replace(self, role=kind, order=self.order if kind in UNUSED_ROLES else None)
+        return replace(
+            spec,
+            is_outcome=spec.is_outcome and kind == "describe",
+            text_model=spec.text_model if kind == "text" else None,
+        )
 
     def as_added(self, kind: str, cells: pd.Series, written: ColumnFormat, parameter: float | None) -> "ColumnSpec":
         """Return this spec with an added kind as its role. Raise if the cells, as they were read, cannot be of it."""
@@ -133,6 +154,11 @@ def with_gap_codes(specs: Specs, codes: Mapping[str | None, Iterable[object]]) -
 def repaired(frame: pd.DataFrame, specs: Specs) -> pd.DataFrame:
     """Apply each column's missing-value codes and merges."""
     return pd.DataFrame({name: specs[name].repaired(frame[name]) for name in frame}, copy=False)
+
+
+def clustered_specs(specs: Specs) -> Specs:
+    """Return the specs of the columns that count in a fit."""
+    return {name: spec for name, spec in specs.items() if spec.is_used and spec.weight > 0}
 
 
 def roles_of(specs: Specs) -> dict[str, str]:

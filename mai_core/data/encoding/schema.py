@@ -9,7 +9,7 @@ import pandas as pd
 from mai_core.base.errors import InputError, TooUniformError, quote_some
 from mai_core.base.records import ARRAY, FLAG, NUMBER, TEXT, Field, Keyed, Many, Maybe, Record
 from mai_core.data.encoding.overall_level import OVERALL_LEVEL, OverallLevel
-from mai_core.data.encoding.scales import Preparation, centred_by_row
+from mai_core.data.encoding.preparation import NO_CHOICES, Preparation, centred_by_row
 from mai_core.data.kinds.base import AddedEncoding, Encoding, NumberEncoding
 from mai_core.data.kinds.categorical import CATEGORIES, Categories, fit_categories
 from mai_core.data.kinds.continuous import Continuous
@@ -25,17 +25,17 @@ MIN_HEAVIEST_WEIGHT = 1e-12  # well above where float32 loses the weighted dista
 
 @dataclass
 class Rows:
-    """Rows as arrays: continuous values with NaN for gaps, and category codes with -1 for unseen ones."""
+    """Rows as arrays: continuous values with NaN for missing values, and category codes with -1 for unseen ones."""
 
     values: np.ndarray
     codes: np.ndarray
-    gaps: np.ndarray  # among the codes, where `Categories.gap` stands in
+    is_missing: np.ndarray  # among the codes, where `Categories.gap` stands in
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, which: slice | np.ndarray) -> "Rows":
-        return Rows(self.values[which], self.codes[which], self.gaps[which])
+        return Rows(self.values[which], self.codes[which], self.is_missing[which])
 
 
 def _usable_weights(weights: dict[str, float], columns: Sequence[str]) -> dict[str, float]:
@@ -70,7 +70,7 @@ class Schema:
         categorical: Sequence[str],
         continuous: Sequence[str],
         gap_is_level: bool = False,
-        asked: Preparation = Preparation(),
+        asked: Preparation = NO_CHOICES,
     ) -> "Schema":
         """Fit the named columns, or raise if they leave nothing to group by or encode too widely."""
         _check_present(frame, [*categorical, *continuous])
@@ -224,15 +224,15 @@ class Schema:
         codes = np.empty((len(frame), len(self.categories)), dtype=np.int16)
         for position, numbers in enumerate(self._numbers(frame)):
             values[:, position] = numbers
-        gaps = np.empty(codes.shape, dtype=bool)
+        is_missing = np.empty(codes.shape, dtype=bool)
         for position, column in enumerate(self.categories):
             own_codes, texts = to_levels(frame[column.name])
             codes[:, position] = column.recode(own_codes, texts)
-            gaps[:, position] = own_codes < 0
-        return Rows(values, codes, gaps)
+            is_missing[:, position] = own_codes < 0
+        return Rows(values, codes, is_missing)
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
-        """Fill gaps with the mean, and map the fitted range to [−1, 1]."""
+        """Fill missing values with the mean, and map the fitted range to [−1, 1]."""
         span = self.high - self.low
         centred = np.where(np.isnan(values), self.mean, values) - (self.low + self.high) / 2
         return np.clip(2 * centred / np.where(span > 0, span, np.inf), -FARTHEST, FARTHEST).astype(np.float32)
@@ -265,9 +265,9 @@ def one_hot(codes: np.ndarray, sizes: Sequence[int], dtype: type = np.float32) -
     [[0, 1, 0, 0, 0]]
     """
     width = sum(sizes)
-    marks: np.ndarray = np.zeros((len(codes), width + 1), dtype=dtype)
-    np.put_along_axis(marks, np.where(codes < 0, width, codes + starts(sizes)), 1, axis=1)
-    return marks[:, :width]
+    indicators: np.ndarray = np.zeros((len(codes), width + 1), dtype=dtype)
+    np.put_along_axis(indicators, np.where(codes < 0, width, codes + starts(sizes)), 1, axis=1)
+    return indicators[:, :width]
 
 
 def starts(sizes: Sequence[int]) -> np.ndarray:

@@ -5,16 +5,14 @@ Methods take two shapes of input: numbers, and category codes. `Categories` give
 """
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from mai_core.base.records import Fields
+from mai_core.data.text.pretrained import Pretrained
 from mai_core.reading.table import ColumnFormat
-
-if TYPE_CHECKING:
-    from mai_core.data.columns.specs import ColumnSpec
 
 DRIFT_BINS = 8
 
@@ -88,6 +86,13 @@ class Offer(NamedTuple):
     parameter: float | None = None
 
 
+class KindOptions(NamedTuple):
+    """What a user chose for one column of an added kind."""
+
+    parameter: float | None
+    text_model: Pretrained | None
+
+
 class AddedEncoding(NumberEncoding):
     """The base of a new kind, whose role is its name in the registry.
 
@@ -116,7 +121,7 @@ class AddedEncoding(NumberEncoding):
 
     @classmethod
     @abstractmethod
-    def fit(cls, cells: pd.Series, spec: "ColumnSpec") -> Self:
+    def fit(cls, cells: pd.Series, options: KindOptions) -> Self:
         """Fit the encoding to a column's cells."""
 
     def scrambled(self, cells: pd.Series, rng: np.random.Generator) -> pd.Series | None:

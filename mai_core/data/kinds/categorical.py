@@ -12,7 +12,7 @@ from mai_core.data.levels import to_levels
 from mai_core.reading import limits
 from mai_core.reading.values.missing import spelling_key
 
-GAP = "(gap)"
+MISSING_LEVEL = "(gap)"
 POOLED = "(other)"
 MAX_RECURRING = 200  # levels that a column may keep, if each has enough rows
 RECURRING_ROWS = 3  # a rarer value cannot show what it goes with
@@ -65,7 +65,7 @@ class Categories(Encoding):
             levels.append(POOLED)
         pooled = sorted(set(texts) - set(levels))
         if not texts or (gap_is_level and (codes < 0).any()):
-            return cls(str(column.name), [*levels, GAP], len(levels), other, pooled)
+            return cls(str(column.name), [*levels, MISSING_LEVEL], len(levels), other, pooled)
         return cls(str(column.name), levels, int(counts[kept].argmax()), other, pooled)
 
     def encode(self, column: pd.Series) -> np.ndarray:

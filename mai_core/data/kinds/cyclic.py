@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,9 @@ import pandas as pd
 from mai_core.base.checks import check_number
 from mai_core.base.errors import InputError, quote
 from mai_core.base.records import FLAG, NUMBER, Fields
-from mai_core.data.kinds.base import DRIFT_BINS, AddedEncoding, Offer, counts_in_bins
+from mai_core.data.kinds.base import DRIFT_BINS, AddedEncoding, KindOptions, Offer, counts_in_bins
 from mai_core.data.numbers import SECONDS_A_DAY, to_numbers
 from mai_core.reading.table import ColumnFormat
-
-if TYPE_CHECKING:
-    from mai_core.data.columns.specs import ColumnSpec
 
 HOURS = 24
 MONTHS = 12
@@ -56,9 +53,9 @@ class Cyclic(AddedEncoding):
     saved_fields: ClassVar[Fields] = {"period": NUMBER, "start": NUMBER, "is_whole": FLAG}
 
     @classmethod
-    def fit(cls, cells: pd.Series, spec: "ColumnSpec") -> Self:
-        assert spec.parameter
-        period = spec.parameter
+    def fit(cls, cells: pd.Series, options: KindOptions) -> Self:
+        assert options.parameter
+        period = options.parameter
         values = to_numbers(cells)
         values = values[~np.isnan(values)]
         if not len(values):

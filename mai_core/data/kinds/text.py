@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -10,21 +10,29 @@ from scipy.stats import rankdata
 
 from mai_core.base.errors import InputError, quote
 from mai_core.base.linear import principal_axes
-from mai_core.base.records import ARRAY, Fields
+from mai_core.base.records import ARRAY, Fields, OneOf
 from mai_core.base.sampling import chunks, sample_rows
-from mai_core.data.kinds.base import AddedEncoding, Offer
-from mai_core.data.text.encoders import ENCODER, Encoder, fit_encoder
-from mai_core.data.text.offers import text_offer
+from mai_core.data.kinds.base import AddedEncoding, KindOptions, Offer
+from mai_core.data.kinds.text_offers import text_offer
+from mai_core.data.text.pieces import PIECES, Pieces
+from mai_core.data.text.pretrained import PRETRAINED, Pretrained
 from mai_core.data.text.words import LONGEST_TEXT, Words, distinct_texts
 from mai_core.reading.table import ColumnFormat
-
-if TYPE_CHECKING:
-    from mai_core.data.columns.specs import ColumnSpec
 
 FIT_ROWS = 5_000
 DIMENSIONS = 30
 MIN_VARIANCE = 1e-6  # along an axis; less is rounding, which z-scores would blow up
 REMEMBERED_COLUMNS = 3
+
+
+class Encoder(Protocol):
+    """What turns texts into vectors: the built-in pieces, or a pretrained model."""
+
+    def vectors(self, texts: pd.Index) -> np.ndarray:
+        """Return a vector of length 1 for each text, or of zeros for one that says nothing to it."""
+
+
+ENCODER = OneOf(lambda: {Pieces: PIECES, Pretrained: PRETRAINED})
 
 
 class _EncodedTexts:
@@ -68,11 +76,11 @@ class Text(AddedEncoding):
     saved_fields: ClassVar[Fields] = {"encoder": ENCODER, "centre": ARRAY, "axes": ARRAY}
 
     @classmethod
-    def fit(cls, cells: pd.Series, spec: "ColumnSpec") -> Self:
+    def fit(cls, cells: pd.Series, options: KindOptions) -> Self:
         codes, texts = distinct_texts(cells)
         codes = codes[codes >= 0]
         used, place, rows = np.unique(codes[sample_rows(len(codes), FIT_ROWS)], return_inverse=True, return_counts=True)
-        encoder = fit_encoder(texts[used], rows, spec)
+        encoder = options.text_model or Pieces.fit(texts[used], rows)
         vectors = encoder.vectors(texts[used])[place] if len(used) else encoder.vectors(pd.Index([""]))
         centre = vectors.mean(axis=0)
         axes, variances = principal_axes(vectors - centre, DIMENSIONS)

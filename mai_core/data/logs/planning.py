@@ -8,13 +8,13 @@ import pandas as pd
 
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.sampling import sample_rows
-from mai_core.data.columns.roles import CODE_NAME, ID_NAME, KIND_NAME
 from mai_core.data.levels import to_levels
 from mai_core.data.logs.steps import DROP, Derived
 from mai_core.data.logs.summaries import SUMMARIES, TIMES_OF_DAY
 from mai_core.data.logs.transactions import Transactions
 from mai_core.data.logs.weighting import reliability
 from mai_core.reading.table import Table
+from mai_core.reading.values.names import CODE_NAME, ID_NAME, KIND_NAME
 
 FOR_NUMBERS = ("mean", "total", "median", "lowest", "highest", "shares", "different", "commonest", "latest", DROP)
 FOR_WORDS = ("shares", "different", "commonest", "latest", DROP)

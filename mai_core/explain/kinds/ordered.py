@@ -11,7 +11,7 @@ import pandas as pd
 
 from mai_core.base.errors import quote
 from mai_core.data.dataset import Dataset
-from mai_core.data.encoding.scales import places
+from mai_core.data.kinds.ordered import places
 from mai_core.explain.kinds.base import Feature, Question, survey_weights
 from mai_core.explain.kinds.continuous import ContinuousColumn, cut_conditions
 from mai_core.explain.kinds.levelled import LevelledColumn, LevelQuestion

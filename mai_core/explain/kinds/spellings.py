@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mai_core.data.dataset import Dataset
-from mai_core.data.encoding.scales import places
 from mai_core.data.kinds.categorical import POOLED
+from mai_core.data.kinds.ordered import places
 from mai_core.explain.kinds.base import MIN_CELL_ROWS, Column
 from mai_core.explain.kinds.levelled import LevelledColumn
 from mai_core.reading.values.columns import as_text

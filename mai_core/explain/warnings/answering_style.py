@@ -3,8 +3,8 @@
 import numpy as np
 
 from mai_core.base.linear import explained_spread
-from mai_core.data.encoding.scales import places
 from mai_core.data.features import Features
+from mai_core.data.kinds.ordered import places
 
 MIN_ITEMS = 5
 MIN_LEVELS = 4  # a shorter scale is nearly all ends

@@ -129,3 +129,14 @@ def without_missing_codes(frame: pd.DataFrame, codes: MissingCodes) -> pd.DataFr
         if name in frame:
             frame[name] = without_codes(frame[name], codes[name])
     return frame
+
+
+def missing_codes_note(codes: MissingCodes, cells: dict[str, int]) -> str:
+    """Say which codes were taken as missing, given how many `cells` of each column that emptied; or nothing."""
+    if not cells:
+        return ""
+    taken = dict.fromkeys(code for name in cells for code in codes[name])
+    return (
+        f"Took {quote_some(taken)} as missing in {count(sum(cells.values()), 'cell')}, since that is a usual code "
+        f"for no answer and lies outside the other values of {quote_some(cells)}."
+    )

@@ -2,6 +2,19 @@
 
 import re
 
+ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|index|idx|no|nr|number|phone|unnamed: 0)\.?$|^id[\W_]|^#$)|[a-z]I[dD]$"
+)
+# Unlike a "number" or an "index", these are never amounts, however often their values recur.
+CODE_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|mrn|zip|zipcode|postcode|postal|plz|fips|code)(?:[\W_]?\d*|[\W_]code)$|^id[\W_]"
+    r"|(?:patient|subject|customer|participant|household|account|order|record)[\W_]?(?:no|nr|number|id)\.?$)"
+    r"|[a-z](?:I[dD]|Zip|Code)$"
+)
+KIND_NAME = re.compile(
+    r"(?:^|[\W_])(?:region|type|code|id|site|country|state|race|category|origin|group)(?:$|[\W_])", re.IGNORECASE
+)
+
 
 def name_words(name: str) -> str:
     """Return a name as lower-case words with spaces between them.

@@ -30,22 +30,24 @@ class Filler:
     def __call__(self, rows: Rows, sizes: list[int]) -> Rows:
         values = np.clip(rows.values, self.low, self.high)
         codes = rows.codes.copy()
-        incomplete = np.flatnonzero(np.isnan(values).any(axis=1) | rows.gaps.any(axis=1))
+        incomplete = np.flatnonzero(np.isnan(values).any(axis=1) | rows.is_missing.any(axis=1))
         if not len(incomplete):
-            return Rows(values, codes, rows.gaps)
+            return Rows(values, codes, rows.is_missing)
         cells = self.cells(rows[incomplete], sizes)
         expected = np.mean([mixture.expected(cells) for mixture in self.mixtures], axis=0)
         scores, probabilities = np.split(expected, [values.shape[1]], axis=1)
         values[incomplete] = np.where(np.isnan(values[incomplete]), self.symmetriser.invert(scores), values[incomplete])
         for column, (start, size) in enumerate(zip(starts(sizes), sizes, strict=True)):
-            is_missing = rows.gaps[incomplete, column]
+            is_missing = rows.is_missing[incomplete, column]
             codes[incomplete[is_missing], column] = probabilities[is_missing, start : start + size].argmax(axis=1)
-        return Rows(values, codes, rows.gaps)
+        return Rows(values, codes, rows.is_missing)
 
     def cells(self, rows: Rows, sizes: list[int]) -> np.ndarray:
         """Return the rows as the mixtures read them, with their missing values still open."""
         scores = self.symmetriser(np.clip(rows.values, self.low, self.high))
-        return as_cells(np.where(np.isnan(rows.values), np.nan, scores), np.where(rows.gaps, -1, rows.codes), sizes)
+        return as_cells(
+            np.where(np.isnan(rows.values), np.nan, scores), np.where(rows.is_missing, -1, rows.codes), sizes
+        )
 
 
 FILLER = Record("filler", Filler, {"low": ARRAY, "high": ARRAY, "symmetriser": SYMMETRISER, "mixtures": Many(CLASSES)})

@@ -11,7 +11,7 @@ import streamlit as st
 from mai_core.base.errors import count
 from mai_core.base.jobs import Job
 from mai_core.data.dataset import Dataset
-from mai_core.data.encoding.scales import places
+from mai_core.data.kinds.ordered import places
 from mai_core.data.logs.steps import steps_of
 from mai_core.data.logs.summaries import SUMMARIES
 from mai_core.explain.columns import columns_of

@@ -1,58 +1,64 @@
 """Warnings about a dataset's columns and rows, which need no clustering."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 
 from mai_core.base.errors import count, quote
 from mai_core.data.features import Features
 from mai_core.data.numbers import to_numbers
 from mai_core.data.text.words import LONGEST_TEXT, distinct_texts
 
-if TYPE_CHECKING:
-    from mai_core.data.dataset import Dataset
-
 FEW_ROWS = 30  # under this, the user is warned that clusters may be chance
 
 
-def cautions(dataset: "Dataset", may_quote_cells: bool = True) -> list[str]:
-    """Return a sentence on each thing in the table or its roles that could mislead."""
+def column_cautions(features: Features, may_quote_cells: bool) -> list[str]:
+    """Return a sentence on each thing in the clustered columns that could mislead."""
     warnings = [
         f"{quote(column.name)} has many values, and its {len(column.pooled):,} rarest are pooled as one."
-        for column in dataset.features.schema.categories
+        for column in features.schema.categories
         if len(column.pooled) > 1  # one value that is pooled alone is still apart from the others
     ]
-    for name in dataset.features.continuous:
-        if name in dataset.features.texts:
-            warnings += _text_cautions(dataset.features, name)
-        elif encoding := dataset.features.preparation.added.get(name):
+    for name in features.continuous:
+        if name in features.texts:
+            warnings += _text_cautions(features, name)
+        elif encoding := features.preparation.added.get(name):
             warnings += [
                 f"{quote(name)} has {count(int(rows.sum()), what)}. If any is a typing slip or means no answer, "
                 "correct it in the file or declare it a missing-value code."
-                for what, rows in encoding.unusual(dataset.features.frame[name]).items()
+                for what, rows in encoding.unusual(features.frame[name]).items()
                 if rows.any()
             ]
-        elif (extreme := _flattening_value(to_numbers(dataset.features.frame[name]))) is not None:
+        elif (extreme := _flattening_value(to_numbers(features.frame[name]))) is not None:
             value = f", {extreme:,.10g}," if may_quote_cells else ""
             warnings.append(
                 f"{quote(name)} has an extreme value{value} that flattens the rest of the column. "
                 "If it is a typing slip or means no answer, correct it in the file or declare it a missing-value code."
             )
-    if dataset.classes and (unlabelled := int((dataset.classes[0] < 0).sum())):
-        warnings.append(f"{count(unlabelled, 'row')} without a label will be clustered but not scored.")
-    for name in dataset.columns("row-weight"):
-        if unweighted := int(dataset.table.frame[name].isna().sum()):
-            warnings.append(
-                f"{count(unweighted, 'row')} without a survey weight in {quote(name)} count for nothing in sizes."
-            )
-    for name in dataset.unused_survey_weights:
-        warnings.append(
-            f"{quote(name)} looks like a survey weight, so it is not clustered. Make it the row weight to weight "
-            "sizes and profiles by it."
-        )
-    if len(dataset) < FEW_ROWS:
-        warnings.append(f"With only {count(len(dataset), 'row')}, any clusters may be chance.")
     return warnings
+
+
+def label_cautions(classes: tuple[np.ndarray, list[str]] | None) -> list[str]:
+    if classes and (unlabelled := int((classes[0] < 0).sum())):
+        return [f"{count(unlabelled, 'row')} without a label will be clustered but not scored."]
+    return []
+
+
+def survey_weight_cautions(weights: pd.DataFrame, unused: list[str]) -> list[str]:
+    """Warn of missing `weights`, and of the `unused` columns that look like survey weights."""
+    warnings = [
+        f"{count(missing, 'row')} without a survey weight in {quote(name)} count for nothing in sizes."
+        for name in weights
+        if (missing := int(weights[name].isna().sum()))
+    ]
+    return warnings + [
+        f"{quote(name)} looks like a survey weight, so it is not clustered. Make it the row weight to weight "
+        "sizes and profiles by it."
+        for name in unused
+    ]
+
+
+def size_cautions(rows: int) -> list[str]:
+    return [f"With only {count(rows, 'row')}, any clusters may be chance."] if rows < FEW_ROWS else []
 
 
 def _text_cautions(features: Features, name: str) -> list[str]:
