@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+from mai_core.base.errors import quote
 from mai_core.data.dataset import Dataset
 from mai_core.evaluation.drift import cluster_sizes
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
@@ -60,6 +61,11 @@ class Shareable:
     def nameable(self, columns: list[str]) -> list[str]:
         """Return those of the columns that may be named."""
         return [name for name in columns if name not in self.private_columns]
+
+    def may_say(self, note: str) -> bool:
+        """Tell whether a note quotes no private column, by its name or by its title."""
+        titles = self.dataset.titles
+        return not any(quote(name) in note or quote(titles[name]) in note for name in self.private_columns)
 
     @property
     def lines(self) -> list[Statistic]:

@@ -7,7 +7,7 @@ from mai_core.data.automatic.choices import CHOICES
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.rolling import about
 from mai_core.data.logs.summaries import definition
-from mai_core.explain.profiles.clusters import Profiles, drivers
+from mai_core.explain.profiles.clusters import drivers
 from mai_core.explain.profiles.table import LEGEND
 from mai_core.explain.wording import readable
 from mai_core.export.shareable import PROMISE, Shareable
@@ -71,7 +71,7 @@ def plain_verdict(view: Shareable) -> str:
     sentences = [PLAIN_VERDICTS[verdict.word]]
     if segmentation.is_steered:
         sentences.append("That was checked before the analyst adjusted them.")
-    elif verdict.only_column:
+    elif verdict.only_column and verdict.only_column not in view.private_columns:
         sentences.append(
             f"The column {quote(view.dataset.titles[verdict.only_column])} alone gives nearly the same groups."
         )
@@ -90,10 +90,14 @@ def about_the_profile(view: Shareable) -> str:
     return f"{LEGEND} {PROMISE} {view.profiles.sample_note}".strip()
 
 
-def _reasons(segmentation: Segmentation, profiles: Profiles) -> str:
+def _reasons(view: Shareable) -> str:
+    segmentation = view.segmentation
+    profiles = view.profiles
     verdict = segmentation.verdict
     lines = [f"{verdict.headline}.", *verdict.reasons, segmentation.verdict_scope] if verdict else []
-    return " ".join(line for line in [*lines, *profiles.gap_warnings, profiles.style_warning] if line)
+    return " ".join(
+        line for line in [*lines, *profiles.gap_warnings, profiles.style_warning] if line and view.may_say(line)
+    )
 
 
 def _figures(verdict: Verdict | None) -> str:
@@ -150,7 +154,7 @@ def method(view: Shareable) -> dict[str, str]:
         "Rows kept": "; ".join([*_conditions(dataset), *[f"{left_out:,} left out"] * bool(left_out)]),
         "Method": f"{pipeline.title}, in MAI Explorer. It works on {METHODS[pipeline.method].about}.",
         "Number of segments": f"{len(segmentation.partition.clusters)}. {_who_chose_k(segmentation)}.",
-        "Verdict": _reasons(segmentation, profiles),
+        "Verdict": _reasons(view),
         "Evidence": _figures(segmentation.verdict),
         "Steering": segmentation.steering_note.removesuffix(" Scores leave the examples out."),
         "Clustered on": _listed(dataset, clustered),

@@ -153,3 +153,12 @@ def test_a_title_cannot_be_the_name_or_title_of_another_column(title):
 
 def test_a_column_may_have_its_own_name_and_an_earlier_clash_blocks_no_other_title():
     check_titles({"pay": "Pay", "age": "age", "Age": "Age", "a": "Same", "b": "Same"}, ["pay", "age"])
+
+
+def test_a_column_named_after_a_rare_answer_is_kept_out_of_notes_by_its_title_too(tmp_path):
+    hobbies = ["Falconry;Golf", "Chess;Falconry", *["Golf;Chess", "Chess", "Golf"] * 20]
+    frame = pd.DataFrame({"hobbies": hobbies, "age": np.linspace(20, 70, len(hobbies))})
+    result = mai_core.cluster(frame, 2, method="plain", title={"hobbies: Falconry": "Keeps falcons"})
+    view = Shareable(saved(result, tmp_path), profiles=None, tree=None)
+    notes = ["“hobbies: Falconry” is odd.", "“Keeps falcons” is odd.", "“hobbies: Golf” is odd."]
+    assert [view.may_say(note) for note in notes] == [False, False, True]
