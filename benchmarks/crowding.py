@@ -13,7 +13,7 @@ import pandas as pd
 from benchmarks import common
 from benchmarks.speed import finish, income_like
 from mai_core.pipeline.registry import vector_methods
-from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.server.tab import Tab
 from mai_core.workspace.server.visitor import Visitor
 from mai_core.workspace.state.loading import Upload

@@ -9,10 +9,7 @@ import pandas as pd
 
 from benchmarks import common
 from mai_core.evaluation.drift import cluster_sizes
-from mai_core.export.model_alone import model_alone
-from mai_core.pipeline.segmentation import Segmentation, segment
-from mai_core.project.contents import Entry
-from mai_core.result.answer import Answer
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.result.arguments import Arguments
 
 Columns = dict[str, np.ndarray]
@@ -104,8 +101,7 @@ def fitted(table: pd.DataFrame) -> Segmentation:
         describe=described,
         row_weight=weight,
     )
-    request, _ = arguments.request(arguments.read())
-    return model_alone(Answer(Entry(segment(request.dataset, request.pipeline))).shareable()).project.segmentation
+    return arguments.stages(arguments.read()).clusters
 
 
 def alarms(model: Segmentation, rows: pd.DataFrame, batch_rows: int) -> Iterator[bool]:

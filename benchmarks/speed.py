@@ -33,7 +33,7 @@ from mai_core.ui.common.waiting import TICK
 from mai_core.ui.train import live_curves
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.cache import Results
-from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.training.run import Run
 
 
@@ -48,6 +48,12 @@ def against_peers(settings: Settings) -> list[Line]:
         in_turns("Income: one k-prototypes start ÷ MAI", timed(peers.k_prototypes, income, 0, 1), own, 3, "≥ 7×"),
         in_turns("Income: MAI ÷ stepmix with 5 starts", own, timed(peers.latent_class, income, 0), 5, "≤ 1×"),
     ]
+
+
+def _analysis(run: Run) -> Analysis:
+    return Analysis(
+        Results(Scheduler()), Request.about(run.dataset, pipeline=Pipeline(settings=run.settings)), run.dataset, run
+    )
 
 
 def live_charts(settings: Settings) -> list[Line]:
@@ -78,7 +84,7 @@ def compare_page(settings: Settings) -> list[Line]:
     for dataset in map(load_sample, ("crx", "income")):
         run = Run(dataset, settings)
         run.train(silent)
-        analysis = Analysis(Results(Scheduler()), Request(dataset, Pipeline(settings=settings)), run)
+        analysis = _analysis(run)
         first = seconds(partial(_wait, analysis.map, vector_methods()[:1]))
         analysis.results.drop(lambda *_: True)
         fitting = seconds(partial(_wait, analysis.embedding, vector_methods()))
@@ -113,7 +119,7 @@ def first_four(settings: Settings) -> list[Line]:
 
 
 def _compare(run: Run, methods: list[str]) -> None:
-    analysis = Analysis(Results(Scheduler()), Request(run.dataset, Pipeline(settings=run.settings)), run)
+    analysis = _analysis(run)
     maps = [analysis.map(method) for method in methods if METHODS[method].has_map]
     finish(analysis.settled())
     ch = [analysis.ch(method) for method in methods if METHODS[method].makes_vectors]

@@ -13,6 +13,7 @@ import mai_core
 from benchmarks import common
 from mai_core.data.samples import SAMPLE_FOLDER, manifest
 from mai_core.explain.rules.scores import MIN_AGREEMENT, Scores
+from mai_core.explain.rules.tree import default_tree
 
 KS = (3, 6)
 KEPT_BACK = 0.2
@@ -29,10 +30,10 @@ def agreement(path: str, label: str, k: int, seed: int) -> dict[str, float]:
     with closing(sqlite3.connect(":memory:")) as database:
         cells[is_new].to_sql("t", database, index=False)
         by_query = pd.read_sql(result.to_sql("t", min_agreement=0), database).iloc[:, -1].to_numpy()
-    answer = result._answer  # noqa: SLF001
-    rules = answer.query_rules()
+    answer = result._stages  # noqa: SLF001
+    rules = answer.query_rules.get()
     return {
-        "Suggested tree": answer.tree().agreement,
+        "Suggested tree": default_tree(answer.trees.get()).agreement,
         "Stated": rules.agreement,
         "New rows": float(np.mean(by_query == clusters)),
         "By scores": float(isinstance(rules, Scores)),

@@ -41,7 +41,7 @@ if ws is None:
 with st.expander("Samples", key=f"samples {ws.id}"):
     sample_cards(tab)
 if ws.view.draft:
-    roll_up_panel(tab, ws, ws.view.draft)
+    roll_up_panel(ws, ws.view.draft)
     end_page()
 
 dataset, problem = ws.dataset, ws.problem
@@ -67,7 +67,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
             args=(ws,),
         )
 
-steps_summary(tab, ws)
+steps_summary(ws)
 reading_notes(tab, ws)
 automatic_choices(ws)
 kind_offers(ws)
@@ -85,7 +85,7 @@ with st.container():
             st.info(note)
 
 show_rows(ws.loaded.dataset, np.arange(min(len(ws.loaded.dataset), PREVIEW_ROWS)), height=213, with_titles=False)
-step_expanders(tab, ws)
+step_expanders(ws)
 st.header("Column roles", anchor=False)
 st.caption(
     "Continuous, ordered, categorical and text columns are clustered. Describe shows a column in the profiles without "

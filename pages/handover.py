@@ -1,5 +1,6 @@
 import streamlit as st
 
+from mai_core.result.entries import entry_of
 from mai_core.ui.common import widgets
 from mai_core.ui.common.navigation import end_page
 from mai_core.ui.common.waiting import need_table, ready
@@ -24,4 +25,4 @@ with st.container():
     if title in SECTIONS:
         SECTIONS[title](ws, analysis)
     else:
-        new_rows(tab, lambda: ws.answer(analysis).entry())
+        new_rows(tab, lambda: entry_of(ws.answer(analysis)))

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mai_core.data.samples import load_sample
-from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.server.tab import Tab
 from mai_core.workspace.server.visitor import Visitor
 from mai_core.workspace.state.loading import Upload

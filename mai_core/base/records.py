@@ -21,6 +21,8 @@ class NewerFormat(Exception):
 class Arrays(Protocol):
     """Where a file keeps its arrays, by name."""
 
+    shared: list[Any]  # large values that the file holds once, and refers to again by their place here
+
     def store(self, array: np.ndarray) -> str: ...
 
     def fetch(self, name: str) -> np.ndarray: ...

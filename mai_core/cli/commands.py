@@ -26,11 +26,12 @@ from mai_core.project.file import read_project_file, write_project
 from mai_core.reading.table import Table
 from mai_core.request.options import OPTIONS
 from mai_core.result import files
-from mai_core.result.answer import Answer
 from mai_core.result.arguments import Arguments
+from mai_core.result.entries import project_of
 from mai_core.result.moves import moves_file, moves_to
 from mai_core.result.notes import column_notes
 from mai_core.result.progress_bar import progress_bar
+from mai_core.result.stages import Stages
 from mai_core.result.summary import as_text, report_data
 from mai_core.scoring.batch_sizes import Shares
 from mai_core.scoring.move_story import MoveStory, movers_heading, movers_lines
@@ -55,7 +56,7 @@ def columns(options: Namespace) -> None:
     arguments = _arguments(options)
     table = arguments.read()
     guesses = guess_roles(table)
-    dataset = arguments.request(table, guesses)[0].dataset
+    dataset = arguments.stages(table, guesses).dataset
     described = describe_columns(dataset.table, guesses, dataset.specs)
     try:
         dataset.check()
@@ -73,7 +74,7 @@ def columns(options: Namespace) -> None:
 
 
 def cluster(options: Namespace) -> None:
-    """Answer the request that the flags make, write the files that they ask for, and print the answer."""
+    """Answer the request that the flags make, write the files that they ask for, and print the result."""
     arguments = _arguments(options)
     arguments.pipeline()  # bad settings are refused before any work
     _check_outputs(options, [options.file, options.join])
@@ -95,12 +96,12 @@ def cluster(options: Namespace) -> None:
     with progress_bar() as progress:
         reading_end = 0.15 if options.text_model is None else 0.015
         table = arguments.read(part(progress, 0, reading_end))
-        request, asking_notes = arguments.request(table, progress=part(progress, reading_end, 0.15))
-        answer = Answer.to(request, asking_notes, part(progress, 0.15, 0.8), judged=not options.no_verdict)
-        _write_files(options, answer, part(progress, 0.8, 1))
-        text = as_text(answer)
+        stages = arguments.stages(table, progress=part(progress, reading_end, 0.15))
+        stages = arguments.run(stages, part(progress, 0.15, 0.8), judged=not options.no_verdict)
+        _write_files(options, stages, part(progress, 0.8, 1))
+        text = as_text(stages)
     print(text)
-    _write_refusable_files(options, answer)
+    _write_refusable_files(options, stages)
 
 
 def assign(options: Namespace) -> None:
@@ -171,50 +172,50 @@ def _arguments(options: Namespace) -> Arguments:
     return Arguments(options.file, **given)
 
 
-def _write_files(options: Namespace, answer: Answer, progress: Progress) -> None:
-    dataset = answer.dataset
+def _write_files(options: Namespace, stages: Stages, progress: Progress) -> None:
+    dataset = stages.dataset
     if options.out:
-        results = answer.row_columns(True, options.confidence, part(progress, 0, 0.25))
+        results = stages.row_columns(options.confidence, part(progress, 0, 0.25))
         _write_rows(options.out, dataset.source, dataset.for_every_row(results), part(progress, 0.25, 0.5))
     if options.log_out:
-        _write_rows(options.log_out, *files.log_with_clusters(answer), part(progress, 0.5, 0.5))
+        _write_rows(options.log_out, *files.log_with_clusters(stages), part(progress, 0.5, 0.5))
     if options.report:
-        _write(options.report, lambda: json.dumps(report_data(answer), indent=1, allow_nan=False).encode())
+        _write(options.report, lambda: json.dumps(report_data(stages), indent=1, allow_nan=False).encode())
     if options.profile:
-        _write(options.profile, lambda: files.workbook_file(answer, part(progress, 0.5, 0.7)))
+        _write(options.profile, lambda: files.workbook_file(stages, part(progress, 0.5, 0.7)))
     if options.html:
-        _write(options.html, lambda: files.report_file(answer, part(progress, 0.7, 1)))
+        _write(options.html, lambda: files.report_file(stages, part(progress, 0.7, 1)))
     if options.save and not options.without_rows:
         with atomic_file(options.save) as file:
-            write_project(file, answer.project())
+            write_project(file, project_of(stages))
 
 
-def _write_refusable_files(options: Namespace, answer: Answer) -> None:
+def _write_refusable_files(options: Namespace, stages: Stages) -> None:
     """Write the model alone and the query. They come last, and apart, so that a refusal costs no other file."""
     refusals = []
     for is_wanted, write in ((options.without_rows, _write_model), (options.sql, _write_sql)):
         try:
             if is_wanted:
-                write(options, answer)
+                write(options, stages)
         except InputError as error:
             refusals.append(str(error))
     if refusals:
         raise InputError(" ".join(refusals))
 
 
-def _write_model(options: Namespace, answer: Answer) -> None:
+def _write_model(options: Namespace, stages: Stages) -> None:
     with progress_bar() as progress:
-        data, note = files.model_file(answer, progress)
+        data, note = files.model_file(stages, progress)
     _write(options.save, lambda: data)
     _print_notes([note] if note else [])
 
 
-def _write_sql(options: Namespace, answer: Answer) -> None:
+def _write_sql(options: Namespace, stages: Stages) -> None:
     table = as_one_name(Path(options.file).stem) if options.sql_table is None else options.sql_table
     wanted = MIN_AGREEMENT if options.sql_min_agreement is None else options.sql_min_agreement
     with progress_bar() as progress:
-        answer.query_rules(progress)
-    _write(options.sql, lambda: files.sql_query(answer, table, options.sql_dialect, wanted).encode())
+        stages.query_rules.get(progress)
+    _write(options.sql, lambda: files.sql_query(stages, table, options.sql_dialect, wanted).encode())
 
 
 def _check_outputs(options: Namespace, inputs: list[str | None]) -> None:

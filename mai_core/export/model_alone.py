@@ -68,7 +68,6 @@ def model_alone(view: Shareable, progress: Progress = silent) -> ModelAlone:
 
     described = [name for name in dataset.columns("describe") if name in specs]
     baseline = Baseline.of(standardiser.schema, dataset, labels, partition.count, described)
-    suggested = whole.suggested_names or {}
     alone = Segmentation(
         specs=specs,
         formats=_formats(dataset.table, view.private_columns),
@@ -78,7 +77,7 @@ def model_alone(view: Shareable, progress: Progress = silent) -> ModelAlone:
         labels=partition.labels,
         verdict=whole.verdict,
         names={cluster: name for cluster, name in whole.names.items() if cluster in rule.clusters},
-        suggested_names={cluster: name for cluster, name in suggested.items() if cluster in rule.clusters},
+        suggested_names={cluster: name for cluster, name in whole.suggested_names.items() if cluster in rule.clusters},
         row_filter=RowFilter(whole.row_filter.conditions),  # new rows are held to them
         examples=tuple(example._replace(row=-1) for example in whole.examples),
         edits=whole.edits,

@@ -109,5 +109,5 @@ def _with_small_clusters_unnamed(segmentation: Segmentation) -> Segmentation:
     """Drop the suggested names of clusters of a few rows, which could give their values away."""
     sizes = cluster_sizes(segmentation.labels, segmentation.partition.count)[1:]
     small = {cluster: A_FEW_ROWS for cluster in segmentation.partition.clusters if sizes[cluster] < MIN_CELL_ROWS}
-    unnamed = replace(segmentation, suggested_names=(segmentation.suggested_names or {}) | small)
+    unnamed = replace(segmentation, suggested_names=segmentation.suggested_names | small)
     return unnamed.with_typed_names(segmentation.typed_names)

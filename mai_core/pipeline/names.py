@@ -1,6 +1,6 @@
 """What clusters are called, on pages and in files, and how a typed name follows its rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -46,6 +46,18 @@ class TypedNames:
     """
 
     groups: tuple[NamedRows, ...] = ()  # oldest first
+
+    def __iter__(self) -> Iterator[NamedRows]:
+        return iter(self.groups)
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TypedNames) and self._as_lists() == other._as_lists()
+
+    def _as_lists(self) -> list[tuple[str, list[int]]]:
+        return [(name, rows.tolist()) for name, rows in self.groups]
 
     def of(self, dataset: Dataset, labels: np.ndarray) -> dict[int, str]:
         """Each named cluster's name: the latest given to plainly the same rows."""

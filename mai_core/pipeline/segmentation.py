@@ -46,7 +46,7 @@ class Segmentation:
     examples: Examples = ()
     edits: tuple[Edit, ...] = ()
     saved_baseline: Baseline | None = None  # in a model alone, unless it is of format version 1
-    suggested_names: dict[int, str] | None = None  # what `names` would be had nobody typed; None if that is unknown
+    suggested_names: dict[int, str] = field(default_factory=dict)  # what `names` would be had nobody typed
     k_from_range: bool = False  # the pipeline's k is the best of the advice's, and was not asked for by itself
     automatic: Automatic = ()  # the dataset's, as is the row filter
     reshaping: Reshaping = field(default_factory=Reshaping)  # what those choices found, which new rows follow
@@ -119,17 +119,12 @@ class Segmentation:
     @property
     def typed_names(self) -> dict[int, str]:
         """The names that a person gave."""
-        suggested = self.suggested_names or {}
-        return {cluster: name for cluster, name in self.names.items() if name != suggested.get(cluster)}
+        return {cluster: name for cluster, name in self.names.items() if name != self.suggested_names.get(cluster)}
 
     def with_typed_names(self, typed: dict[int, str]) -> "Segmentation":
         """The same clusters, under these names where there is one and under the suggested ones elsewhere."""
-        names = (self.suggested_names or {}) | typed
+        names = self.suggested_names | typed
         return replace(self, names=dict(sorted(names.items())))
-
-    def described_by(self, dataset: Dataset) -> "Segmentation":
-        """The same clusters of a dataset that differs only in columns that are not clustered."""
-        return replace(self, dataset=dataset, specs=dataset.specs)
 
     @property
     def truth(self) -> np.ndarray | None:

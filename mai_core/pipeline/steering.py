@@ -15,7 +15,6 @@ from mai_core.clustering.resized import SLACK, filling_leans
 from mai_core.clustering.taught import TaughtGroups
 from mai_core.data.dataset import Dataset
 from mai_core.data.examples import Example, Examples, Lesson
-from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import Edit, Segmentation
 from mai_core.reading.values.missing import spelling_key, tidy
 
@@ -37,11 +36,10 @@ def group_names(examples: Examples) -> list[str]:
     return list(dict.fromkeys(example.group for example in examples))
 
 
-def with_room_for(pipeline: Pipeline, examples: Examples) -> Pipeline:
-    """The pipeline with a k of at least the examples' groups. Version 0.2 saved smaller ones, and ignored them."""
-    k = pipeline.grouping.k
-    groups = len(group_names(examples))
-    return pipeline.with_k(groups) if k and k < groups else pipeline
+def group_indices(examples: Examples) -> tuple[tuple[int, int], ...]:
+    """Each example's row and the number of its group, which stay the same when a group is renamed."""
+    names = group_names(examples)
+    return tuple((row, names.index(group)) for row, group in examples)
 
 
 def taught(automatic: Segmentation, examples: Examples, progress: Progress = silent) -> Segmentation:

@@ -31,6 +31,7 @@ class _Arrays:
         self._archive = archive
         self._arrays: dict[str, np.ndarray] = {}
         self._names: dict[int, str] = {}
+        self.shared: list[Any] = []
 
     def store(self, array: np.ndarray) -> str:
         """Write an array unless it is there already, and return its name."""

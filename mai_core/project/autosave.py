@@ -29,8 +29,9 @@ from mai_core.pipeline.pipeline import Pipeline
 from mai_core.project.archive import read_archive, write_archive
 from mai_core.project.contents import Entry
 from mai_core.project.migrations.version_2 import with_enough_clusters
-from mai_core.project.records import ENTRY, PIPELINE, TABLE
+from mai_core.project.records import ENTRY, NAMED_ROWS, PIPELINE, TABLE
 from mai_core.reading.table import Table
+from mai_core.request.waiting import WAITING, Waiting
 
 MAX_MEGABYTES = 2_000  # for each of the user's own browsers, and for all of a shared server's visitors together
 MAX_VISITOR_MEGABYTES = 200
@@ -62,6 +63,7 @@ class SavedChoices:
     examples: Examples
     automatic: Automatic
     steps: str  # the roll-up and the join, in words
+    waiting: Waiting
 
 
 @dataclass
@@ -74,7 +76,6 @@ def _migrated_choices(pipeline: Pipeline, examples: Examples, **fields: Any) -> 
 
 
 _COLUMNS = Field(Keyed(COLUMN_SPEC), "specs")
-_NAMED_ROWS = Record("named rows", NamedRows, {"name": TEXT, "rows": ARRAY})
 SOURCE = Record(
     "source",
     SavedSource,
@@ -90,10 +91,11 @@ CHOICES = Record(
         "columns": _COLUMNS,
         "row_filter": ROW_FILTER,
         "pipeline": PIPELINE,
-        "names": Many(_NAMED_ROWS),
+        "names": Many(NAMED_ROWS),
         "examples": Field(Many(EXAMPLE, tuple), default=()),
         "automatic": AUTOMATIC,
         "steps": Field(TEXT, default=""),
+        "waiting": Field(WAITING, default=Waiting()),
     },
 )
 ANSWERS = Record("answers", SavedAnswers, {"entries": Many(ENTRY)})

@@ -1,18 +1,20 @@
 """What a project holds."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mai_core.clustering.base import Partition
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.maps.tsne import Map
+from mai_core.pipeline.names import TypedNames
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.verdict import Standing
 from mai_core.reading.table import Table
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import MAI, with_output
+from mai_core.request.plans import Plan
 
 
 @dataclass(eq=False)
@@ -35,6 +37,13 @@ class Entry:
     snapshots: dict[int, np.ndarray] = field(default_factory=dict)  # of MAI's training, by step
     taught_map: Map | None = None
     title: str = ""  # of one that the user has kept
+    table: Table | None = None  # in a file, if it is another reading, roll-up or join than the project's own
+
+    def beside(self, table: Table) -> "Entry":
+        """Return the entry as it is saved in a project of that table."""
+        assert self.segmentation.dataset
+        own = self.segmentation.dataset.source
+        return replace(self, table=None if Plan.of(own) == Plan.of(table) else own)
 
     @property
     def mai(self) -> MAI | None:
@@ -50,25 +59,20 @@ class Entry:
             return self.taught_map
         return self.findings.get(self.segmentation.pipeline.method, Findings()).map
 
-    @map.setter
-    def map(self, drawn: Map) -> None:
-        if self.segmentation.is_taught:
-            self.taught_map = drawn
-        else:
-            self.findings.setdefault(self.segmentation.pipeline.method, Findings()).map = drawn
-
 
 @dataclass(eq=False)
 class Project:
     name: str
     table: Table | None
     entries: list[Entry]  # the first is the one on show
+    names: TypedNames = field(default_factory=TypedNames)  # every typed name, also of clusters that are not on show
 
     @classmethod
-    def of(cls, entry: Entry, kept: Iterable[Entry] = ()) -> "Project":
+    def of(cls, entry: Entry, kept: Iterable[Entry] = (), names: TypedNames | None = None) -> "Project":
         dataset = entry.segmentation.dataset
         assert dataset
-        return cls(dataset.name, dataset.source, [entry, *kept])
+        entries = [each.beside(dataset.source) for each in (entry, *kept)]
+        return cls(dataset.name, dataset.source, entries, names or TypedNames())
 
     @property
     def segmentation(self) -> Segmentation:

@@ -56,7 +56,8 @@ def tried_out(project: Project) -> Project:
             _try_models(entry)
             if project.table is not None:
                 saved = entry.segmentation
-                dataset = Dataset(project.name, project.table, saved.specs, saved.row_filter, saved.automatic)
+                table = entry.table or project.table
+                dataset = Dataset(project.name, table, saved.specs, saved.row_filter, saved.automatic)
                 dataset = dataset.with_saved_reshaping(saved.reshaping)
                 entry.segmentation = replace(saved, dataset=dataset)
                 _try_rows(entry, dataset)

@@ -35,6 +35,7 @@ from mai_core.data.kinds.categorical import CATEGORIES
 from mai_core.data.logs.steps import STEPS, Prepared
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.maps.tsne import Map
+from mai_core.pipeline.names import NamedRows, TypedNames
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import representations, rules
 from mai_core.pipeline.segmentation import Segmentation
@@ -98,22 +99,29 @@ _TABLE_FIELDS: Fields = {
     "doubts": Field(Many(DOUBT), default=[]),
 }
 READ_TABLE = Record("table", Table, _TABLE_FIELDS)
-PREPARED_TABLE = Record(
-    "prepared table", Prepared, {**_TABLE_FIELDS, "steps": STEPS, "file": READ_TABLE, "details": Maybe(READ_TABLE)}
-)
 
 
 class _AnyTable:
-    """A table that was only read, or one that has `steps` and what it was made from."""
+    """A table that was only read, or one that has `steps`. One that the file has already is written as its number."""
 
     def write(self, value: Table, arrays: Arrays) -> Any:
-        return (PREPARED_TABLE if isinstance(value, Prepared) else READ_TABLE).write(value, arrays)
+        if value in arrays.shared:
+            return arrays.shared.index(value)
+        data = (PREPARED_TABLE if isinstance(value, Prepared) else READ_TABLE).write(value, arrays)
+        arrays.shared.append(value)
+        return data
 
     def read(self, data: Any, arrays: Arrays) -> Table:
-        return (PREPARED_TABLE if "steps" in data else READ_TABLE).read(data, arrays)
+        if isinstance(data, int):
+            return arrays.shared[data]
+        arrays.shared.append((PREPARED_TABLE if "steps" in data else READ_TABLE).read(data, arrays))
+        return arrays.shared[-1]
 
 
 TABLE = _AnyTable()
+PREPARED_TABLE = Record(
+    "prepared table", Prepared, {**_TABLE_FIELDS, "steps": STEPS, "file": TABLE, "details": Maybe(TABLE)}
+)
 SETTINGS = record_of("settings", Settings)
 GROUPING = record_of("grouping", Grouping)
 PIPELINE = Record("pipeline", Pipeline, {"method": TEXT, "settings": SETTINGS, "grouping": GROUPING})
@@ -209,6 +217,17 @@ ENTRY = Record(
         "snapshots": Keyed(ARRAY, int),
         "taught_map": Field(Maybe(MAP), default=None),
         "title": Field(TEXT, default=""),
+        "table": Field(Maybe(TABLE), default=None),
     },
 )
-PROJECT = Record("project", Project, {"name": TEXT, "table": Maybe(TABLE), "entries": Many(ENTRY)})
+NAMED_ROWS = Record("named rows", NamedRows, {"name": TEXT, "rows": ARRAY})
+PROJECT = Record(
+    "project",
+    Project,
+    {
+        "name": TEXT,
+        "table": Maybe(TABLE),
+        "entries": Many(ENTRY),
+        "names": Field(Many(NAMED_ROWS, lambda groups: TypedNames(tuple(groups))), default=TypedNames()),
+    },
+)

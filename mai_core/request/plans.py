@@ -1,4 +1,4 @@
-"""The roll-up and the join that are wanted of a file, in a form that can be changed and carried out again."""
+"""How a file is to be read, rolled up and joined, in a form that can be changed and carried out again."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -10,33 +10,39 @@ from mai_core.data.logs.planning import chosen_summaries, planned_columns
 from mai_core.data.logs.rolling import rolled_up, with_codes_as_written
 from mai_core.data.logs.steps import Prepared, RollUp
 from mai_core.data.logs.transactions import Transactions
-from mai_core.reading.table import Table
+from mai_core.reading.table import Dialect, Table
 
 
 @dataclass(frozen=True)
 class Join:
-    """A table whose columns are added, the name of its file, and the main table's ID."""
+    """The main table's ID, and the name and digest of the file whose columns are added."""
 
     key: str
-    details: Table
     file: str
+    digest: str
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A roll-up, then a join. Either may be absent."""
+    """How a file is read, then a roll-up, then a join. Either of the last two may be absent."""
 
     roll_up: RollUp | None = None
     join: Join | None = None
+    dialect: Dialect = Dialect()
 
     @classmethod
     def of(cls, table: Table) -> Self:
         """Return the plan that made a table."""
         if not isinstance(table, Prepared):
-            return cls()
-        rolling, joining = table.steps.rolling, table.steps.joining
-        join = Join(joining.key, table.details, joining.file) if joining and table.details else None
-        return cls(rolling.asked if rolling else None, join)
+            return cls(dialect=table.overrides)
+        rolling = table.steps.rolling
+        joining = table.steps.joining
+        join = Join(joining.key, joining.file, table.details.digest) if joining and table.details else None
+        return cls(rolling.asked if rolling else None, join, table.file.overrides)
+
+    @property
+    def has_steps(self) -> bool:
+        return bool(self.roll_up or self.join)
 
     @property
     def words(self) -> str:
@@ -49,12 +55,12 @@ class Plan:
             parts.append(f"joined with {quote(self.join.file)}")
         return ", ".join(parts)
 
-    def applied(self, file: Table, progress: Progress) -> Table:
-        """Return the file's table after these steps."""
+    def applied(self, file: Table, details: Table | None, progress: Progress) -> Table:
+        """Return the file's table after the roll-up, and after the join with `details`."""
         table = file
         if self.roll_up:
             table = _rolled_up(file, self.roll_up, part(progress, 0, 0.9))
-        if not self.join:
+        if not self.join or not details:
             return table
         if self.join.key not in table.frame:
             raise InputError(
@@ -62,7 +68,7 @@ class Plan:
                 "column. Remove the join first."
             )
         progress(0.9, "Joining the tables")
-        return joined(table, self.join.key, self.join.details, self.join.file)
+        return joined(table, self.join.key, details, self.join.file)
 
 
 def _rolled_up(log: Table, asked: RollUp, progress: Progress) -> Table:
@@ -89,6 +95,3 @@ def _with_current_choices(log: Table, asked: RollUp) -> RollUp:
     lines = Transactions(with_codes_as_written(log, asked), replace(asked, choices=summaries))
     present = summed_up | {derived.name for derived in planned_columns(lines, chosen_summaries(lines))}
     return replace(asked, choices=tuple((name, summary) for name, summary in asked.choices if name in present))
-
-
-NO_STEPS = Plan()

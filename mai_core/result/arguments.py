@@ -28,6 +28,7 @@ from mai_core.reading.values.missing import spelling_key
 from mai_core.request import flags
 from mai_core.request.options import OPTIONS, fields_for, with_defaults
 from mai_core.request.request import Request
+from mai_core.result.stages import Stages
 from mai_core.result.steps import with_steps
 
 Values = Mapping[str, Any]  # by their options' names
@@ -70,14 +71,14 @@ class Arguments:
             raise InputError("This table has been read already. Give options such as sheet to read_table.")
         return with_steps(table, self.given, part(progress, reading_share, 1))
 
-    def request(
+    def stages(
         self,
         table: Table,
         guesses: Mapping[str, Guess] | None = None,
         progress: Progress = silent,
         only_listed: bool = False,
-    ) -> tuple[Request, list[str]]:
-        """Return the request about `table`, and notes on the columns that a guess left out and the idle options.
+    ) -> Stages:
+        """Return the stages of the request about `table`, with notes on idle options and on guesses.
 
         With `only_listed`, a column that was given no role is ignored, and not guessed.
         """
@@ -98,8 +99,14 @@ class Arguments:
         text_models = _text_models(values["text_model"], dataset)
         dataset = dataset.with_text_models(pretrained_for(text_models, dataset.repaired, progress))
         check_row_scaling(dataset, choices)
-        request = Request(dataset, pipeline, k_range, examples, edits, values["name"])
-        return request, [*notes_on_guesses(dataset, choices, guesses), *_notes_on_unused(values, pipeline)]
+        request = Request.about(dataset, pipeline=pipeline, k_range=k_range, examples=examples, edits=edits)
+        notes = [*notes_on_guesses(dataset, choices, guesses), *_notes_on_unused(values, pipeline)]
+        return Stages(request, dataset, asking_notes=notes)
+
+    def run(self, stages: Stages, progress: Progress = silent, judged: bool = False) -> Stages:
+        """Make the clusters, and then give the names, which go by the clusters' numbers."""
+        names = OPTIONS["name"].type.value(self.given["name"], stages.dataset.source.frame)
+        return stages.run(progress, judged).renamed(names)
 
 
 def _notes_on_unused(values: Values, pipeline: Pipeline) -> list[str]:

@@ -21,35 +21,35 @@ from mai_core.maps.tsne import Map, place
 from mai_core.project.file import project_bytes
 from mai_core.reading.table import Table
 from mai_core.representations.base import vector_width
-from mai_core.result.answer import Answer
 from mai_core.result.repeating import python_snippet
+from mai_core.result.stages import Stages
 
 MAX_VECTOR_CELLS = 20_000_000
 CELLS_TO_PLACE_A_ROW = 100
 
 
-def report_file(answer: Answer, progress: Progress = silent, with_rows: bool = False) -> bytes:
+def report_file(stages: Stages, progress: Progress = silent, with_rows: bool = False) -> bytes:
     """The HTML report, with the suggested tree. Only `with_rows` does it hold individual rows."""
     from mai_core.export.html_report import html_report  # Plotly is slow to import
 
-    answer.verdict(part(progress, 0, 0.5))
-    drawn = answer.map(part(progress, 0.5, 0.8))
-    answer.trees(part(progress, 0.8, 1))
-    snippet = python_snippet(answer.request) if with_rows else ""
-    return html_report(answer.shareable(), drawn, with_rows, snippet)
+    stages.verdict.get(part(progress, 0, 0.5))
+    drawn = stages.clusters_map.get(part(progress, 0.5, 0.8))
+    stages.trees.get(part(progress, 0.8, 1))
+    snippet = python_snippet(stages.clusters) if with_rows else ""
+    return html_report(stages.shareable(), drawn, with_rows, snippet)
 
 
-def workbook_file(answer: Answer, progress: Progress = silent) -> bytes:
+def workbook_file(stages: Stages, progress: Progress = silent) -> bytes:
     from mai_core.export.workbook import profile_workbook  # and so is openpyxl
 
-    answer.verdict(part(progress, 0, 0.7))
-    answer.trees(part(progress, 0.7, 1))
-    return profile_workbook(answer.shareable())
+    stages.verdict.get(part(progress, 0, 0.7))
+    stages.trees.get(part(progress, 0.7, 1))
+    return profile_workbook(stages.shareable())
 
 
-def model_file(answer: Answer, progress: Progress = silent) -> tuple[bytes, str]:
+def model_file(stages: Stages, progress: Progress = silent) -> tuple[bytes, str]:
     """The model alone, and a sentence on the rows that it places otherwise than the project, if there are any."""
-    alone = model_alone(answer.shareable(), progress)
+    alone = model_alone(stages.shareable(), progress)
     return project_bytes(alone.project), alone.note
 
 
@@ -67,49 +67,49 @@ class LowAgreementError(InputError):
         )
 
 
-def sql_query(answer: Answer, table: str, dialect: str | None = None, min_agreement: float = MIN_AGREEMENT) -> str:
+def sql_query(stages: Stages, table: str, dialect: str | None = None, min_agreement: float = MIN_AGREEMENT) -> str:
     """The query, if it gives at least that share of held-out rows their cluster."""
     check_number("The query's minimum agreement", min_agreement, 0, 1)
-    rules = answer.query_rules()
+    rules = stages.query_rules.get()
     # Written first, since accepting a low agreement cannot mend its refusals.
-    query = sql_select(answer.shareable().segmentation, rules, table, dialect)
+    query = sql_select(stages.shareable().segmentation, rules, table, dialect)
     if round(rules.agreement, 11) < min_agreement:
         raise LowAgreementError(rules.agreement, min_agreement)
     return query
 
 
-def rows_file(answer: Answer, form: str, progress: Progress = silent, with_confidence: bool = False) -> bytes:
+def rows_file(stages: Stages, form: str, progress: Progress = silent, with_confidence: bool = False) -> bytes:
     """The file's rows with their cluster and its name, and their place on the map if that has been drawn."""
-    dataset = answer.dataset
-    columns = answer.row_columns(named=True)
-    if drawn := answer.entry().map:
-        columns["map_x"], columns["map_y"] = _positions(answer, drawn, part(progress, 0, 0.3)).T
+    dataset = stages.dataset
+    columns = stages.row_columns()
+    if drawn := stages.clusters_map.finished:
+        columns["map_x"], columns["map_y"] = _positions(stages, drawn, part(progress, 0, 0.3)).T
     if with_confidence:
-        columns |= answer.confidence(part(progress, 0.3, 0.5))
+        columns |= stages.confidence.get(part(progress, 0.3, 0.5))
     return rows_as_bytes(form, dataset.source, dataset.for_every_row(columns), None, part(progress, 0.5, 1))
 
 
-def log_with_clusters(answer: Answer) -> tuple[Table, dict[str, pd.Series]]:
+def log_with_clusters(stages: Stages) -> tuple[Table, dict[str, pd.Series]]:
     """Return the log that was rolled up, and each line's cluster and its name. A line whose ID has none gets gaps."""
-    dataset = answer.dataset
+    dataset = stages.dataset
     table = dataset.source
     if not isinstance(table, Prepared) or not table.steps.rolling:
         raise InputError("This table was not rolled up from a log, so it has no log to write. Add --per, or use --out.")
     per = table.steps.id_column
     rows = Ids.of(table.file, per).rows_in(Ids.of(table, per))
-    by_row = dataset.for_every_row(answer.row_columns(named=True))
+    by_row = dataset.for_every_row(stages.row_columns())
     return table.file, {name: at_rows(pd.Series(values), rows) for name, values in by_row.items()}
 
 
-def log_file(answer: Answer, form: str, progress: Progress = silent) -> bytes:
+def log_file(stages: Stages, form: str, progress: Progress = silent) -> bytes:
     """The log's lines, each with the cluster of its ID."""
-    return rows_as_bytes(form, *log_with_clusters(answer), None, progress)
+    return rows_as_bytes(form, *log_with_clusters(stages), None, progress)
 
 
-def _positions(answer: Answer, drawn: Map, progress: Progress) -> np.ndarray:
+def _positions(stages: Stages, drawn: Map, progress: Progress) -> np.ndarray:
     """Every kept row's place on the map. One that was not mapped goes beside its nearest mapped rows."""
-    dataset = answer.dataset
-    segmentation = answer.segmentation
+    dataset = stages.dataset
+    segmentation = stages.clusters
     positions = np.empty((len(dataset), 2))
     if len(drawn.positions) < len(dataset):
         mapped_points = segmentation.map_points()
@@ -121,16 +121,16 @@ def _positions(answer: Answer, drawn: Map, progress: Progress) -> np.ndarray:
     return positions.round(3)
 
 
-def vectors_fit(answer: Answer) -> bool:
+def vectors_fit(stages: Stages) -> bool:
     """Whether every row's whole vector is small enough for one file."""
-    return len(answer.dataset) * vector_width(answer.segmentation.embedding.model) <= MAX_VECTOR_CELLS
+    return len(stages.dataset) * vector_width(stages.clusters.embedding.model) <= MAX_VECTOR_CELLS
 
 
-def embedding_file(answer: Answer, form: str, progress: Progress = silent) -> bytes:
+def embedding_file(stages: Stages, form: str, progress: Progress = silent) -> bytes:
     """One line for each row, in order: the whole vector if that fits, or else its leading principal axes."""
-    dataset = answer.dataset
-    embedding = answer.segmentation.embedding
-    if vectors_fit(answer):
+    dataset = stages.dataset
+    embedding = stages.clusters.embedding
+    if vectors_fit(stages):
         table = pd.DataFrame(embedding.model.transform(dataset.features.frame)).add_prefix("x")
     else:
         table = pd.DataFrame(embedding.project(dataset.features.frame, part(progress, 0, 0.5))).add_prefix("axis")

@@ -15,11 +15,12 @@ from mai_core.data.estimator import Names, Orders, Weights
 from mai_core.project.file import read_project_file
 from mai_core.reading.source import Source, path_of
 from mai_core.reading.table import Table
-from mai_core.result.answer import Answer
 from mai_core.result.arguments import Arguments
+from mai_core.result.entries import opened_stages
 from mai_core.result.notes import departures, input_warnings
 from mai_core.result.progress_bar import progress_bar
 from mai_core.result.public import Result
+from mai_core.result.stages import Stages
 
 Texts = str | Sequence[str]  # as a flag of `mai cluster` takes them
 
@@ -187,12 +188,12 @@ def cluster(
     'Gentoo'
     """
     keywords = {keyword: value for keyword, value in locals().items() if keyword not in ("table", "settings")}
-    answer = _answer(Arguments(table, **keywords, **settings))
+    stages = _run(Arguments(table, **keywords, **settings))
     frame = None
-    if isinstance(table, pd.DataFrame) and not answer.segmentation.steps.rolling:
+    if isinstance(table, pd.DataFrame) and not stages.request.plan.roll_up:
         frame = table.copy(deep=False)  # a shallow copy is enough, since pandas copies on write
     inputs = [path for source in (table, join) if (path := path_of(source))]
-    return Result(answer, frame, inputs=inputs)
+    return Result(stages, frame, inputs)
 
 
 def find_clusters(table: Table | Source, k: int | range | None = None, **options: Any) -> np.ndarray:
@@ -214,7 +215,7 @@ def find_clusters(table: Table | Source, k: int | range | None = None, **options
     >>> find_clusters(pd.DataFrame({"size": [1.5, 9.5, 1.2] * 10}), 2, method="plain")[:3].tolist()
     [0, 1, 0]
     """
-    return _answer(Arguments(table, k, **options)).labels_of_file()
+    return _run(Arguments(table, k, **options)).labels_of_file()
 
 
 def load(path: FilePath) -> Result:
@@ -238,18 +239,20 @@ def load(path: FilePath) -> Result:
     <Result: 344 rows in 2 clusters, by FAMD.>
     """
     project = read_project_file(path)
-    return Result(Answer(project.entries[0]), opened=project, inputs=[Path(path).absolute()])
+    if project.table is None:
+        return Result(project, inputs=[Path(path).absolute()])
+    return Result(opened_stages(project), inputs=[Path(path).absolute()], kept=project.entries[1:])
 
 
-def _answer(arguments: Arguments) -> Answer:
+def _run(arguments: Arguments) -> Stages:
     """Carry out a Python call, and warn its caller."""
     arguments.pipeline()  # bad settings are refused before any work
     given = arguments.given
     only_listed = given["categorical"] is not None and given["continuous"] is not None
     with progress_bar(is_wanted=given["text_model"] is not None or given["per"] is not None) as progress:
         table = arguments.read(part(progress, 0, 0.5))
-        request, notes = arguments.request(table, progress=part(progress, 0.5, 1), only_listed=only_listed)
-    answer = Answer.to(request, notes)
-    for warning in [*input_warnings(answer), *departures(answer)]:
+        stages = arguments.stages(table, progress=part(progress, 0.5, 1), only_listed=only_listed)
+    stages = arguments.run(stages)
+    for warning in [*input_warnings(stages), *departures(stages)]:
         warnings.warn(warning, stacklevel=3)
-    return answer
+    return stages

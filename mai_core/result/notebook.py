@@ -5,36 +5,40 @@ from mai_core.explain.profiles.cards import cards_of
 from mai_core.figures.cards import cards_html
 from mai_core.figures.svg import map_svg
 from mai_core.pipeline.names import cluster_title
-from mai_core.result.answer import Answer
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.result.notes import cluster_warnings
+from mai_core.result.stages import Stages
 from mai_core.result.summary import headline, verdict_reasons
 
 MAX_CARDS = 12
 
 
-def notebook_html(answer: Answer) -> str:
-    """Show the verdict, the cards and the map. A model alone shows what it has of those."""
-    has_rows = answer.segmentation.dataset is not None
-    if has_rows:
-        answer.verdict()
+def notebook_html(stages: Stages) -> str:
+    """Show the verdict, the cards and the map."""
+    stages.verdict.get()
+    return model_html(stages.clusters, _cards_and_map(stages))
+
+
+def model_html(model: Segmentation, details: dict[str, object] | None = None) -> str:
+    """Show the verdict, and the clusters' names unless there are `details`."""
     html = render(
         "result/templates/notebook.html",
-        headline=headline(answer),
-        verdict=answer.segmentation.verdict,
-        reasons=verdict_reasons(answer),
-        titles=[cluster_title(cluster, answer.names) for cluster in answer.segmentation.partition.clusters],
-        details=_cards_and_map(answer) if has_rows else None,
+        headline=headline(model),
+        verdict=model.verdict,
+        reasons=verdict_reasons(model),
+        titles=[cluster_title(cluster, model.names) for cluster in model.partition.clusters],
+        details=details,
     )
     return str(html)
 
 
-def _cards_and_map(answer: Answer) -> dict[str, object]:
-    dataset = answer.dataset
-    cards = cards_of(answer.profiles())
+def _cards_and_map(stages: Stages) -> dict[str, object]:
+    dataset = stages.dataset
+    cards = cards_of(stages.profiles.get())
     return {
-        "warnings": cluster_warnings(answer),
-        "cards": cards_html(cards[:MAX_CARDS], answer.names, is_weighted=dataset.row_weights is not None),
+        "warnings": cluster_warnings(stages),
+        "cards": cards_html(cards[:MAX_CARDS], stages.names, is_weighted=dataset.row_weights is not None),
         "more_cards": len(cards[MAX_CARDS:]),
-        "map": map_svg(answer.map().positions, answer.segmentation.labels[dataset.map_rows], answer.names),
-        "faithfulness": answer.map().faithfulness,
+        "map": map_svg(stages.clusters_map.get().positions, stages.clusters.labels[dataset.map_rows], stages.names),
+        "faithfulness": stages.clusters_map.get().faithfulness,
     }

@@ -14,15 +14,15 @@ from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.steering import lesson_for
 from mai_core.representations.base import fit_warnings, narrowing_note
-from mai_core.result.answer import Answer
+from mai_core.result.stages import Stages
 
 
-def input_warnings(answer: Answer) -> list[str]:
+def input_warnings(stages: Stages) -> list[str]:
     """Doubts about the table and the choices, which need none of the answer's costly parts."""
-    dataset = answer.dataset
+    dataset = stages.dataset
     doubts = [doubt.text for doubt in dataset.open_doubts]
     taken = [_with_way_back(MISSING_CODES, dataset.missing_codes_note)] if dataset.missing_codes_note else []
-    return [*_lesson_notes(answer), *_log_notes(dataset), *taken, *doubts, *answer.asking_notes, *dataset.warnings]
+    return [*_lesson_notes(stages), *_log_notes(dataset), *taken, *doubts, *stages.asking_notes, *dataset.warnings]
 
 
 def column_notes(dataset: Dataset) -> list[str]:
@@ -44,31 +44,31 @@ def _log_notes(dataset: Dataset) -> list[str]:
     return [f"{log_note(dataset.source, per)} For one row for each ID, roll it up, as with {flag}."]
 
 
-def departures(answer: Answer) -> list[str]:
+def departures(stages: Stages) -> list[str]:
     """The ways in which the work had to depart from what was asked, which need no costly part either."""
     notes = [
-        *fit_warnings(answer.segmentation.embedding.model),
-        _text_note(answer),
-        _shortfall_note(answer),
-        _size_note(answer),
+        *fit_warnings(stages.clusters.embedding.model),
+        _text_note(stages),
+        _shortfall_note(stages),
+        _size_note(stages),
     ]
     return [note for note in notes if note]
 
 
-def cluster_warnings(answer: Answer) -> list[str]:
+def cluster_warnings(stages: Stages) -> list[str]:
     """Reasons to doubt what the clusters mean. The verdict's are among them once it has been worked out."""
-    segmentation = answer.segmentation
-    profiles = answer.profiles()
+    segmentation = stages.clusters
+    profiles = stages.profiles.get()
     verdict = segmentation.verdict
     one_column = verdict.warning if verdict and not segmentation.is_steered else None
     repeats = verdict.repeats_note if verdict else None
-    bands = telling_bands(answer)
+    bands = telling_bands(stages)
     level = bands and f"{bands.words} To see what else sets rows apart, group by pattern."
     warnings = [
         narrowing_note(segmentation.embedding.model),
-        _text_note(answer),
-        _shortfall_note(answer),
-        _size_note(answer),
+        _text_note(stages),
+        _shortfall_note(stages),
+        _size_note(stages),
         one_column,
         repeats,
         *profiles.gap_warnings,
@@ -77,37 +77,37 @@ def cluster_warnings(answer: Answer) -> list[str]:
     return [warning for warning in warnings if warning]
 
 
-def telling_bands(answer: Answer) -> Bands | None:
+def telling_bands(stages: Stages) -> Bands | None:
     """Clear clusters are real groups even if they lie along one level, so only weak ones are called bands."""
-    verdict = answer.segmentation.verdict
-    return answer.profiles().bands if verdict and verdict.word == "weak" else None
+    verdict = stages.clusters.verdict
+    return stages.profiles.get().bands if verdict and verdict.word == "weak" else None
 
 
-def all_notes(answer: Answer) -> list[str]:
+def all_notes(stages: Stages) -> list[str]:
     """Every repair, doubt and warning, in the order in which the work met them."""
-    dataset = answer.dataset
+    dataset = stages.dataset
     notes = [
-        *_lesson_notes(answer),
+        *_lesson_notes(stages),
         *dataset.notes,
-        *answer.asking_notes,
+        *stages.asking_notes,
         *dataset.warnings,
         *column_notes(dataset),
-        *_fit_notes(answer),
-        answer.profiles().outliers.note,
+        *_fit_notes(stages),
+        stages.profiles.get().outliers.note,
     ]
     return [note for note in dict.fromkeys(notes) if note]
 
 
-def shareable_notes(answer: Answer, view: Shareable) -> list[str]:
+def shareable_notes(stages: Stages, view: Shareable) -> list[str]:
     """The notes for other people, which quote no cell and point to no row."""
-    dataset = answer.dataset
+    dataset = stages.dataset
     notes = [
-        *answer.asking_notes,
+        *stages.asking_notes,
         *cautions(dataset, may_quote_cells=False),
         *_log_notes(dataset),
         *(_with_way_back(name, CHOICES[name].summary) for name in dataset.automatic_notes),
         *offer_notes(dataset),
-        *_fit_notes(answer),
+        *_fit_notes(stages),
     ]
     if dataset.notes:
         notes.append(f"Reading the file gave {count(len(dataset.notes), 'note')}. `mai columns` prints what they say.")
@@ -115,30 +115,30 @@ def shareable_notes(answer: Answer, view: Shareable) -> list[str]:
     return [note for note in dict.fromkeys(notes) if note and not any(name in note for name in private)]
 
 
-def _fit_notes(answer: Answer) -> list[str]:
-    segmentation = answer.segmentation
+def _fit_notes(stages: Stages) -> list[str]:
+    segmentation = stages.clusters
     return [
-        _weight_note(answer),
+        _weight_note(stages),
         *getattr(segmentation.embedding.model, "notes_", []),
-        *departures(answer),
+        *departures(stages),
         segmentation.steering_note,
-        _bic_note(answer),
-        *cluster_warnings(answer),
+        _bic_note(stages),
+        *cluster_warnings(stages),
     ]
 
 
-def _lesson_notes(answer: Answer) -> list[str]:
-    examples = answer.segmentation.examples
-    return lesson_for(answer.dataset, examples).notes if examples else []
+def _lesson_notes(stages: Stages) -> list[str]:
+    examples = stages.clusters.examples
+    return lesson_for(stages.dataset, examples).notes if examples else []
 
 
-def _text_note(answer: Answer) -> str:
-    return METHODS[answer.segmentation.pipeline.method].text_note(answer.dataset.features)
+def _text_note(stages: Stages) -> str:
+    return METHODS[stages.clusters.pipeline.method].text_note(stages.dataset.features)
 
 
-def _shortfall_note(answer: Answer) -> str:
+def _shortfall_note(stages: Stages) -> str:
     """Say so if the examples or the method left no rows for some of the clusters that were asked for."""
-    segmentation = answer.segmentation
+    segmentation = stages.clusters
     asked = segmentation.partition.grouping.k
     made = _count_before_edits(segmentation)
     if not asked or made >= asked:
@@ -160,9 +160,9 @@ def _count_before_edits(segmentation: Segmentation) -> int:
     return segmentation.partition.count - sum(len(edit) == 1 for edit in segmentation.edits)
 
 
-def _size_note(answer: Answer) -> str:
+def _size_note(stages: Stages) -> str:
     """Say why a least size left fewer clusters than were asked for, or did not hold."""
-    segmentation = answer.segmentation
+    segmentation = stages.clusters
     least = segmentation.least_size
     if not least:
         return ""
@@ -191,15 +191,15 @@ def _size_note(answer: Answer) -> str:
     )
 
 
-def _weight_note(answer: Answer) -> str:
-    if answer.dataset.row_weights is None:
+def _weight_note(stages: Stages) -> str:
+    if stages.dataset.row_weights is None:
         return ""
-    shares = ", ".join(f"{share_text(each.share)} in cluster {each.cluster}" for each in answer.profiles().clusters)
+    shares = ", ".join(f"{share_text(each.share)} in cluster {each.cluster}" for each in stages.profiles.get().clusters)
     return f"Shares and profiles are weighted by the survey weight: {shares}. The fit and the counts of rows are not."
 
 
-def _bic_note(answer: Answer) -> str:
-    advice = answer.segmentation.advice
+def _bic_note(stages: Stages) -> str:
+    advice = stages.clusters.advice
     if not advice or not advice.bic:
         return ""
     listed = "; ".join(f"{k}: {bic:,.0f}" for k, bic in zip(advice.ks, advice.bic, strict=True))

@@ -1,4 +1,4 @@
-"""`Result`, the public face of an answer."""
+"""`Result`, the public face of a request's stages."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from mai_core.base.errors import InputError
 from mai_core.base.files import FilePath, atomic_file, check_output
 from mai_core.data.logs.new_files import Batch
 from mai_core.data.logs.steps import steps_of
@@ -20,15 +21,18 @@ from mai_core.explain.profiles.table import profile_table
 from mai_core.explain.rules.scores import MIN_AGREEMENT
 from mai_core.export.rows import native_cells, with_results
 from mai_core.pipeline.names import cluster_name, cluster_title
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.verdict import Verdict
-from mai_core.project.contents import Project
+from mai_core.project.contents import Entry, Project
 from mai_core.project.file import write_project
 from mai_core.reading.source import Source
 from mai_core.reading.table import Table
+from mai_core.request.request import checked_names
 from mai_core.result import files
-from mai_core.result.answer import Answer
 from mai_core.result.arguments import checked_edit
+from mai_core.result.entries import project_of
 from mai_core.result.notes import all_notes
+from mai_core.result.stages import Stages
 from mai_core.result.steps import name_of_details
 from mai_core.result.summary import as_text, description, headline
 from mai_core.scoring.new_rows import assign_rows
@@ -58,31 +62,31 @@ class Result:
 
     def __init__(
         self,
-        answer: Answer,
+        source: Stages | Project,
         frame: pd.DataFrame | None = None,
-        opened: Project | None = None,
         inputs: Sequence[Path] = (),
+        kept: Sequence[Entry] | None = None,
     ) -> None:
-        self._answer = answer
+        self._source = source  # a project, only if it is a model alone
         self._frame = frame  # the caller's own, with its index and types
-        self._opened = opened  # the file that it came from, whose other segmentations are saved again with it
         self._inputs = inputs  # the files that it was read from, which no output may replace
+        self._kept = kept  # of the project that it was opened from, which are saved again with it
 
     @property
     def labels(self) -> np.ndarray:
         """Each input row's cluster. Noise, and a row that a filter left out, get −1."""
-        return self._answer.labels_of_file()
+        return self._stages.labels_of_file()
 
     @property
     def k(self) -> int:
         """The number of clusters. After a merge, their numbers can have gaps."""
-        return len(self._answer.segmentation.partition.clusters)
+        return len(self._model.partition.clusters)
 
     @property
     def names(self) -> dict[int, str]:
         """Each cluster's name, by its number: the one that was given, or else a suggested one."""
-        clusters = self._answer.segmentation.partition.clusters
-        return {cluster: cluster_name(cluster, self._answer.names) for cluster in clusters}
+        clusters = self._model.partition.clusters
+        return {cluster: cluster_name(cluster, self._model.names) for cluster in clusters}
 
     @property
     def verdict(self) -> Verdict | None:
@@ -99,7 +103,7 @@ class Result:
         if not self._has_rows:
             return []
         self._judge()
-        return all_notes(self._answer)
+        return all_notes(self._stages)
 
     def summary(self) -> pd.DataFrame:
         """A line for each cluster, indexed by its number.
@@ -107,7 +111,7 @@ class Result:
         The columns are `name`, `rows`, `share` (by the survey weight, if there is one), `stability`, `description`
         and `rule`. A cluster that was taught or edited has no stability.
         """
-        stability = self._answer.segmentation.stability(self._judge())
+        stability = self._model.stability(self._judge())
         names = self.names
         lines = [
             (
@@ -119,7 +123,7 @@ class Result:
                 description(profile),
                 profile.rule.text,
             )
-            for profile in self._answer.profiles().clusters
+            for profile in self._stages.profiles.get().clusters
         ]
         headings = ["cluster", "name", "rows", "share", "stability", "description", "rule"]
         return pd.DataFrame(lines, columns=headings).set_index("cluster")
@@ -130,12 +134,12 @@ class Result:
         It is indexed by column and figure: a number has its median and mean, a rating its mean and top-two share, and
         a category each value's share. Nothing is suppressed here, unlike in the report and the workbook.
         """
-        profiles = self._answer.profiles()
+        profiles = self._stages.profiles.get()
         lines = profile_table(profiles)
         index = pd.MultiIndex.from_tuples(
             [(line.column.name, line.figure) for line in lines], names=["column", "figure"]
         )
-        titles = [cluster_title(profile.cluster, self._answer.names) for profile in profiles.clusters]
+        titles = [cluster_title(profile.cluster, self._model.names) for profile in profiles.clusters]
         figures = [list(pd.DatetimeIndex(to_dates(line.values))) if line.is_date else line.values for line in lines]
         return pd.DataFrame(figures, index, ["Whole table", *titles])
 
@@ -144,24 +148,26 @@ class Result:
 
         For a log, these are the rolled-up rows.
         """
-        dataset = self._answer.dataset
+        dataset = self._stages.dataset
         cells = native_cells(dataset.source) if self._frame is None else self._joined_frame(self._frame)
-        columns = dataset.for_every_row(self._answer.row_columns(named=True))
+        columns = dataset.for_every_row(self._stages.row_columns())
         return with_results(cells, columns).set_axis(cells.index)
 
     def map(self) -> pd.DataFrame:
         """The `x` and `y` of the mapped rows, at most 2,000, indexed by their positions in the input."""
-        dataset = self._answer.dataset
-        return pd.DataFrame(self._answer.map().positions.copy(), dataset.kept[dataset.map_rows], ["x", "y"])
+        dataset = self._stages.dataset
+        return pd.DataFrame(
+            self._stages.clusters_map.get().positions.copy(), dataset.kept[dataset.map_rows], ["x", "y"]
+        )
 
     def plot(self) -> "go.Figure":
         """The map as a Plotly figure, coloured by cluster. Hovering over a dot shows its row."""
         from mai_core.figures.maps import Panel, cluster_colouring, hover_texts, map_grid  # Plotly is slow to import
 
-        dataset = self._answer.dataset
-        colouring = cluster_colouring(self._answer.segmentation.labels[dataset.map_rows], self._answer.names)
+        dataset = self._stages.dataset
+        colouring = cluster_colouring(self._model.labels[dataset.map_rows], self._model.names)
         hover = hover_texts(dataset.repaired, dataset.kept[dataset.map_rows], free_text=dataset.columns("text"))
-        drawn = self._answer.map()
+        drawn = self._stages.clusters_map.get()
         figure = map_grid([Panel("", drawn.positions, colouring, drawn.faithfulness)], hover, height=PLOT_HEIGHT)
         return figure.update_layout(template="plotly_white", dragmode="zoom")
 
@@ -173,7 +179,7 @@ class Result:
         a, b : int
             The clusters' numbers. The larger cluster keeps its number, and no other cluster changes.
         """
-        return self._with(self._answer.edited(checked_edit([a, b])))
+        return self._edited(a, b)
 
     def split(self, a: int) -> "Result":
         """A new result in which one cluster is two.
@@ -183,7 +189,7 @@ class Result:
         a : int
             The cluster's number. Its larger part keeps that, and the other gets the next free one.
         """
-        return self._with(self._answer.edited(checked_edit([a])))
+        return self._edited(a)
 
     def rename(self, names: Mapping[int, str]) -> "Result":
         """A new result with other names.
@@ -194,7 +200,11 @@ class Result:
             New names by cluster number, as in `{0: "VIP"}`. An empty one brings back the suggested name. A name
             survives a later split or merge if its cluster stays at least 70% the same.
         """
-        return self._with(self._answer.renamed(names))
+        if isinstance(self._source, Stages):
+            return self._with(self._source.renamed(names))
+        model = self._model
+        typed = {cluster: name for cluster, name in (model.typed_names | checked_names(model, names)).items() if name}
+        return self._with(replace(self._source, entries=[Entry(model.with_typed_names(typed))]))
 
     def assign(self, rows: Table | Source, as_of: str | date | None = None, join: Source | None = None) -> pd.DataFrame:
         """The `cluster`, `cluster_name` and `flags` of new rows. It warns of unusual values, and of drift.
@@ -211,7 +221,7 @@ class Result:
         join : DataFrame, path, bytes or file, optional
             The table to join, if the clustered one had a join. By default, the same table.
         """
-        segmentation = self._answer.segmentation
+        segmentation = self._model
         batch = Batch(iso_day(as_of), details=join, details_file="" if join is None else name_of_details(join))
         assigned = assign_rows(rows.cells if isinstance(rows, Table) else rows, segmentation, batch=batch)
         for note in assigned.notes:
@@ -221,7 +231,7 @@ class Result:
         index = rows.index if isinstance(rows, pd.DataFrame) else None
         if rolling := steps_of(assigned.table).rolling:
             index = pd.Index(assigned.table.cells[rolling.asked.per])
-        return pd.DataFrame(assigned.results(self._answer.names), index)
+        return pd.DataFrame(assigned.results(self._model.names), index)
 
     def save(self, path: FilePath, without_rows: bool = False) -> None:
         """Write a project that `load`, `mai assign` and the dashboard can open.
@@ -237,17 +247,15 @@ class Result:
         if without_rows and self._has_rows:
             with self._output(path, "mai") as file:
                 self._judge()  # it cannot be worked out later
-                data, note = files.model_file(self._answer)
+                data, note = files.model_file(self._stages)
                 file.write(data)
             if note:
                 warnings.warn(note, stacklevel=2)
             return
         # A project may be saved over the file that it came from, since it holds all that was there.
-        check_output(path, ["mai"], () if self._opened else self._inputs)
-        if self._opened:
-            project = replace(self._opened, entries=[self._answer.entry(), *self._opened.entries[1:]])
-        else:
-            project = self._answer.project()
+        is_opened = self._kept is not None or not self._has_rows
+        check_output(path, ["mai"], () if is_opened else self._inputs)
+        project = project_of(self._source, self._kept or ()) if isinstance(self._source, Stages) else self._source
         with atomic_file(path) as file:
             write_project(file, project)
 
@@ -261,7 +269,7 @@ class Result:
         """
         with self._output(path, "html", "htm") as file:
             self._judge()
-            file.write(files.report_file(self._answer))
+            file.write(files.report_file(self._stages))
 
     def to_excel(self, path: FilePath) -> None:
         """Write the workbook of the segments, their profile, the rules and the method.
@@ -273,7 +281,7 @@ class Result:
         """
         with self._output(path, "xlsx") as file:
             self._judge()
-            file.write(files.workbook_file(self._answer))
+            file.write(files.workbook_file(self._stages))
 
     def to_sql(self, table: str, dialect: str | None = None, min_agreement: float = MIN_AGREEMENT) -> str:
         """One SELECT that gives every row of a database table a cluster, by a decision tree or by linear scores.
@@ -290,44 +298,59 @@ class Result:
             The share of held-out rows to which the query must give their own cluster. Below it, `InputError` states
             the share that the best query reaches; give that here to accept it.
         """
-        return files.sql_query(self._answer, table, dialect, min_agreement)
+        return files.sql_query(self._stages, table, dialect, min_agreement)
 
     def __repr__(self) -> str:
-        return f"<Result: {headline(self._answer)}>"
+        return f"<Result: {headline(self._model)}>"
 
     def __str__(self) -> str:
         if not self._has_rows:
-            return headline(self._answer)
+            return headline(self._model)
         self._judge()
-        return as_text(self._answer)
+        return as_text(self._stages)
 
     def _repr_html_(self) -> str:
-        from mai_core.result.notebook import notebook_html  # its palette comes with Plotly
+        from mai_core.result.notebook import model_html, notebook_html  # its palette comes with Plotly
 
-        return notebook_html(self._answer)
+        return notebook_html(self._stages) if self._has_rows else model_html(self._model)
 
     @property
     def _has_rows(self) -> bool:
-        return self._answer.segmentation.dataset is not None
+        return isinstance(self._source, Stages)
 
-    def _with(self, answer: Answer) -> "Result":
-        return Result(answer, self._frame, self._opened, self._inputs)
+    @property
+    def _stages(self) -> Stages:
+        if isinstance(self._source, Project):
+            raise InputError(
+                "This model was saved without its rows, so it can only assign new ones. Open the whole project."
+            )
+        return self._source
+
+    @property
+    def _model(self) -> Segmentation:
+        """What assigns new rows, with the clusters' names."""
+        return self._source.segmentation if isinstance(self._source, Project) else self._source.clusters
+
+    def _with(self, source: Stages | Project) -> "Result":
+        return Result(source, self._frame, self._inputs, self._kept)
+
+    def _edited(self, *clusters: int) -> "Result":
+        return self._with(self._stages.with_edits((*self._stages.edits, checked_edit(clusters))).run())
 
     def _judge(self) -> Verdict | None:
         """Return the verdict. If it is worked out now and is "none", warn the public method's caller."""
-        verdict = self._answer.segmentation.verdict
-        if verdict is None and self._has_rows:
-            verdict = self._answer.verdict()
+        if self._model.verdict is None and self._has_rows:
+            verdict = self._stages.verdict.get()
             if verdict.word == "none":
                 warnings.warn(" ".join([f"{verdict.headline}.", *verdict.reasons]), stacklevel=3)
-        return verdict
+        return self._model.verdict
 
     def _joined_frame(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Return the caller's frame, with any joined columns beside its own."""
-        joining = self._answer.segmentation.steps.joining
+        joining = self._model.steps.joining
         if not joining:
             return frame
-        joined = native_cells(self._answer.dataset.source)[list(joining.names.values())]
+        joined = native_cells(self._stages.dataset.source)[list(joining.names.values())]
         return pd.concat([frame, joined.set_axis(frame.index)], axis="columns")
 
     def _output(self, path: FilePath, *endings: str) -> AbstractContextManager[IO[bytes]]:

@@ -1,7 +1,8 @@
-"""A request as the Python call and the command line that repeat it."""
+"""The Python call and the command line that give some clusters again."""
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from mai_core.data.columns.specs import ColumnSpec
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.steps import steps_of
 from mai_core.data.samples import file_of
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.request import flags, value_types
 from mai_core.request.options import OPTIONS, Option, held_by
 from mai_core.request.request import Request
@@ -21,31 +23,36 @@ Guesses = Mapping[str, Guess]
 Keywords = dict[str, Any]
 
 
-def python_snippet(request: Request, guesses: Guesses | None = None) -> str:
+def python_snippet(segmentation: Segmentation, guesses: Guesses | None = None) -> str:
     """Write one call of `cluster`. It lists every clustered column, so that no later guess can change it."""
-    dataset = request.dataset
+    dataset = segmentation.dataset
+    assert dataset
     guesses = guesses or guess_roles(dataset.source)
-    keywords = _keywords(request, guesses, _listed_roles(dataset, guesses))
+    keywords = _keywords(segmentation, guesses, _listed_roles(dataset, guesses))
     lines = [repr(file_of(dataset.name)), *(f"{name}={value!r}" for name, value in keywords.items())]
     arguments = "".join(f"    {line},\n" for line in lines)
     return f"from mai_core import cluster\n\nresult = cluster(\n{arguments})\n"
 
 
-def command_line(request: Request, guesses: Guesses | None = None) -> str:
+def command_line(segmentation: Segmentation, guesses: Guesses | None = None) -> str:
     """Write one `mai cluster` command for a POSIX shell. Raise if the flags cannot spell one of the choices."""
-    dataset = request.dataset
+    dataset = segmentation.dataset
+    assert dataset
     guesses = guesses or guess_roles(dataset.source)
     file = file_of(dataset.name)
     words = ["mai", "cluster", f"./{file}" if file.startswith("-") else file]
-    for name, value in _keywords(request, guesses, _changed_roles(dataset, guesses)).items():
+    for name, value in _keywords(segmentation, guesses, _changed_roles(dataset, guesses)).items():
         words += _words(OPTIONS[name], value, dataset.source.frame)
     return shlex.join([*words, "--out", "clustered.csv"])
 
 
-def _keywords(request: Request, guesses: Guesses, roles: Keywords) -> Keywords:
+def _keywords(segmentation: Segmentation, guesses: Guesses, roles: Keywords) -> Keywords:
     """Return the keywords of `cluster` that differ from their defaults, in the order of the table of options."""
-    dataset = request.dataset
-    pipeline = request.pipeline.essentials
+    dataset = segmentation.dataset
+    assert dataset
+    request = Request.of(segmentation)
+    # With the real steps of a training that was stopped or continued.
+    pipeline = replace(request.pipeline, settings=segmentation.fitted_pipeline.settings).essentials
     keywords = step_keywords(steps_of(dataset.source)) | roles
     for holder in (pipeline, pipeline.settings, pipeline.grouping, dataset.source.overrides):
         for option in held_by(type(holder)):
@@ -55,7 +62,7 @@ def _keywords(request: Request, guesses: Guesses, roles: Keywords) -> Keywords:
     choices = {name: option.value_in(dataset) for name, option in OPTIONS.items() if option.value_in}
     choices["order"] = _own_orders(dataset, guesses)
     choices |= {"k": request.k_range, "examples": dict(request.examples)}
-    choices |= {"edits": list(request.edits), "name": dict(request.names)}
+    choices |= {"edits": list(request.edits), "name": segmentation.typed_names}
     keywords |= {name: value for name, value in choices.items() if value}
     return {name: keywords[name] for name in OPTIONS if name in keywords}
 

@@ -11,8 +11,8 @@ from mai_core.explain.wording import share_text
 from mai_core.pipeline.names import cluster_name
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Segmentation
-from mai_core.result.answer import Answer
 from mai_core.result.notes import all_notes, shareable_notes
+from mai_core.result.stages import Stages
 
 ADVICE_KEYS = ("ks", "silhouette", "separation", "score", "near_ties")
 LONGEST_NAME = 100
@@ -23,18 +23,18 @@ def description(profile: Profile) -> str:
     return f"{profile.sentence} {profile.unused_sentence}".strip()
 
 
-def verdict_reasons(answer: Answer) -> list[str]:
-    segmentation = answer.segmentation
+def verdict_reasons(segmentation: Segmentation) -> list[str]:
     if not segmentation.verdict:
         return []
     return [reason for reason in [*segmentation.verdict.reasons, segmentation.verdict_scope] if reason]
 
 
-def report_data(answer: Answer) -> dict[str, Any]:
+def report_data(stages: Stages) -> dict[str, Any]:
     """What `mai cluster --report` writes, for other people's programs. Its keys are public."""
-    view = answer.shareable()
+    view = stages.shareable()
     segmentation = view.segmentation
     pipeline = segmentation.pipeline
+    grouping = segmentation.partition.grouping
     verdict = segmentation.verdict
     advice = segmentation.advice
     profiles = view.profiles
@@ -46,11 +46,11 @@ def report_data(answer: Answer) -> dict[str, Any]:
         "k": len(segmentation.partition.clusters),
         "k_advice": advice and {key: getattr(advice, key) for key in ADVICE_KEYS},
         "verdict": verdict and verdict.word,
-        "reasons": verdict_reasons(answer),
+        "reasons": verdict_reasons(stages.clusters),
         "evidence": verdict and verdict.evidence,
         "one_column": verdict and verdict.only_column,
-        "scores": {name: value if math.isfinite(value) else None for name, value in answer.scores().items()},
-        "settings": {"method": pipeline.method, **asdict(pipeline.settings), **_grouping(segmentation)},
+        "scores": {name: value if math.isfinite(value) else None for name, value in stages.own_scores.get().items()},
+        "settings": {"method": pipeline.method, **asdict(pipeline.settings), **asdict(grouping)},
         "roles": {name: roles[name] for name in view.nameable(list(roles))},
         "clusters": [
             {
@@ -64,13 +64,12 @@ def report_data(answer: Answer) -> dict[str, Any]:
             for card in view.cards
         ],
         "noise_rows": profiles.noise,
-        "notes": shareable_notes(answer, view),
+        "notes": shareable_notes(stages, view),
     }
 
 
-def headline(answer: Answer) -> str:
+def headline(segmentation: Segmentation) -> str:
     """How many rows and clusters there are, and what found them."""
-    segmentation = answer.segmentation
     clusters = count(len(segmentation.partition.clusters), "cluster")
     method = METHODS[segmentation.pipeline.method].title
     if segmentation.dataset is None:
@@ -78,30 +77,24 @@ def headline(answer: Answer) -> str:
     return f"{count(len(segmentation.labels), 'row')} in {clusters}, by {method}."
 
 
-def as_text(answer: Answer) -> str:
+def as_text(stages: Stages) -> str:
     """What `mai cluster` prints. It has the verdict only if that has been worked out."""
-    dataset = answer.dataset
-    profiles = answer.profiles()
-    lines = [headline(answer)]
+    dataset = stages.dataset
+    profiles = stages.profiles.get()
+    lines = [headline(stages.clusters)]
     outcomes = {card.profile.cluster: card.outcome for card in cards_of(profiles)} if profiles.outcome else {}
     for profile in profiles.clusters:
         size = count(profile.size, "row")
         if dataset.row_weights is not None:
             size += f" ({share_text(profile.share)} weighted)"
-        name = quote(cluster_name(profile.cluster, answer.names), LONGEST_NAME)
+        name = quote(cluster_name(profile.cluster, stages.names), LONGEST_NAME)
         lines.append(f"  {profile.cluster}: {size}, {name}. {description(profile)}")
         if outcome := outcomes.get(profile.cluster):
             lines.append(f"     {outcome.text}")
     if profiles.noise:
         lines.append(f"  -1: {count(profiles.noise, 'row')} of noise.")
-    if dataset.label and math.isfinite(ami := answer.scores()["ami"]):
+    if dataset.label and math.isfinite(ami := stages.own_scores.get()["ami"]):
         lines.append(f"AMI with {quote(dataset.label)}: {ami:z.3f}")
-    if verdict := answer.segmentation.verdict:
-        lines.append(f"Verdict: {verdict.word}. {' '.join(verdict_reasons(answer))}")
-    return "\n".join([*lines, *(f"Note: {note}" for note in all_notes(answer))])
-
-
-def _grouping(segmentation: Segmentation) -> dict[str, Any]:
-    """How the rows were clustered. `min_size` is a key only where one was asked for."""
-    grouping = asdict(segmentation.partition.grouping)
-    return {name: value for name, value in grouping.items() if name != "min_size" or value}
+    if verdict := stages.clusters.verdict:
+        lines.append(f"Verdict: {verdict.word}. {' '.join(verdict_reasons(stages.clusters))}")
+    return "\n".join([*lines, *(f"Note: {note}" for note in all_notes(stages))])

@@ -166,7 +166,7 @@ def differences_section(analysis: Analysis, methods: list[str], may_start: bool)
     if len(labels) < 2:
         return
     titles = analysis.dataset.titles
-    version = tuple(analysis.key("partition", method) for method in labels), analysis.dataset.key
+    version = tuple(analysis.of_method(method).partition.key for method in labels), analysis.dataset.key
     table, agreements = analysis.results.latest(
         "differences", version, lambda: (differences(analysis.features, labels, titles), agreement_table(labels))
     )

@@ -23,13 +23,13 @@ from mai_core.figures.replay import replay
 from mai_core.maps.tsne import replay_frames
 from mai_core.representations.coupling import one_kind_note
 from mai_core.representations.mai.recipes import RECIPES
+from mai_core.result.graph import Key
 from mai_core.ui.common import controls, widgets
 from mai_core.ui.common.charts import chart, colour_box, colouring, maps_across, sample_caption, show_rows
 from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import safe
 from mai_core.ui.common.waiting import has_run, ready, show_failure, watch
 from mai_core.ui.internals import DeltaGenerator
-from mai_core.workspace.cache import Key
 from mai_core.workspace.workspace import Workspace
 
 MAX_FRAMES = 16
@@ -234,7 +234,7 @@ def replay_step(ws: Workspace, dataset: Dataset) -> None:
         if len(run.watched) < len(run.dataset):
             st.caption(f"A random {len(run.watched):,} of the rows.")
     frames = partial(replay_frames, [run.snapshots[step] for step in steps], tsne=tsne)
-    job = ws.results.get(Key("replay", (analysis.key("embedding", "mai-f"), tsne)), Job("Mapping", frames))
+    job = ws.results.get(Key("replay", (analysis.embedding.key, tsne)), Job("Mapping", frames))
     with picture:
         if not (ready(job) and ready(analysis.settled()) and ready(analysis.segmentation())):
             return

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mai_core.ui.common.session import current_tab
-from mai_core.ui.common.undo import turn_progress, undo_bar
+from mai_core.ui.common.undo import step_note, table_progress, undo_bar
 from mai_core.ui.shell import inside_shell
 from mai_core.ui.start import run_app
 from mai_core.workspace.server.tab import Tab
@@ -19,6 +19,8 @@ def enter(title: str, lead: str) -> Tab:
         st.caption(lead)
         tab = current_tab()
         if tab.workspace and not tab.model:
-            undo_bar(tab, tab.workspace)
-    turn_progress(tab)
+            undo_bar(tab.workspace)
+    ws = None if tab.model else tab.workspace
+    table_progress(ws)
+    step_note(ws)
     return tab

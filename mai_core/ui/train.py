@@ -16,13 +16,13 @@ from mai_core.explain.balance import trained_category_share
 from mai_core.explain.wording import percent
 from mai_core.figures.training import curves
 from mai_core.representations.mai.recipes import RECIPES
+from mai_core.result.graph import Key
 from mai_core.ui.common.charts import chart
 from mai_core.ui.common.places import one_place
 from mai_core.ui.common.text import safe
 from mai_core.ui.common.waiting import QUICK, status, watch
 from mai_core.ui.map.linked import MAP_SCALE
 from mai_core.workspace.analysis import Analysis
-from mai_core.workspace.cache import Key
 from mai_core.workspace.training.run import Run
 from mai_core.workspace.workspace import Workspace
 
@@ -88,7 +88,7 @@ def _trained_share(ws: Workspace) -> Job[float]:
         lambda _, embedding: trained_category_share(analysis.features, embedding),
         analysis.embedding("mai-f"),
     )
-    return ws.results.get(Key("trained share", analysis.key("embedding", "mai-f")), job)
+    return ws.results.get(Key("trained share", analysis.embedding.key), job)
 
 
 def _training_aim(ws: Workspace) -> None:

@@ -1,23 +1,19 @@
-"""The cache of one table's jobs."""
+"""The cache of one file's jobs."""
 
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mai_core.base.jobs import Job, Result
-from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.result.graph import Cache, Key
+from mai_core.workspace.scheduler import Scheduler
 
 
-class Key(NamedTuple):
-    kind: str  # of result, such as "map"
-    about: Hashable  # all that the result depends on
-
-
-class Results:
-    """One table's jobs by key, so that nothing is computed twice. The least recently used are dropped."""
+class Results(Cache):
+    """One file's jobs by key, so that nothing is computed twice. The least recently used are dropped."""
 
     MAX_BYTES = 200 * 2**20
     MAX_JOBS = 400
@@ -36,14 +32,22 @@ class Results:
         """Run a job that its caller keeps."""
         return self._scheduler.submit(job, self._owner)
 
-    def get(self, key: Key, job: Job[Result]) -> Job[Result]:
-        """The job already under `key`, or else this one, started."""
+    def job(self, key: Key, make: Callable[[], Job[Result]]) -> Job[Result]:
         with self._lock:
             if key not in self._jobs or self._jobs[key].discarded:
+                job = make()
                 self._jobs[key] = self.start(job) if job.pending else job
+                self._jobs.move_to_end(key)
                 self._trim()
             self._jobs.move_to_end(key)
             return self._jobs[key]
+
+    def get(self, key: Key, job: Job[Result]) -> Job[Result]:
+        """Return the job already under `key`, or else this one, started."""
+        return self.job(key, lambda: job)
+
+    def hold(self, key: Key, value: Any) -> None:
+        self.get(key, Job.holding(value))
 
     def finished(self, key: Key) -> Any:
         """The result under `key`, or None. Starts nothing."""

@@ -1,130 +1,134 @@
-"""Saved answers and choices, brought back into a workspace and gathered from one."""
+"""Saved and earlier clusters, brought back into a workspace and gathered from one."""
 
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from mai_core.base.errors import InputError
-from mai_core.data.columns.specs import Specs
-from mai_core.data.dataset import Dataset
-from mai_core.data.filters import RowFilter
-from mai_core.data.logs.steps import steps_of
-from mai_core.pipeline.segmentation import Segmentation
-from mai_core.pipeline.steering import with_room_for
-from mai_core.project.autosave import SavedChoices
+from mai_core.base.errors import count, quote_some
+from mai_core.data.columns.specs import ColumnSpec, Specs
+from mai_core.pipeline.names import TypedNames
+from mai_core.pipeline.pipeline import Pipeline
+from mai_core.pipeline.steering import group_indices
 from mai_core.project.contents import Entry
+from mai_core.request.plans import Plan
 from mai_core.request.request import Request
+from mai_core.result.entries import entry_of, hold_entry
 from mai_core.workspace.analysis import Analysis
-from mai_core.workspace.entries import entry_of, hold_entry
+from mai_core.workspace.state.loading import Loaded, with_guessed_roles
 from mai_core.workspace.workspace import Workspace
 
+SINGLE_ROLES = ("label", "row-weight")  # which only one column can have
 
-def restore(ws: Workspace, entries: Sequence[Entry]) -> None:
-    """Take saved answers as already computed, and go to the first that was not merely kept."""
-    titled = {entry.title: entry for entry in entries if entry.title}
-    ws.decisions.change(kept={**ws.decisions.now.kept, **titled})
+
+def restore(ws: Workspace, entries: Sequence[Entry], names: TypedNames | None = None) -> None:
+    """Take saved entries as worked out, and go to the first that was not merely kept."""
+    ws.decisions.change(kept={entry.title: entry for entry in entries if entry.title})
     for entry in reversed(entries):
         if not entry.title:
-            show(ws, entry)
+            request = _hold(ws, entry)
+            ws.decisions.change(request=replace(request, names=names or request.names))
 
 
-def show(ws: Workspace, entry: Entry) -> None:
-    """Take an entry's choices, run, edits and typed names as the present ones."""
-    saved = entry.segmentation
-    choose(ws, saved)
+def open_entry(ws: Workspace, entry: Entry) -> None:
+    """Go back to an entry's clusters. Its typed names return only where the rows have been given no other since."""
+    dataset = entry.segmentation.dataset
+    assert dataset
+    loaded = ws.decisions.tables.get(Plan.of(dataset.source))
+    if loaded is None:
+        upload = ws.loaded.upload and replace(ws.loaded.upload, dialect=Plan.of(dataset.source).dialect)
+        loaded = with_guessed_roles(dataset.name, dataset.source, upload, ws.loaded.sample)
+    request = _hold(ws, entry)
+    take_clustering(ws, request, loaded)
+    labels = entry.segmentation.partition.labels
+    names = ws.decisions.request.names
+    unnamed = entry.segmentation.typed_names.keys() - names.of(dataset, labels).keys()
+    returning = {cluster: entry.segmentation.typed_names[cluster] for cluster in unnamed}
+    ws.decisions.change(names=names.given(dataset, labels, returning))
+    ws.training.catch_up()
+
+
+def _hold(ws: Workspace, entry: Entry) -> Request:
+    """Take an entry's run, results and edits into the workspace, and return its request without those edits."""
+    dataset = entry.segmentation.dataset
+    assert dataset
+    request = Request.of(entry.segmentation)
+    request = replace(request, pipeline=on_any_device(request.pipeline))
     model = entry.mai
-    run = ws.training.matching_run()
+    run = ws.history.find(dataset, request.pipeline.settings)
     if run and run.model and (model is None or model.n_steps_ == run.model.n_steps_):
         ws.history.show(run)
     elif model:
-        ws.history.add(ws.dataset, ws.settings).restore(model, entry.snapshots)
+        run = ws.history.add(dataset, request.pipeline.settings)
+        run.restore(model, entry.snapshots)
 
-    analysis = ws.analysis()
+    analysis = Analysis(ws.results, request, dataset, run)
     hold_entry(analysis, entry)
-    decided = ws.decisions.now
-    typed = {cluster: saved.typed_names.get(cluster, "") for cluster in saved.partition.clusters}
-    ws.decisions.change(
-        edits={**decided.edits, analysis.basis: saved.edits},
-        names=decided.names.given(ws.dataset, saved.partition.labels, typed),
-    )
+    ws.set_edits(analysis, request.edits)
+    return replace(request, edits=())
 
 
-def choose(ws: Workspace, saved: Segmentation | SavedChoices) -> None:
-    """Take saved choices, all but the device, which this machine may lack."""
-    pipeline = replace(saved.pipeline, settings=replace(saved.pipeline.settings, device="auto"))
-    dataset = replace(ws.dataset, specs=saved.specs, row_filter=saved.row_filter, automatic=saved.automatic)
-    ws.decisions.change(dataset=dataset, pipeline=with_room_for(pipeline, saved.examples), examples=saved.examples)
+def on_any_device(pipeline: Pipeline) -> Pipeline:
+    """Return a saved pipeline without its device, which this machine may lack."""
+    return replace(pipeline, settings=replace(pipeline.settings, device="auto"))
+
+
+def take_clustering(ws: Workspace, earlier: Request, loaded: Loaded) -> None:
+    """Take those of a request's options that make clusters, and no others. The step's note says what that undid."""
+    undone = []
+    if earlier.plan != ws.decisions.request.plan:
+        ws.decisions.move_to(loaded)
+        undone.append("the roll-up, the join or the way of reading")
+    present = ws.decisions.request
+    specs = _specs_for_clusters(present.specs, earlier)
+    if changed := [name for name, spec in specs.items() if spec != present.specs[name]]:
+        undone.append(f"the choices about {quote_some(changed)}")
+    if earlier.row_filter != present.row_filter:
+        undone.append("the filter" if earlier.row_filter else "the rows that your filter left out")
+    if dropped := len({example.row for example in present.examples} - {example.row for example in earlier.examples}):
+        undone.append(f"the examples, without {count(dropped, 'later one')}")
+    examples = earlier.examples
+    if group_indices(examples) == group_indices(present.examples):
+        examples = present.examples  # whose groups may have been renamed since
+    note = f"For these clusters, that also put back {'; '.join(undone)}. Undo returns to yours." if undone else ""
+    ws.decisions.change(request=replace(earlier, specs=specs, examples=examples, names=present.names), note=note)
+
+
+def _specs_for_clusters(present: Specs, earlier: Request) -> Specs:
+    """Return the present specs, changed only as far as the earlier clusters need."""
+    filtered = {condition.column for condition in earlier.row_filter.conditions}
+
+    def shapes_clusters(spec: ColumnSpec) -> bool:
+        return spec.is_used or (spec.role == "row-weight" and bool(earlier.pipeline.grouping.min_size))
+
+    specs = {}
+    for name, spec in present.items():
+        then = earlier.specs[name]
+        if shapes_clusters(spec) or shapes_clusters(then):
+            spec = replace(then, title=spec.title)
+        elif name in filtered:
+            spec = replace(spec, gap_codes=then.gap_codes, merges=then.merges, order=then.order)
+        specs[name] = spec
+
+    # A column that is no longer clustered does not take a single role, or the outcome, from the one that has it now.
+    staying = [spec for name, spec in specs.items() if spec is present[name]]
+    for name, spec in specs.items():
+        if spec is not present[name]:
+            is_taken = spec.role in SINGLE_ROLES and any(other.role == spec.role for other in staying)
+            is_outcome = spec.is_outcome and not any(other.is_outcome for other in staying)
+            specs[name] = replace(spec, role="describe" if is_taken else spec.role, is_outcome=is_outcome)
+    return specs
 
 
 def finished_entries(ws: Workspace) -> list[Entry]:
-    """The latest finished segmentation of each run and of each other method, the one on show first."""
+    """Return the latest finished clusters of each run and method on the open table, those on show first."""
     analyses = []
     if ws.can_analyse and (ws.needs_run or not ws.problem):
         analyses.append(ws.analysis())
-    for key, automatic in ws.results.all_finished().items():
-        if key.kind == "segmentation":
-            run = ws.history.find(automatic.dataset, automatic.pipeline.settings)
-            analyses.append(Analysis(ws.results, Request(automatic.dataset, automatic.pipeline), run))
+    for key, named in ws.results.all_finished().items():
+        if key.kind == "named" and not named.is_taught and named.dataset.source.digest == ws.dataset.source.digest:
+            run = ws.history.find(named.dataset, named.pipeline.settings)
+            analyses.append(Analysis(ws.results, Request.of(named), named.dataset, run))
     latest: dict[Hashable, Entry] = {}
     for analysis in analyses:
-        if entry := entry_of(analysis):
-            latest.setdefault(analysis.key("embedding", analysis.lead), entry)
+        if analysis.segmentation.finished and analysis.embedding.key not in latest:
+            latest[analysis.embedding.key] = entry_of(analysis)
     return list(latest.values())
-
-
-def inherit(ws: Workspace, earlier: Workspace) -> None:
-    """Take over the choices made on the same file when it was read another way."""
-    as_opened = earlier.loaded.dataset.specs
-    chosen = {column: spec for column, spec in earlier.dataset.specs.items() if spec != as_opened[column]}
-    dataset = _with_specs(replace(ws.dataset, automatic=earlier.dataset.automatic), chosen)
-    ws.decisions.change(dataset=dataset, pipeline=earlier.decisions.request.pipeline)
-    if len(earlier.loaded.dataset) != len(dataset):  # so rows have moved, and what was said of them no longer holds
-        return
-    ws.decisions.change(names=earlier.decisions.now.names, examples=earlier.examples)
-    if set(earlier.dataset.specs) <= set(dataset.specs):
-        ws.decisions.change(dataset=dataset.with_filter(earlier.dataset.row_filter))
-
-
-def carry_over(ws: Workspace, earlier: Workspace) -> None:
-    """Take over the choices that still apply, from the same file with another roll-up or join."""
-    ids = {steps_of(each.dataset.source).id_column for each in (ws, earlier)}
-    # Against the guesses, since a sample or a project opens with choices already made.
-    chosen = {
-        column: spec
-        for column, spec in earlier.dataset.specs.items()
-        if column not in ids and (spec != earlier.loaded.facts[column].guessed_spec or spec.role == "label")
-    }
-    dataset = _with_specs(replace(ws.dataset, automatic=earlier.dataset.automatic), chosen)
-    ws.decisions.change(dataset=dataset, pipeline=earlier.decisions.request.pipeline)
-    if _row_meaning(ws) != _row_meaning(earlier):
-        return
-    row_filter = earlier.dataset.row_filter
-    conditions = tuple(condition for condition in row_filter.conditions if condition.column in dataset.specs)
-    has_same_rows = _has_same_rows(ws, earlier)
-    ws.decisions.change(
-        dataset=dataset.with_filter(RowFilter(conditions, row_filter.left_out if has_same_rows else ()))
-    )
-    if has_same_rows:
-        ws.decisions.change(names=earlier.decisions.now.names, examples=earlier.examples)
-
-
-def _row_meaning(ws: Workspace) -> str | None:
-    """Return the ID that each row sums up, or None if the rows are the file's."""
-    roll_up = ws.loaded.plan.roll_up
-    return roll_up.per if roll_up else None
-
-
-def _has_same_rows(ws: Workspace, other: Workspace) -> bool:
-    """Tell whether two tables of one file, whose rows mean the same, have them in the same places."""
-    per = _row_meaning(ws)
-    return per is None or ws.dataset.source.cells[per].tolist() == other.dataset.source.cells[per].tolist()
-
-
-def _with_specs(dataset: Dataset, specs: Specs) -> Dataset:
-    """Return the dataset with each of these specs that fits one of its columns."""
-    for column, spec in specs.items():
-        if column in dataset.specs:
-            with suppress(InputError):  # it may no longer hold numbers
-                dataset = dataset.with_role(column, spec.role, spec.parameter)
-                dataset = replace(dataset, specs=dataset.specs | {column: spec})
-    return dataset

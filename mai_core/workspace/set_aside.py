@@ -1,42 +1,41 @@
-"""Splits and merges that were on show until a later choice brought other clusters."""
+"""Splits and merges that were made on other clusters than those on show."""
 
 from dataclasses import replace
 
 from mai_core.pipeline.steering import group_names
-from mai_core.workspace.analysis import Analysis, Edits
-from mai_core.workspace.state.view import EditedClusters
+from mai_core.request.request import Request
+from mai_core.workspace import restoring
+from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.workspace import Workspace
 
 
-def edits_set_aside(ws: Workspace, analysis: Analysis) -> Edits:
-    """The edits that were last on show, if these clusters have none. If they have, those become the last on show."""
-    if analysis.edits:
-        if not (ws.needs_run and ws.training.stale):  # the request must be the one that gave these clusters
-            request = replace(ws.decisions.request, dataset=replace(ws.dataset))  # without its cached rows
-            ws.view.last_edited.set(EditedClusters(analysis.basis, request))
-        return ()
-    last = ws.view.last_edited.value
-    return ws.decisions.now.edits.get(last.basis, ()) if last else ()
+def last_edited(ws: Workspace, analysis: Analysis) -> Request | None:
+    """Return the request that was edited last, if these clusters have no edits and its table is at hand."""
+    last = next(reversed(list(ws.decisions.now.edited.values())), None)
+    if analysis.edits or not last or last is ws.dismissed_edits or last.plan not in ws.decisions.tables:
+        return None
+    return last
 
 
-def can_repeat(ws: Workspace, analysis: Analysis) -> bool:
-    """Whether the clusters' numbers still mean the same, as they do while only the examples of named groups change."""
-    last = ws.view.last_edited.value
-    if not last or not analysis.examples:
-        return False
-    has_same_groups = group_names(last.request.examples) == group_names(analysis.examples)
-    return has_same_groups and last.request.pipeline == ws.decisions.request.pipeline and not ws.grouping.k
+def dismiss(ws: Workspace, edited: Request) -> None:
+    ws.dismissed_edits = edited
 
 
-def repeat(ws: Workspace, analysis: Analysis) -> None:
-    if edits := edits_set_aside(ws, analysis):
-        ws.decisions.decide("repeating the edits", edits={**ws.decisions.now.edits, analysis.basis: edits})
+def can_repeat(ws: Workspace, analysis: Analysis, edited: Request) -> bool:
+    """Tell whether the clusters' numbers still mean the same, as they do while only the examples of groups change."""
+    present = ws.decisions.request
+    has_same_groups = bool(analysis.examples) and group_names(edited.examples) == group_names(analysis.examples)
+    return has_same_groups and (edited.plan, edited.pipeline) == (present.plan, present.pipeline) and not ws.grouping.k
 
 
-def go_back(ws: Workspace) -> None:
-    if last := ws.view.last_edited.value:
-        request = last.request
-        words = "going back to the edited clusters"
-        ws.decisions.decide(words, dataset=request.dataset, pipeline=request.pipeline, examples=request.examples)
+def repeat(ws: Workspace, analysis: Analysis, edited: Request) -> None:
+    with ws.decisions.step("repeating the edits"):
+        ws.set_edits(analysis, edited.edits)
+
+
+def go_back(ws: Workspace, edited: Request) -> None:
+    if loaded := ws.decisions.tables.get(edited.plan):
+        with ws.decisions.step("going back to the edited clusters"):
+            restoring.take_clustering(ws, replace(edited, edits=()), loaded)
         if ws.needs_run:
             ws.training.start()

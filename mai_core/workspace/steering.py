@@ -10,8 +10,11 @@ from mai_core.base.errors import InputError, count, quote
 from mai_core.data.examples import Example, Examples
 from mai_core.pipeline.alternatives import Alternative, with_weights
 from mai_core.pipeline.segmentation import Edit, Segmentation
-from mai_core.pipeline.steering import group_names, taught_names, with_groups_renamed
+from mai_core.pipeline.steering import group_names
+from mai_core.project.contents import Findings
 from mai_core.reading.values.missing import spelling_key, tidy
+from mai_core.request.request import Request
+from mai_core.result.entries import entry_of
 from mai_core.workspace import restoring
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.workspace import Workspace
@@ -53,20 +56,16 @@ def _set_examples(ws: Workspace, words: str, examples: Examples) -> None:
 def rename(ws: Workspace, segmentation: Segmentation, cluster: int, name: str) -> None:
     """Name a cluster. A taught one's name is its examples' group, so it can be neither empty nor another group's."""
     assert segmentation.dataset
-    words = f"renaming cluster {cluster}"
-    group = taught_names(segmentation).get(cluster)
-    if group is None:
-        names = ws.decisions.now.names.given(segmentation.dataset, segmentation.partition.labels, {cluster: name})
-        ws.decisions.decide(words, names=names)
-    elif group in group_names(ws.examples):
-        ws.decisions.decide(words, examples=with_groups_renamed(ws.examples, {group: name}))
+    if segmentation.dataset.source.digest == ws.dataset.source.digest:  # or its rows would be other people
+        renamed = ws.decisions.request.renamed(segmentation, {cluster: name})
+        ws.decisions.decide(f"renaming cluster {cluster}", request=renamed)
 
 
 def _is_on_show(ws: Workspace, analysis: Analysis) -> bool:
     if not ws.can_analyse:
         return False
     present = ws.analysis()
-    return (present.basis, present.edits) == (analysis.basis, analysis.edits)
+    return (present.unedited_clusters, present.edits) == (analysis.unedited_clusters, analysis.edits)
 
 
 def edit(ws: Workspace, analysis: Analysis, clusters: Edit) -> None:
@@ -74,16 +73,16 @@ def edit(ws: Workspace, analysis: Analysis, clusters: Edit) -> None:
     if not _is_on_show(ws, analysis):
         return
     listed = " and ".join(map(str, clusters))
-    words = f"splitting cluster {listed}" if len(clusters) == 1 else f"merging {listed}"
-    ws.decisions.decide(words, edits={**ws.decisions.now.edits, analysis.basis: (*analysis.edits, clusters)})
+    with ws.decisions.step(f"splitting cluster {listed}" if len(clusters) == 1 else f"merging {listed}"):
+        ws.set_edits(analysis, (*analysis.edits, clusters))
     ws.view.merged_clusters.set([])
 
 
 def drop_steering(ws: Workspace, analysis: Analysis) -> None:
-    decisions = ws.decisions
-    with decisions.step("going back to the automatic clusters"):
-        decisions.change(examples=())
-        decisions.change(edits={**decisions.now.edits, analysis.basis: (), ws.analysis().basis: ()})
+    with ws.decisions.step("going back to the automatic clusters"):
+        ws.decisions.change(examples=())
+        ws.set_edits(analysis, ())
+        ws.set_edits(ws.analysis(), ())
 
 
 def adopt_k(ws: Workspace, analysis: Analysis, k: int | None) -> None:
@@ -95,21 +94,18 @@ def cut_tree(ws: Workspace, analysis: Analysis, k: int) -> None:
     """Show the plain cut into k clusters, without any edits that were made on it before."""
     if not _is_on_show(ws, analysis):
         return
-    decisions = ws.decisions
-    with decisions.step(f"cutting the tree into {k}"):
+    with ws.decisions.step(f"cutting the tree into {k}"):
         ws.set_grouping(k=k)
-        decisions.change(edits={**decisions.now.edits, ws.analysis().basis: ()})
+        ws.set_edits(ws.analysis(), ())
 
 
 def adopt_alternative(ws: Workspace, analysis: Analysis, offer: Alternative) -> None:
     if not _is_on_show(ws, analysis):
         return
-    ws.decisions.decide(
-        "taking another grouping",
-        dataset=with_weights(analysis.dataset, offer.weights),
-        pipeline=replace(analysis.asked, grouping=offer.pipeline.grouping),
-        examples=(),
-    )
+    pipeline = replace(analysis.asked, grouping=offer.pipeline.grouping)
+    request = Request.about(with_weights(analysis.dataset, offer.weights), pipeline=pipeline)
+    with ws.decisions.step("taking another grouping"):
+        restoring.take_clustering(ws, request, ws.loaded)
     if ws.needs_run:
         ws.training.start()
 
@@ -123,8 +119,8 @@ def keep(ws: Workspace, analysis: Analysis, title: str) -> None:
         raise InputError(f"A segmentation is kept as {quote(title)} already. Choose another name, or remove that one.")
     if len(kept) >= MAX_KEPT:
         raise InputError(f"At most {MAX_KEPT} segmentations can be kept. Remove one first.")
-    entry = ws.answer(analysis).entry()
-    entry = replace(entry, findings={analysis.lead: entry.findings[analysis.lead]}, title=title)
+    entry = entry_of(analysis)
+    entry = replace(entry, findings={analysis.lead: entry.findings.get(analysis.lead, Findings())}, title=title)
     ws.decisions.decide(f"keeping {quote(title)}", kept={**kept, title: entry})
     ws.view.kept_title.set("")
 
@@ -132,7 +128,7 @@ def keep(ws: Workspace, analysis: Analysis, title: str) -> None:
 def open_kept(ws: Workspace, title: str) -> None:
     if entry := ws.decisions.now.kept.get(title):
         with ws.decisions.step(f"opening {quote(title)}"):
-            restoring.show(ws, entry)
+            restoring.open_entry(ws, entry)
 
 
 def remove_kept(ws: Workspace, title: str) -> None:

@@ -1,9 +1,9 @@
-"""The work on one table. It outlives page changes and refreshes."""
+"""The work on one file. It outlives page changes and refreshes."""
 
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from mai_core.base.errors import InputError
 from mai_core.base.jobs import Job
@@ -14,23 +14,28 @@ from mai_core.data.logs.steps import RollUp
 from mai_core.explain.balance import Balance
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import METHODS
-from mai_core.pipeline.segmentation import Segmentation
+from mai_core.pipeline.segmentation import Edit, Segmentation
 from mai_core.pipeline.settings import Settings
-from mai_core.pipeline.steering import lesson_for
-from mai_core.project.contents import Entry
+from mai_core.pipeline.steering import group_indices, lesson_for
 from mai_core.request.request import Request
-from mai_core.result.answer import Answer
+from mai_core.result.graph import Key
 from mai_core.workspace.analysis import Analysis
-from mai_core.workspace.cache import Key, Results, array_bytes
-from mai_core.workspace.entries import entry_of
+from mai_core.workspace.cache import Results, array_bytes
 from mai_core.workspace.state.columns import ColumnChoices, RowChoices
-from mai_core.workspace.state.decisions import Decisions
+from mai_core.workspace.state.decisions import Decided, Decisions
 from mai_core.workspace.state.draft import Draft
 from mai_core.workspace.state.loading import Loaded
-from mai_core.workspace.state.trail import Trail
 from mai_core.workspace.state.view import View
 from mai_core.workspace.training.run import Run
 from mai_core.workspace.training.trainer import Training, problem_of
+
+
+class NextTable(NamedTuple):
+    """Another table of the file that is being made, or that was refused."""
+
+    job: Job[Loaded]
+    words: str  # for Undo
+    is_join: bool = False
 
 
 class Workspace:
@@ -38,17 +43,26 @@ class Workspace:
 
     def __init__(self, results: Results, loaded: Loaded) -> None:
         self.id = secrets.token_hex(8)
+        self.origin = loaded.origin  # of the file as it was first read, by which the same upload finds this work
         self.results = results
-        self.loaded = loaded
-        self.decisions = Decisions(loaded.dataset)
+        self.decisions = Decisions(loaded)
         self.columns = ColumnChoices(self.decisions)
         self.rows = RowChoices(self.decisions)
         self.training = Training(results, self.decisions)
         self.history = self.training.history
-        self.view = View()
-        self.trail = Trail()
+        self.next_table: NextTable | None = None
+        self.dismissed_edits: Request | None = None
         self.is_forgotten = False
+        self._view = loaded, View()
         self._asked: list[Callable[[], object]] = []
+
+    @property
+    def loaded(self) -> Loaded:
+        return self.decisions.loaded
+
+    @property
+    def view(self) -> View:
+        return self._view[1]
 
     @property
     def dataset(self) -> Dataset:
@@ -88,15 +102,19 @@ class Workspace:
         return bool(self.run) or not self.needs_run
 
     @property
+    def has_only_settings(self) -> bool:
+        """Whether nothing was decided but how to cluster the table as it was opened."""
+        opened = Request.about(self.loaded.dataset, pipeline=self.decisions.request.pipeline)
+        return self.decisions.now == Decided(opened) and not self.loaded.plan.has_steps
+
+    @property
     def is_untouched(self) -> bool:
         """Whether opening the file again would give all that is here."""
-        decided = self.decisions.now
-        has_work = self.history.runs or decided.names.groups or self.examples or decided.kept
-        return not has_work and self.dataset.key == self.loaded.dataset.key and self.needs_run
+        return self.has_only_settings and not self.history.runs and self.needs_run
 
     @property
     def bytes(self) -> int:
-        return self.loaded.bytes + self.history.bytes + self.results.bytes + array_bytes(self.decisions.now.kept)
+        return self.decisions.bytes + self.history.bytes + self.results.bytes + array_bytes(self.decisions.now.kept)
 
     def set_grouping(self, method: str | None = None, **changes: Any) -> None:
         """Change the method or how it is clustered, and stop the long checks on the clusters that were on show."""
@@ -105,23 +123,33 @@ class Workspace:
         self.decisions.set_grouping(**changes)
         self.results.drop(lambda _, job: job.pending and job.patient)
 
+    def set_edits(self, analysis: Analysis, edits: tuple[Edit, ...]) -> None:
+        """Make these the edits of the analysis's clusters, which are then the ones that were edited last."""
+        edited = dict(self.decisions.now.edited)
+        edited.pop(analysis.unedited_clusters, None)
+        if edits:
+            edited[analysis.unedited_clusters] = replace(analysis.request, edits=edits)
+        self.decisions.change(edited=edited)
+
     def analysis(self) -> Analysis:
         """The method and grouping chosen on the Clusters page. Only MAI's can be stale; the others need no training."""
-        request = self.decisions.request
+        decided, _, dataset = self.decisions.present
+        request = decided.request
         run = self.run if self.needs_run or not self.training.stale else None
         if run:
-            pipeline = replace(request.pipeline, settings=run.settings)
-            request = replace(request, dataset=self.training.dataset_of(run), pipeline=pipeline)
-        if self.examples_problem(request.dataset):
+            dataset = self.training.dataset_of(run)
+            request = replace(request.with_dataset(dataset), pipeline=replace(request.pipeline, settings=run.settings))
+        if self.examples_problem(dataset):
             request = replace(request, examples=())
-        return Analysis(self.results, request, run, self.decisions.now.edits)
+        return Analysis(self.results, request, dataset, run, decided.edited)
 
     def of_mai(self, run: Run | None = None, algorithm: str = "k-means", k: int | None = None) -> Analysis:
         """What the other pages show: led by MAI-F, and sharing only a hand-set k with the Clusters page."""
         run = run or self.run
         assert run
+        dataset = self.training.dataset_of(run)
         pipeline = Pipeline("mai-f", run.settings, Grouping(algorithm, k or self.grouping.k))
-        return Analysis(self.results, Request(self.training.dataset_of(run), pipeline), run)
+        return Analysis(self.results, Request.about(dataset, pipeline=pipeline), dataset, run)
 
     def examples_problem(self, dataset: Dataset) -> str | None:
         """Why the examples cannot teach, in the words with which Python refuses them. The clusters stay automatic."""
@@ -133,16 +161,21 @@ class Workspace:
             return str(error)
         return None
 
-    def answer(self, analysis: Analysis) -> Answer:
-        """Its answer under the names typed so far, with every part that is finished."""
-        entry = entry_of(analysis)
-        if entry is None:
+    def answer(self, analysis: Analysis) -> Analysis:
+        """Return its finished clusters under the names typed so far, which may be later than the analysis."""
+        if not analysis.segmentation.finished:
             raise InputError("Those clusters are no longer at hand. Wait for the page to show them, and try again.")
-        return analysis.answer_of(entry.segmentation).completed_by(entry).following(self.decisions.now.names)
+        present = self.decisions.request
+        request = replace(analysis.request, edits=analysis.edits)
+        if present.plan == request.plan:
+            has_same_groups = group_indices(present.examples) == group_indices(request.examples)
+            examples = present.examples if has_same_groups else request.examples
+            request = replace(request, names=present.names, examples=examples)
+        return analysis.asking(request)
 
     def names_of(self, segmentation: Segmentation) -> dict[int, str]:
         """What its clusters are called now."""
-        return Answer(Entry(segmentation)).following(self.decisions.now.names).names
+        return self.decisions.request.naming(segmentation).names
 
     def balance(self) -> Job[Balance]:
         """How much each column counts, before any training."""
@@ -160,6 +193,41 @@ class Workspace:
             self.view.draft.stop()
         self.view.draft = None
 
+    def wait_for(self, table: NextTable) -> None:
+        """Go to that table once it is made."""
+        self.stay()
+        self.next_table = table
+
+    def stay(self) -> None:
+        """Give up the table that is being made, or dismiss its refusal."""
+        if self.next_table:
+            self.next_table.job.cancel()
+        self.next_table = None
+
+    def arrive(self, loaded: Loaded, words: str) -> None:
+        """Go to another table of the file, as one step."""
+        self.stay()
+        self.close_draft()
+        with self.decisions.step(words):
+            self.decisions.move_to(loaded)
+        self._follow_table()
+
+    def undo(self) -> None:
+        self.decisions.undo()
+        self._follow_table()
+
+    def redo(self) -> None:
+        self.decisions.redo()
+        self._follow_table()
+
+    def _follow_table(self) -> None:
+        """Drop the view and the run on show if they are of another table, since they hold positions of its rows."""
+        if self._view[0] is not self.loaded:
+            self.stay()
+            self.close_draft()
+            self._view = self.loaded, View()
+        self.training.catch_up()
+
     def ask(self, action: Callable[[], object]) -> None:
         """Do this once the whole click has arrived: text typed just before it may come just after it."""
         self._asked.append(action)
@@ -168,11 +236,15 @@ class Workspace:
         """Do what was asked for, and show the run that suits the present choices."""
         while self._asked:
             self._asked.pop(0)()
-        self.training.catch_up()
+        if self.next_table and self.next_table.job.done:
+            self.arrive(self.next_table.job.result, self.next_table.words)
+        elif self.next_table and self.next_table.job.discarded:  # as when the draft changed before its preview came
+            self.next_table = None
+        self._follow_table()
 
     def reset_view(self) -> None:
         """The way back from a page that fails. The table, its roles, the runs and the names stay."""
-        self.view = View()
+        self._view = self.loaded, View()
         self.decisions.decide("resetting the page", pipeline=Pipeline(settings=self.settings))
         self.results.drop(lambda _, job: not job.done)
 

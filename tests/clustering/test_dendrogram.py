@@ -20,7 +20,7 @@ def ward(table, k, **choices):
 
 
 def drawn(result, is_live=True):
-    dendrogram = dendrogram_of(result._answer.segmentation, may_show_rows=is_live)
+    dendrogram = dendrogram_of(result._stages.clusters, may_show_rows=is_live)
     texts = dendrogram_figure(dendrogram, result.names, is_live=is_live).data[-1].text
     return dendrogram, [text.replace("&#37;", "%") for text in texts]
 
@@ -45,7 +45,7 @@ def sizes_of_clusters(texts):
 def test_each_cluster_is_one_branch_of_its_cards_size(k, choices):
     result = ward(PENGUINS, k, **choices)
     dendrogram, texts = drawn(result)
-    assert sizes_of_clusters(texts) == sorted(str(each.size) for each in result._answer.profiles().clusters)
+    assert sizes_of_clusters(texts) == sorted(str(each.size) for each in result._stages.profiles.get().clusters)
     for branch in dendrogram.root.walk():
         if branch.is_cluster:
             assert branch.rows.tolist() == np.flatnonzero(result.labels == branch.cluster).tolist()
@@ -59,7 +59,7 @@ def test_shares_are_the_cards_in_a_sampled_and_weighted_table():
     group = rng.choice(3, 11_000, p=[0.5, 0.3, 0.2])
     table = pd.DataFrame({"x": 20 * group + rng.normal(size=len(group)), "w": 1.0 + 3 * group})
     result = ward(table, 3, row_weight="w")
-    cards = {each.cluster: each.share for each in result._answer.profiles().clusters}
+    cards = {each.cluster: each.share for each in result._stages.profiles.get().clusters}
     dendrogram, texts = drawn(result)
     assert {each.cluster: each.share for each in dendrogram.root.walk() if each.is_cluster} == pytest.approx(cards)
     assert sizes_of_clusters(texts) == sorted(map(percent, cards.values()))
@@ -80,7 +80,7 @@ def test_the_report_parts_no_few_rows_from_a_cluster(seed):
     assert min(len(branch.rows) for branch in drawn(result)[0].root.walk()) < 5
     dendrogram, texts = drawn(result, is_live=False)
     assert min(len(branch.rows) for branch in dendrogram.root.walk()) >= 5
-    assert sizes_of_clusters(texts) == sorted(percent(each.share) for each in result._answer.profiles().clusters)
+    assert sizes_of_clusters(texts) == sorted(percent(each.share) for each in result._stages.profiles.get().clusters)
 
 
 def test_the_report_gives_no_share_from_which_a_tiny_clusters_follows():

@@ -13,9 +13,8 @@ from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
-from mai_core.project.contents import Entry
-from mai_core.request.request import Request
-from mai_core.result.answer import Answer
+from mai_core.project.contents import Entry, Project
+from mai_core.result.entries import opened_stages
 from mai_core.result.public import Result
 from mai_core.result.repeating import python_snippet
 
@@ -105,10 +104,10 @@ def test_every_method_follows_centring_a_pattern_and_a_weight(ratings, method):
 def test_a_project_that_holds_idle_options_opens_and_its_snippet_runs(sample, tmp_path):
     pipeline = Pipeline("gower", Settings(tau=0.3), Grouping("dbscan", 3, eps=0.5, min_rows=9))
     segmentation = segment(sample("penguins"), pipeline)
-    Result(Answer(Entry(segmentation))).save(tmp_path / "it.mai")
+    Result(opened_stages(Project.of(Entry(segmentation)))).save(tmp_path / "it.mai")
     opened = load(tmp_path / "it.mai")
     namespace = {}
-    exec(python_snippet(Request.of(opened._answer.segmentation)), namespace)
+    exec(python_snippet(opened._stages.clusters), namespace)
     assert namespace["result"].labels.tolist() == opened.labels.tolist() == segmentation.labels.tolist()
 
 

@@ -40,7 +40,7 @@ def test_a_small_table_gets_scipys_own_tree(repeats):
 
 def test_the_answer_equals_scipys_on_the_same_points():
     result = ward(PENGUINS, 5, method="famd")
-    points = result._answer.segmentation.points
+    points = result._stages.clusters.points
     assert ari(result.labels, fcluster(linkage(points, "ward"), 5, "maxclust")) == 1
 
 
@@ -55,7 +55,7 @@ def test_a_large_table_is_reduced_to_weighted_centres_and_the_tree_is_built_once
     # Joining groups of a and b rows, whose means are d apart, has the height d √(2ab / (a + b)).
     result = ward(table, 4)
     assert ari(result.labels, groups) == 1
-    halves = ward(table, 2)._answer.segmentation
+    halves = ward(table, 2)._stages.clusters
     left, right = (halves.points[halves.partition.labels == side] for side in (0, 1))
     apart = np.linalg.norm(left.mean(axis=0) - right.mean(axis=0))
     assert grown[0].heights[-1] == pytest.approx(apart * np.sqrt(2 * len(left) * len(right) / 10_000), rel=0.02)
@@ -74,26 +74,26 @@ def test_an_edited_model_alone_places_the_rows_as_they_were(tmp_path):
     result = ward(PENGUINS, 3).split(1)
     result.save(tmp_path / "it.mai", without_rows=True)
     assert load(tmp_path / "it.mai").assign(PENGUINS)["cluster"].tolist() == result.labels.tolist()
-    confidence = result._answer.confidence()["confidence"]
+    confidence = result._stages.confidence.get()["confidence"]
     assert confidence.min() < 0.5 < np.median(confidence)
 
 
 def test_branches_are_named_against_their_siblings_and_each_cluster_has_one():
     result = ward(blobs(400)[0], 3).split(0)
-    dendrogram = dendrogram_of(result._answer.segmentation)
+    dendrogram = dendrogram_of(result._stages.clusters)
     left, right = dendrogram.root.children
     assert left.name.startswith("low") and right.name.startswith("high")
     assert [child.name for child in left.children] == ["low x", "high x"]
     own = {branch.cluster: branch.rows.tolist() for branch in dendrogram.root.walk() if branch.is_cluster}
     assert own == {number: np.flatnonzero(result.labels == number).tolist() for number in range(4)}
     assert dendrogram.cut_in_use == 4
-    assert dendrogram_of(result.merge(0, 1)._answer.segmentation).cut_in_use is None
+    assert dendrogram_of(result.merge(0, 1)._stages.clusters).cut_in_use is None
 
 
 def test_a_small_table_shows_its_rows_but_its_report_does_not(tmp_path):
     table = blobs(30)[0].assign(person=[f"<b>Person{row}" for row in range(30)])
     result = ward(table, 2, ignore="person")
-    figure = dendrogram_figure(dendrogram_of(result._answer.segmentation), result.names, table["person"])
+    figure = dendrogram_figure(dendrogram_of(result._stages.clusters), result.names, table["person"])
     assert {f"&lt;b&gt;Person{row}" for row in range(30)} <= set(figure.data[-1].text)
     result.to_html(tmp_path / "it.html")
     report = (tmp_path / "it.html").read_text(encoding="utf-8")
@@ -116,7 +116,7 @@ def test_many_rows_with_few_distinct_ones_get_scipys_own_tree(seed):
 def test_equally_good_merges_fall_as_scipys_do_in_a_small_table():
     answers = np.random.default_rng(0).choice(list("abc"), (300, 5), p=[0.6, 0.3, 0.1])
     result = ward(pd.DataFrame(answers, columns=list("vwxyz")), 5)
-    assert ari(result.labels, fcluster(linkage(result._answer.segmentation.points, "ward"), 5, "maxclust")) == 1
+    assert ari(result.labels, fcluster(linkage(result._stages.clusters.points, "ward"), 5, "maxclust")) == 1
 
 
 def test_many_equal_rows_make_a_tree_of_one_leaf():

@@ -22,7 +22,7 @@ from mai_core.result.arguments import Arguments
 from mai_core.result.repeating import command_line, python_snippet
 from mai_core.scoring.new_rows import assign_rows
 from mai_core.workspace.cache import Results
-from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.state.loading import Upload, load_upload
 from mai_core.workspace.text_model import BUILT_IN, choose_text_model
 from mai_core.workspace.workspace import Workspace
@@ -93,7 +93,7 @@ def downloads(monkeypatch):
 def test_the_first_axis_follows_meaning_where_spelling_cannot(model):
     def agreement_by(text_model):
         arguments = Arguments(TABLE, text="thing", text_model=text_model)
-        features = arguments.request(arguments.read())[0].dataset.features
+        features = arguments.stages(arguments.read()).dataset.features
         return agreement(features.preparation.added["thing"].numbers(features.frame["thing"])[:, 0] > 0)
 
     assert agreement_by(model) >= 0.9
@@ -113,7 +113,7 @@ def test_the_snippet_and_the_command_name_the_revision_and_repeat_the_run(model,
     monkeypatch.chdir(tmp_path)
     TABLE.to_csv("things.csv", index=False)
     arguments = Arguments("things.csv", 2, method="plain", text="thing", text_model=model)
-    request, _ = arguments.request(arguments.read())
+    request = arguments.stages(arguments.read()).clusters
     assert f"text_model={model!r}" in python_snippet(request)
     assert main(shlex.split(command_line(request))[1:]) == 0
     assert pd.read_csv("clustered.csv")["cluster"].tolist() == result.labels.tolist()
@@ -121,7 +121,7 @@ def test_the_snippet_and_the_command_name_the_revision_and_repeat_the_run(model,
 
 def test_columns_with_different_encoders_are_repeated_only_in_python(model):
     arguments = Arguments(TABLE.assign(other=TABLE["thing"]), text=["thing", "other"], text_model={"thing": model})
-    request, _ = arguments.request(arguments.read())
+    request = arguments.stages(arguments.read()).clusters
     assert f"text_model={ {'thing': model} }" in python_snippet(request)
     with pytest.raises(InputError, match="different encoders"):
         command_line(request)
@@ -187,7 +187,7 @@ def test_the_dashboards_choice_is_one_step_of_undo(model):
     assert not ws.dataset.with_role("thing", "ignore").text_models
     choose_text_model(ws, BUILT_IN)
     assert ws.dataset.fit_key == built_in
-    ws.decisions.undo()
+    ws.undo()
     assert ws.dataset.text_models["thing"].known
 
 

@@ -34,7 +34,7 @@ from mai_core.pipeline.segmentation import segment
 from mai_core.project.contents import Entry, Project
 from mai_core.project.file import project_bytes, read_project
 from mai_core.reading.source import read_source
-from mai_core.result.answer import Answer
+from mai_core.result.entries import opened_stages
 from mai_core.scoring.new_rows import assign_rows
 
 IS_EAST = np.arange(120) % 2 == 1
@@ -190,7 +190,7 @@ def test_it_describes_clusters_in_its_own_words(dataset, segmentation):
     assert with_suggested_names(segmentation).names[east.cluster] == "East"
     assert drivers(dataset.features, segmentation.labels)["home"] > 0.9
     assert distribution_chart(profiles.columns["home"], IS_EAST, "East", "#000000").data[1].y == [1]
-    assert profile_workbook(Answer(Entry(segmentation)).shareable())
+    assert profile_workbook(opened_stages(Project.of(Entry(segmentation))).shareable())
 
 
 def test_the_tree_asks_its_question_in_sql(frame, segmentation):
@@ -205,7 +205,7 @@ def test_the_tree_asks_its_question_in_sql(frame, segmentation):
 @pytest.mark.parametrize("keeps_rows", [True, False])
 def test_a_saved_model_assigns_flags_and_watches_it(frame, segmentation, keeps_rows):
     project = Project.of(Entry(segmentation))
-    saved = project_bytes(project if keeps_rows else model_alone(Answer(project.entries[0]).shareable()).project)
+    saved = project_bytes(project if keeps_rows else model_alone(opened_stages(project).shareable()).project)
     loaded = read_project(io.BytesIO(saved)).segmentation
     assert assign_rows(frame, loaded).labels.tolist() == segmentation.labels.tolist()
 

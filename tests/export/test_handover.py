@@ -23,8 +23,8 @@ from mai_core.pipeline.confidence import confidence_columns
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import edited
-from mai_core.project.contents import Entry
-from mai_core.result.answer import Answer
+from mai_core.project.contents import Entry, Project
+from mai_core.result.entries import opened_stages
 from mai_core.scoring.new_rows import assign_rows
 
 ODD = 'it\'s "odd"; -- <b>'
@@ -66,7 +66,7 @@ def test_the_default_tree_places_overlapping_groups_and_its_rules_cover_each_row
 
 
 def view(found):
-    return Answer(Entry(found)).shareable()
+    return opened_stages(Project.of(Entry(found))).shareable()
 
 
 def test_a_report_holds_no_id_unless_rows_are_asked_for():

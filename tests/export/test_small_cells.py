@@ -24,8 +24,8 @@ from mai_core.export.workbook import profile_workbook
 from mai_core.maps.tsne import Map
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
-from mai_core.project.contents import Entry
-from mai_core.result.answer import Answer
+from mai_core.project.contents import Entry, Project
+from mai_core.result.entries import opened_stages
 
 
 def view_of(frame, labels, outcome=None, **roles):
@@ -33,7 +33,7 @@ def view_of(frame, labels, outcome=None, **roles):
     dataset = chosen_dataset("t.csv", read_table(frame), Choices(roles, outcome=outcome))
     found = segment(dataset, Pipeline("plain").with_k(2))
     found = replace(found, labels=labels, partition=replace(found.partition, labels=labels, count=labels.max() + 1))
-    return Answer(Entry(with_suggested_names(found))).shareable()
+    return opened_stages(Project.of(Entry(with_suggested_names(found)))).shareable()
 
 
 def workbook_of(view):
@@ -217,7 +217,7 @@ def test_the_workbook_shows_only_none_as_0_and_only_all_as_100_percent():
     labels = np.arange(12_000) % 2
     frame = people(12_000).assign(town=np.where(np.arange(12_000) < 12, "Wells", "Leeds"))
     dataset = mai_core.cluster(frame.assign(age=frame["age"] + 99 * labels), 2, method="plain", describe=["town"])
-    book = workbook_of(dataset._answer.shareable())
+    book = workbook_of(dataset._stages.shareable())
     formats = {line[1].value: line[2].number_format for line in book["Profile"].iter_rows(min_row=4)}
     assert (formats["Wells"], formats["Leeds"]) == ("0.0%", "0.0%")  # 0.1% and 99.9%
 

@@ -21,7 +21,6 @@ from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
 from mai_core.reading.source import read_table
-from mai_core.request.request import Request
 from mai_core.result.repeating import python_snippet
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
@@ -90,7 +89,7 @@ def test_the_snippet_repeats_every_choice(mai, survey):
         left_out=[1, 3],
     )
     found = segment(dataset, Pipeline("mai-f", Settings(steps=10), Grouping(k=5)))
-    exec(python_snippet(Request.of(found)), names := {})
+    exec(python_snippet(found), names := {})
     labels = names["result"].labels
     assert labels[dataset.kept].tolist() == found.labels.tolist()
     assert (np.delete(labels, dataset.kept) == -1).all()

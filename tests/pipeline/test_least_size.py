@@ -40,7 +40,7 @@ def test_k_is_kept_and_the_saved_rule_gives_the_same_clusters(choices, size, tmp
     assert (np.diff(sizes_of(result)) <= 0).all()
     result.save(tmp_path / "it.mai")
     assert load(tmp_path / "it.mai").assign(table)["cluster"].tolist() == result.labels.tolist()
-    assert (result._answer.confidence()["second_cluster"] != result.labels).all()
+    assert (result._stages.confidence.get()["second_cluster"] != result.labels).all()
 
 
 @pytest.mark.parametrize("algorithm", [name for name, kind in ALGORITHMS.items() if "k" not in kind.options])
@@ -88,7 +88,7 @@ def test_rows_count_by_the_survey_weight():
 def test_the_choice_of_k_passes_over_what_cannot_be_had():
     table, _ = groups_of(50, 50, 50, 50, 50)
     assert plain(table).k == 5
-    assert plain(table, min_size="30%")._answer.segmentation.advice.ks == [2, 3]
+    assert plain(table, min_size="30%")._stages.clusters.advice.ks == [2, 3]
     alone = plain(table, min_size="60%")
     assert alone.k == 1 and any("No two clusters of at least 60%" in note for note in alone.notes)
 
@@ -128,4 +128,4 @@ def test_the_flag_is_reported_and_repeated(tmp_path):
     mai(["cluster", str(file), *flags])
     report = json.loads((tmp_path / "it.json").read_text())
     assert report["settings"]["min_size"] == "10%" and min(each["size"] for each in report["clusters"]) >= 21
-    assert "--min-size 10%" in command_line(plain(file, 3, min_size="10.0 %")._answer.request)
+    assert "--min-size 10%" in command_line(plain(file, 3, min_size="10.0 %")._stages.clusters)

@@ -20,9 +20,8 @@ from mai_core.pipeline.alternatives import other_groupings, with_weights
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import column_shares, edited, taught
-from mai_core.project.contents import Entry
-from mai_core.request.request import Request
-from mai_core.result.answer import Answer
+from mai_core.project.contents import Entry, Project
+from mai_core.result.entries import opened_stages
 from mai_core.result.repeating import python_snippet
 
 FEATURES, OF_SEVEN, OF_THREE = two_groupings(7, kinds=7, amounts=3)
@@ -107,7 +106,9 @@ def test_edits_touch_only_their_own_clusters_and_hold_for_new_rows():
     assert merged.labels.tolist() == np.where(split.labels == 3, 0, split.labels).tolist()
     assert (merged.labels == 2).tolist() == (before.labels == 2).tolist()
     assert (
-        model_alone(Answer(Entry(merged)).shareable()).project.segmentation.assign(FEATURES.frame).tolist()
+        model_alone(opened_stages(Project.of(Entry(merged))).shareable())
+        .project.segmentation.assign(FEATURES.frame)
+        .tolist()
         == merged.labels.tolist()
     )
     for edit in ((3,), (0, 0), (0, 1, 2)):
@@ -118,7 +119,7 @@ def test_edits_touch_only_their_own_clusters_and_hold_for_new_rows():
 def test_the_snippet_repeats_examples_and_edits(tmp_path):
     FEATURES.frame.to_parquet(tmp_path / "t.parquet")
     found = edited(edited(taught(automatic(), examples_from(NAMES, 900)), (0,)), (1, 2))
-    request = replace(Request.of(found), dataset=replace(found.dataset, name=str(tmp_path / "t.parquet")))
+    request = replace(found, dataset=replace(found.dataset, name=str(tmp_path / "t.parquet")))
     exec(python_snippet(request), scope := {})
     assert scope["result"].labels.tolist() == found.labels.tolist()
 

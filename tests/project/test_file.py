@@ -12,16 +12,15 @@ from mai_core.base.records import OneOf, Record
 from mai_core.pipeline.registry import vector_methods
 from mai_core.project import archive
 from mai_core.project.autosave import ANSWERS, CHOICES, SOURCE
-from mai_core.project.contents import Project
 from mai_core.project.file import project_bytes, read_project
 from mai_core.project.records import PROJECT
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.representations.mai.training.session import TrainingSession
-from mai_core.result.answer import Answer
+from mai_core.result.entries import opened_stages, project_of
 from mai_core.result.files import model_file
 from mai_core.scoring.new_rows import assign_rows
 from mai_core.workspace.restoring import finished_entries
-from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.state.loading import Upload
 
 SAVED = Path(__file__).parents[1] / "release" / "saved"
@@ -80,14 +79,14 @@ def test_a_saved_model_does_not_depend_on_todays_constants(name, monkeypatch):
 def test_a_project_reopens_whole_without_any_work(monkeypatch, open_file):
     monkeypatch.delattr(TrainingSession, "train")
     ws = open_file(WHOLE)
-    ws = open_file(Upload("it.mai", project_bytes(Project.of(ws.answer(ws.analysis()).entry()))))
+    ws = open_file(Upload("it.mai", project_bytes(project_of(ws.answer(ws.analysis())))))
     analysis = ws.analysis()
     monkeypatch.delattr(Scheduler, "submit")
     jobs = [analysis.advice(), analysis.segmentation(), analysis.verdict()]
     jobs += [*map(analysis.map, vector_methods()), *map(analysis.standing, V1_METHODS)]
     assert all(job.done for job in jobs)
     assert (ws.training.stale, ws.run.step, len(ws.dataset)) == (None, 30, 60)
-    assert ws.answer(analysis).entry().segmentation.names == {0: "<i>first</i>"}
+    assert ws.answer(analysis).clusters.names == {0: "<i>first</i>"}
     for method in vector_methods():
         embedding = analysis.embedding(method).result
         np.testing.assert_allclose(embedding.project(ws.dataset.features.frame), embedding.points, atol=1e-3)
@@ -95,7 +94,7 @@ def test_a_project_reopens_whole_without_any_work(monkeypatch, open_file):
 
 def test_a_sampled_version_1_table_opens_with_all_its_rows(open_file):
     ws = open_file(SAVED / "v1-sampled.mai")
-    found = ws.answer(ws.analysis()).segmentation
+    found = ws.answer(ws.analysis()).clusters
     assert (len(found.labels), len(found.partition.labels)) == (10_500, 10_000)
     np.testing.assert_array_equal(found.assign(found.dataset.features.frame), found.labels)
 
@@ -121,7 +120,7 @@ def test_typed_cells_survive():
 
 
 def test_the_model_alone_holds_no_rows():
-    with zipfile.ZipFile(io.BytesIO(model_file(Answer(read(WHOLE.read_bytes()).entries[0]))[0])) as zipped:
+    with zipfile.ZipFile(io.BytesIO(model_file(opened_stages(read(WHOLE.read_bytes())))[0])) as zipped:
         assert b"1571.85" not in zipped.read("project.json")
         arrays = [np.load(zipped.open(name)) for name in zipped.namelist() if name.endswith("npy")]
     assert arrays and not any(array.shape[:1] == (60,) for array in arrays)

@@ -66,3 +66,7 @@ def test_other_columns_rows_or_choices_run_the_detectors_again(opened):
         assert other.reshaping == Reshaping()
         changed_back = replace(other, specs=dataset.specs, row_filter=dataset.row_filter, automatic=dataset.automatic)
         assert changed_back.reshaping == opened.reshaping
+
+
+def test_the_dashboard_keeps_the_saved_choices(opened, open_file):
+    assert open_file(SAVED / "kinds.mai").dataset.reshaping == opened.reshaping

@@ -13,8 +13,8 @@ from mai_core.cli import main
 from mai_core.project.autosave import AutosaveFolder
 from mai_core.representations.mai.training.session import TrainingSession
 from mai_core.workspace import steering
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.server.autosave import Autosave
-from mai_core.workspace.server.scheduler import Scheduler
 from mai_core.workspace.server.visitor import Visitor
 
 SAVED = Path(__file__).parent / "saved"
@@ -43,13 +43,13 @@ def test_an_autosave_of_commit_708a8a0_comes_back_whole_without_training(tmp_pat
     def on_show():
         answer = ws.answer(ws.analysis())
         names = {str(cluster): name for cluster, name in answer.names.items()}
-        return {"labels": "".join(map(str, answer.segmentation.labels)), "names": names}
+        return {"labels": "".join(map(str, answer.clusters.labels)), "names": names}
 
     expected = json.loads((SAVED / "v2-autosave" / "expected.json").read_text())
     assert (on_show(), warning, ws.dataset.roles["plan"]) == (expected["shown"], "", "describe")
     steering.open_kept(ws, "Split")
     assert on_show() == expected["kept"]
-    assert ws.answer(ws.analysis()).request.names == {1: "Typed"}
+    assert ws.answer(ws.analysis()).clusters.typed_names == {1: "Typed"}
 
 
 def as_saved(labels, names):
@@ -76,5 +76,5 @@ def test_an_autosave_of_version_0_3_comes_back_whole(tmp_path):
     ws, warning = Visitor(Scheduler(), Autosave(AutosaveFolder(tmp_path / "shelf"), 1e9)).reopen("work")
     answer = ws.answer(ws.analysis())
     expected = json.loads((THIRD / "autosave" / "expected.json").read_text())
-    assert (as_saved(answer.segmentation.labels, answer.names), warning) == (expected, "")
+    assert (as_saved(answer.clusters.labels, answer.names), warning) == (expected, "")
     assert (ws.grouping.min_size, ws.loaded.plan.roll_up.per) == ("25%", "customer_id")

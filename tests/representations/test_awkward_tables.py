@@ -60,7 +60,7 @@ def test_recurring_values_are_kept_only_while_the_table_stays_narrow():
 
 def test_chance_dependence_earns_no_weight():
     frame, _ = awkward_tables.among_random(0, k=2, rows=240, telling=0, amounts=0, kinds=40, apart=0)
-    features = cluster(frame, 2, method="plain")._answer.request.dataset.features
+    features = cluster(frame, 2, method="plain")._stages.dataset.features
     assert Balance(features).by_column(Settings()).max() < 0.15
 
 

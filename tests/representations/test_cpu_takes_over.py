@@ -100,7 +100,7 @@ def test_every_front_end_says_so(mixed, fake_gpu, tmp_path, capsys):
     mixed.to_csv(path := tmp_path / "table.csv", index=False)
     assert main(["cluster", str(path), "-k", "2", "--steps", "30"]) == 0
     assert capsys.readouterr().out.count("went on with the CPU") == 1
-    run = Run(result._answer.dataset, Settings(**SMALL))
+    run = Run(result._stages.dataset, Settings(**SMALL))
     run.train(lambda *_: None)
     assert run.device == "cpu" and "went on with the CPU" in run.device_note
 

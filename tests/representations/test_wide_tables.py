@@ -31,7 +31,7 @@ def test_the_numbers_that_matter_are_coupled_with_a_note(wide, tmp_path):
     result.save(tmp_path / "wide.mai")
     reopened = load(tmp_path / "wide.mai")
     np.testing.assert_array_equal(reopened.assign(wide)["cluster"], result.labels)
-    for notes in (result.notes, reopened.notes, cluster_warnings(result._answer)):
+    for notes in (result.notes, reopened.notes, cluster_warnings(result._stages)):
         assert sum("too wide" in note for note in notes) == 1
 
 
@@ -44,7 +44,7 @@ def test_a_weight_of_0_gives_up_its_place(wide):
 def test_the_baseline_and_the_lesson_narrow_too(wide):
     with pytest.warns(UserWarning, match="other numbers do not count"):
         assert CoupledEncoding().fit_transform(wide).shape == (120, 12)
-    features = cluster(wide, 2, method="plain")._answer.dataset.features
+    features = cluster(wide, 2, method="plain")._stages.dataset.features
     values, matrix, gates = Gates(features, Settings()).row(wide[:1])
     assert list(values.index) == ["x3", "x6", "(constant)"]
     assert matrix.shape == gates.shape == (3, 4)

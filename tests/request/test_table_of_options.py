@@ -188,3 +188,9 @@ def test_the_flag_counts_rows_from_1_and_the_rows_always_get_names(mai, mixed):
 def test_a_column_of_examples_is_not_taken_in_place_of_other_examples(mai, capsys, first):
     assert mai(f"--examples {first} --examples plan") == 2
     assert "Give only one" in capsys.readouterr().err
+
+
+def test_the_report_has_every_setting_even_if_it_has_no_value(mixed, tmp_path):
+    mixed.to_csv(tmp_path / "t.csv", index=False)
+    assert main(["cluster", str(tmp_path / "t.csv"), "-k2", "--method=plain", f"--report={tmp_path}/r.json"]) == 0
+    assert json.loads((tmp_path / "r.json").read_text())["settings"]["min_size"] is None

@@ -16,7 +16,6 @@ from mai_core import InputError, cluster, load
 from mai_core.cli import main
 from mai_core.evaluation.scores import agreement
 from mai_core.project.file import read_project, read_project_file
-from mai_core.request.request import Request
 from mai_core.result.repeating import command_line, python_snippet
 
 ROWS = 180
@@ -108,12 +107,13 @@ def test_a_saved_model_reshapes_and_flags_new_rows(table, result, saving):
 
 def test_the_snippet_and_the_command_repeat_the_choices(table):
     cluster("table.csv", 3, method="plain", cyclic="hour=24", turn_off="skip-logic").save("first.mai")
-    request = Request.of(read_project_file("first.mai").segmentation)
-    assert list(request.dataset.automatic_notes) == ["dummies"]
-    exec(f"{python_snippet(request)}result.save('snippet.mai')", {})
-    main([*shlex.split(command_line(request))[1:], "--save", "command.mai"])
+    first = read_project_file("first.mai").segmentation
+    assert list(first.dataset.automatic_notes) == ["dummies"]
+    exec(f"{python_snippet(first)}result.save('snippet.mai')", {})
+    main([*shlex.split(command_line(first))[1:], "--save", "command.mai"])
     for name in ("snippet.mai", "command.mai"):
-        assert Request.of(read_project_file(name).segmentation).fit_key == request.fit_key
+        again = read_project_file(name).segmentation
+        assert (again.dataset.fit_key, again.pipeline.essentials) == (first.dataset.fit_key, first.pipeline.essentials)
 
 
 def test_mai_columns_offers_the_cycle_and_shows_it_only_when_asked(table, capsys):

@@ -31,7 +31,7 @@ def test_the_python_snippet_repeats_the_run(inputs, open_file):
     ws.training.start()
     assert ws.history.training.wait(120) and ws.analysis().segmentation().wait(120)
     answer = ws.answer(ws.analysis())
-    script = python_snippet(answer.request) + "print(result.labels.tolist())"
+    script = python_snippet(answer.clusters) + "print(result.labels.tolist())"
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=inputs, env=environment)
-    assert json.loads(printed) == answer.segmentation.labels.tolist()
+    assert json.loads(printed) == answer.clusters.labels.tolist()

@@ -14,6 +14,7 @@ from mai_core.cli import main
 from mai_core.data.filters import Condition
 from mai_core.pipeline.steering import can_split
 from mai_core.project.file import project_bytes
+from mai_core.result.entries import project_of
 from mai_core.result.repeating import command_line, python_snippet
 from mai_core.workspace import steering
 from mai_core.workspace.state.loading import Upload
@@ -98,17 +99,17 @@ def steer(ws, rng):
 
 def from_snippet(answer):
     with warnings.catch_warnings(action="ignore"):
-        exec(python_snippet(answer.request), scope := {})
+        exec(python_snippet(answer.clusters), scope := {})
     return scope["result"]
 
 
 def from_command(answer):
-    assert main([*shlex.split(command_line(answer.request))[1:], "--save", "command.mai"]) == 0
+    assert main([*shlex.split(command_line(answer.clusters))[1:], "--save", "command.mai"]) == 0
     return mai_core.load("command.mai")
 
 
 def from_file(answer):
-    Path("page.mai").write_bytes(project_bytes(answer.project()))
+    Path("page.mai").write_bytes(project_bytes(project_of(answer)))
     return mai_core.load("page.mai")
 
 
@@ -170,7 +171,7 @@ def test_a_choice_that_no_flag_can_spell_gets_no_command(ws):
     ws.columns.set_spec(["size, as told"], order=("a<b", "fair", "huge"))
     answer = answer_on_show(ws)
     with pytest.raises(InputError, match="Use Python"):
-        command_line(answer.request)
+        command_line(answer.clusters)
     assert from_snippet(answer).labels.tolist() == answer.labels_of_file().tolist()
 
 
@@ -183,7 +184,7 @@ def test_a_column_that_is_only_described_changes_no_cluster_and_sets_nothing_asi
     merged = on_show(ws)
     ws.columns.set_role("city", "describe")
     assert ws.training.stale is None and ws.analysis().segmentation().result is merged
-    assert "city" in ws.answer(ws.analysis()).profiles().described
+    assert "city" in ws.answer(ws.analysis()).profiles.get().described
 
 
 def test_picking_the_recommended_k_by_hand_keeps_a_split(ws):
@@ -200,9 +201,9 @@ def test_only_typed_names_are_typed_after_reopening_or_opening_a_kept_one(ws, op
     steering.rename(ws, on_show(ws), 1, "Mine")
     steering.keep(ws, ws.analysis(), "Kept")
     steering.open_kept(ws, "Kept")
-    reopened = open_file(Upload("it.mai", project_bytes(ws.answer(ws.analysis()).project())))
+    reopened = open_file(Upload("it.mai", project_bytes(project_of(ws.answer(ws.analysis())))))
     for each in (ws, reopened):
-        assert [group.name for group in each.decisions.now.names.groups] == ["Mine"]
+        assert [group.name for group in each.decisions.request.names.groups] == ["Mine"]
     steering.rename(reopened, on_show(reopened), 1, "")
     assert reopened.answer(reopened.analysis()).names == on_show(ws).suggested_names
 

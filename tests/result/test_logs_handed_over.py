@@ -55,8 +55,8 @@ def test_the_snippet_and_the_command_repeat_the_steps(log):
     assert not {"number of rows", "number of orders"} & set(result.rows())
 
     names = {}
-    exec(python_snippet(result._answer.request), names)
+    exec(python_snippet(result._stages.clusters), names)
     pd.testing.assert_frame_equal(names["result"].rows(), result.rows())
-    mai(shlex.split(command_line(result._answer.request))[1:])
+    mai(shlex.split(command_line(result._stages.clusters))[1:])
     assert list(written("clustered.csv")) == list(result.rows())
     assert written("clustered.csv")["cluster"].tolist() == result.labels.tolist()

@@ -60,7 +60,7 @@ def test_assigning_applies_gap_codes_and_merges(mixed):
     assigned = result.assign(raw[::-1])
     assert list(assigned) == ["cluster", "cluster_name", "flags"]
     assert assigned["cluster"].sort_index().tolist() == result.labels.tolist()
-    segmentation = result._answer.segmentation
+    segmentation = result._stages.clusters
     assert segmentation.assign(segmentation.dataset.source.frame).tolist() == result.labels.tolist()
     with pytest.warns(UserWarning, match="unseen category"):
         assert result.assign(raw[:1].assign(city="Oslo"))["flags"][0] == "unseen category in city"
@@ -148,7 +148,7 @@ def test_a_bad_call_names_the_remedy(result, call, words):
 def test_a_range_of_k_leaves_room_for_the_examples_and_survives_saving(mixed, tmp_path):
     result = cluster(mixed, range(2, 5), method="plain", examples={0: "a", 1: "b", 2: "c"})
     result.save(tmp_path / "it.mai")
-    assert result.k in (3, 4) and load(tmp_path / "it.mai")._answer.request.k_range == range(3, 5)
+    assert result.k in (3, 4) and load(tmp_path / "it.mai")._stages.request.k_range == range(3, 5)
 
 
 def public_callables():

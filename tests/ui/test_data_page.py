@@ -22,7 +22,7 @@ def test_a_gap_code_among_worded_answers_is_offered_once_for_all_columns(visitor
     app = visitor.settle()
     lines = "".join(element.proto.body for element in app.get("html"))
     assert (lines.count("1 missing ("), "-99" in lines, len(app.warning)) == (4, False, 0)
-    assert len(visitor.ws.decisions.done) == 2  # the test's own settings, and one step for all four
+    assert visitor.ws.decisions.cursor == 2  # the test's own settings, and one step for all four
 
 
 def test_numbers_that_may_be_dates_are_asked_about_and_left_out_if_they_are(visitor, mixed, tmp_path):
@@ -75,5 +75,5 @@ def test_a_cycle_is_one_click_and_an_automatic_choice_can_be_turned_off_and_undo
         ("skip-logic", "rare-values", "missing-codes"),
     )
     assert "each is clustered by itself" in visitor.words()
-    visitor.ws.decisions.undo()
+    visitor.ws.undo()
     assert "plan" in visitor.ws.dataset.features.frame

@@ -12,13 +12,13 @@ def sizes(visitor):
 
 def test_compare_works_out_only_the_methods_on_show(penguins):
     def fitted():
-        return {method for method in METHODS if penguins.ws.of_mai().finished("partition", method)}
+        return {method for method in METHODS if penguins.ws.of_mai().of_method(method).partition.finished}
 
     assert list(penguins.open("compare").dataframe[0].value.index) == ["MAI-F", "Plain", "CoupledMC", "Autoencoder"]
     assert fitted() == set(PAPER_METHODS)
     penguins.widget("multiselect", "Beside MAI-F").set_value(["gower"])
     assert list(penguins.settle().dataframe[0].value.index) == ["MAI-F", "Gower"]
-    assert fitted() == {*PAPER_METHODS, "gower"} and penguins.ws.of_mai().finished("map", "gower")
+    assert fitted() == {*PAPER_METHODS, "gower"} and penguins.ws.of_mai().of_method("gower").automatic_map.finished
 
 
 def test_a_least_size_is_typed_refused_and_follows_the_survey_weight(visitor):
@@ -38,13 +38,12 @@ def test_a_least_size_is_typed_refused_and_follows_the_survey_weight(visitor):
     assert "such as 5%" in visitor.settle(errors=1).error[0].value and visitor.ws.grouping.min_size == "23%"
 
 
-def test_gower_shows_its_medoids_and_warns_of_them(visitor):
+def test_gower_shows_its_medoids(visitor):
     visitor.tab.open_sample("penguins")
     visitor.ws.set_grouping("gower", k=3)
     medoids = visitor.open("clusters").dataframe[0].value
     labels = visitor.ws.analysis().segmentation().result.labels
     assert labels[medoids["Row"] - 1].tolist() == [0, 1, 2]
-    assert "one real row for each cluster" in visitor.open("handover").warning[0].value
 
 
 def test_a_small_tables_leaves_take_a_chosen_label(visitor, mixed, tmp_path):

@@ -18,7 +18,7 @@ def test_fewer_clusters_than_were_asked_for_are_said():
 
 def test_the_snippet_leaves_out_centring_that_a_pattern_overrides():
     ratings = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (60, 3)), columns=list("abc"))
-    request = cluster(ratings, 2, method="plain", ordinal=list("abc"), by_pattern=list("abc"))._answer.request
+    request = cluster(ratings, 2, method="plain", ordinal=list("abc"), by_pattern=list("abc"))._stages.clusters
     specs = {name: replace(spec, centred=True) for name, spec in request.dataset.specs.items()}
     snippet = python_snippet(replace(request, dataset=replace(request.dataset, specs=specs)))
     assert "by_pattern=" in snippet and "centre=" not in snippet

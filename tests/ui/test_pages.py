@@ -291,7 +291,7 @@ def test_without_a_label_each_ch_stands_beside_that_of_no_groups(visitor, inputs
     COMPARED_METHODS.of(visitor.ws).set(["plain", "latent-class", "k-prototypes"])
     visitor.open("compare")
     analysis = visitor.ws.of_mai()
-    own, twin = (jobs.finished("ch", "plain") for jobs in (analysis, analysis.without_groups()))
+    own, twin = (jobs.of_method("plain").ch.finished for jobs in (analysis, analysis.without_groups()))
     assert own.before != twin.before
     table = visitor.app.dataframe[1].value
     assert table.loc["Plain", "CH on the clusters"] == round(own.before, 1)

@@ -10,7 +10,7 @@ import pytest
 import streamlit as st
 
 from mai_core.base.jobs import Job
-from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.scheduler import Scheduler
 
 
 @pytest.fixture

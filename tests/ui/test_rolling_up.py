@@ -5,6 +5,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from mai_core.workspace import tables
 from mai_core.workspace.state.loading import Upload
 
 
@@ -56,11 +57,11 @@ def test_the_offer_can_be_declined_and_a_plain_table_gets_none(log):
 
 
 def test_a_join_counts_its_matches_and_a_refused_one_loses_nothing(log):
-    ws = log.tab.turning.roll_up_as_offered(log.ws)
-    log.tab.turning.join(ws, "customer_id", details(["001", "001"]))
+    ws = tables.roll_up_as_offered(log.ws)
+    tables.join(ws, "customer_id", details(["001", "001"]))
     assert "001" in log.settle(errors=1).error[0].value and log.ws is ws
 
-    log.tab.turning.join(ws, "customer_id", details(["001", "002", "x"]))
+    tables.join(ws, "customer_id", details(["001", "002", "x"]))
     log.settle()
     assert "2 of the table's 60 rows matched, and 2 of that file's 3" in log.words()
     assert rows_of(log)["age"].count() == 2

@@ -9,9 +9,9 @@ import pytest
 
 from mai_core.project.autosave import AutosaveRoot
 from mai_core.representations.mai.training.session import TrainingSession
-from mai_core.workspace import steering
+from mai_core.workspace import steering, tables
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.server.autosave import Autosave
-from mai_core.workspace.server.scheduler import Scheduler
 from mai_core.workspace.server.tab import Tab
 from mai_core.workspace.server.visitor import Visitor
 from mai_core.workspace.server.visitors import Visitors
@@ -79,8 +79,8 @@ def test_the_table_its_choices_and_every_runs_answer_come_back_without_training(
     )
     assert [run.settings.lam for run in ws.history.runs] == [0.1, 0.2]
     assert ws.loaded.upload.data == saved.loaded.upload.data
-    np.testing.assert_array_equal(ws.answer(ws.analysis()).segmentation.labels, found.labels)
-    assert list(ws.decisions.now.names.of(ws.dataset, found.labels).values()) == ["Second"]
+    np.testing.assert_array_equal(ws.answer(ws.analysis()).clusters.labels, found.labels)
+    assert list(ws.decisions.request.names.of(ws.dataset, found.labels).values()) == ["Second"]
 
 
 def test_only_the_same_browser_finds_the_work(folder, saved):
@@ -143,12 +143,12 @@ def test_a_server_that_ends_saves_its_last_change(tmp_path, inputs):
     server = """
 import sys
 from pathlib import Path
-from mai_core.project.autosave import AutosaveFolder
+from mai_core.project.autosave import AutosaveRoot
 from mai_core.workspace.state import loading
 from mai_core.workspace.server import tab
 from mai_core.workspace.server import visitors
 visitors.SAVE_EVERY = 3600
-token, visitor = visitors.Visitors(AutosaveFolder(Path(sys.argv[1]))).visitor(None)
+token, visitor = visitors.Visitors(AutosaveRoot(Path(sys.argv[1]))).visitor(None)
 page = tab.Tab(visitor)
 page.open_upload(loading.Upload("clean.csv", Path(sys.argv[2]).read_bytes()))
 page.attempt[1].wait(120)
@@ -163,14 +163,14 @@ print(token)
 
 def test_a_rolled_up_log_comes_back_and_leads_back_to_its_lines(folder, tab, open_file, two_periods, tmp_path):
     two_periods.to_csv(tmp_path / "log.csv", index=False)
-    ws = tab.turning.roll_up_as_offered(open_file(tmp_path / "log.csv"))
+    ws = tables.roll_up_as_offered(open_file(tmp_path / "log.csv"))
     ws.set_grouping(k=2)
     labels = segmented(ws).labels
     tab.visitor.autosave.save(ws)
 
     again = new_server(folder)
     assert again.workspace.analysis().segmentation().result.labels.tolist() == labels.tolist()
-    again.turning.back_to_lines(again.workspace)
-    assert again.turning.attempt.job.wait(120)
+    tables.back_to_lines(again.workspace)
+    assert again.workspace.next_table.job.wait(120)
     again.catch_up()
     assert len(again.workspace.dataset.source.frame) == len(two_periods)

@@ -12,7 +12,7 @@ from mai_core.pipeline.registry import untrained_mai
 from mai_core.pipeline.settings import Settings
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.workspace.cache import Results, array_bytes
-from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.training.runs import History
 
 STEPS = 30

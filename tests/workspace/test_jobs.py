@@ -7,10 +7,10 @@ import numpy as np
 
 from mai_core.base.errors import InputError
 from mai_core.base.jobs import Job
+from mai_core.workspace import scheduler as scheduling
 from mai_core.workspace.cache import Results, array_bytes
-from mai_core.workspace.server import scheduler as scheduling
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.server import visitors
-from mai_core.workspace.server.scheduler import Scheduler
 from mai_core.workspace.server.tab import Tab
 
 
@@ -107,7 +107,7 @@ def test_a_result_is_measured_while_another_thread_adds_to_it():
 LEAVE_WITH_JOBS_UNDER_WAY = """
 import threading, time
 from mai_core.base.jobs import Job
-from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.scheduler import Scheduler
 
 def endless(progress):
     started.set()

@@ -57,8 +57,8 @@ def test_a_saved_run_keeps_its_planned_steps_and_the_snippet_its_real_ones(ws):
     ws.set_grouping(k=3)
     assert ws.analysis().segmentation().wait(60)
     answer = ws.answer(ws.analysis())
-    assert answer.segmentation.pipeline.settings.steps == 20
-    assert "steps=40" in python_snippet(answer.request)
+    assert answer.clusters.pipeline.settings.steps == 20
+    assert "steps=40" in python_snippet(answer.clusters)
 
 
 def clusters(ws):
@@ -112,7 +112,7 @@ def test_reading_a_file_again_keeps_its_roles_and_names(open_file, inputs, chang
     steering.rename(ws, named := clusters(ws), 1, "Second")
     ws = open_file(replace(upload, dialect=replace(upload.dialect, **change)))
     assert ws.dataset.table.overrides == replace(upload.dialect, **change)
-    names = ws.decisions.now.names.of(ws.dataset, named.labels)
+    names = ws.decisions.request.names.of(ws.dataset, named.labels)
     assert (ws.dataset.label, names, ws.training.stale) == ("plan", {1: "Second"}, None)
 
 
@@ -120,7 +120,7 @@ def test_names_survive_further_training(ws):
     ws.set_grouping(k=2)
     steering.rename(ws, clusters(ws), 1, "Gentoo")
     ws.training.resume()
-    assert ws.decisions.now.names.of(ws.dataset, clusters(ws).labels) == {1: "Gentoo"}
+    assert ws.decisions.request.names.of(ws.dataset, clusters(ws).labels) == {1: "Gentoo"}
 
 
 def test_a_name_follows_its_rows_and_not_its_number(mixed):

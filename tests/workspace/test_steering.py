@@ -8,10 +8,10 @@ from benchmarks.planted import Design, designed
 from mai_core import InputError
 from mai_core.pipeline.names import cluster_columns
 from mai_core.pipeline.steering import can_split, group_names
-from mai_core.project.contents import Project
 from mai_core.project.file import project_bytes
+from mai_core.result.entries import project_of
 from mai_core.workspace import steering
-from mai_core.workspace.server.scheduler import Scheduler
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.server.tab import Tab
 from mai_core.workspace.server.visitor import Visitor
 from mai_core.workspace.state.loading import Upload
@@ -61,9 +61,9 @@ def act(ws, action, first, second):
             steering.teach(ws, [first, first + 20], "Left")
             steering.teach(ws, [second + 40], "Right")
         case "undo":
-            ws.decisions.undo()
+            ws.undo()
         case "redo":
-            ws.decisions.redo()
+            ws.redo()
         case "keep":
             steering.keep(ws, analysis, "")
         case "k" if 2 + first % 4 >= len(group_names(ws.examples)):
@@ -78,11 +78,11 @@ def act(ws, action, first, second):
 def test_any_steering_saved_and_reopened_gives_every_row_the_same_cluster_and_name(method, steps):
     ws = opened()
     ws.set_grouping(method)
-    ws.decisions.done.clear()
+    ws.decisions.steps, ws.decisions.cursor = [ws.decisions.now], 0
     for step in steps:
         act(ws, *step)
     expected = named_rows(ws)
-    data = project_bytes(Project.of(ws.answer(ws.analysis()).entry(), ws.decisions.now.kept.values()))
+    data = project_bytes(project_of(ws.answer(ws.analysis()), ws.decisions.now.kept.values()))
 
     reopened = opened("t.mai", data)
     assert named_rows(reopened) == expected
@@ -100,9 +100,9 @@ def test_undo_brings_back_rows_and_names_one_step_at_a_time():
     act(ws, "merge", 0, 1)
     assert [row for row in named_rows(ws) if row[0] > 1] == [row for row in before if row[0] > 1]
     ws.decisions.set_settings(tau=0.3)
-    ws.decisions.undo()
+    ws.undo()
     assert (on_show(ws).edits, ws.settings.tau) == (((0, 1),), 0.02)
-    ws.decisions.undo()
+    ws.undo()
     assert named_rows(ws) == before
 
 

@@ -44,7 +44,7 @@ def with_suggested_names(segmentation: Segmentation) -> Segmentation:
     taught = taught_names(segmentation)
     if untaught := [cluster for cluster in clusters if cluster not in taught]:
         namer = _Namer(segmentation)
-        earlier = segmentation.suggested_names or {}
+        earlier = segmentation.suggested_names
         for cluster in untaught:
             if cluster in names and names[cluster] == earlier.get(cluster) and not namer.holds(cluster, names[cluster]):
                 del names[cluster]

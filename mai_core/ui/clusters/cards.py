@@ -50,7 +50,7 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
                     f"Name of cluster {cluster}",
                     names.get(cluster, ""),
                     partial(steering.rename, ws, segmentation, cluster),
-                    about=(analysis.basis, analysis.edits),
+                    about=(analysis.unedited_clusters, analysis.edits),
                     placeholder=f"Name cluster {cluster}",
                     label_visibility="collapsed",
                     max_chars=100,

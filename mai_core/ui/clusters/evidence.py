@@ -17,8 +17,8 @@ from mai_core.figures.style import colour
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.verdict import STABLE, Verdict, stability_text
-from mai_core.result.answer import Answer
 from mai_core.result.notes import cluster_warnings, telling_bands
+from mai_core.result.stages import Stages
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart, figures_table, show_rows
 from mai_core.ui.common.places import one_place
@@ -65,7 +65,7 @@ def _column_title(analysis: Analysis, name: str) -> str:
 
 
 @one_place
-def cautions(ws: Workspace, answer: Answer) -> None:
+def cautions(ws: Workspace, answer: Stages) -> None:
     """The answer's warnings, and the remedy for a way of answering scales."""
     if problem := ws.examples_problem(answer.dataset):
         st.info(f"Your examples are not in use. {safe(problem)}", icon=":material/school:")
@@ -75,7 +75,7 @@ def cautions(ws: Workspace, answer: Answer) -> None:
         if ws.dataset.features.preparation.centred:
             st.caption("Each person's answers are centred on their own average and spread.", width="content")
             st.button("Use the answers as given", type="tertiary", on_click=ws.columns.centre_answers, args=(False,))
-        elif answer.profiles().style_warning:
+        elif answer.profiles.get().style_warning:
             st.button("Centre each person's answers", on_click=ws.columns.centre_answers, args=(True,))
         if ws.dataset.features.preparation.by_pattern:
             st.caption("Rows are grouped by pattern, with their overall level taken out.", width="content")
@@ -93,7 +93,7 @@ def _regroup(ws: Workspace, by_pattern: list[str]) -> None:
 def what_drives_them(ws: Workspace, analysis: Analysis) -> None:
     labels = analysis.segmentation().result.partition.labels
     used = analysis.asked.usable(analysis.features)
-    shares = ws.results.latest("drivers", analysis.segmentation_key(), lambda: drivers(used, labels))
+    shares = ws.results.latest("drivers", analysis.segmentation.key, lambda: drivers(used, labels))
     chart(share_bars(shares.rename(analysis.dataset.titles), "How much each column drives the clusters"), "drivers")
     st.caption("Each column's share of the information that the used columns hold about the clusters.")
 

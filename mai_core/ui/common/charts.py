@@ -22,6 +22,7 @@ from mai_core.figures.style import chart_config
 from mai_core.maps.neighbours import nearest_rows
 from mai_core.pipeline.registry import METHODS
 from mai_core.reading.values.columns import as_text
+from mai_core.result.graph import Key
 from mai_core.ui.common import widgets
 from mai_core.ui.common.downloads import download_button
 from mai_core.ui.common.places import one_place
@@ -30,7 +31,6 @@ from mai_core.ui.common.session import DESKTOP, TABLET, current_tab, screen_widt
 from mai_core.ui.common.text import safe
 from mai_core.ui.common.waiting import ready
 from mai_core.workspace.analysis import Analysis
-from mai_core.workspace.cache import Key
 from mai_core.workspace.state.view import Choice
 from mai_core.workspace.workspace import Workspace
 
@@ -173,7 +173,7 @@ def _nearest(ws: Workspace, analysis: Analysis, row: int) -> None:
         lambda progress, embedding: nearest_rows(embedding.model, frame, row, progress=progress),
         analysis.embedding(method),
     )
-    job = ws.results.get(Key("nearest", (analysis.key("embedding", method), row)), search)
+    job = ws.results.get(Key("nearest", (analysis.of_method(method).embedding.key, row)), search)
     if ready(job):
         measure = (
             "MAI's learned distance" if method == "mai-d" else f"distance in the {METHODS[method].title} representation"

@@ -9,9 +9,9 @@ from mai_core.data.logs.notes import step_notes
 from mai_core.data.logs.steps import Rolling, file_of_table, steps_of
 from mai_core.ui.common import widgets
 from mai_core.ui.common.text import bullets, code, safe
-from mai_core.ui.common.undo import turn_progress
+from mai_core.ui.common.undo import table_progress
 from mai_core.ui.data.opening import uploader
-from mai_core.workspace.server.tab import Tab
+from mai_core.workspace import tables
 from mai_core.workspace.state.loading import Upload
 from mai_core.workspace.workspace import Workspace
 
@@ -21,7 +21,7 @@ def is_offering(ws: Workspace) -> bool:
     return bool(ws.loaded.offer) and not ws.view.keeps_lines.value
 
 
-def steps_summary(tab: Tab, ws: Workspace) -> None:
+def steps_summary(ws: Workspace) -> None:
     """Offer a roll-up, or say which steps made this table. For most tables it shows nothing."""
     table = ws.dataset.source
     rolling = steps_of(table).rolling
@@ -30,12 +30,12 @@ def steps_summary(tab: Tab, ws: Workspace) -> None:
         if is_offering(ws):
             _offer(ws)
         if rolling:
-            _rolled_up(tab, ws, rolling, notes.rolling)
+            _rolled_up(ws, rolling, notes.rolling)
         if notes.joining:
-            _joined(tab, ws, notes.joining)
+            _joined(ws, notes.joining)
 
 
-def step_expanders(tab: Tab, ws: Workspace) -> None:
+def step_expanders(ws: Workspace) -> None:
     """The ways to roll up or join a table that does not call for either."""
     with st.container(gap="xsmall"):
         with st.container():
@@ -47,8 +47,8 @@ def step_expanders(tab: Tab, ws: Workspace) -> None:
         box = st.expander("Join another table", key=f"join {ws.id}", type="compact", on_change="rerun")
         if box.open:
             with box:
-                _choose_join(tab, ws)
-        turn_progress(tab, of_join=True)
+                _choose_join(ws)
+        table_progress(ws, of_join=True)
 
 
 def _offer(ws: Workspace) -> None:
@@ -61,7 +61,7 @@ def _offer(ws: Workspace) -> None:
         st.button("Keep the rows as they are", type="tertiary", on_click=ws.view.keeps_lines.set, args=(True,))
 
 
-def _rolled_up(tab: Tab, ws: Workspace, rolling: Rolling, notes: list[str]) -> None:
+def _rolled_up(ws: Workspace, rolling: Rolling, notes: list[str]) -> None:
     as_of = f", as of {rolling.period.last}" if rolling.period else ""
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -69,16 +69,16 @@ def _rolled_up(tab: Tab, ws: Workspace, rolling: Rolling, notes: list[str]) -> N
                 f":material/receipt_long: **One row for each {code(rolling.asked.per)}{as_of}.**", width="stretch"
             )
             st.button("Change the roll-up", on_click=ws.open_draft, args=(rolling.asked,))
-            st.button("Back to the log's lines", type="tertiary", on_click=tab.turning.back_to_lines, args=(ws,))
+            st.button("Back to the log's lines", type="tertiary", on_click=tables.back_to_lines, args=(ws,))
         st.caption(bullets(notes))
 
 
-def _joined(tab: Tab, ws: Workspace, notes: list[str]) -> None:
+def _joined(ws: Workspace, notes: list[str]) -> None:
     matching, *cautions = notes
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/join_left: {safe(matching)}", width="stretch")
-            st.button("Remove the join", type="tertiary", on_click=tab.turning.remove_join, args=(ws,))
+            st.button("Remove the join", type="tertiary", on_click=tables.remove_join, args=(ws,))
         for caution in cautions:
             st.warning(safe(caution), icon=":material/help:")
 
@@ -104,16 +104,16 @@ def _choose_id(ws: Workspace) -> None:
         widgets.action("Preview the roll-up", ws, preview)
 
 
-def _choose_join(tab: Tab, ws: Workspace) -> None:
+def _choose_join(ws: Workspace) -> None:
     plan = ws.loaded.plan
     keys = [plan.roll_up.per] if plan.roll_up else _own_columns(ws)
     if not plan.roll_up:
         widgets.pick("Join by", keys, ws.view.join_key, width=300)
     label = f"A table with one row for each {code(ws.view.join_key.among(keys))}, in a column of that name"
-    uploader(label, "join", partial(_join, tab, ws, keys))
+    uploader(label, "join", partial(_join, ws, keys))
     if plan.join:
         st.caption(f"It takes the place of {code(plan.join.file)}.")
 
 
-def _join(tab: Tab, ws: Workspace, keys: list[str], upload: Upload) -> None:
-    tab.turning.join(ws, ws.view.join_key.among(keys), upload)
+def _join(ws: Workspace, keys: list[str], upload: Upload) -> None:
+    tables.join(ws, ws.view.join_key.among(keys), upload)

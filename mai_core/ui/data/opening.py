@@ -12,6 +12,7 @@ from mai_core.ui.common.navigation import go_next
 from mai_core.ui.common.text import code
 from mai_core.ui.common.waiting import ready
 from mai_core.ui.internals import UploadedFile, release_upload
+from mai_core.workspace import tables
 from mai_core.workspace.server.tab import Tab
 from mai_core.workspace.state.loading import Upload
 from mai_core.workspace.workspace import Workspace
@@ -115,7 +116,7 @@ def sample_cards(tab: Tab) -> None:
         tab.open_sample(name)
 
     def cluster(name: str) -> None:
-        train_and_watch(tab.turning.roll_up_as_offered(tab.open_sample(name)))
+        train_and_watch(tables.roll_up_as_offered(tab.open_sample(name)))
 
     samples = list(manifest().items())
     for start in range(0, len(samples), 4):

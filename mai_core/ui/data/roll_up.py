@@ -14,7 +14,7 @@ from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import show_rows
 from mai_core.ui.common.text import bullets, code
 from mai_core.ui.common.waiting import QUICK, ready
-from mai_core.workspace.server.tab import Tab
+from mai_core.workspace import tables
 from mai_core.workspace.state.draft import Draft
 from mai_core.workspace.state.loading import Loaded
 from mai_core.workspace.workspace import Workspace
@@ -30,7 +30,7 @@ SUMMARY_TITLES = {
 }
 
 
-def roll_up_panel(tab: Tab, ws: Workspace, draft: Draft) -> None:
+def roll_up_panel(ws: Workspace, draft: Draft) -> None:
     """Show the choices, and the table that they lead to. It takes the place of the open table."""
     draft.preview().wait(QUICK)
     preview = draft.preview()
@@ -39,13 +39,13 @@ def roll_up_panel(tab: Tab, ws: Workspace, draft: Draft) -> None:
             st.header(f"One row for each {code(draft.asked.per)}", anchor=False)
             st.caption(f"From the {count(len(draft.log.frame), 'row')} of {code(ws.dataset.name)}")
         st.button("Cancel", type="tertiary", on_click=ws.close_draft)
-        use = partial(tab.turning.roll_up, ws)
+        use = partial(tables.roll_up, ws)
         widgets.action("Use these rows", ws, use, type="primary", icon=":material/check:", disabled=bool(preview.error))
     with st.container():
         if _has_repairs_of_lines(ws):
             st.warning(
-                "The roll-up takes every line as the file has it. Your filter, gap codes and merged values are not "
-                "applied to the lines."
+                "The roll-up takes every line as the file has it. Your filter, missing-value codes and merged values "
+                "are not applied to the lines."
             )
     _main_columns(draft)
     with st.container():

@@ -11,14 +11,16 @@ from mai_core.base.progress import Progress
 from mai_core.data.logs.steps import steps_of
 from mai_core.explain.profiles.table import LEGEND, profile_table
 from mai_core.explain.rules.scores import MIN_AGREEMENT
+from mai_core.explain.rules.tree import default_tree
 from mai_core.explain.wording import percent, quote_whole
 from mai_core.export.sql import DIALECTS, as_one_name, dialect_named
 from mai_core.figures.profile_table import profile_html
 from mai_core.figures.tree import tree_html
 from mai_core.project.file import project_bytes
 from mai_core.result import files
-from mai_core.result.answer import Answer
+from mai_core.result.entries import project_of
 from mai_core.result.repeating import command_line, python_snippet
+from mai_core.result.stages import Stages
 from mai_core.ui.common import widgets
 from mai_core.ui.common.downloads import ROW_FORMATS, download_button
 from mai_core.ui.common.remembered import Remembered
@@ -29,7 +31,7 @@ from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.server.downloads import Contents
 from mai_core.workspace.workspace import Workspace
 
-Writer = Callable[[Answer, Progress], Contents]
+Writer = Callable[[Stages, Progress], Contents]
 MAX_ROWS_AS_CSV = 5_000  # of an embedding; a larger one is Parquet
 
 TREE_DEPTH = Remembered(0)
@@ -65,7 +67,7 @@ def downloads(ws: Workspace, analysis: Analysis) -> None:
 def _for_a_colleague(ws: Workspace, analysis: Analysis) -> None:
     with_rows = REPORT_ROWS.of(ws)
 
-    def report(answer: Answer, progress: Progress) -> bytes:
+    def report(answer: Stages, progress: Progress) -> bytes:
         return files.report_file(answer, progress, with_rows.value)
 
     st.markdown("**For a colleague**")
@@ -86,13 +88,13 @@ def _rows(ws: Workspace, analysis: Analysis) -> None:
     with_confidence = ROWS_CONFIDENCE.of(ws)
     vectors_form = "csv" if len(analysis.dataset) <= MAX_ROWS_AS_CSV else "parquet"
 
-    def rows(form: str, answer: Answer, progress: Progress) -> bytes:
+    def rows(form: str, answer: Stages, progress: Progress) -> bytes:
         return files.rows_file(answer, form, progress, with_confidence.value)
 
-    def log(form: str, answer: Answer, progress: Progress) -> bytes:
+    def log(form: str, answer: Stages, progress: Progress) -> bytes:
         return files.log_file(answer, form, progress)
 
-    def vectors(answer: Answer, progress: Progress) -> bytes:
+    def vectors(answer: Stages, progress: Progress) -> bytes:
         return files.embedding_file(answer, vectors_form, progress)
 
     st.markdown("**Your rows**, with their cluster and its name")
@@ -111,8 +113,8 @@ def _rows(ws: Workspace, analysis: Analysis) -> None:
 
 
 def _projects(ws: Workspace, analysis: Analysis) -> None:
-    def project(answer: Answer, progress: Progress) -> bytes:
-        return project_bytes(answer.project(ws.decisions.now.kept.values()))
+    def project(answer: Stages, progress: Progress) -> bytes:
+        return project_bytes(project_of(answer, ws.decisions.now.kept.values()))
 
     st.markdown("**Save**, to reopen on the Data page without training")
     with st.container(horizontal=True):
@@ -125,23 +127,23 @@ def _projects(ws: Workspace, analysis: Analysis) -> None:
 
 
 def _code_to_repeat(ws: Workspace, analysis: Analysis) -> None:
-    request = ws.answer(analysis).request
+    clusters = ws.answer(analysis).clusters
     guesses = {name: facts.guess for name, facts in ws.loaded.facts.items()}
     python, shell = st.columns(2)
     with python:
         st.markdown("**Repeat this run in Python**")
-        st.code(python_snippet(request, guesses), wrap_lines=True)
+        st.code(python_snippet(clusters, guesses), wrap_lines=True)
     with shell:
         st.markdown("**Or on the command line**")
         try:
-            st.code(command_line(request, guesses), "bash", wrap_lines=True)
+            st.code(command_line(clusters, guesses), "bash", wrap_lines=True)
         except InputError as error:
             st.caption(str(error))
 
 
 def profile(ws: Workspace, analysis: Analysis) -> None:
     answer = ws.answer(analysis)
-    profiles = answer.profiles()
+    profiles = answer.profiles.get()
     shown = PROFILE_FIGURES.of(ws)
     lines = ws.results.latest("profile table", profiles, lambda: profile_table(profiles))
     widgets.segments("Show", ("Figures", "Index"), shown.value, shown.set)
@@ -153,12 +155,12 @@ def rules(ws: Workspace, analysis: Analysis) -> None:
     if not ready(analysis.trees()):
         return
     answer = ws.answer(analysis)
-    trees = answer.trees()
-    tree = answer.tree(TREE_DEPTH.of(ws).value)
+    trees = answer.trees.get()
+    tree = trees.get(TREE_DEPTH.of(ws).value) or default_tree(trees)
 
     def title(depth: int) -> str:
         words = f"{depth}: {percent(trees[depth].agreement)} agree"
-        return f"{words} (suggested)" if depth == answer.tree().depth else words
+        return f"{words} (suggested)" if depth == default_tree(trees).depth else words
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.select("Depth", trees, tree.depth, TREE_DEPTH.of(ws).set, title, width=260)
@@ -168,7 +170,7 @@ def rules(ws: Workspace, analysis: Analysis) -> None:
         st.markdown(f"**To place someone new, ask:** {titles}")
     st.html(tree_html(tree, answer.names, show_counts=lambda leaf: True))
     st.caption(
-        "An empty cell answers no, but an empty tick box is “no”. Agreement is cross-validated in four folds. "
+        "An empty cell answers no. Agreement is cross-validated in four folds. "
         "The report and the workbook have the suggested tree, whatever depth is on show."
     )
     if ready(analysis.query_rules()):
@@ -180,9 +182,9 @@ def _sql(ws: Workspace, analysis: Analysis) -> None:
     dialect = SQL_DIALECT.of(ws)
     file_stem = PurePath(analysis.dataset.name).stem
     answer = ws.answer(analysis)
-    query_rules = answer.query_rules()
+    query_rules = answer.query_rules.get()
 
-    def query(answer: Answer) -> str:
+    def query(answer: Stages) -> str:
         table = typed.value.strip() or as_one_name(file_stem)
         return files.sql_query(answer, table, dialect.value or None, min_agreement=0)  # the page itself asks, below
 

@@ -13,7 +13,7 @@ from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart, maps_across, sample_caption
 from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.waiting import watch
-from mai_core.workspace.methods import MethodJobs
+from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.text_search import text_columns
 from mai_core.workspace.workspace import Workspace
 
@@ -43,7 +43,7 @@ def panel_of(title: str, job: Job[Map], colouring: Colouring | None) -> Panel:
     return Panel(title, None, None, "failed" if job.error else "on its way…")
 
 
-def with_null(ws: Workspace, jobs: MethodJobs, method: str, panel: Panel) -> list[Panel]:
+def with_null(ws: Workspace, jobs: Analysis, method: str, panel: Panel) -> list[Panel]:
     """The panel and, if the user has asked for it, the same method on data with no groups."""
     if not WITH_NO_GROUPS.of(ws).value or not jobs.settled().done:
         return [panel]
@@ -56,7 +56,7 @@ def with_null(ws: Workspace, jobs: MethodJobs, method: str, panel: Panel) -> lis
     return [replace(panel, title=panel.title or "Your table", colouring=unnamed), replace(null_panel, is_twin=True)]
 
 
-def watch_nulls(ws: Workspace, jobs: MethodJobs, methods: list[str]) -> None:
+def watch_nulls(ws: Workspace, jobs: Analysis, methods: list[str]) -> None:
     """Draw the page again as the null references arrive. Call it before `with_null`, or one may be missed."""
     with st.container():
         if WITH_NO_GROUPS.of(ws).value and jobs.settled().done:

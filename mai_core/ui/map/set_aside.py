@@ -9,15 +9,15 @@ from mai_core.workspace.workspace import Workspace
 
 
 def set_aside_notice(ws: Workspace, analysis: Analysis) -> None:
-    edits = set_aside.edits_set_aside(ws, analysis)
-    if not edits:
+    edited = set_aside.last_edited(ws, analysis)
+    if not edited:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(
-            f"Set aside: {count(len(edits), 'edit')} (splits and merges) that you made on other clusters than these.",
+            f"Set aside: {count(len(edited.edits), 'edit')} (splits and merges) that you made on other clusters.",
             icon=":material/history:",
         )
-        if set_aside.can_repeat(ws, analysis):
-            st.button("Do the same here", on_click=set_aside.repeat, args=(ws, analysis))
-        st.button("Go back to those clusters", on_click=set_aside.go_back, args=(ws,))
-        st.button("Dismiss", "dismiss edits", type="tertiary", on_click=ws.view.last_edited.set, args=(None,))
+        if set_aside.can_repeat(ws, analysis, edited):
+            st.button("Do the same here", on_click=set_aside.repeat, args=(ws, analysis, edited))
+        st.button("Go back to those clusters", on_click=set_aside.go_back, args=(ws, edited))
+        st.button("Dismiss", "dismiss edits", type="tertiary", on_click=set_aside.dismiss, args=(ws, edited))

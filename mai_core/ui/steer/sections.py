@@ -14,6 +14,7 @@ from mai_core.figures.maps import Panel, cluster_colouring, map_grid
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.steering import can_split
 from mai_core.pipeline.verdict import stability_text
+from mai_core.request.waiting import have_same_rows
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import chart, figures_table
 from mai_core.ui.common.refusals import show_refusal
@@ -63,8 +64,8 @@ def split_and_merge(ws: Workspace, analysis: Analysis) -> None:
 def number_of_clusters(ws: Workspace, analysis: Analysis) -> None:
     if not ready(job := analysis.advice()):
         return
-    advice, in_use = job.result, analysis.pipeline(analysis.lead).grouping.k
-    key = f"flow {in_use} {len(ws.decisions.done)}"  # a new chart forgets the click that led here
+    advice, in_use = job.result, analysis.grouping.k
+    key = f"flow {in_use} {ws.decisions.cursor}"  # a new chart forgets the click that led here
 
     def adopt_clicked() -> None:
         for point in st.session_state[key].selection.points[:1]:
@@ -148,7 +149,17 @@ def keep_and_compare(ws: Workspace, analysis: Analysis) -> None:
 
 
 def _comparison(ws: Workspace, analysis: Analysis) -> None:
-    entries = {"": ws.answer(analysis).entry(), **ws.decisions.now.kept}
+    kept = {name: entry.segmentation for name, entry in ws.decisions.now.kept.items()}
+    comparable = {
+        name: each for name, each in kept.items() if each.dataset and have_same_rows(each.dataset, analysis.dataset)
+    }
+    if len(comparable) < len(kept):
+        st.caption(
+            "Those that were kept on other rows, under another roll-up or reading, cannot be crossed with these."
+        )
+    if not comparable:
+        return
+    entries = {"": ws.answer(analysis).clusters, **comparable}
 
     def title(name: str) -> str:
         return f"Kept: {name}" if name else "The present clusters"
@@ -158,8 +169,8 @@ def _comparison(ws: Workspace, analysis: Analysis) -> None:
         across = widgets.pick(
             "Across", [name for name in entries if name != down], ws.view.right_kept, title, width=300
         )
-    first = entries[down].segmentation
-    table, words = overlap(first, entries[across].segmentation)
+    first = entries[down]
+    table, words = overlap(first, entries[across])
     st.markdown(words)
     if not table.empty:
         chart(cross_grid(table, first.names), "kept cross table")

@@ -41,7 +41,7 @@ def teach_by_example(ws: Workspace, analysis: Analysis) -> None:
         _chosen_rows(ws)
         _groups(ws)
         _progress(ws, analysis)
-    if analysis.examples and (job := analysis.segmentation(())).done:
+    if analysis.examples and (job := analysis.named()).done:
         questions, counts = st.columns([5, 4], gap="medium")
         shares = column_shares(job.result)
         with questions:
@@ -116,7 +116,7 @@ def _progress(ws: Workspace, analysis: Analysis) -> None:
 def _questions(ws: Workspace, analysis: Analysis, segmentation: Segmentation, shares: pd.Series) -> None:
     st.markdown("**Where do these belong?** Their answers would teach the most.")
     dataset, columns = analysis.dataset, shares.nlargest(COLUMNS_SHOWN).index
-    for row in ws.results.latest("questions", analysis.basis, lambda: rows_to_ask(segmentation)):
+    for row in ws.results.latest("questions", analysis.unedited_clusters, lambda: rows_to_ask(segmentation)):
         position = int(dataset.kept[row])
         texts = {dataset.titles[name]: cell_text(dataset.shaped[name].iloc[row]) for name in columns}
         cells = " · ".join(f"{quote(title, 30)} = {quote(text, LONGEST_CELL)}" for title, text in texts.items())

@@ -4,7 +4,7 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -28,8 +28,8 @@ from mai_core.project.autosave import (
 )
 from mai_core.project.contents import Project
 from mai_core.project.file import tried_out
+from mai_core.result.entries import SAVED_STAGES
 from mai_core.workspace import restoring
-from mai_core.workspace.entries import SAVED_KINDS
 from mai_core.workspace.state.loading import Loaded, Upload, column_facts
 from mai_core.workspace.workspace import Workspace
 
@@ -55,9 +55,9 @@ class Recent:
 class _Progress:
     """Of one workspace's saving."""
 
-    versions: dict[str, Hashable] = field(default_factory=dict)  # by record, what is on the shelf
+    versions: dict[str, object] = field(default_factory=dict)  # by record, what is on the shelf
     not_before: float = 0
-    last_seen: dict[str, Hashable] = field(default_factory=dict)
+    last_seen: dict[str, object] = field(default_factory=dict)
     delays: int = 0
     lacks_room: bool = False
     busy: threading.Lock = field(default_factory=threading.Lock)
@@ -133,7 +133,7 @@ class Autosave:
             if ws.is_forgotten:
                 self.shelf.forget(ws.id)
 
-    def _write_changes(self, ws: Workspace, written: dict[str, Hashable]) -> None:
+    def _write_changes(self, ws: Workspace, written: dict[str, object]) -> None:
         if not self.shelf.has(ws.id, SOURCE):  # expired, or moved to another browser, while it was open
             written.clear()
         versions = _versions(ws)
@@ -179,14 +179,16 @@ def saved_line(shelf: AutosaveFolder, work_id: str) -> Recent:
     return Recent(work_id, saved.name, saved.rows, saved.origin, [group.name for group in saved.names], saved.steps)
 
 
-def _versions(ws: Workspace) -> dict[str, Hashable]:
+def _versions(ws: Workspace) -> dict[str, object]:
     """For each of the three files, a value that changes whenever the file would."""
-    decided = ws.decisions.now
-    finished = frozenset(key for key in ws.results.all_finished() if key.kind in SAVED_KINDS)
+    decided, loaded, dataset = ws.decisions.present
+    request = decided.request
+    finished = frozenset(key for key in ws.results.all_finished() if key.kind in SAVED_STAGES)
+    clusters = dataset.fit_key, request.pipeline.essentials, request.examples
     return {
-        SOURCE.name: ws.dataset.source.overrides,
-        CHOICES.name: decided.version,
-        ANSWERS.name: (finished, decided.request.fit_key, *decided.edits.items(), *decided.kept.values()),
+        SOURCE.name: loaded,
+        CHOICES.name: (request, decided.waiting),
+        ANSWERS.name: (finished, clusters, decided.edited, decided.kept),
     }
 
 
@@ -197,24 +199,32 @@ def _source(ws: Workspace) -> SavedSource:
 
 
 def _choices(ws: Workspace) -> SavedChoices:
+    decided, loaded, dataset = ws.decisions.present
+    request = decided.request
     return SavedChoices(
-        name=ws.dataset.name,
-        rows=len(ws.loaded.dataset),
-        origin=ws.loaded.origin,
-        specs=ws.dataset.specs,
-        row_filter=ws.dataset.row_filter,
-        pipeline=ws.decisions.request.pipeline,
-        names=list(ws.decisions.now.names.groups),
-        examples=ws.examples,
-        automatic=ws.dataset.automatic,
-        steps=ws.loaded.plan.words,
+        name=dataset.name,
+        rows=len(loaded.dataset),
+        origin=ws.origin,
+        specs=request.specs,
+        row_filter=request.row_filter,
+        pipeline=request.pipeline,
+        names=list(request.names.groups),
+        examples=request.examples,
+        automatic=request.automatic,
+        steps=request.plan.words,
+        waiting=decided.waiting,
     )
+
+
+def _answers(ws: Workspace) -> SavedAnswers:
+    entries = [*restoring.finished_entries(ws), *ws.decisions.now.kept.values()]
+    return SavedAnswers([entry.beside(ws.dataset.source) for entry in entries])
 
 
 PARTS: dict[Record, Callable[[Workspace], Any]] = {
     SOURCE: _source,
     CHOICES: _choices,
-    ANSWERS: lambda ws: SavedAnswers([*restoring.finished_entries(ws), *ws.decisions.now.kept.values()]),
+    ANSWERS: _answers,
 }
 
 
@@ -232,6 +242,14 @@ def _take_answers(ws: Workspace, answers: SavedAnswers) -> None:
 def _take_choices(ws: Workspace, choices: SavedChoices) -> None:
     if list(choices.specs) != list(ws.dataset.specs):
         raise InputError("They are another table's.")
-    restoring.choose(ws, choices)
-    ws.decisions.change(names=TypedNames(tuple(choices.names)))
+    ws.origin = choices.origin
+    ws.decisions.change(
+        specs=choices.specs,
+        row_filter=choices.row_filter,
+        automatic=choices.automatic,
+        pipeline=restoring.on_any_device(choices.pipeline),
+        examples=choices.examples,
+        names=TypedNames(tuple(choices.names)),
+        waiting=choices.waiting,
+    )
     ws.catch_up()

@@ -1,7 +1,7 @@
 """One browser tab: which table it has open, and the files on their way in and out."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from weakref import WeakSet
@@ -11,16 +11,13 @@ from mai_core.base.jobs import Job, Result
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.project.contents import Project
-from mai_core.request.plans import Plan
 from mai_core.scoring.new_rows import Assigned, assign_rows
-from mai_core.workspace import restoring
 from mai_core.workspace.links import read_link
 from mai_core.workspace.server.downloads import Downloads
 from mai_core.workspace.server.periods import Periods
 from mai_core.workspace.server.visitor import Visitor
 from mai_core.workspace.state.loading import Loaded, Upload, load_upload, loaded_sample
 from mai_core.workspace.state.view import Choice
-from mai_core.workspace.turning import Turning
 from mai_core.workspace.workspace import Workspace
 
 MODEL_ID = "model"  # in place of a workspace's id, while a model without rows is open
@@ -34,7 +31,6 @@ class Tab:
         self.workspace: Workspace | None = None
         self.reopening: tuple[str, Job[tuple[Workspace, str]]] | None = None  # work on its way from the shelf
         self.attempt: tuple[Upload, Job[Loaded | Project]] | None = None  # an upload being read, or one that failed
-        self.turning = Turning(visitor, self._show_with_warning)
         self.model: Project | None = None
         self.warning = ""
         self.image_format = Choice("png")
@@ -66,23 +62,16 @@ class Tab:
         self.reopening = None
         self._forget_new_rows()
         self.dismiss_upload()
-        self.turning.dismiss()
         if left and not any(tab.workspace is left for tab in _tabs):
             left.rest()
         self.visitor.use(workspace)
 
-    def _show_with_warning(self, workspace: Workspace, warning: str) -> None:
-        self.show(workspace)
-        self.warning = warning or self.warning
-
     def open_upload(self, upload: Upload) -> None:
         """Read a file. If it is the open one, read another way, it gets the same roll-up and join."""
         self.dismiss_upload()
-        self.turning.dismiss()
-        plan = Plan()
-        if self.workspace and self.workspace.loaded.is_from(upload):
-            plan = self.workspace.loaded.plan
-        self.attempt = upload, self.start(Job("Reading the file", partial(load_upload, upload, plan=plan)))
+        is_open = self.workspace and self.workspace.loaded.is_from(upload)
+        like = self.workspace.loaded if self.workspace and is_open else None
+        self.attempt = upload, self.start(Job("Reading the file", partial(load_upload, upload, like=like)))
 
     def open_file(self, path: Path) -> None:
         self.reopening = None
@@ -109,10 +98,10 @@ class Tab:
         return workspace
 
     def _earlier_work(self, loaded: Loaded) -> Workspace | None:
-        if not (work_id := self.visitor.id_of(loaded.origin)):
+        if not (work_ids := self.visitor.ids_of(loaded.origin)):
             return None
         try:
-            workspace, self.warning = self.visitor.reopen(work_id)
+            workspace, self.warning = self.visitor.reopen(work_ids[0])
         except InputError:  # damaged, but the table itself is at hand
             return None
         return workspace
@@ -121,20 +110,32 @@ class Tab:
         self.warning = ""
 
     def follow_link(self, query: Mapping[str, str]) -> None:
-        """Once only, so that Back does not apply it again; and never over work that differs from the link."""
+        """Once only, so that Back does not apply it again. It never changes work that the user began."""
         if query in self._followed:
             return
         self._followed.append(dict(query))
-        settings, k = read_link(query)
-        fresh = self.visitor.new_workspace(loaded_sample(query["sample"]))
-        fresh.decisions.change(pipeline=Pipeline(settings=settings).with_k(k))
-
-        def choices(workspace: Workspace) -> tuple[object, ...]:
-            return workspace.dataset.key, workspace.decisions.request.pipeline
-
-        workspace = self.visitor.find(lambda each: choices(each) == choices(fresh)) or fresh
+        try:
+            settings, k = read_link(query)
+            loaded = loaded_sample(query["sample"])
+        except InputError as error:  # kept as a warning, since the address is tidied at once and the page drawn again
+            self.warning = str(error)
+            return
+        workspace = self._work_for_links(loaded)
+        workspace.decisions.decide("following a link", pipeline=Pipeline(settings=settings).with_k(k))
         self.show(workspace)
         workspace.training.start()
+
+    def _work_for_links(self, loaded: Loaded) -> Workspace:
+        """Return the one workspace that a sample's links share, unless more than settings was decided there."""
+        origin = f"link to {loaded.origin}"
+        for work_id in self.visitor.ids_of(origin):
+            with suppress(InputError):  # it is damaged
+                workspace, _ = self.visitor.reopen(work_id)
+                if workspace.has_only_settings:
+                    return workspace
+        workspace = self.visitor.new_workspace(loaded)
+        workspace.origin = origin
+        return workspace
 
     def take_new_rows(self, upload: Upload) -> None:
         if self.new_rows and self.new_rows.data != upload.data:
@@ -180,10 +181,8 @@ class Tab:
                 self.warning = str(job.error)
         if self.workspace and self.workspace.is_forgotten:
             self.workspace = None
-            self.turning.dismiss()
         if self.attempt and self.attempt[1].done:
             self._adopt(self.attempt[1].result)
-        self.turning.catch_up()
         if self.workspace:
             self.visitor.use(self.workspace)
             self.workspace.catch_up()
@@ -195,13 +194,11 @@ class Tab:
             self.attempt = None
             self._forget_new_rows()
             return
+        if self.workspace and self.workspace.loaded.is_from(loaded.upload):
+            self.workspace.arrive(loaded, "reading the file another way")
+            self.show(self.workspace)
+            return
         workspace = self._earlier_work(loaded)
-        if workspace:
-            workspace.loaded = loaded
-            workspace.close_draft()
-            workspace.decisions.change(dataset=replace(workspace.dataset, source=loaded.dataset.source))
-        else:
-            workspace = self.visitor.new_workspace(loaded)
-            if self.workspace and self.workspace.loaded.is_from(loaded.upload):
-                restoring.inherit(workspace, self.workspace)
-        self.show(workspace)
+        if workspace and workspace.loaded.plan == loaded.plan:
+            workspace.arrive(loaded, "uploading the file again")  # its cells may be spelled otherwise
+        self.show(workspace or self.visitor.new_workspace(loaded))

@@ -1,4 +1,4 @@
-"""One browser's tables. Each has a workspace of its own, so opening one takes nothing from another."""
+"""One browser's files. Each has a workspace of its own, so opening one takes nothing from another."""
 
 import secrets
 import threading
@@ -9,8 +9,8 @@ from mai_core.base.errors import InputError
 from mai_core.project.contents import Project
 from mai_core.workspace import restoring
 from mai_core.workspace.cache import Results
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.server.autosave import Autosave, Recent
-from mai_core.workspace.server.scheduler import Scheduler
 from mai_core.workspace.state.loading import Loaded
 from mai_core.workspace.workspace import Workspace
 
@@ -49,21 +49,22 @@ class Visitor:
         """The work in memory, and then that on the shelf alone."""
         lines = {}
         for ws in self.workspaces:
-            names = [group.name for group in ws.decisions.now.names.groups]
+            names = [group.name for group in ws.decisions.request.names.groups]
             loaded = ws.loaded
-            lines[ws.id] = Recent(ws.id, ws.dataset.name, len(loaded.dataset), loaded.origin, names, loaded.plan.words)
+            lines[ws.id] = Recent(ws.id, ws.dataset.name, len(loaded.dataset), ws.origin, names, loaded.plan.words)
         for line in self.autosave.listing() if self.autosave else []:
             lines.setdefault(line.id, line)
         return list(lines.values())
 
-    def id_of(self, origin: str) -> str | None:
-        """The latest work on the same sample, or on the same uploaded table."""
-        return next((line.id for line in self.recent() if origin and line.origin == origin), None)
+    def ids_of(self, origin: str) -> list[str]:
+        """The work on the same sample, or on the same uploaded file, the latest first."""
+        return [line.id for line in self.recent() if origin and line.origin == origin]
 
     def new_workspace(self, loaded: Loaded) -> Workspace:
         workspace = Workspace(Results(self.scheduler, self.owner), loaded)
-        restoring.restore(workspace, loaded.entries)
-        loaded.entries = ()  # the results hold them now, and can let them go
+        if project := loaded.project:
+            restoring.restore(workspace, project.entries, project.names)
+            loaded.project = None  # the cache holds its results now, and can let them go
         return workspace
 
     def reopen(self, work_id: str) -> tuple[Workspace, str]:

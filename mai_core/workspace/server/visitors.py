@@ -9,8 +9,8 @@ import time
 
 from mai_core.base.errors import quote
 from mai_core.project.autosave import AutosaveFolder, AutosaveRoot
+from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.server.autosave import Autosave
-from mai_core.workspace.server.scheduler import Scheduler
 from mai_core.workspace.server.visitor import Visitor
 
 SAVE_EVERY = 1  # second

@@ -1,90 +1,118 @@
-"""What the user has decided about one table, with undo and redo. Every change to it is one step."""
+"""What the user has decided about one file: a list of requests, and a cursor that Undo and Redo move."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from mai_core.data.dataset import Dataset
-from mai_core.pipeline.names import TypedNames
-from mai_core.pipeline.segmentation import Edit
 from mai_core.project.contents import Entry
+from mai_core.request.options import undo_words
+from mai_core.request.plans import Plan
 from mai_core.request.request import Request
+from mai_core.request.waiting import Waiting, carried_over
+from mai_core.workspace.state.loading import Loaded, table_bytes
 
 MAX_STEPS = 100
-SETTING_WORDS = {
-    "tau": "τ",
-    "lam": "λ",
-    "random_state": "the seed",
-    "k": "k",
-    "eps": "eps",
-    "min_rows": "the least rows",
-    "min_size": "the least size",
-}
+# Undo reaches back over this many readings, roll-ups and joins of the file, while they fit.
+MAX_TABLES = 12
+MAX_TABLE_BYTES = 400 * 2**20
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Decided:
-    """The decisions at one moment.
-
-    Edits and names belong to particular clusters. They are held beside the request, so that they can wait for those.
-    """
+    """One request, and what waits beside it for other clusters or another table of the file."""
 
     request: Request
-    edits: Mapping[Hashable, tuple[Edit, ...]] = field(default_factory=dict)  # by the clusters that they were made on
-    names: TypedNames = field(default_factory=TypedNames)
+    edited: Mapping[Hashable, Request] = field(default_factory=dict)  # by the unedited clusters; the latest last
     kept: Mapping[str, Entry] = field(default_factory=dict)  # by title
-
-    @property
-    def version(self) -> Hashable:
-        """Equal for equal decisions. The whole pipeline counts, since an unused setting still shows on a page."""
-        edits = frozenset((basis, made) for basis, made in self.edits.items() if made)
-        return self.request.description_key, self.request.pipeline, edits, self.names, tuple(self.kept.values())
-
-
-class Step(NamedTuple):
-    words: str  # what was done, to follow "Undo"
-    other: Decided  # what taking the step back, or taking it again, leads to
+    waiting: Waiting = field(default_factory=Waiting)
+    words: str = field(default="", compare=False)  # what was done to reach it, to follow "Undo"
+    note: str = field(default="", compare=False)  # what else that changed, if the user might not expect it
 
 
 class Decisions:
-    def __init__(self, dataset: Dataset) -> None:
-        self.now = Decided(Request(dataset))
-        self.done: list[Step] = []
-        self.undone: list[Step] = []
+    """Every change is one step. The tables that the steps are about stay at hand, so that Undo is exact and quick."""
+
+    def __init__(self, loaded: Loaded) -> None:
+        self.steps = [Decided(Request.about(loaded.dataset))]
+        self.cursor = 0
+        self.tables: dict[Plan, Loaded] = {loaded.plan: loaded}
+        # One value, so that the autosave's thread never sees a request beside another's dataset.
+        self.present = self.steps[0], loaded, loaded.dataset
         self._is_in_step = False
+
+    @property
+    def now(self) -> Decided:
+        return self.present[0]
+
+    @property
+    def loaded(self) -> Loaded:
+        return self.present[1]
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.present[2]
 
     @property
     def request(self) -> Request:
         return self.now.request
 
     @property
-    def dataset(self) -> Dataset:
-        return self.now.request.dataset
+    def bytes(self) -> int:
+        return table_bytes(self.tables.values())
 
-    def change(self, **changes: Any) -> None:
-        """Replace fields of the request, or those beside it. Outside a `step` it cannot be undone, as when loading."""
+    # Changes
+
+    def change(self, dataset: Dataset | None = None, **changes: Any) -> None:
+        """Replace the dataset's choices, fields of the request, or those beside it.
+
+        Outside a `step` it cannot be undone, as when loading.
+        """
         beside = {each.name: changes.pop(each.name) for each in fields(Decided) if each.name in changes}
-        self.now = replace(self.now, request=replace(self.request, **changes), **beside)
+        request = beside.pop("request", self.request)
+        if changes.get("pipeline", request.pipeline) != request.pipeline:
+            changes["k_range"] = None  # k is no longer the best of that range
+        request = replace(request if dataset is None else request.with_dataset(dataset), **changes)
+        self._show(replace(self.now, request=request, **beside), dataset)
+        if not self._is_in_step:
+            self.steps[self.cursor] = self.now
+
+    def move_to(self, loaded: Loaded) -> None:
+        """Go to another table of the file, with every choice that applies to it. The others wait."""
+        left = self.loaded
+        self.tables = self.tables | {loaded.plan: loaded}
+        if loaded.plan == left.plan:
+            self.change()
+            return
+        request, waiting = carried_over(self.request, self.now.waiting, left.guessed, loaded.guessed)
+        self.change(request=request, waiting=waiting)
 
     @contextmanager
     def step(self, words: str) -> Iterator[None]:
-        """Make all the changes within one step, even those that would be steps themselves."""
+        """Make all the changes within one step, even those that would be steps themselves. A failure makes none."""
         if self._is_in_step:
             yield
             return
-        before = self.now
+        before = self.present
         self._is_in_step = True
         try:
+            self._show(replace(self.now, words=words, note=""))
             yield
+        except BaseException:
+            self.present = before
+            raise
         finally:
             self._is_in_step = False
-            if self.now.version != before.version:
-                self.done = [*self.done, Step(words, _without_caches(before))][-MAX_STEPS:]
-                self.undone = []
+        if self.now == before[0]:
+            self._show(before[0])
+            return
+        self.steps = [*self.steps[: self.cursor + 1], self.now][-MAX_STEPS - 1 :]
+        self._drop_oldest_tables()
+        self.cursor = len(self.steps) - 1
 
     def decide(self, words: str, **changes: Any) -> None:
-        """One change as one step."""
+        """Make one change as one step."""
         with self.step(words):
             self.change(**changes)
 
@@ -102,29 +130,47 @@ class Decisions:
         grouping = replace(pipeline.grouping, eps=None)
         self.decide("changing the method", pipeline=replace(pipeline, method=method, grouping=grouping))
 
+    # The cursor
+
+    @property
+    def to_undo(self) -> Decided | None:
+        return self.steps[self.cursor] if self.cursor else None
+
+    @property
+    def to_redo(self) -> Decided | None:
+        return self.steps[self.cursor + 1] if self.cursor + 1 < len(self.steps) else None
+
     def undo(self) -> None:
-        self._move(self.done, self.undone)
+        if self.to_undo:
+            self.cursor -= 1
+            self._show(self.steps[self.cursor])
 
     def redo(self) -> None:
-        self._move(self.undone, self.done)
+        if self.to_redo:
+            self.cursor += 1
+            self._show(self.steps[self.cursor])
 
-    def _move(self, source: list[Step], target: list[Step]) -> None:
-        if not source:
-            return
-        words, wanted = source.pop()
-        target.append(Step(words, _without_caches(self.now)))
-        dataset = self.dataset
-        if (other := wanted.request.dataset).key != dataset.key:
-            dataset = replace(dataset, specs=other.specs, row_filter=other.row_filter, automatic=other.automatic)
-        self.now = replace(wanted, request=replace(wanted.request, dataset=dataset))
+    def _show(self, decided: Decided, dataset: Dataset | None = None) -> None:
+        """Make these the present decisions. The dataset keeps what it has worked out, unless its choices differ."""
+        loaded = self.tables[decided.request.plan]
+        request = decided.request
+        if loaded is self.loaded and request.with_dataset(self.dataset) == request:
+            dataset = self.dataset
+        elif dataset is None:
+            dataset = request.dataset(loaded.dataset.name, loaded.dataset.source)
+        self.present = decided, loaded, dataset
 
-
-def _without_caches(decided: Decided) -> Decided:
-    """A copy whose dataset holds no filtered or encoded rows, so that a hundred steps take no room."""
-    return replace(decided, request=replace(decided.request, dataset=replace(decided.request.dataset)))
+    def _drop_oldest_tables(self) -> None:
+        """Let go of the tables that no step is about, and past the limits of the oldest steps. The last step stays."""
+        while True:
+            tables = {step.request.plan: self.tables[step.request.plan] for step in self.steps}
+            is_within = len(tables) <= MAX_TABLES and table_bytes(tables.values()) <= MAX_TABLE_BYTES
+            if is_within or len(tables) <= 2:
+                break
+            self.steps = self.steps[1:]
+        self.tables = tables
 
 
 def _changing(changes: Mapping[str, Any]) -> str:
-    """The words for a change of settings, by the first of them."""
-    name = next(iter(changes), "settings")
-    return f"changing {SETTING_WORDS.get(name, 'the ' + name.replace('_', ' '))}"
+    """Return the words for a change of settings, by the first of them."""
+    return f"changing {undo_words(next(iter(changes)))}" if changes else ""

@@ -7,7 +7,7 @@ from functools import partial
 
 from mai_core.base.jobs import Job
 from mai_core.data.logs.guessing import guess_roll_up
-from mai_core.data.logs.steps import DROP, Derived, RollUp, file_of_table, steps_of
+from mai_core.data.logs.steps import DROP, Derived, RollUp, steps_of
 from mai_core.workspace.state.loading import Loaded, loaded_by_plan
 
 
@@ -15,7 +15,7 @@ class Draft:
     """Nothing here changes the open table."""
 
     def __init__(self, loaded: Loaded, asked: RollUp, start: Callable[[Job[Loaded]], Job[Loaded]]) -> None:
-        self.log = file_of_table(loaded.dataset.source)
+        self.log = loaded.file
         self.asked = asked
         self.columns: tuple[Derived, ...] = ()  # of the last preview that was finished
         self._loaded = loaded

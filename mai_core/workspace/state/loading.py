@@ -1,8 +1,7 @@
 """From an uploaded file or a sample to something that a workspace can adopt."""
 
-import hashlib
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -13,13 +12,13 @@ from mai_core.data.columns.specs import ColumnSpec
 from mai_core.data.columns.summary import distribution
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.guessing import guess_roll_up, log_note, repeated_id
-from mai_core.data.logs.steps import RollUp, file_of_table
+from mai_core.data.logs.steps import Prepared, RollUp, file_of_table
 from mai_core.data.samples import load_sample
-from mai_core.project.contents import Entry, Project
+from mai_core.project.contents import Project
 from mai_core.project.file import read_project
 from mai_core.reading.source import read_source
 from mai_core.reading.table import Dialect, Table
-from mai_core.request.plans import NO_STEPS, Plan
+from mai_core.request.plans import Plan
 
 GUESSING = "Guessing the columns' roles"
 
@@ -76,38 +75,50 @@ class Loaded:
     facts: dict[str, ColumnFacts]
     upload: Upload | None = None
     sample: str | None = None
-    entries: Sequence[Entry] = ()  # of a project
+    project: Project | None = None  # that it came from, until a workspace has taken its entries
 
     def __post_init__(self) -> None:
         table = self.dataset.source
-        file = file_of_table(table)
         self.plan = Plan.of(table)
-        self.offer = None if self.plan.roll_up else RollUpOffer.of(file)  # worked out once, since a log can be long
-        held = {table, file, *([self.plan.join.details] if self.plan.join else [])}
-        self.bytes = sum(int(frame.memory_usage().sum()) for each in held for frame in (each.frame, each.cells))
-        self.bytes += len(self.upload.data) if self.upload else 0
-        # Equal for the same sample, or the same uploaded table. A project has none: it always opens as it was saved.
-        self.origin = f"sample {self.sample}" if self.sample else ""
+        self.file = file_of_table(table)
+        self.details = table.details if isinstance(table, Prepared) else None
+        self.offer = (
+            None if self.plan.roll_up else RollUpOffer.of(self.file)
+        )  # worked out once, since a log can be long
+        self.sizes = {id(each): _bytes(each) for each in (table, self.file, self.details) if each}
         if self.upload:
-            self.origin = f"{table.digest} {self.upload.name}"
-        if self.origin and table is not file:
-            self.origin += f" {_digest_of_steps(table, self.plan)}"
+            self.sizes[id(self.upload.data)] = len(self.upload.data)
+
+    @property
+    def origin(self) -> str:
+        """Equal for the same sample, or the same uploaded file. A project has none: it always opens as it was saved."""
+        if self.upload:
+            return f"{self.file.digest} {self.upload.name}"
+        return f"sample {self.sample}" if self.sample else ""
+
+    @property
+    def guessed(self) -> Dataset:
+        """The table under its guessed specs, without the choices that a sample or a project opens with."""
+        specs = {name: facts.guessed_spec for name, facts in self.facts.items()}
+        return Dataset(self.dataset.name, self.dataset.source, specs)
 
     @property
     def is_plain_sample(self) -> bool:
         """Whether the sample's name is enough to open this table."""
-        return bool(self.sample) and self.plan == Plan()
+        return bool(self.sample) and not self.plan.has_steps
 
     def is_from(self, upload: Upload | None) -> bool:
         """Tell whether it was read from that very upload, in whatever way."""
         return bool(self.upload and upload and self.upload.data is upload.data)
 
 
-def _digest_of_steps(table: Table, plan: Plan) -> str:
-    """Return a hash that is equal for the same steps with the same outcome."""
-    join = plan.join and (plan.join.key, plan.join.file, plan.join.details.digest)
-    parts = file_of_table(table).digest, table.digest, plan.roll_up, join
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+def _bytes(table: Table) -> int:
+    return int(table.frame.memory_usage().sum() + table.cells.memory_usage().sum())
+
+
+def table_bytes(tables: Iterable[Loaded]) -> int:
+    """Return the memory that these take. A file that several were made from counts once."""
+    return sum({part: size for loaded in tables for part, size in loaded.sizes.items()}.values())
 
 
 def column_facts(table: Table) -> dict[str, ColumnFacts]:
@@ -119,17 +130,15 @@ def loaded_sample(name: str) -> Loaded:
     return Loaded(dataset, column_facts(dataset.table), sample=name)
 
 
-def loaded_by_plan(loaded: Loaded, plan: Plan, progress: Progress) -> Loaded:
-    """Return the same file after other steps. It keeps the file's name, by which the snippet reads it."""
-    if loaded.sample and plan == Plan():
-        return loaded_sample(loaded.sample)
-    table = plan.applied(file_of_table(loaded.dataset.source), part(progress, 0, 0.9))
+def loaded_by_plan(loaded: Loaded, plan: Plan, progress: Progress, details: Table | None = None) -> Loaded:
+    """Return the same file after another roll-up or join. It keeps the file's name, by which the snippet reads it."""
+    table = plan.applied(loaded.file, details or loaded.details, part(progress, 0, 0.9))
     progress(0.9, GUESSING)
-    return _with_guessed_roles(loaded.dataset.name, table, loaded.upload, loaded.sample)
+    return with_guessed_roles(loaded.dataset.name, table, loaded.upload, loaded.sample)
 
 
-def load_upload(upload: Upload, progress: Progress, plan: Plan = NO_STEPS) -> Loaded | Project:
-    """Read a file and carry the plan out on it. A project that was saved without its rows is given as it is."""
+def load_upload(upload: Upload, progress: Progress, like: Loaded | None = None) -> Loaded | Project:
+    """Read a file, and roll it up and join it `like` another. A project without its rows is given as it is."""
     if upload.is_project:
         progress(0, "Opening the project")
         project = read_project(io.BytesIO(upload.data))
@@ -138,16 +147,17 @@ def load_upload(upload: Upload, progress: Progress, plan: Plan = NO_STEPS) -> Lo
         return Loaded(
             Dataset(project.name, project.table, project.segmentation.specs),
             column_facts(project.table),
-            entries=project.entries,
+            project=project,
         )
+    plan = like.plan if like else Plan()
     read_by = 0.5 if plan.roll_up else 0.85
     file = read_source(upload.data, upload.dialect, progress=part(progress, 0, read_by))
-    table = plan.applied(file, part(progress, read_by, 0.85))
+    table = plan.applied(file, like.details if like else None, part(progress, read_by, 0.85))
     progress(0.85, GUESSING)
-    return _with_guessed_roles(upload.name, table, upload)
+    return with_guessed_roles(upload.name, table, upload)
 
 
-def _with_guessed_roles(name: str, table: Table, upload: Upload | None, sample: str | None = None) -> Loaded:
+def with_guessed_roles(name: str, table: Table, upload: Upload | None, sample: str | None = None) -> Loaded:
     facts = column_facts(table)
     dataset = Dataset(name, table, {column: fact.guessed_spec for column, fact in facts.items()})
     if not (table.frame.nunique() > 1).any():

@@ -1,11 +1,10 @@
 """What the pages remember about how one table is being looked at. None of it changes a result."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from mai_core.request.request import Request
 from mai_core.workspace.state.draft import Draft
 
 Value = TypeVar("Value")
@@ -31,11 +30,6 @@ class Choice(Generic[Value]):
         return self.value if self.value in options else options[0]
 
 
-class EditedClusters(NamedTuple):
-    basis: Hashable  # under which their edits are kept
-    request: Request  # that gives them
-
-
 class View:
     def __init__(self) -> None:
         self.selection = np.empty(0, dtype=int)  # positions in the whole table
@@ -45,7 +39,6 @@ class View:
         self.roll_up_id = Choice("")
         self.join_key = Choice("")
         self.merged_clusters = Choice[list[int]]([])
-        self.last_edited = Choice[EditedClusters | None](None)
         self.least_k = Choice(2)
         self.most_k = Choice(0)
         self.kept_title = Choice("")

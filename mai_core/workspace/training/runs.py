@@ -1,4 +1,4 @@
-"""The runs of MAI on one table, and the one that is on show."""
+"""The runs of MAI on one file, and the one that is on show."""
 
 import time
 
@@ -49,6 +49,11 @@ class History:
             self.previous = self.current
         self.current = run
         self.training = None
+
+    def show_none(self) -> None:
+        """Take the run off the show, and stop the work for it."""
+        self._cancel_work()
+        self.current = self.previous = self.training = None
 
     def add(self, dataset: Dataset, settings: Settings) -> Run:
         """Return a new run, on show but not yet trained. The oldest make room for it, those from a dial first."""

@@ -80,7 +80,14 @@ class Training:
         return self.history.find(self._decisions.dataset, self._decisions.request.pipeline.settings)
 
     def catch_up(self) -> None:
-        """Go back to an earlier run if the present choices are its."""
+        """Go back to an earlier run if the present choices are its. One on another table leaves the show."""
+        run = self.history.current
+        if run and run.dataset.source.digest != self._decisions.dataset.source.digest:
+            self.stop_sweep()
+            self.sweep = None
+            self.history.show_none()
+        if not self.history.current and (earlier := self.matching_run()):
+            self.history.show(earlier)
         if self.stale and not self.history.is_training and (earlier := self.matching_run()):
             self.history.show(earlier)
         for run in self.history.runs:
