@@ -160,7 +160,7 @@ def test_a_reopened_sample_names_its_file(tab, open_file, tmp_path, monkeypatch)
     ws = tab.open_sample("heart")
     ws.set_grouping("plain", k=2)
     ws.columns.set_roles(ws.dataset.features.categorical[:5], "describe")
-    reopened = open_file(Upload("heart.mai", project_bytes(answer_on_show(ws).project())))
+    reopened = open_file(Upload("heart.mai", project_bytes(project_of(answer_on_show(ws)))))
     assert reopened is not ws
     assert_all_agree(reopened)
 
