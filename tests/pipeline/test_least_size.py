@@ -1,4 +1,4 @@
-"""No cluster under the least size."""
+"""No cluster under the minimum size."""
 
 import json
 
@@ -118,7 +118,7 @@ def test_a_split_keeps_to_it_or_is_refused(algorithm):
 
 @pytest.mark.parametrize("size", ["many", "-3", "120%", 0.05, True, 500])
 def test_a_size_that_makes_no_sense_is_refused(size):
-    with pytest.raises(InputError, match="least size"):
+    with pytest.raises(InputError, match="minimum size"):
         plain(groups_of(50, 50)[0], 2, min_size=size)
 
 
