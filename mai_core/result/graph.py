@@ -67,8 +67,8 @@ class Stage(Generic[Value]):
         self.inputs = list(inspect.signature(work).parameters)[2:]
         self.__doc__ = work.__doc__
 
-    def __get__(self, graph: Any, owner: type | None = None) -> "Node[Value]":
-        return Node(self, graph)
+    def __get__(self, graph: Any, owner: type | None = None) -> "BoundStage[Value]":
+        return BoundStage(self, graph)
 
 
 def stage(title: str, reads: str = "", patient: bool = False) -> Callable[[Callable[..., Value]], Stage[Value]]:
@@ -77,20 +77,20 @@ def stage(title: str, reads: str = "", patient: bool = False) -> Callable[[Calla
 
 
 @dataclass(frozen=True)
-class Node(Generic[Value]):
+class BoundStage(Generic[Value]):
     """One stage of one request. `get` works it out here and now, and calling it gives a background job."""
 
     stage: Stage[Value]
     graph: Graph
 
     @property
-    def inputs(self) -> list["Node[Any]"]:
+    def inputs(self) -> list["BoundStage[Any]"]:
         return [getattr(self.graph, name) for name in self.stage.inputs]
 
     @property
     def key(self) -> Key:
         values = tuple(getattr(self.graph, name) for name in self.stage.reads)
-        return Key(self.stage.name, (values, *(node.key for node in self.inputs)))
+        return Key(self.stage.name, (values, *(each.key for each in self.inputs)))
 
     @property
     def finished(self) -> Value | None:
@@ -110,7 +110,7 @@ class Node(Generic[Value]):
             return value
         inputs = self.inputs
         share = 1 / (1 + len(inputs))
-        values = [node.get(part(progress, at * share, (at + 1) * share)) for at, node in enumerate(inputs)]
+        values = [each.get(part(progress, at * share, (at + 1) * share)) for at, each in enumerate(inputs)]
         value = self.stage.work(self.graph, part(progress, 1 - share, 1), *values)
         self.hold(value)
         return value
@@ -118,14 +118,14 @@ class Node(Generic[Value]):
     def __call__(self, method: str | None = None) -> Job[Value]:
         """Return its job, for the request's own method or another. Ask only once k is settled, if it reads k."""
         if method:
-            return Node(self.stage, self.graph.of_method(method))()
+            return BoundStage(self.stage, self.graph.of_method(method))()
 
         def make() -> Job[Value]:
             work = partial(self.stage.work, self.graph)
-            return Job(self.stage.title, work, *(node() for node in self.inputs), patient=self.stage.patient)
+            return Job(self.stage.title, work, *(each() for each in self.inputs), patient=self.stage.patient)
 
         return self.graph.cache.job(self.key, make)
 
     @property
     def _reads_k(self) -> bool:
-        return "grouping" in self.stage.reads or any(node._reads_k for node in self.inputs)  # noqa: SLF001
+        return "grouping" in self.stage.reads or any(each._reads_k for each in self.inputs)  # noqa: SLF001

@@ -33,7 +33,7 @@ from mai_core.pipeline.verdict import Standing, Verdict, standing
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import MAI, with_output
 from mai_core.request.request import Request
-from mai_core.result.graph import Cache, Node, stage
+from mai_core.result.graph import Cache, BoundStage, stage
 
 
 class Stages:
@@ -185,7 +185,7 @@ class Stages:
         return steering.taught(self._as_asked(assigned), self.request.examples, progress)
 
     @property
-    def unedited(self) -> Node[Segmentation]:
+    def unedited(self) -> BoundStage[Segmentation]:
         return self.taught if self.request.examples else self.assigned
 
     @stage("Naming the clusters", reads="weights titles")
@@ -193,7 +193,7 @@ class Stages:
         return with_suggested_names(self._as_asked(unedited))
 
     @property
-    def before_edit(self) -> Node[Segmentation]:
+    def before_edit(self) -> BoundStage[Segmentation]:
         return self.with_edits(self.edits[:-1]).segmentation
 
     @stage("Editing", reads="edits")
@@ -202,7 +202,7 @@ class Stages:
         return with_suggested_names(steering.edited(self._as_asked(before_edit), self.edits[-1], progress))
 
     @property
-    def segmentation(self) -> Node[Segmentation]:
+    def segmentation(self) -> BoundStage[Segmentation]:
         """The clusters after the examples and the edits, under their suggested names."""
         return self.edited if self.edits else self.named
 
@@ -247,7 +247,7 @@ class Stages:
         return self._draw(taught.map_points(), progress)
 
     @property
-    def clusters_map(self) -> Node[Map]:
+    def clusters_map(self) -> BoundStage[Map]:
         return self.taught_map if self.request.examples else self.automatic_map
 
     def _draw(self, points: np.ndarray, progress: Progress) -> Map:

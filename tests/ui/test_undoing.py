@@ -18,14 +18,17 @@ def on_show(visitor):
     return visitor.ws.analysis().segmentation().result
 
 
-def test_undo_after_opening_a_kept_segmentation_brings_a_later_name_back(plain):
+def test_opening_a_kept_segmentation_keeps_a_later_name_and_says_what_it_put_back(plain):
     ws = plain.ws
     steering.keep(ws, ws.analysis(), "First")
     steering.rename(ws, on_show(plain), 0, "Typed later")
+    ws.columns.set_role("sex", "ignore")
     steering.open_kept(ws, "First")
-    plain.settle()
-    plain.press("Undo")
     assert ws.names_of(on_show(plain))[0] == "Typed later"
+    assert "also put back the choices about ` sex `" in plain.words()
+    plain.press("Undo")
+    plain.settle()
+    assert ws.dataset.roles["sex"] == "ignore" and "put back" not in plain.words()
 
 
 def test_undo_takes_back_the_last_change_alone(plain):
