@@ -6,25 +6,49 @@ from playwright.sync_api import expect
 from benchmarks.browser import chromium, dashboard, find_chromium, slow_down
 
 PATIENCE = int(os.environ.get("MAI_PATIENCE", 120_000))  # milliseconds
+# Without a graphics card, Chromium would emulate one to paint every frame. WebGL still works with these.
+PAINT_ON_CPU = ["--disable-gpu-compositing", "--disable-gpu-rasterization"]
 expect.set_options(timeout=PATIENCE)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     if not find_chromium():
         reason = "no Chromium or Chrome on PATH; install one, or set MAI_BROWSER to its path"
         (pytest.fail if os.environ.get("MAI_REQUIRE_BROWSER") else pytest.skip)(reason)
-    with chromium() as launched:
+    with chromium(PAINT_ON_CPU) as launched:
         yield launched
 
 
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    """A fresh server for each module, whose log must stay clean."""
-    log = tmp_path_factory.mktemp("server") / "log"
-    with dashboard(log) as (address, _):
-        yield address
-    assert "Traceback" not in log.read_text() and "Warning" not in log.read_text(), log.read_text()
+def serve(folder):
+    """Yield a server's address, and a function that checks what it has logged since the last check."""
+
+    def check_log():
+        written = log.read()
+        assert "Traceback" not in written and "Warning" not in written, written
+
+    with dashboard(folder / "log") as (address, _), (folder / "log").open() as log:
+        yield address, check_log
+        check_log()
+
+
+@pytest.fixture(scope="package")
+def shared_server(browser, tmp_path_factory):
+    yield from serve(tmp_path_factory.mktemp("server"))
+
+
+@pytest.fixture
+def own_server(browser, tmp_path_factory):
+    yield from serve(tmp_path_factory.mktemp("server"))
+
+
+@pytest.fixture
+def server(request):
+    """The address of a server whose log must stay clean. Tests share one, unless they are marked `fresh_server`."""
+    is_fresh = request.node.get_closest_marker("fresh_server")
+    address, check_log = request.getfixturevalue("own_server" if is_fresh else "shared_server")
+    yield address
+    check_log()
 
 
 @pytest.fixture

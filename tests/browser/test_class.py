@@ -1,7 +1,8 @@
-"""Teaching: a shared link, the Learn page and a sweep. The first test meets a server that has served nothing yet."""
+"""Teaching: a shared link, the Learn page and a sweep."""
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import go_to, press
@@ -12,6 +13,7 @@ OPEN_GATES = (
 )
 
 
+@pytest.mark.fresh_server
 def test_a_shared_link_on_a_fresh_server(visit):
     page = visit("/train?sample=penguins&tau=0.3&size=16&k=4")
     expect(page.get_by_text("MAI-F map: 4 clusters")).to_be_visible()
