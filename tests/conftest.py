@@ -1,3 +1,5 @@
+import gc
+import inspect
 from functools import cache
 from pathlib import Path
 
@@ -6,16 +8,45 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mai_core.clustering import imitation
 from mai_core.data.samples import load_sample
 from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.server.tab import Tab
 from mai_core.workspace.server.visitor import Visitor
 from mai_core.workspace.state.loading import Upload
+from tests import memo
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+ALLOCATIONS_PER_COLLECTION = 50_000  # Python's own 700 would have it search for garbage all the time
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from going through every library's objects again and again."""
+    gc.freeze()
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+
+
+@pytest.fixture(autouse=True)
+def shared_fits(request):
+    """Use the memo, except in tests of fitting itself and in those that may patch what a fit depends on."""
+    function = getattr(request.node, "function", None)
+    may_patch = function and "monkeypatch" in inspect.signature(function).parameters
+    is_of_fitting = request.path.parent.name in ("representations", "maps") or request.node.get_closest_marker("refit")
+    with pytest.MonkeyPatch.context() as patch:
+        if not (may_patch or is_of_fitting):
+            for owner, name, replacement in memo.REPLACEMENTS:
+                patch.setattr(owner, name, replacement)
+        yield
+
+
+@pytest.fixture
+def quick_imitation(monkeypatch):
+    """Teach a model alone from fewer made-up rows, where its accuracy near the borders is not the point."""
+    monkeypatch.setattr(imitation, "ROUND_ROWS", 1_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -45,6 +45,9 @@ def test_a_failed_install_is_not_built_upon(tmp_path, monkeypatch):
     monkeypatch.setattr(run, "VENV", tmp_path / ".venv")
     monkeypatch.setattr(run, "PYTHON", run.VENV / run.PYTHON.relative_to(ROOT / ".venv"))
     monkeypatch.setattr(run, "obstacle", lambda *_: None)
+    # Installing pip takes seconds, and only its presence is looked at.
+    pip = run.PYTHON.with_name(f"pip{run.PYTHON.suffix}")
+    monkeypatch.setattr(run.venv.EnvBuilder, "_setup_pip", lambda *_: pip.touch())
     monkeypatch.setattr(run.subprocess, "call", lambda *_, **__: 1)
     with pytest.raises(SystemExit, match="install failed"):
         run.install("requirements.txt")

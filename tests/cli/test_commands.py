@@ -32,7 +32,7 @@ def test_cluster_writes_the_original_rows_and_a_report(mai, mixed, tmp_path):
 
 @pytest.mark.parametrize("flags", ["", "--without-rows"])
 @pytest.mark.parametrize("method", METHODS)
-def test_a_saved_project_gives_training_rows_their_clusters_back(mai, method, flags):
+def test_a_saved_project_gives_training_rows_their_clusters_back(mai, method, flags, quick_imitation):
     assert mai(f"cluster table.csv -k 2 --steps 10 --method {method} --out first.csv --save it.mai {flags}") == 0
     assert mai("assign it.mai table.csv --out again.parquet") == 0
     assert pd.read_csv("first.csv")["cluster"].tolist() == pd.read_parquet("again.parquet")["cluster"].tolist()
@@ -44,7 +44,7 @@ def test_a_saved_project_gives_training_rows_their_clusters_back(mai, method, fl
 )
 def test_new_rows_are_read_as_the_training_rows_were(mai, mixed, cells, flags):
     mixed.assign(extra=cells * 40).to_csv("table.csv", index=False)
-    assert mai(f"cluster table.csv -k 5 --method plain --out first.csv --save it.mai {flags}") == 0
+    assert mai(f"cluster table.csv -k 5 --method plain --no-verdict --out first.csv --save it.mai {flags}") == 0
     assert mai("assign it.mai table.csv --out again.csv") == 0
     again = pd.read_csv("again.csv")
     assert again["cluster"].tolist() == pd.read_csv("first.csv")["cluster"].tolist()
@@ -54,7 +54,7 @@ def test_new_rows_are_read_as_the_training_rows_were(mai, mixed, cells, flags):
 def test_a_word_among_new_codes_is_flagged(mai, mixed):
     mixed.assign(rooms=[1, 2, 3] * 40).to_csv("table.csv", index=False)
     mixed[:3].assign(rooms=["2", "4+", "n/a"]).to_csv("new.csv", index=False)
-    mai("cluster table.csv -k 2 --method plain --save it.mai")
+    mai("cluster table.csv -k 2 --method plain --no-verdict --save it.mai")
     mai("assign it.mai new.csv --out out.tsv")
     assert pd.read_csv("out.tsv", sep="\t")["flags"].fillna("").tolist() == ["", "unreadable value in rooms", ""]
 
@@ -78,7 +78,7 @@ def test_rows_beyond_the_sample_are_assigned(mixed, monkeypatch):
 
 
 def test_new_rows_are_cleaned_alike_matched_by_name_and_flagged(mai, tmp_path, capsys):
-    mai("cluster table.csv -k 2 --method plain --save it.mai --out first.csv")
+    mai("cluster table.csv -k 2 --method plain --no-verdict --save it.mai --out first.csv")
     (tmp_path / "new.csv").write_text("City;extra;PLAN;Spend;Age\nleeds;x;FAMILY;500,5;61\nOslo;y;basic;99;5\n")
     assert mai("assign it.mai new.csv --out out.csv") == 0
     out = pd.read_csv("out.csv", keep_default_na=False)

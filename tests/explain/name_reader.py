@@ -15,6 +15,7 @@ from mai_core.explain.wording import tag_text, without_unit
 MIN_ROWS = 5
 UP = "high|higher|highest|late|later|agrees more:|agrees most:"
 DOWN = "low|lower|lowest|early|earlier|agrees less:|agrees least:"
+FIGURES = pd.Index(["mean", "median", "median of sums"])
 YES_AND_NO = [("yes", "no"), ("y", "n"), ("true", "false"), ("1", "0")]
 
 
@@ -35,12 +36,14 @@ class NameReader:
             self.cycles[topic] = cells.astype(float)
         elif spec.kind == "categorical":
             levels = written(cells)
+            texts, is_missing = levels.to_numpy(object, na_value=None), levels.isna().to_numpy()
             for level in levels.dropna().unique():
-                has = (levels == level).astype(float).where(levels.notna())
+                has = pd.Series(np.where(is_missing, np.nan, texts == level))
                 self.marks[tag_text(level).lower()].append(has)
                 self.marks[f"{topic} {tag_text(level).lower()}"].append(has)
+            spellings = {level.lower() for level in texts[~is_missing]}
             for yes, no in YES_AND_NO:
-                if set(levels.dropna().str.lower()) == {yes, no}:
+                if spellings == {yes, no}:
                     for words in (topic, f"with {topic}"):
                         self.marks[words].append(levels.str.lower().map({yes: 1.0, no: 0.0}))
         else:
@@ -93,11 +96,9 @@ class NameReader:
         return [parts for parts in found if parts]
 
     def _figures(self, parts, rows):
-        figures = {
-            "mean": sum(self.mean(part[rows]) for part in parts),
-            "median": sum(self.median(part[rows]) for part in parts),
-        }
-        return pd.Series(figures | {"median of sums": self.median(sum(parts)[rows])}).round(9)
+        parts = [part[rows.to_numpy()] for part in parts]
+        figures = [sum(map(self.mean, parts)), sum(map(self.median, parts)), self.median(sum(parts[1:], parts[0]))]
+        return pd.Series(np.round(figures, 9), FIGURES)
 
     def _amount_holds(self, cluster, word, measure, parts):
         inside = self.labels == cluster
@@ -156,19 +157,26 @@ class NameReader:
     def _has_enough_values(self, values, inside):
         return values[inside & (self.weights > 0)].count() >= MIN_ROWS and values[inside].notna().mean() > 0.5
 
+    def _counted(self, values):
+        """The values that are there and have some weight, and their weights."""
+        weights = self.weights.to_numpy()[values.index]
+        values = values.to_numpy(float, na_value=np.nan)
+        counts = ~np.isnan(values) & (weights > 0)
+        return values[counts], weights[counts]
+
     def mean(self, values):
-        values = values.dropna().astype(float)
-        weights = self.weights[values.index]
-        return (values * weights).sum() / weights.sum() if weights.any() else np.nan
+        values, weights = self._counted(values)
+        return np.average(values, weights=weights) if len(values) else np.nan
 
     def quantile(self, values, share):
-        values = values[self.weights[values.index] > 0].dropna().sort_values()
-        running = self.weights[values.index].cumsum()
-        return values[running >= share * running.max()].min()
+        values, weights = self._counted(values)
+        order = np.argsort(values)
+        running = weights[order].cumsum()
+        return values[order][running >= share * running[-1]][0] if len(values) else np.nan
 
     def median(self, values):
-        values = values[self.weights[values.index] > 0].dropna()
-        return values.median() if self.weights[values.index].nunique() == 1 else self.quantile(values, 0.5)
+        counted, weights = self._counted(values)
+        return np.median(counted) if len(np.unique(weights)) == 1 else self.quantile(values, 0.5)
 
 
 def written(cells):

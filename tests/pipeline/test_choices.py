@@ -54,7 +54,7 @@ def written(name):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_describing_equals_ignoring_and_filtering_equals_deleting(mai, survey, method):
-    flags = f"-k 4 --steps 10 --method {method}"
+    flags = f"-k 4 --steps 10 --method {method} --no-verdict"
     kept = (survey["age"] > 28) & (survey["happy"] != "Neutral")
     survey[kept].to_csv("fewer.csv", index=False)
     assert mai(f"cluster fewer.csv {flags} --ignore plan,spend --out deleted.csv") == 0
@@ -70,7 +70,7 @@ def test_describing_equals_ignoring_and_filtering_equals_deleting(mai, survey, m
 @pytest.mark.parametrize("method", METHODS)
 def test_choices_are_saved_and_hold_for_new_rows(mai, method):
     flags = "--order size=wee<fair<huge --weight size=4 --weight age,spend=0.5 --gap-code plan=plus"
-    assert mai(f"cluster table.csv -k 6 --steps 10 --method {method} --out plain.csv") == 0
+    assert mai(f"cluster table.csv -k 6 --steps 10 --method {method} --no-verdict --out plain.csv") == 0
     assert mai(f"cluster table.csv -k 6 --steps 10 --method {method} {flags} --out first.csv --save it.mai") == 0
     assert mai("assign it.mai table.csv --out again.csv") == 0
     assert written("again.csv") == written("first.csv") != written("plain.csv")

@@ -61,7 +61,8 @@ def test_each_export_reads_as_expected(name, capsys, tmp_path):
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "refused" not in EXPECTED[name]])
 def test_an_export_given_as_new_rows_gets_its_own_clusters_back(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert main(["cluster", str(EXPORTS / name), "-k3", "--method=plain", "--out=first.csv", "--save=it.mai"]) == 0
+    flags = ["-k3", "--method=plain", "--no-verdict", "--out=first.csv", "--save=it.mai"]
+    assert main(["cluster", str(EXPORTS / name), *flags]) == 0
     assert main(["assign", "it.mai", str(EXPORTS / name), "--out=again.csv"]) == 0
     first, again = pd.read_csv("first.csv", dtype=str), pd.read_csv("again.csv", dtype=str)
     pd.testing.assert_frame_equal(first, again[list(first)])

@@ -125,7 +125,7 @@ def assert_all_agree(ws):
     assert pd.read_csv("clustered.csv")["cluster"].fillna(-1).tolist() == page.labels.tolist()
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.refit), *range(1, 12)])
 def test_random_choices_give_the_same_labels_names_verdict_and_profile(ws, seed):
     rng = np.random.default_rng(seed)
     ws.set_grouping(["mai-f", "famd", "plain", "k-prototypes"][seed % 4], k=[None, 3, 4][seed % 3])

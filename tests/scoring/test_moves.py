@@ -210,7 +210,8 @@ def test_the_command_adds_the_previous_cluster_only_when_asked_and_keeps_text_as
 )
 def test_the_command_refuses_and_writes_nothing(first, capsys, tmp_path, project, flags, words):
     survey(0).to_csv("new.csv", index=False)
-    main(["cluster", "new.csv", "-k", "2", "--method", "plain", "--save", "model.mai", "--without-rows"])
+    if project == "model.mai":
+        main(["cluster", "new.csv", "-k2", "--method=plain", "--no-verdict", "--save", project, "--without-rows"])
     assert main(["assign", project, "new.csv", "--out", "out.csv", *flags]) == 2
     assert words in capsys.readouterr().err
     assert not (tmp_path / "out.csv").exists()

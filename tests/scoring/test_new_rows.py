@@ -16,7 +16,7 @@ NEWER_KEYS = ("weighted_sizes", "described", "categories", "left_out")
 
 
 @pytest.fixture
-def survey(tmp_path, monkeypatch):
+def survey(tmp_path, monkeypatch, quick_imitation):
     """Two groups, of which the big spenders are 40% of the rows and 67% of the weight."""
     monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(0)
@@ -37,7 +37,7 @@ def save(table, options="", without_rows=True):
     table.to_csv("table.csv", index=False)
     named = options.replace(",", " ").split()
     ignored = ",".join(name for name in table if name not in ("spend", "visits", *named))
-    line = f"cluster table.csv -k 2 --method plain --ignore {ignored} --save it.mai {options}"
+    line = f"cluster table.csv -k 2 --method plain --no-verdict --ignore {ignored} --save it.mai {options}"
     assert main([*line.split(), *(["--without-rows"] if without_rows else [])]) == 0
 
 

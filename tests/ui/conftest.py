@@ -3,10 +3,12 @@
 import math
 import time
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import pytest
 from streamlit import config
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from mai_core.maps import tsne as maps
@@ -21,6 +23,9 @@ PATIENCE = 600  # seconds, enough for the slowest page on a busy machine
 # As in .streamlit/config.toml, which AppTest finds only in the working directory. The server would otherwise be shared.
 config.set_option("server.address", "127.0.0.1")
 config.set_option("server.allowedHosts", ["localhost"])
+
+# Every AppTest would read the metadata of all installed packages again.
+manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
 
 
 class Visitor:
