@@ -12,6 +12,7 @@ from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.data.automatic.choices import all_but
 from mai_core.data.columns.roles import Guess, find_column, guess_roles, with_roles
 from mai_core.data.columns.specs import USED_ROLES, ColumnSpec, Specs, check_weight, with_gap_codes
+from mai_core.data.columns.titles import check_titles
 from mai_core.data.dataset import Dataset
 from mai_core.data.encoding.overall_level import MIN_COLUMNS
 from mai_core.data.encoding.preparation import MIN_CENTRED
@@ -90,7 +91,8 @@ def chosen_dataset(name: str, table: Table, asked: Choices, guesses: Mapping[str
                 f"{quote(column)} is not clustered as a number or a rating, so it has no level to take out."
             )
         specs[column] = replace(specs[column], by_pattern=True)
-    for column, title in _by_column(asked.titles, specs).items():
+    titles = _by_column(asked.titles, specs)
+    for column, title in titles.items():
         specs[column] = replace(specs[column], title=tidy(str(title)))
     for column in _columns([asked.outcome] if asked.outcome else [], specs):
         specs[column] = replace(specs[column], is_outcome=True)
@@ -100,7 +102,10 @@ def chosen_dataset(name: str, table: Table, asked: Choices, guesses: Mapping[str
         check_whole("A row to leave out", row, 0, len(table.frame) - 1)
     typed = (parse_condition(text, specs) for text in asked.where)
     conditions = tuple(condition.read_like(table.formats[condition.column]) for condition in typed)
-    return Dataset(name, table, specs, RowFilter(conditions).without(left_out), automatic)
+    dataset = Dataset(name, table, specs, RowFilter(conditions).without(left_out), automatic)
+    if titles:
+        check_titles(dataset.titles, titles)
+    return dataset
 
 
 def check_row_scaling(dataset: Dataset, asked: Choices) -> None:

@@ -62,12 +62,13 @@ class Method:
             )
         return features.without_text
 
-    def text_note(self, features: Features) -> str:
+    def text_note(self, features: Features, titles: dict[str, str] | None = None) -> str:
         """Say which text it leaves out, if any."""
         if self.makes_vectors or not features.texts:
             return ""
+        texts = [titles[name] if titles else name for name in features.texts]
         return (
-            f"{self.title} cannot use text, so it leaves out {quote_some(features.texts)}. To cluster by text, choose "
+            f"{self.title} cannot use text, so it leaves out {quote_some(texts)}. To cluster by text, choose "
             "a method that makes vectors, such as MAI-F."
         )
 

@@ -66,13 +66,13 @@ class Verdict:
         names = ("stability", "shared", "shuffled_shared", "separation", "blob_separation")
         return {name: getattr(self, name) for name in names} if self.cluster_stability else {}
 
-    @property
-    def warning(self) -> str | None:
+    def warning(self, titles: dict[str, str]) -> str | None:
+        """Say so if one column gives the clusters by itself. `titles` are what the columns are called."""
         if self.only_column is None:
             return None
         return (
-            f"These clusters are in effect one column, {quote(self.only_column)}: it gives nearly the same groups "
-            "by itself. To learn whether the other columns find them too, ignore it and cluster again."
+            f"These clusters are in effect one column, {quote(titles[self.only_column])}: it gives nearly the same "
+            "groups by itself. To learn whether the other columns find them too, ignore it and cluster again."
         )
 
     @property

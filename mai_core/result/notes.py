@@ -60,7 +60,7 @@ def cluster_warnings(stages: Stages) -> list[str]:
     segmentation = stages.clusters
     profiles = stages.profiles.get()
     verdict = segmentation.verdict
-    one_column = verdict.warning if verdict and not segmentation.is_steered else None
+    one_column = verdict.warning(stages.dataset.titles) if verdict and not segmentation.is_steered else None
     repeats = verdict.repeats_note if verdict else None
     bands = telling_bands(stages)
     level = bands and f"{bands.words} To see what else sets rows apart, group by pattern."
@@ -111,8 +111,7 @@ def shareable_notes(stages: Stages, view: Shareable) -> list[str]:
     ]
     if dataset.notes:
         notes.append(f"Reading the file gave {count(len(dataset.notes), 'note')}. `mai columns` prints what they say.")
-    private = [quote(name) for name in view.private_columns]
-    return [note for note in dict.fromkeys(notes) if note and not any(name in note for name in private)]
+    return [note for note in dict.fromkeys(notes) if note and view.may_say(note)]
 
 
 def _fit_notes(stages: Stages) -> list[str]:
@@ -133,7 +132,7 @@ def _lesson_notes(stages: Stages) -> list[str]:
 
 
 def _text_note(stages: Stages) -> str:
-    return METHODS[stages.clusters.pipeline.method].text_note(stages.dataset.features)
+    return METHODS[stages.clusters.pipeline.method].text_note(stages.dataset.features, stages.dataset.titles)
 
 
 def _shortfall_note(stages: Stages) -> str:

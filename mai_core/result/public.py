@@ -166,7 +166,8 @@ class Result:
 
         dataset = self._stages.dataset
         colouring = cluster_colouring(self._model.labels[dataset.map_rows], self._model.names)
-        hover = hover_texts(dataset.repaired, dataset.kept[dataset.map_rows], free_text=dataset.columns("text"))
+        rows = dataset.kept[dataset.map_rows]
+        hover = hover_texts(dataset.repaired, rows, free_text=dataset.columns("text"), titles=dataset.titles)
         drawn = self._stages.clusters_map.get()
         figure = map_grid([Panel("", drawn.positions, colouring, drawn.faithfulness)], hover, height=PLOT_HEIGHT)
         return figure.update_layout(template="plotly_white", dragmode="zoom")

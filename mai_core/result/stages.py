@@ -33,7 +33,7 @@ from mai_core.pipeline.verdict import Standing, Verdict, standing
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import MAI, with_output
 from mai_core.request.request import Request
-from mai_core.result.graph import Cache, BoundStage, stage
+from mai_core.result.graph import BoundStage, Cache, stage
 
 
 class Stages:

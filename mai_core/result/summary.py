@@ -94,7 +94,7 @@ def as_text(stages: Stages) -> str:
     if profiles.noise:
         lines.append(f"  -1: {count(profiles.noise, 'row')} of noise.")
     if dataset.label and math.isfinite(ami := stages.own_scores.get()["ami"]):
-        lines.append(f"AMI with {quote(dataset.label)}: {ami:z.3f}")
+        lines.append(f"AMI with {quote(dataset.titles[dataset.label])}: {ami:z.3f}")
     if verdict := stages.clusters.verdict:
         lines.append(f"Verdict: {verdict.word}. {' '.join(verdict_reasons(stages.clusters))}")
     return "\n".join([*lines, *(f"Note: {note}" for note in all_notes(stages))])

@@ -13,8 +13,7 @@ ROOT = Path(__file__).parents[2]
 PLOTLY_LITERAL = ROOT / "mai_core/figures/style.py"
 # Plotly's own few tags, such as <b> and <br>, are not among these.
 TAG = re.compile(r"<(div|span|p|h[1-6]|ul|li|table|tr|td|th|section|figure|style|script|svg|form|input|small)[ >]")
-BY_HAND = {ROOT / "mai_core/ui/clusters/cards.py"}
-SOURCES = {*ROOT.glob("mai_core/**/*.py"), *ROOT.glob("pages/*.py"), ROOT / "app.py"} - BY_HAND
+SOURCES = {*ROOT.glob("mai_core/**/*.py"), *ROOT.glob("pages/*.py"), ROOT / "app.py"}
 
 
 def html_by_hand(source):

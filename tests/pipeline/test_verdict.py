@@ -38,7 +38,8 @@ def test_one_correlated_blob_is_not_clear(seed):
 
 
 def test_aca_split_by_a8_is_one_column(sample):
-    assert "“A8”" in outcome(sample("aca").features, Pipeline("plain", grouping=Grouping(k=2)))[1].warning
+    verdict = outcome(sample("aca").features, Pipeline("plain", grouping=Grouping(k=2)))[1]
+    assert "“Prior default”" in verdict.warning({"A8": "Prior default"})
 
 
 def test_one_column_shares_nothing(sample):

@@ -1,6 +1,6 @@
 """A seeded walk through all that a user can do to one log. After each action, four things must hold.
 
-No page fails. Nothing typed is gone unless the action was about it. The pages give the same sizes. Undo restores exactly.
+No page fails. Nothing typed is gone unless the action was about it. Pages give the same sizes. Undo is exact.
 MAI_WALK_ACTIONS and MAI_WALK_SEEDS make it longer, as in `MAI_WALK_ACTIONS=300 MAI_WALK_SEEDS=5,6`.
 """
 

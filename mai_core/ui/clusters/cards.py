@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from mai_core.base.errors import count, quote
+from mai_core.base.templates import fragment
 from mai_core.explain.profiles.cards import Card, cards_of
 from mai_core.explain.profiles.clusters import Profile, Profiles
 from mai_core.explain.wording import percent
@@ -35,7 +36,7 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
     names = ws.names_of(segmentation)
     stability = segmentation.stability(verdict)
     is_weighted = analysis.dataset.row_weights is not None
-    st.html(f"<style>{STYLE}</style>")
+    st.html(fragment("<style>{{ style }}</style>", style=STYLE))
     if len(cards) > CARDS_A_PAGE:
         first = widgets.pick("Show from cluster", range(0, len(cards), CARDS_A_PAGE), FIRST_CARD.of(ws), width=200)
         cards = cards[first : first + CARDS_A_PAGE]

@@ -8,6 +8,7 @@ from mai_core.base.errors import count, quote
 from mai_core.base.jobs import Job
 from mai_core.data.automatic.choices import CHOICES, all_but, turned_off
 from mai_core.data.columns.specs import ColumnSpec, with_gap_codes
+from mai_core.data.columns.titles import check_titles
 from mai_core.data.filters import Condition, RowFilter
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.text.pretrained import Pretrained
@@ -84,6 +85,8 @@ class ColumnChoices:
         self._replace_specs("grouping by pattern" if chosen else "putting the overall level back", changed)
 
     def retitle(self, column: str, title: str) -> None:
+        dataset = self._decisions.dataset
+        check_titles(dataset.titles | {column: tidy(title) or dataset.source.titles[column]}, [column])
         self.set_spec([column], title=tidy(title))
 
     def set_outcome(self, column: str | None) -> None:
