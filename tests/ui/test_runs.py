@@ -103,3 +103,22 @@ def test_lassoed_rows_that_were_filtered_out_since_teach_nothing(trained):
     trained.press("Add the group")
     trained.settle()
     assert [example.row for example in ws.examples] == [6, 7, 8, 9]
+
+
+def test_what_was_remembered_of_a_log_fails_on_no_page_of_its_roll_up(visitor, two_periods, tmp_path):
+    two_periods.to_csv(tmp_path / "log.csv", index=False)
+    visitor.upload(tmp_path / "log.csv")
+    visitor.ws.set_grouping(k=2)
+    visitor.open("learn")
+    visitor.widget("number_input", "Row").set_value(len(two_periods))
+    visitor.settle()
+    visitor.ws.view.select(range(50, len(two_periods)))
+    visitor.open("data")
+    for button in ("One row for each ` customer_id `", "Use these rows"):
+        visitor.press(button)
+        visitor.settle()
+    visitor.train()
+    for page in ("train", "learn", "steer"):
+        visitor.open(page)
+        assert "rows selected" not in visitor.words()
+    assert listed_runs(visitor) == [2]
