@@ -20,8 +20,8 @@ from mai_core.data.dataset import Dataset
 from mai_core.data.samples import SAMPLE_FOLDER, load_sample, manifest
 from mai_core.evaluation.scores import agreement, ami
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
+from mai_core.result.stages import segment
 
 ROOT = Path(__file__).resolve().parent.parent
 PAPER_7 = ["echo", "hepatitis", "heart", "aca", "crx", "cmc", "income"]

@@ -11,7 +11,7 @@ from benchmarks.planted import Design, as_dataset, designed, easy_grid, with_gap
 from mai_core.data.samples import manifest
 from mai_core.evaluation.scores import agreement, ami
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
+from mai_core.result.stages import segment
 
 FIRST_SEED = 1_000
 GAPS = ["no gaps", "30% of cells", "half the columns in 40% of rows"]

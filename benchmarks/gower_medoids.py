@@ -14,7 +14,7 @@ from mai_core.clustering.base import Grouping
 from mai_core.data.features import Features
 from mai_core.evaluation.scores import ami
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
+from mai_core.result.stages import segment
 
 MAX_ROWS = 10_000  # of which the libraries hold all pairs
 COMPARED_ROWS = 500

@@ -15,7 +15,7 @@ from mai_core.data.dataset import Dataset
 from mai_core.explain.rules.tree import default_tree, grow_trees
 from mai_core.pipeline.confidence import confidence_columns
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
+from mai_core.result.stages import segment
 
 FIRST_SEED = 100
 JITTER = 0.5  # of the column's standard deviation

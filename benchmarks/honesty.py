@@ -8,9 +8,9 @@ import pandas as pd
 from benchmarks import common, shapes
 from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
 from mai_core.reading.source import read_table
+from mai_core.result.stages import segment
 
 TWINS = "twins of the samples"
 TABLES_OF_A_KIND = 8

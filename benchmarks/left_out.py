@@ -17,8 +17,8 @@ from mai_core.data.levels import to_levels
 from mai_core.data.numbers import to_numbers
 from mai_core.evaluation.scores import ami
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
+from mai_core.result.stages import segment
 
 K = 5
 FOLDS = 4  # each leaves out a quarter of the columns

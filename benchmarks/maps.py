@@ -17,8 +17,9 @@ from mai_core.data.features import Features
 from mai_core.data.samples import load_sample
 from mai_core.maps.tsne import SCALES, make_map, neighbours_kept
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import Segmentation, segment
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.settings import Settings
+from mai_core.result.stages import segment
 
 SAMPLES = ("penguins", "echo", "hepatitis", "heart", "mpg", "aca", "crx", "cmc", "vote", "promoters")
 PLANTED_KS = (2, 3, 4, 5)

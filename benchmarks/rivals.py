@@ -12,7 +12,7 @@ from mai_core.clustering.base import Grouping
 from mai_core.data.dataset import Dataset
 from mai_core.evaluation.scores import ami
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
+from mai_core.result.stages import segment
 
 LIBRARIES: dict[str, Callable[[Dataset, int], np.ndarray]] = {
     "latent-class": peers.latent_class,

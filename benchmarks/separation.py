@@ -11,17 +11,22 @@ from benchmarks import common, published
 from mai_core.clustering.base import Grouping
 from mai_core.evaluation.scores import agreement, ami, calinski_harabasz
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.representations.base import vector_chunks
+from mai_core.request.request import Request
+from mai_core.result.stages import Stages
 
 
 def measure(path: str, seeds: int) -> dict[str, float]:
     dataset = common.load(path)
     (classes, k), lines, at_true_k = common.truth(dataset), [], []
     for seed in range(seeds):
-        advised = segment(dataset, pipeline := Pipeline().with_seed(seed))
-        at_true_k.append(segment(dataset, pipeline.with_k(k), embedding=advised.embedding).labels)
-        dense = segment(dataset, replace(pipeline, grouping=Grouping("dbscan")), embedding=advised.embedding)
+        pipeline = Pipeline().with_seed(seed)
+        stages = Stages(Request.about(dataset, pipeline=pipeline), dataset)
+        advised = stages.assigned.get()
+        at_true_k.append(stages.asking(Request.about(dataset, pipeline=pipeline.with_k(k))).assigned.get().labels)
+        dense = stages.asking(
+            Request.about(dataset, pipeline=replace(pipeline, grouping=Grouping("dbscan")))
+        ).assigned.get()
         lines.append(
             {
                 "AMI at the true k": ami(classes, at_true_k[-1]),

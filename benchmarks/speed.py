@@ -26,9 +26,9 @@ from mai_core.data.dataset import Dataset
 from mai_core.data.samples import SAMPLE_FOLDER, load_sample
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import METHODS, PAPER_METHODS, vector_methods
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
 from mai_core.request.request import Request
+from mai_core.result.stages import segment
 from mai_core.ui.common.waiting import TICK
 from mai_core.ui.train import live_curves
 from mai_core.workspace.analysis import Analysis

@@ -13,10 +13,10 @@ from mai_core import MAI, find_clusters
 from mai_core.data.examples import examples_from
 from mai_core.data.standardiser import Standardiser
 from mai_core.evaluation.scores import ami
-from mai_core.pipeline.alternatives import other_groupings
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import taught
+from mai_core.result.alternatives import other_groupings
+from mai_core.result.stages import segment
 
 FIRST_SEED = 100
 DRAWS = 3  # of examples, for each seed

@@ -11,8 +11,8 @@ from benchmarks import common
 from benchmarks.planted import Design, as_dataset, designed, one_blob, planted
 from mai_core.evaluation.references import shuffled
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
+from mai_core.result.stages import segment
 
 TABLES_OF_A_KIND = 6
 FIRST_SEED = 2_000

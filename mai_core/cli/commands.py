@@ -21,6 +21,7 @@ from mai_core.explain.rules.scores import MIN_AGREEMENT
 from mai_core.explain.wording import percent
 from mai_core.export.rows import FORMATS, write_rows
 from mai_core.export.sql import as_one_name
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.project.file import read_project_file, write_project
 from mai_core.reading.table import Table
@@ -35,9 +36,12 @@ from mai_core.result.stages import Stages
 from mai_core.result.summary import as_text, report_data
 from mai_core.scoring.batch_sizes import Shares
 from mai_core.scoring.move_story import MoveStory, movers_heading, movers_lines
-from mai_core.scoring.moves import NO_ROWS
 from mai_core.scoring.new_rows import assign_rows
 
+NO_ROWS = (
+    "This model was saved without its rows, so it cannot tell who moved. Use the whole project, as saved without "
+    "--without-rows."
+)
 PRINTED_GROUPS = 3  # of movers: all of them, and the two largest flows
 OUTPUT_ENDINGS: dict[str, Collection[str]] = {
     "out": FORMATS,
@@ -107,42 +111,44 @@ def cluster(options: Namespace) -> None:
 def assign(options: Namespace) -> None:
     """Give a file's rows the clusters of a saved project."""
     _check_outputs(options, [options.file, options.project, options.join])
-    segmentation = read_project_file(options.project).segmentation
-    wants_moves = _wants_moves(options, segmentation)
+    model = read_project_file(options.project).model
+    wants_moves = _wants_moves(options, model)
     dialect = _arguments(options).dialect()
     batch = Batch(iso_day(options.as_of), details=options.join, details_file=Path(options.join or "").name)
     with progress_bar() as progress:
-        assigned = assign_rows(options.file, segmentation, dialect, part(progress, 0, 0.6), options.confidence, batch)
-        story = moves_to(assigned, segmentation, options.id or "", part(progress, 0.6, 0.7)) if wants_moves else None
+        assigned = assign_rows(options.file, model, dialect, part(progress, 0, 0.6), options.confidence, batch)
+        story = None
+        if wants_moves and isinstance(model, Segmentation):
+            story = moves_to(assigned, model, options.id or "", part(progress, 0.6, 0.7))
         if options.out:
-            results = assigned.results(segmentation.names) | assigned.confidence
+            results = assigned.results(model.names) | assigned.confidence
             if story:
                 results["previous_cluster"] = story.moves.previous_cluster
             _write_rows(options.out, assigned.table, results, part(progress, 0.7, 0.85))
         if story and options.moves:
-            _write(options.moves, lambda: moves_file(story, segmentation.names, part(progress, 0.85, 1)))
-    for line in assigned.sizes(segmentation.names).to_dict("records"):
+            _write(options.moves, lambda: moves_file(story, model.names, part(progress, 0.85, 1)))
+    for line in assigned.sizes(model.names).to_dict("records"):
         print(_size_line(line, assigned.kept_sizes.shares))
     notes = [*assigned.notes, assigned.kept_sizes.note, assigned.drift_note]
     if story:
-        _print_moves(story, segmentation.names)
+        _print_moves(story, model.names)
         notes += [note for note in (*story.warnings, *story.notes) if note not in notes]
     elif options.id:
         notes.append(NO_ROWS)
     _print_notes([note for note in notes if note])
 
 
-def _wants_moves(options: Namespace, segmentation: Segmentation) -> bool:
+def _wants_moves(options: Namespace, model: Model) -> bool:
     """Tell whether the rows are to be matched with the project's own. Refuse, before any work, if they cannot be."""
     if options.moves and ending_of(options.moves) != "xlsx":
         raise InputError(f"--moves writes a workbook, so {quote(options.moves, 200)} must end in .xlsx.")
     if not options.moves and not options.id:
         return False
-    if not segmentation.dataset:
+    if not isinstance(model, Segmentation):
         if options.join and not options.moves:  # --id then only repeats what the join was made by
             return False
         raise InputError(NO_ROWS)
-    if not options.id and not segmentation.steps:
+    if not options.id and not model.steps:
         raise InputError("--moves needs the column that says who each row is. Add --id COL.")
     return True
 
@@ -214,8 +220,9 @@ def _write_sql(options: Namespace, stages: Stages) -> None:
     table = as_one_name(Path(options.file).stem) if options.sql_table is None else options.sql_table
     wanted = MIN_AGREEMENT if options.sql_min_agreement is None else options.sql_min_agreement
     with progress_bar() as progress:
-        stages.query_rules.get(progress)
+        rules = stages.query_rules.get(progress)
     _write(options.sql, lambda: files.sql_query(stages, table, options.sql_dialect, wanted).encode())
+    _print_notes([f"The query: {rules.words}"])
 
 
 def _check_outputs(options: Namespace, inputs: list[str | None]) -> None:

@@ -11,7 +11,6 @@ from mai_core.pipeline.segmentation import Segmentation
 
 def overlap(first: Segmentation, second: Segmentation) -> tuple[pd.DataFrame, str]:
     """Count the rows in both by the first's clusters (down) and the second's, and put their agreement in words."""
-    assert first.dataset and second.dataset
     _, in_first, in_second = np.intersect1d(first.dataset.kept, second.dataset.kept, return_indices=True)
     if not len(in_first):
         return pd.DataFrame(), "Their filters leave no row in both, so they cannot be compared."

@@ -12,7 +12,6 @@ MAX_DOUBTFUL = 60  # rows among which they are chosen; never more than a tenth o
 def rows_to_ask(segmentation: Segmentation) -> np.ndarray:
     """Pick rows that are torn between two clusters and unlike each other, so that no answer repeats another."""
     dataset = segmentation.dataset
-    assert dataset
     features = dataset.features
     frame = features.checked.frame
     memberships = segmentation.partition.rule.memberships(frame, segmentation.embedding.points[features.mapped])

@@ -77,8 +77,9 @@ def _dendrogram(segmentation: Segmentation, names: dict[int, str]) -> Markup | N
 
 def _map(view: Shareable, drawn: Map, with_rows: bool) -> Markup:
     dataset = view.dataset
-    rows = dataset.map_rows
-    panel = Panel("", drawn.positions, cluster_colouring(view.segmentation.labels[rows], view.names))
+    is_drawn = view.mappable | with_rows
+    rows = dataset.map_rows[is_drawn]
+    panel = Panel("", drawn.positions[is_drawn], cluster_colouring(view.segmentation.labels[rows], view.names))
     hovers = hover_texts(dataset.repaired, dataset.kept[rows], titles=dataset.titles) if with_rows else None
     figure = map_grid([panel], hovers, height=380)
     if not with_rows:  # in the table's order, the dots could be matched to its rows

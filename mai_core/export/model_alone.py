@@ -24,7 +24,7 @@ from mai_core.export.disclosure.cells import is_few
 from mai_core.export.disclosure.columns import rare_options
 from mai_core.export.disclosure.schema import controlled_standardiser, rare_levels
 from mai_core.export.shareable import Shareable
-from mai_core.pipeline.segmentation import Segmentation
+from mai_core.pipeline.model import Model
 from mai_core.project.contents import Entry, Project
 from mai_core.reading.table import ColumnFormat, Table
 from mai_core.reading.values.missing import spelling_key
@@ -68,7 +68,7 @@ def model_alone(view: Shareable, progress: Progress = silent) -> ModelAlone:
 
     described = [name for name in dataset.columns("describe") if name in specs]
     baseline = Baseline.of(standardiser.schema, dataset, labels, partition.count, described)
-    alone = Segmentation(
+    alone = Model(
         specs=specs,
         formats=_formats(dataset.table, view.private_columns),
         pipeline=whole.pipeline,

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from mai_core.base.errors import quote
 from mai_core.data.dataset import Dataset
 from mai_core.evaluation.drift import cluster_sizes
@@ -39,7 +41,6 @@ class Shareable:
     """All that may be said to others about a segmentation's rows. The costly parts are fetched on first use."""
 
     def __init__(self, segmentation: Segmentation, profiles: Callable[[], Profiles], tree: Callable[[], Tree]) -> None:
-        assert segmentation.dataset
         self.dataset: Dataset = segmentation.dataset
         self.segmentation = _with_small_clusters_unnamed(segmentation)
         self._profiles = profiles
@@ -57,6 +58,13 @@ class Shareable:
     @cached_property
     def private_columns(self) -> set[str]:
         return private_columns(self.dataset)
+
+    @property
+    def mappable(self) -> np.ndarray:
+        """Which of the mapped rows may be drawn. A dot in the colour of a few rows would be one of those people."""
+        labels = self.segmentation.labels
+        sizes = cluster_sizes(labels, self.segmentation.partition.count)
+        return sizes[labels[self.dataset.map_rows] + 1] >= MIN_CELL_ROWS
 
     def nameable(self, columns: list[str]) -> list[str]:
         """Return those of the columns that may be named."""
@@ -110,4 +118,6 @@ def _with_small_clusters_unnamed(segmentation: Segmentation) -> Segmentation:
     sizes = cluster_sizes(segmentation.labels, segmentation.partition.count)[1:]
     small = {cluster: A_FEW_ROWS for cluster in segmentation.partition.clusters if sizes[cluster] < MIN_CELL_ROWS}
     unnamed = replace(segmentation, suggested_names=segmentation.suggested_names | small)
+    if small and segmentation.verdict:
+        unnamed = replace(unnamed, verdict=replace(segmentation.verdict, only_column=None))
     return unnamed.with_typed_names(segmentation.typed_names)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mai_core.base.progress import Progress, silent
 from mai_core.clustering.base import NOISE, TINY
-from mai_core.pipeline.segmentation import Segmentation
+from mai_core.pipeline.model import Model
 from mai_core.representations.base import vector_chunks
 
 DECIMALS = 4
@@ -14,14 +14,14 @@ OUT_OF_THE_RUNNING = -1  # below any membership
 
 
 def confidence_columns(
-    segmentation: Segmentation, frame: pd.DataFrame, labels: np.ndarray, progress: Progress = silent
+    model: Model, frame: pd.DataFrame, labels: np.ndarray, progress: Progress = silent
 ) -> dict[str, np.ndarray]:
     """Return the confidence and the second cluster of each row of `frame`, whose clusters are `labels`.
 
     Confidence is 0 on a border, and 1 where nothing else comes near.
     """
-    embedding = segmentation.embedding
-    partition = segmentation.partition
+    embedding = model.embedding
+    partition = model.partition
     confidence = np.empty(len(frame))
     second_cluster = np.empty(len(frame), dtype=int)
     for chunk, vectors in vector_chunks(embedding.model, frame):

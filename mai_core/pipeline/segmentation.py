@@ -1,201 +1,80 @@
-"""Clusters with the rule that assigns any row, and the one function that makes them."""
+"""A model together with the table that it clustered."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
-import pandas as pd
 
-from mai_core.base.errors import count
 from mai_core.base.progress import Progress, part, silent
 from mai_core.clustering.base import Partition
-from mai_core.data.automatic.choices import Automatic
-from mai_core.data.automatic.reshaping import Reshaping
-from mai_core.data.columns.specs import Specs, repaired
 from mai_core.data.dataset import Dataset
-from mai_core.data.examples import Examples
-from mai_core.data.filters import RowFilter
-from mai_core.data.logs.steps import Steps, steps_of
-from mai_core.evaluation.choose_k import KAdvice
+from mai_core.data.logs.steps import steps_of
 from mai_core.evaluation.drift import Baseline
 from mai_core.pipeline.min_size import MinSize, held_for_every_row
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.refits import ValidationRefits
 from mai_core.pipeline.verdict import Verdict, judge
-from mai_core.reading.table import ColumnFormat
 from mai_core.representations.embedding import Embedding
-
-Edit = tuple[int, ...]  # one cluster to split, or two to merge
 
 
 @dataclass(frozen=True, eq=False)
-class Segmentation:
-    """What made the clusters, the rule that assigns any row, and their names."""
+class Segmentation(Model):
+    """The clusters of a dataset's rows."""
 
-    specs: Specs
-    formats: dict[str, ColumnFormat]  # how the table was read, so that new rows are read alike
-    pipeline: Pipeline  # as it was asked for
-    embedding: Embedding
-    partition: Partition
-    labels: np.ndarray  # of the kept rows
-    dataset: Dataset | None = None  # None, with no labels, in a model alone
-    advice: KAdvice | None = None
-    verdict: Verdict | None = None
-    names: dict[int, str] = field(default_factory=dict)  # as they are shown
-    row_filter: RowFilter = RowFilter()  # the dataset's, from which a saved one is rebuilt
-    examples: Examples = ()
-    edits: tuple[Edit, ...] = ()
-    saved_baseline: Baseline | None = None  # in a model alone, unless it is of format version 1
-    suggested_names: dict[int, str] = field(default_factory=dict)  # what `names` would be had nobody typed
-    k_from_range: bool = False  # the pipeline's k is the best of the advice's, and was not asked for by itself
-    automatic: Automatic = ()  # the dataset's, as is the row filter
-    reshaping: Reshaping = field(default_factory=Reshaping)  # what those choices found, which new rows follow
-    steps: Steps = field(default_factory=Steps)  # that made the table, and that a new file gets too
+    dataset: Dataset = field(kw_only=True)
 
-    @property
-    def fitted_pipeline(self) -> Pipeline:
-        """The pipeline with the k and the steps that were really used."""
-        return self.pipeline.as_fitted(self.embedding, self.partition)
-
-    def assign(self, frame: pd.DataFrame, progress: Progress = silent) -> np.ndarray:
-        """The cluster of each row of `frame`, which is as it was read: gap codes and merges are applied here."""
-        used = self.reshaping.for_methods(repaired(frame[self.needed_columns], self.specs))
-        return self.partition.assign(self.embedding, used[self.embedding.model.schema_.columns], progress)
-
-    @property
-    def needed_columns(self) -> list[str]:
-        """The columns of the file that a row must have to be assigned."""
-        return self.reshaping.file_columns(self.embedding.model.schema_.columns)
+    @classmethod
+    def of(cls, model: Model, dataset: Dataset) -> Self:
+        """Join a saved model to the dataset that it was fitted to."""
+        return cls(**{each.name: getattr(model, each.name) for each in fields(Model)}, dataset=dataset)
 
     @cached_property
     def points(self) -> np.ndarray:
         """The sampled rows as the rule sees them, which examples change."""
-        assert self.dataset
         return self.partition.rule.space(self.dataset.features.sampled, self.embedding.points)
 
-    def project(self, frame: pd.DataFrame, progress: Progress = silent) -> np.ndarray:
-        """Any repaired rows, in the space of `points`."""
-        return self.partition.rule.space(frame, self.embedding.project(frame, progress))
-
-    def map_points(self, frame: pd.DataFrame | None = None) -> np.ndarray:
-        """The points from which the map is drawn, of any repaired rows, or else of the mapped ones."""
-        if frame is None:
-            assert self.dataset
-            frame = self.dataset.features.checked.frame
-        return self.partition.rule.map_space(frame, self.embedding.loose_points(frame))
+    def map_points(self) -> np.ndarray:
+        """The points from which the map is drawn."""
+        return self.map_points_of(self.dataset.features.checked.frame)
 
     @cached_property
-    def baseline(self) -> Baseline | None:
+    def baseline(self) -> Baseline:
         """What the clustered rows were like, for telling whether new ones have drifted."""
-        if not self.dataset:
-            return self.saved_baseline
         return Baseline.of(
             self.embedding.model.schema_, self.dataset, self.labels, self.partition.count, self.described_columns
         )
 
     @property
-    def described_columns(self) -> list[str]:
-        return [name for name, spec in self.specs.items() if spec.role == "describe"]
-
-    @property
-    def weight_column(self) -> str | None:
-        """The column of survey weights, if there is one."""
-        return next((name for name, spec in self.specs.items() if spec.role == "row-weight"), None)
-
-    @property
     def least_size(self) -> MinSize | None:
         """The least size that was asked for, over the kept rows."""
         asked = self.pipeline.grouping.min_size
-        return MinSize.of(asked, self.dataset.features) if asked and self.dataset else None
-
-    @property
-    def is_taught(self) -> bool:
-        return bool(self.examples)
-
-    @property
-    def is_steered(self) -> bool:
-        return bool(self.examples or self.edits)
-
-    @property
-    def typed_names(self) -> dict[int, str]:
-        """The names that a person gave."""
-        return {cluster: name for cluster, name in self.names.items() if name != self.suggested_names.get(cluster)}
-
-    def with_typed_names(self, typed: dict[int, str]) -> "Segmentation":
-        """The same clusters, under these names where there is one and under the suggested ones elsewhere."""
-        names = self.suggested_names | typed
-        return replace(self, names=dict(sorted(names.items())))
+        return MinSize.of(asked, self.dataset.features) if asked else None
 
     @property
     def truth(self) -> np.ndarray | None:
         """The sampled rows' classes, with −1 for the examples, which no score counts."""
-        assert self.dataset
         if self.dataset.truth is None:
             return None
         is_example = np.isin(self.dataset.sampled_rows, [example.row for example in self.examples])
         return np.where(is_example, -1, self.dataset.truth)
 
-    @property
-    def steering_note(self) -> str:
-        """A sentence on what the user did to the automatic clusters, or nothing."""
-        if not self.is_steered:
-            return ""
-        splits = sum(len(edit) == 1 for edit in self.edits)
-        made = {"example": len(self.examples), "split": splits, "merge": len(self.edits) - splits}
-        changes = " and ".join(count(number, noun) for noun, number in made.items() if number)
-        if self.is_taught:
-            return f"This run was taught, with {changes}. Scores leave the examples out."
-        return f"This run was edited, with {changes}."
-
-    @property
-    def verdict_scope(self) -> str:
-        """A sentence saying that the verdict does not cover the user's steering, or nothing."""
-        if not self.is_steered:
-            return ""
-        changes = " and ".join(word for word, made in (("examples", self.examples), ("edits", self.edits)) if made)
-        return f"The verdict was worked out for the automatic clusters, before the {changes}."
-
-    def stability(self, verdict: Verdict | None) -> dict[int, float]:
-        """The stability of each cluster that is still as the verdict found it."""
-        if not verdict or self.is_taught:
-            return {}
-        touched = {cluster for edit in self.edits for cluster in edit}
-        return {cluster: figure for cluster, figure in enumerate(verdict.cluster_stability) if cluster not in touched}
-
     def judge(self, progress: Progress = silent, trial: ValidationRefits | None = None) -> Verdict:
         """Work out the verdict. The clusters must be automatic, since refits cannot repeat a person's steering."""
-        assert self.dataset and not self.is_steered
+        assert not self.is_steered
         features = self.pipeline.usable(self.dataset.features)
         return judge(self.fitted_pipeline, features, self.embedding, self.partition.labels, progress, trial)
 
 
-def segment(
-    dataset: Dataset,
-    pipeline: Pipeline,
-    progress: Progress = silent,
-    embedding: Embedding | None = None,
-    partition: Partition | None = None,
-    ks: range | None = None,
+def assign_every_row(
+    dataset: Dataset, pipeline: Pipeline, embedding: Embedding, partition: Partition, progress: Progress = silent
 ) -> Segmentation:
-    """Make the automatic clusters. An `embedding` or `partition` that the caller already has is not made again.
-
-    With `ks`, the k is the best of those, and is then held as if it had been asked for.
-    """
-    dataset.check()
+    """Extend the sampled rows' clusters to every kept row, holding them to any minimum size."""
     features = dataset.features
-    embedding = embedding or pipeline.embed(features, part(progress, 0, 0.5))
-    advice = None
-    if partition is None:
-        k = pipeline.grouping.k
-        if pipeline.needs_k:
-            advice = pipeline.advise(features, embedding, part(progress, 0.5, 0.7), ks)
-            k = advice.k
-        partition = pipeline.with_k(k).partition(features, embedding)
-        if ks:
-            pipeline = pipeline.with_k(k)
-    labels = partition.of_every_row(features, embedding, part(progress, 0.7, 0.95))
+    labels = partition.of_every_row(features, embedding, part(progress, 0, 0.8))
     if partition.grouping.min_size:
-        whole = held_for_every_row(replace(partition, labels=labels), features, embedding, part(progress, 0.95, 1))
+        whole = held_for_every_row(replace(partition, labels=labels), features, embedding, part(progress, 0.8, 1))
         labels = whole.labels
         partition = replace(whole, labels=labels[features.sample])
     return Segmentation(
@@ -206,9 +85,7 @@ def segment(
         partition=partition,
         labels=labels,
         dataset=dataset,
-        advice=advice,
         row_filter=dataset.row_filter,
-        k_from_range=bool(ks and advice),
         automatic=dataset.automatic,
         reshaping=dataset.reshaping,
         steps=steps_of(dataset.source),

@@ -15,7 +15,8 @@ from mai_core.clustering.resized import SLACK, filling_leans
 from mai_core.clustering.taught import TaughtGroups
 from mai_core.data.dataset import Dataset
 from mai_core.data.examples import Example, Examples, Lesson
-from mai_core.pipeline.segmentation import Edit, Segmentation
+from mai_core.pipeline.model import Edit
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.reading.values.missing import spelling_key, tidy
 
 MAX_LISTED = 8
@@ -44,7 +45,6 @@ def group_indices(examples: Examples) -> tuple[tuple[int, int], ...]:
 
 def taught(automatic: Segmentation, examples: Examples, progress: Progress = silent) -> Segmentation:
     """Clusters that follow the examples: one for each named group, and more if a larger k finds rows for them."""
-    assert automatic.dataset
     features = automatic.pipeline.usable(automatic.dataset.features)
     embedding = automatic.embedding
     asked_k = automatic.pipeline.used_grouping.k
@@ -67,7 +67,7 @@ def taught(automatic: Segmentation, examples: Examples, progress: Progress = sil
 
 def taught_names(segmentation: Segmentation) -> dict[int, str]:
     """The names of those clusters that the examples name."""
-    if not segmentation.is_taught or not segmentation.dataset:
+    if not segmentation.is_taught:
         return {}
     names = lesson_for(segmentation.dataset, segmentation.examples).names
     return {cluster: name for cluster, name in enumerate(names) if cluster in segmentation.partition.clusters}
@@ -95,7 +95,6 @@ def column_shares(segmentation: Segmentation) -> pd.Series:
 
 def edited(before: Segmentation, edit: Edit, progress: Progress = silent) -> Segmentation:
     """The clusters after one split or merge. No other cluster changes, and the larger part keeps its number."""
-    assert before.dataset
     partition = before.partition
     if len(set(edit)) != len(edit) or len(edit) not in (1, 2) or not set(edit) <= set(partition.clusters):
         raise InputError(
@@ -135,7 +134,6 @@ def _merged(segmentation: Segmentation, pair: Edit) -> tuple[Move, np.ndarray]:
 
 def _split(segmentation: Segmentation, cluster: int, progress: Progress) -> tuple[Move, np.ndarray]:
     """The move that splits the cluster, and every kept row's cluster after it."""
-    assert segmentation.dataset
     if not _rows_differ(segmentation, cluster):
         raise InputError(f"Cluster {cluster} cannot be split, since its rows do not differ. Choose another.")
     features = segmentation.dataset.features

@@ -8,6 +8,7 @@ import numpy as np
 from mai_core.clustering.base import Partition
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.maps.tsne import Map
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.names import TypedNames
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.verdict import Standing
@@ -32,32 +33,36 @@ class Findings:
 class Entry:
     """A segmentation, with what saves the pages from computing anything again."""
 
-    segmentation: Segmentation
+    model: Model  # a segmentation, once it has been given its table
     findings: dict[str, Findings] = field(default_factory=dict)  # by method
     snapshots: dict[int, np.ndarray] = field(default_factory=dict)  # of MAI's training, by step
     taught_map: Map | None = None
     title: str = ""  # of one that the user has kept
     table: Table | None = None  # in a file, if it is another reading, roll-up or join than the project's own
 
+    @property
+    def segmentation(self) -> Segmentation:
+        assert isinstance(self.model, Segmentation)
+        return self.model
+
     def beside(self, table: Table) -> "Entry":
         """Return the entry as it is saved in a project of that table."""
-        assert self.segmentation.dataset
         own = self.segmentation.dataset.source
         return replace(self, table=None if Plan.of(own) == Plan.of(table) else own)
 
     @property
     def mai(self) -> MAI | None:
         """The trained model behind it or beside it, ready to train further on this machine."""
-        for embedding in [self.segmentation.embedding, *(other.embedding for other in self.findings.values())]:
+        for embedding in [self.model.embedding, *(other.embedding for other in self.findings.values())]:
             if embedding and isinstance(embedding.model, MAI):
                 return with_output(embedding.model, "features").set_params(device="auto")
         return None
 
     @property
     def map(self) -> Map | None:
-        if self.segmentation.is_taught:
+        if self.model.is_taught:
             return self.taught_map
-        return self.findings.get(self.segmentation.pipeline.method, Findings()).map
+        return self.findings.get(self.model.pipeline.method, Findings()).map
 
 
 @dataclass(eq=False)
@@ -70,9 +75,12 @@ class Project:
     @classmethod
     def of(cls, entry: Entry, kept: Iterable[Entry] = (), names: TypedNames | None = None) -> "Project":
         dataset = entry.segmentation.dataset
-        assert dataset
         entries = [each.beside(dataset.source) for each in (entry, *kept)]
         return cls(dataset.name, dataset.source, entries, names or TypedNames())
+
+    @property
+    def model(self) -> Model:
+        return self.entries[0].model
 
     @property
     def segmentation(self) -> Segmentation:

@@ -2,7 +2,6 @@
 
 import io
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -13,6 +12,7 @@ from mai_core.base.errors import InputError, quote
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.summaries import SUMMARIES
 from mai_core.data.text.model_files import allow
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.project.archive import read_archive, refusing_damage, write_archive
 from mai_core.project.contents import Entry, Project
 from mai_core.project.migrations.version_2 import migrate_entry
@@ -43,7 +43,7 @@ def read_project_file(path: str | os.PathLike[str]) -> Project:
             project = read_project(file)
     except OSError as error:
         raise InputError(f"Cannot open {quote(path, 200)}: {error.strerror}. Check the path.") from None
-    for spec in project.segmentation.specs.values():
+    for spec in project.model.specs.values():
         if spec.text_model:
             allow(spec.text_model.name)
     return project
@@ -55,11 +55,11 @@ def tried_out(project: Project) -> Project:
         for entry in project.entries:
             _try_models(entry)
             if project.table is not None:
-                saved = entry.segmentation
+                saved = entry.model
                 table = entry.table or project.table
                 dataset = Dataset(project.name, table, saved.specs, saved.row_filter, saved.automatic)
                 dataset = dataset.with_saved_reshaping(saved.reshaping)
-                entry.segmentation = replace(saved, dataset=dataset)
+                entry.model = Segmentation.of(saved, dataset)
                 _try_rows(entry, dataset)
             migrate_entry(entry)
     return project
@@ -72,20 +72,20 @@ def _require(sound: object) -> None:
 
 def _try_models(entry: Entry) -> None:
     """Send a row of missing values through every model."""
-    segmentation = entry.segmentation
-    clusters = segmentation.partition.count
-    schema = segmentation.embedding.model.schema_
+    model = entry.model
+    clusters = model.partition.count
+    schema = model.embedding.model.schema_
     blank = pd.DataFrame(np.nan, index=[0], columns=schema.columns)
-    filtered = {condition.column for condition in segmentation.row_filter.conditions}
-    needed = segmentation.needed_columns
-    _require({*needed, *filtered} <= set(segmentation.specs) <= set(segmentation.formats))
-    if rolling := segmentation.steps.rolling:
+    filtered = {condition.column for condition in model.row_filter.conditions}
+    needed = model.needed_columns
+    _require({*needed, *filtered} <= set(model.specs) <= set(model.formats))
+    if rolling := model.steps.rolling:
         _require(all(derived.summary in SUMMARIES for derived in rolling.columns))
         _require(rolling.period is None or rolling.period.days > 0)
-    _require(segmentation.assign(blank.reindex(columns=needed))[0] < clusters)
-    if baseline := segmentation.saved_baseline:
+    _require(model.assign(blank.reindex(columns=needed))[0] < clusters)
+    if baseline := model.saved_baseline:
         _require(baseline.fits(schema, clusters))
-    for embedding in [segmentation.embedding, *(findings.embedding for findings in entry.findings.values())]:
+    for embedding in [model.embedding, *(findings.embedding for findings in entry.findings.values())]:
         _require(embedding is None or np.isfinite(embedding.project(blank)).all())
 
 

@@ -35,10 +35,10 @@ from mai_core.data.kinds.categorical import CATEGORIES
 from mai_core.data.logs.steps import STEPS, Prepared
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.maps.tsne import Map
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.names import NamedRows, TypedNames
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import representations, rules
-from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.verdict import Standing, Verdict
 from mai_core.project.contents import Entry, Findings, Project
@@ -174,7 +174,7 @@ BASELINE = Record(
 )
 SEGMENTATION = Record(
     "segmentation",
-    Segmentation,
+    Model,
     {
         "columns": Field(Keyed(COLUMN_SPEC), "specs"),
         "formats": Keyed(COLUMN_FORMAT),
@@ -212,7 +212,7 @@ ENTRY = Record(
     "entry",
     Entry,
     {
-        "segmentation": SEGMENTATION,
+        "segmentation": Field(SEGMENTATION, "model"),
         "findings": Keyed(FINDINGS),
         "snapshots": Keyed(ARRAY, int),
         "taught_map": Field(Maybe(MAP), default=None),

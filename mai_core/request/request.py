@@ -10,9 +10,10 @@ from mai_core.data.columns.specs import Specs
 from mai_core.data.dataset import Dataset, SavedReshaping
 from mai_core.data.examples import Examples
 from mai_core.data.filters import RowFilter
+from mai_core.pipeline.model import Edit, Model
 from mai_core.pipeline.names import TypedNames
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import Edit, Segmentation
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.steering import group_indices, taught_names, with_groups_renamed
 from mai_core.reading.table import Table
 from mai_core.request.plans import Plan
@@ -45,7 +46,6 @@ class Request:
     def of(cls, segmentation: Segmentation) -> Self:
         """Return the request that these clusters answer."""
         dataset = segmentation.dataset
-        assert dataset
         advice = segmentation.advice
         pipeline = segmentation.pipeline
         if pipeline.needs_k and not advice:  # only the clusters themselves say which k was chosen
@@ -71,7 +71,6 @@ class Request:
     def naming(self, segmentation: Segmentation) -> Segmentation:
         """Return the clusters under this request's names. A taught group that no edit has touched keeps its own."""
         dataset = segmentation.dataset
-        assert dataset
         if group_indices(segmentation.examples) == group_indices(self.examples):  # a group may have been renamed
             segmentation = replace(segmentation, examples=self.examples)
         suggested = segmentation.suggested_names | taught_names(segmentation)
@@ -85,7 +84,6 @@ class Request:
 
         Naming a whole taught group renames its examples. Any other name belongs to its cluster's rows.
         """
-        assert segmentation.dataset
         asked = checked_names(segmentation, names)
         present = self.naming(segmentation)
         groups = _whole_groups(present)
@@ -97,9 +95,9 @@ class Request:
         return replace(self, examples=examples, names=self.names.given(segmentation.dataset, labels, typed))
 
 
-def checked_names(segmentation: Segmentation, names: Mapping[int, str]) -> dict[int, str]:
+def checked_names(model: Model, names: Mapping[int, str]) -> dict[int, str]:
     """Return the names as text, by plain numbers. Raise if one is for a cluster that does not exist."""
-    clusters = segmentation.partition.clusters
+    clusters = model.partition.clusters
     for cluster in names:
         if cluster not in clusters:
             raise InputError(

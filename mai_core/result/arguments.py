@@ -17,9 +17,9 @@ from mai_core.data.estimator import as_names
 from mai_core.data.examples import Example, Examples, examples_from
 from mai_core.data.text.pretrained import pretrained_for
 from mai_core.pipeline.min_size import checked_size
+from mai_core.pipeline.model import Edit
 from mai_core.pipeline.pipeline import MAX_CLUSTERS, Pipeline
 from mai_core.pipeline.registry import METHODS
-from mai_core.pipeline.segmentation import Edit
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.steering import lesson_for
 from mai_core.reading.source import Source, read_source

@@ -22,7 +22,7 @@ def entry_of(stages: Stages) -> Entry:
     if not clusters.is_steered:
         own.partition = None  # and this too
     return Entry(
-        segmentation=clusters,
+        model=clusters,
         findings={method: each for method, each in findings.items() if any(vars(each).values())},
         snapshots=stages.snapshots,
         taught_map=stages.taught_map.finished if clusters.is_taught else None,
@@ -43,7 +43,6 @@ def opened_stages(project: Project) -> Stages:
     """Return the stages of a project's first entry, with all that it holds taken as worked out."""
     entry = project.entries[0]
     saved = entry.segmentation
-    assert saved.dataset
     request = Request.of(saved)
     request = replace(request, names=project.names or request.names)
     stages = Stages(request, saved.dataset, model=entry.mai, snapshots=entry.snapshots)

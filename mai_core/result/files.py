@@ -115,7 +115,7 @@ def _positions(stages: Stages, drawn: Map, progress: Progress) -> np.ndarray:
         mapped_points = segmentation.map_points()
         for rows in chunks(len(dataset), CELLS_TO_PLACE_A_ROW):
             progress(rows.start / len(dataset), "Placing the rows on the map")
-            points = segmentation.map_points(dataset.features.frame.iloc[rows])
+            points = segmentation.map_points_of(dataset.features.frame.iloc[rows])
             positions[rows] = place(points, mapped_points, drawn.positions)
     positions[dataset.map_rows] = drawn.positions
     return positions.round(3)

@@ -4,8 +4,8 @@ from mai_core.base.templates import render
 from mai_core.explain.profiles.cards import cards_of
 from mai_core.figures.cards import cards_html
 from mai_core.figures.svg import map_svg
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.names import cluster_title
-from mai_core.pipeline.segmentation import Segmentation
 from mai_core.result.notes import cluster_warnings
 from mai_core.result.stages import Stages
 from mai_core.result.summary import headline, verdict_reasons
@@ -19,7 +19,7 @@ def notebook_html(stages: Stages) -> str:
     return model_html(stages.clusters, _cards_and_map(stages))
 
 
-def model_html(model: Segmentation, details: dict[str, object] | None = None) -> str:
+def model_html(model: Model, details: dict[str, object] | None = None) -> str:
     """Show the verdict, and the clusters' names unless there are `details`."""
     html = render(
         "result/templates/notebook.html",

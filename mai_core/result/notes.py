@@ -13,6 +13,7 @@ from mai_core.export.shareable import Shareable
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.steering import lesson_for
+from mai_core.pipeline.verdict import Verdict
 from mai_core.representations.base import fit_warnings, narrowing_note
 from mai_core.result.stages import Stages
 
@@ -57,9 +58,12 @@ def departures(stages: Stages) -> list[str]:
 
 def cluster_warnings(stages: Stages) -> list[str]:
     """Reasons to doubt what the clusters mean. The verdict's are among them once it has been worked out."""
+    return _cluster_warnings(stages, stages.clusters.verdict)
+
+
+def _cluster_warnings(stages: Stages, verdict: Verdict | None) -> list[str]:
     segmentation = stages.clusters
     profiles = stages.profiles.get()
-    verdict = segmentation.verdict
     one_column = verdict.warning(stages.dataset.titles) if verdict and not segmentation.is_steered else None
     repeats = verdict.repeats_note if verdict else None
     bands = telling_bands(stages)
@@ -92,7 +96,7 @@ def all_notes(stages: Stages) -> list[str]:
         *stages.asking_notes,
         *dataset.warnings,
         *column_notes(dataset),
-        *_fit_notes(stages),
+        *_fit_notes(stages, stages.clusters.verdict),
         stages.profiles.get().outliers.note,
     ]
     return [note for note in dict.fromkeys(notes) if note]
@@ -107,14 +111,14 @@ def shareable_notes(stages: Stages, view: Shareable) -> list[str]:
         *_log_notes(dataset),
         *(_with_way_back(name, CHOICES[name].summary) for name in dataset.automatic_notes),
         *offer_notes(dataset),
-        *_fit_notes(stages),
+        *_fit_notes(stages, view.segmentation.verdict),
     ]
     if dataset.notes:
         notes.append(f"Reading the file gave {count(len(dataset.notes), 'note')}. `mai columns` prints what they say.")
     return [note for note in dict.fromkeys(notes) if note and view.may_say(note)]
 
 
-def _fit_notes(stages: Stages) -> list[str]:
+def _fit_notes(stages: Stages, verdict: Verdict | None) -> list[str]:
     segmentation = stages.clusters
     return [
         _weight_note(stages),
@@ -122,7 +126,7 @@ def _fit_notes(stages: Stages) -> list[str]:
         *departures(stages),
         segmentation.steering_note,
         _bic_note(stages),
-        *cluster_warnings(stages),
+        *_cluster_warnings(stages, verdict),
     ]
 
 

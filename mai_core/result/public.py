@@ -20,8 +20,8 @@ from mai_core.data.numbers import to_dates
 from mai_core.explain.profiles.table import profile_table
 from mai_core.explain.rules.scores import MIN_AGREEMENT
 from mai_core.export.rows import native_cells, with_results
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.names import cluster_name, cluster_title
-from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.verdict import Verdict
 from mai_core.project.contents import Entry, Project
 from mai_core.project.file import write_project
@@ -328,9 +328,9 @@ class Result:
         return self._source
 
     @property
-    def _model(self) -> Segmentation:
+    def _model(self) -> Model:
         """What assigns new rows, with the clusters' names."""
-        return self._source.segmentation if isinstance(self._source, Project) else self._source.clusters
+        return self._source.model if isinstance(self._source, Project) else self._source.clusters
 
     def _with(self, source: Stages | Project) -> "Result":
         return Result(source, self._frame, self._inputs, self._kept)

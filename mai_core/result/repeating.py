@@ -26,7 +26,6 @@ Keywords = dict[str, Any]
 def python_snippet(segmentation: Segmentation, guesses: Guesses | None = None) -> str:
     """Write one call of `cluster`. It lists every clustered column, so that no later guess can change it."""
     dataset = segmentation.dataset
-    assert dataset
     guesses = guesses or guess_roles(dataset.source)
     keywords = _keywords(segmentation, guesses, _listed_roles(dataset, guesses))
     lines = [repr(file_of(dataset.name)), *(f"{name}={value!r}" for name, value in keywords.items())]
@@ -37,7 +36,6 @@ def python_snippet(segmentation: Segmentation, guesses: Guesses | None = None) -
 def command_line(segmentation: Segmentation, guesses: Guesses | None = None) -> str:
     """Write one `mai cluster` command for a POSIX shell. Raise if the flags cannot spell one of the choices."""
     dataset = segmentation.dataset
-    assert dataset
     guesses = guesses or guess_roles(dataset.source)
     file = file_of(dataset.name)
     words = ["mai", "cluster", f"./{file}" if file.startswith("-") else file]
@@ -49,7 +47,6 @@ def command_line(segmentation: Segmentation, guesses: Guesses | None = None) -> 
 def _keywords(segmentation: Segmentation, guesses: Guesses, roles: Keywords) -> Keywords:
     """Return the keywords of `cluster` that differ from their defaults, in the order of the table of options."""
     dataset = segmentation.dataset
-    assert dataset
     request = Request.of(segmentation)
     # With the real steps of a training that was stopped or continued.
     pipeline = replace(request.pipeline, settings=segmentation.fitted_pipeline.settings).essentials

@@ -24,11 +24,12 @@ from mai_core.export.shareable import Shareable
 from mai_core.maps.tsne import USUAL_SCALE, Map, make_map
 from mai_core.pipeline import steering
 from mai_core.pipeline.confidence import confidence_columns
+from mai_core.pipeline.model import Edit
 from mai_core.pipeline.names import cluster_columns
 from mai_core.pipeline.pipeline import Pipeline, score
 from mai_core.pipeline.refits import ValidationRefits
 from mai_core.pipeline.registry import METHODS
-from mai_core.pipeline.segmentation import Edit, Segmentation, segment
+from mai_core.pipeline.segmentation import Segmentation, assign_every_row
 from mai_core.pipeline.verdict import Standing, Verdict, standing
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import MAI, with_output
@@ -178,7 +179,7 @@ class Stages:
     @stage("Assigning the rows")
     def assigned(self, progress: Progress, embedding: Embedding, partition: Partition) -> Segmentation:
         """The automatic clusters of every row."""
-        return segment(self.dataset, self._recorded, progress, embedding, partition)
+        return self._as_asked(assign_every_row(self.dataset, self._recorded, embedding, partition, progress))
 
     @stage("Teaching", reads="lesson")
     def taught(self, progress: Progress, assigned: Segmentation) -> Segmentation:
@@ -341,3 +342,9 @@ class Stages:
     def shareable(self) -> Shareable:
         """Return the view from which everything for other people is written."""
         return Shareable(self.clusters, self.profiles.get, lambda: default_tree(self.trees.get()))
+
+
+def segment(dataset: Dataset, pipeline: Pipeline, progress: Progress = silent) -> Segmentation:
+    """Return a dataset's automatic clusters, unnamed, for work that needs nothing more of a request."""
+    dataset.check()
+    return Stages(Request.about(dataset, pipeline=pipeline), dataset).assigned.get(progress)

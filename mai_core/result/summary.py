@@ -8,6 +8,7 @@ from mai_core.base.errors import count, quote
 from mai_core.explain.profiles.cards import cards_of
 from mai_core.explain.profiles.clusters import Profile
 from mai_core.explain.wording import share_text
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.names import cluster_name
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Segmentation
@@ -23,7 +24,7 @@ def description(profile: Profile) -> str:
     return f"{profile.sentence} {profile.unused_sentence}".strip()
 
 
-def verdict_reasons(segmentation: Segmentation) -> list[str]:
+def verdict_reasons(segmentation: Model) -> list[str]:
     if not segmentation.verdict:
         return []
     return [reason for reason in [*segmentation.verdict.reasons, segmentation.verdict_scope] if reason]
@@ -68,11 +69,11 @@ def report_data(stages: Stages) -> dict[str, Any]:
     }
 
 
-def headline(segmentation: Segmentation) -> str:
+def headline(segmentation: Model) -> str:
     """How many rows and clusters there are, and what found them."""
     clusters = count(len(segmentation.partition.clusters), "cluster")
     method = METHODS[segmentation.pipeline.method].title
-    if segmentation.dataset is None:
+    if not isinstance(segmentation, Segmentation):
         return f"A model of {clusters}, by {method}, without its rows."
     return f"{count(len(segmentation.labels), 'row')} in {clusters}, by {method}."
 

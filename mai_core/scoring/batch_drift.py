@@ -5,39 +5,38 @@ import pandas as pd
 
 from mai_core.base.errors import count, quote_some
 from mai_core.evaluation.drift import MIN_ROWS, Baseline, Drift
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.segmentation import Segmentation
 
 MAX_QUOTED_COLUMNS = 8
 
 
-def column_titles(segmentation: Segmentation) -> dict[str, str]:
+def column_titles(model: Model) -> dict[str, str]:
     """Return what notes call each column. A model without rows knows only the titles that were typed."""
-    if segmentation.dataset is not None:
-        return segmentation.dataset.titles
-    folded = {fold.name: fold.name for fold in segmentation.reshaping.folds}
-    return folded | {name: spec.title or name for name, spec in segmentation.specs.items()}
+    if isinstance(model, Segmentation):
+        return model.dataset.titles
+    folded = {fold.name: fold.name for fold in model.reshaping.folds}
+    return folded | {name: spec.title or name for name, spec in model.specs.items()}
 
 
-def batch_drift(
-    frame: pd.DataFrame, sizes: np.ndarray, segmentation: Segmentation, is_fully_filtered: bool
-) -> tuple[Drift, str]:
+def batch_drift(frame: pd.DataFrame, sizes: np.ndarray, model: Model, is_fully_filtered: bool) -> tuple[Drift, str]:
     """Return the drift of a batch's kept rows, and a note on it."""
-    baseline = segmentation.baseline
+    baseline = model.baseline
     if baseline is None:
         return Drift(), "This model was saved without its table's distributions, so drift cannot be checked."
     if len(frame) < MIN_ROWS:
-        inside = " inside the filter" if segmentation.row_filter.conditions else ""
+        inside = " inside the filter" if model.row_filter.conditions else ""
         return Drift(), f"With under {MIN_ROWS} new rows{inside}, drift cannot be told from chance."
 
-    schema = segmentation.embedding.model.schema_
+    schema = model.embedding.model.schema_
     # A described column that is all blank, such as an outcome that is not known yet, is as good as absent.
     described = [name for name in baseline.described if name in frame and frame[name].notna().any()]
     drift = baseline.drift(schema, frame[schema.columns + described], sizes)
 
-    titles = column_titles(segmentation)
+    titles = column_titles(model)
     sentences = [_finding(drift, titles), _checked(len(schema.columns), [titles[name] for name in described])]
-    sentences += _unchecked(segmentation, baseline, described)
-    if segmentation.weight_column:
+    sentences += _unchecked(model, baseline, described)
+    if model.weight_column:
         sentences.append("The check counts each row once, whatever its survey weight.")
     if drift:
         sentences += _other_causes(baseline, is_fully_filtered)
@@ -61,12 +60,12 @@ def _checked(clustered_count: int, described: list[str]) -> str:
     return f"Only the clusters' sizes, {clustered} and the described {names} were checked."
 
 
-def _unchecked(segmentation: Segmentation, baseline: Baseline, checked: list[str]) -> list[str]:
+def _unchecked(model: Model, baseline: Baseline, checked: list[str]) -> list[str]:
     """Say which described columns were not checked, and why."""
-    unchecked = [name for name in segmentation.described_columns if name not in checked]
+    unchecked = [name for name in model.described_columns if name not in checked]
     if not unchecked:
         return []
-    titles = column_titles(segmentation)
+    titles = column_titles(model)
     names = quote_some([titles[name] for name in unchecked], MAX_QUOTED_COLUMNS)
     if baseline.only_clustered:
         return [

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mai_core.base.errors import InputError, count, quote, quote_some
 from mai_core.data.filters import Condition
-from mai_core.pipeline.segmentation import Segmentation
+from mai_core.pipeline.model import Model
 from mai_core.reading.values.columns import as_text
 
 OUTSIDE_FLAG = "outside the filter"
@@ -22,9 +22,9 @@ class Filtered:
     notes: list[str]
 
 
-def filtered(frame: pd.DataFrame, segmentation: Segmentation) -> Filtered:
+def filtered(frame: pd.DataFrame, model: Model) -> Filtered:
     """Apply each condition whose column the repaired rows have, and note any other."""
-    conditions = segmentation.row_filter.conditions
+    conditions = model.row_filter.conditions
     is_kept = np.ones(len(frame), dtype=bool)
     applied = []
     notes = []
@@ -34,7 +34,7 @@ def filtered(frame: pd.DataFrame, segmentation: Segmentation) -> Filtered:
             notes.append(f"The new rows lack {quote(condition.column)}, {unapplied} Add the column to apply it.")
             continue
         try:
-            is_kept &= _holds(condition, frame[condition.column], segmentation)
+            is_kept &= _holds(condition, frame[condition.column], model)
             applied.append(condition)
         except InputError:
             notes.append(
@@ -49,10 +49,10 @@ def filtered(frame: pd.DataFrame, segmentation: Segmentation) -> Filtered:
     return Filtered(is_kept, len(applied) == len(conditions), notes)
 
 
-def _holds(condition: Condition, cells: pd.Series, segmentation: Segmentation) -> np.ndarray:
+def _holds(condition: Condition, cells: pd.Series, model: Model) -> np.ndarray:
     """Mark the rows that meet a condition, even in a batch that has only some of the column's levels."""
-    spec = segmentation.specs[condition.column]
-    written = segmentation.formats[condition.column]
+    spec = model.specs[condition.column]
+    written = model.formats[condition.column]
     if written.kind not in ("text", "tick") and cells.dtype.kind in "fM":
         return condition.holds(cells, spec.order)
     order = spec.order or (None if spec.applied_merges else written.order)

@@ -8,7 +8,7 @@ import pandas as pd
 from mai_core.base.errors import count, quote
 from mai_core.data.numbers import to_numbers
 from mai_core.evaluation.drift import cluster_sizes
-from mai_core.pipeline.segmentation import Segmentation
+from mai_core.pipeline.model import Model
 from mai_core.scoring.batch_drift import column_titles
 
 
@@ -35,20 +35,20 @@ class BatchSizes:
     note: str  # on the weighting; empty if the model has no survey weight
 
 
-def batch_sizes(frame: pd.DataFrame, labels: np.ndarray, segmentation: Segmentation) -> BatchSizes:
+def batch_sizes(frame: pd.DataFrame, labels: np.ndarray, model: Model) -> BatchSizes:
     """Share out the kept rows, by the survey weight where it is known.
 
     If only one side can be weighted, both are also given unweighted, so that like is compared with like.
     """
-    baseline = segmentation.baseline
-    cluster_count = segmentation.partition.count
+    baseline = model.baseline
+    cluster_count = model.partition.count
     rows = cluster_sizes(labels, cluster_count)
     original_rows = baseline.sizes if baseline else None
-    weight_column = segmentation.weight_column
+    weight_column = model.weight_column
     if weight_column is None:
         return BatchSizes(rows, _shares(rows, original_rows, ""), "")
 
-    weights, note = _weights(frame, weight_column, column_titles(segmentation)[weight_column])
+    weights, note = _weights(frame, weight_column, column_titles(model)[weight_column])
     weighted = None if weights is None else cluster_sizes(labels, cluster_count, weights)
     original_weighted = baseline.weighted_sizes if baseline else None
     shares = _shares(weighted, original_weighted, "weighted")

@@ -180,7 +180,6 @@ class _Comparison:
 
 def changes_of(moves: Moves, segmentation: Segmentation, progress: Progress = silent) -> Changes:
     """Compare the movers with the stayers on every clustered or described column that both sides have."""
-    assert segmentation.dataset
     in_both = (moves.before != ABSENT) & (moves.after != ABSENT)
     comparisons = list(_comparisons(moves.before[in_both], moves.after[in_both]))
     earlier = segmentation.reshaping.described(moves.earlier.repaired).iloc[moves.earlier_rows[in_both]]

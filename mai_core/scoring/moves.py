@@ -26,10 +26,6 @@ MIN_CHANCE_MOVES = 15  # IDs that a random matching would move; with fewer, it l
 MAX_CHANCE_Z = 1.96  # standard deviations, for a two-sided test at 5%
 CONTINUITY_CORRECTION = 1  # half of the two IDs by which one swap can change the number who stayed
 ROW_NUMBER_NAMES = ("index", "idx", "unnamed: 0", "#", "no", "nr", "number")
-NO_ROWS = (
-    "This model was saved without its rows, so it cannot tell who moved. Use the whole project, as saved without "
-    "--without-rows."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +41,6 @@ class Wave:
     def clustered(cls, segmentation: Segmentation) -> "Wave":
         """Return the rows that were clustered."""
         dataset = segmentation.dataset
-        if not dataset:
-            raise InputError(NO_ROWS)
         labels = np.full(len(dataset.repaired), ABSENT)
         labels[dataset.kept] = segmentation.labels
         return cls("the clustered table", dataset.source, dataset.repaired, labels)

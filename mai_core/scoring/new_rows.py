@@ -18,6 +18,7 @@ from mai_core.data.logs.steps import Prepared
 from mai_core.data.text.as_written import notes_beside_text
 from mai_core.evaluation.drift import Drift
 from mai_core.pipeline.confidence import confidence_columns
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.names import cluster_columns, cluster_name
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.reading.source import Source
@@ -70,7 +71,7 @@ class Assigned:
 
 def assign_rows(
     source: Source | Table,
-    segmentation: Segmentation,
+    model: Model,
     dialect: Dialect = Dialect(),
     progress: Progress = silent,
     with_confidence: bool = False,
@@ -80,34 +81,34 @@ def assign_rows(
 
     A log is first rolled up as the clustered one was. A project with rows lends its own joined table, if none is given.
     """
-    schema = segmentation.embedding.model.schema_
-    needed = segmentation.needed_columns
-    optional = [name for name in _optional_columns(segmentation) if name not in needed]
-    formats = {name: segmentation.formats[name] for name in needed + optional}
-    own = segmentation.dataset.source if segmentation.dataset else None
+    schema = model.embedding.model.schema_
+    needed = model.needed_columns
+    optional = [name for name in _optional_columns(model) if name not in needed]
+    formats = {name: model.formats[name] for name in needed + optional}
+    own = model.dataset.source if isinstance(model, Segmentation) else None
     if batch.details is None and isinstance(own, Prepared):
         batch = replace(batch, details=own.details)
-    table = read_like(source, dialect, segmentation.steps, formats, optional, batch, part(progress, 0, 0.4))
+    table = read_like(source, dialect, model.steps, formats, optional, batch, part(progress, 0, 0.4))
     as_read = _matched(table.frame, needed, optional)
-    cleaned = without_missing_codes(repaired(as_read, segmentation.specs), segmentation.reshaping.missing_codes)
-    all_columns = segmentation.reshaping.for_methods(cleaned)
+    cleaned = without_missing_codes(repaired(as_read, model.specs), model.reshaping.missing_codes)
+    all_columns = model.reshaping.for_methods(cleaned)
     frame = all_columns[schema.columns]
 
     for name in needed:
-        if text_model := segmentation.specs[name].text_model:  # slow, so done where it can report; the steps reuse it
+        if text_model := model.specs[name].text_model:  # slow, so done where it can report; the steps reuse it
             text_model.knowing(cleaned[name], part(progress, 0.4, 0.4))
     written = [name for name in needed if not formats[name].source and not formats[name].gap_codes]
-    flags, flag_notes = _flags(schema, frame, as_read, _matched(table.cells, written), column_titles(segmentation))
-    labels = segmentation.assign(as_read, part(progress, 0.4, 0.8))
+    flags, flag_notes = _flags(schema, frame, as_read, _matched(table.cells, written), column_titles(model))
+    labels = model.assign(as_read, part(progress, 0.4, 0.8))
     shown = sample_rows(len(frame), MAP_ROWS)
-    confidence = confidence_columns(segmentation, frame, labels, part(progress, 0.8, 1)) if with_confidence else {}
+    confidence = confidence_columns(model, frame, labels, part(progress, 0.8, 1)) if with_confidence else {}
 
-    texts = [name for name, spec in segmentation.specs.items() if spec.role == "text"]
-    by_filter = filtered(cleaned, segmentation)
+    texts = [name for name, spec in model.specs.items() if spec.role == "text"]
+    by_filter = filtered(cleaned, model)
     _add_flag(flags, ~by_filter.is_kept, OUTSIDE_FLAG)
     kept = all_columns[by_filter.is_kept]
-    sizes = batch_sizes(kept, labels[by_filter.is_kept], segmentation)
-    drift, drift_note = batch_drift(kept, sizes.rows, segmentation, by_filter.is_complete)
+    sizes = batch_sizes(kept, labels[by_filter.is_kept], model)
+    drift, drift_note = batch_drift(kept, sizes.rows, model, by_filter.is_complete)
     return Assigned(
         table=table,
         repaired=cleaned,
@@ -116,7 +117,7 @@ def assign_rows(
         flags=flags,
         notes=by_filter.notes + notes_beside_text(table.notes, texts) + flag_notes,
         shown=shown,
-        points=segmentation.map_points(frame.iloc[shown]),
+        points=model.map_points_of(frame.iloc[shown]),
         confidence=confidence,
         kept_sizes=sizes,
         drift=drift,
@@ -124,12 +125,12 @@ def assign_rows(
     )
 
 
-def _optional_columns(segmentation: Segmentation) -> list[str]:
+def _optional_columns(model: Model) -> list[str]:
     """Name the columns that are used if the new rows have them: the filter's, the described ones and the weight."""
-    names = [condition.column for condition in segmentation.row_filter.conditions]
-    names += segmentation.described_columns
-    if segmentation.weight_column:
-        names.append(segmentation.weight_column)
+    names = [condition.column for condition in model.row_filter.conditions]
+    names += model.described_columns
+    if model.weight_column:
+        names.append(model.weight_column)
     return names
 
 

@@ -18,7 +18,7 @@ ONE_DAY = timedelta(days=1)
 def cutting_days(segmentation: Segmentation) -> tuple[date, date] | None:
     """Return the first and the last day after which the project's log can be cut, if it spans two days or more."""
     rolling = segmentation.steps.rolling
-    if not segmentation.dataset or not rolling or not rolling.period:
+    if not rolling or not rolling.period:
         return None
     first = date.fromisoformat(rolling.period.first)
     last = file_of_table(segmentation.dataset.source).frame[rolling.asked.when].max().date()
@@ -43,7 +43,7 @@ def waves_around(segmentation: Segmentation, day: date, progress: Progress = sil
     if not days[0] <= day <= days[1]:
         raise InputError(f"{quote(day)} leaves one period empty. Choose a day from {days[0]} to {days[1]}.")
     rolling = segmentation.steps.rolling
-    assert segmentation.dataset and rolling and rolling.period
+    assert rolling and rolling.period
     log = file_of_table(segmentation.dataset.source)
 
     def wave(title: str, batch: Batch, progress: Progress) -> Wave:
@@ -59,7 +59,7 @@ def waves_around(segmentation: Segmentation, day: date, progress: Progress = sil
 def undated_notes(segmentation: Segmentation) -> list[str]:
     """Return a note on the lines that no cut can place, if the project's log has any."""
     rolling = segmentation.steps.rolling
-    assert segmentation.dataset and rolling
+    assert rolling
     when = rolling.asked.when
     undated = int(file_of_table(segmentation.dataset.source).frame[when].isna().sum())
     return [f"Counted in the earlier period: {count(undated, 'row')} with no {quote(when)}."] if undated else []

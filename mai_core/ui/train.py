@@ -211,7 +211,9 @@ def change_since_last_run(ws: Workspace, analysis: Analysis) -> None:
         labels = analysis.partition("mai-f").result.labels
         moved = rows_moved(job.result.labels, labels)
         rows = f"{len(labels):,} {'sampled ' if len(labels) < len(analysis.dataset) else ''}rows"
+        earlier_k = ws.of_mai(earlier).k
+        new_k = f" The recommended k was {earlier_k}." if earlier_k not in (None, analysis.k) else ""
         st.markdown(
             f"**{moved:,} of the {rows} changed cluster** ({percent(moved / len(labels))}) "
-            f"from run {earlier.number}, at k = {analysis.k}."
+            f"from run {earlier.number}, both at k = {analysis.k}.{new_k}"
         )

@@ -20,12 +20,13 @@ from mai_core.evaluation.references import twin_dataset
 from mai_core.evaluation.scores import ami
 from mai_core.explain.profiles.dendrogram import Dendrogram, dendrogram_of
 from mai_core.maps.tsne import USUAL_SCALE, Map, make_map
-from mai_core.pipeline.alternatives import Alternative, other_groupings
 from mai_core.pipeline.min_size import MinSize, checked_size
+from mai_core.pipeline.model import Edit
 from mai_core.pipeline.pipeline import score
-from mai_core.pipeline.segmentation import Edit, Segmentation
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.representations.embedding import Embedding
 from mai_core.request.request import Request
+from mai_core.result.alternatives import Alternative, other_groupings
 from mai_core.result.graph import stage
 from mai_core.result.stages import Stages
 from mai_core.workspace.cache import Results

@@ -31,7 +31,6 @@ def restore(ws: Workspace, entries: Sequence[Entry], names: TypedNames | None = 
 def open_entry(ws: Workspace, entry: Entry) -> None:
     """Go back to an entry's clusters. Its typed names return only where the rows have been given no other since."""
     dataset = entry.segmentation.dataset
-    assert dataset
     loaded = ws.decisions.tables.get(Plan.of(dataset.source))
     if loaded is None:
         upload = ws.loaded.upload and replace(ws.loaded.upload, dialect=Plan.of(dataset.source).dialect)
@@ -49,7 +48,6 @@ def open_entry(ws: Workspace, entry: Entry) -> None:
 def _hold(ws: Workspace, entry: Entry) -> Request:
     """Take an entry's run, results and edits into the workspace, and return its request without those edits."""
     dataset = entry.segmentation.dataset
-    assert dataset
     request = Request.of(entry.segmentation)
     request = replace(request, pipeline=on_any_device(request.pipeline))
     model = entry.mai

@@ -8,12 +8,13 @@ from dataclasses import replace
 
 from mai_core.base.errors import InputError, count, quote
 from mai_core.data.examples import Example, Examples
-from mai_core.pipeline.alternatives import Alternative, with_weights
-from mai_core.pipeline.segmentation import Edit, Segmentation
+from mai_core.pipeline.model import Edit
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.steering import group_names
 from mai_core.project.contents import Findings
 from mai_core.reading.values.missing import spelling_key, tidy
 from mai_core.request.request import Request
+from mai_core.result.alternatives import Alternative, with_weights
 from mai_core.result.entries import entry_of
 from mai_core.workspace import restoring
 from mai_core.workspace.analysis import Analysis
@@ -55,7 +56,6 @@ def _set_examples(ws: Workspace, words: str, examples: Examples) -> None:
 
 def rename(ws: Workspace, segmentation: Segmentation, cluster: int, name: str) -> None:
     """Name a cluster. A taught one's name is its examples' group, so it can be neither empty nor another group's."""
-    assert segmentation.dataset
     if segmentation.dataset.source.digest == ws.dataset.source.digest:  # or its rows would be other people
         renamed = ws.decisions.request.renamed(segmentation, {cluster: name})
         ws.decisions.decide(f"renaming cluster {cluster}", request=renamed)

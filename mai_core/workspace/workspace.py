@@ -12,9 +12,10 @@ from mai_core.data.dataset import Dataset
 from mai_core.data.examples import Examples
 from mai_core.data.logs.steps import RollUp
 from mai_core.explain.balance import Balance
+from mai_core.pipeline.model import Edit
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import METHODS
-from mai_core.pipeline.segmentation import Edit, Segmentation
+from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.steering import group_indices, lesson_for
 from mai_core.request.request import Request

@@ -11,12 +11,12 @@ from mai_core.clustering.base import Grouping
 from mai_core.data.features import Features
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
 from mai_core.project.contents import Entry, Project
 from mai_core.result.entries import opened_stages
 from mai_core.result.public import Result
 from mai_core.result.repeating import python_snippet
+from mai_core.result.stages import segment
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 PENGUINS = "sample_data/penguins.csv"

@@ -7,7 +7,7 @@ from benchmarks.planted import Design, as_dataset, designed
 from mai_core.data.features import Features
 from mai_core.evaluation.scores import ami
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
+from mai_core.result.stages import segment
 
 
 @pytest.mark.parametrize("method", ["latent-class", "k-prototypes"])

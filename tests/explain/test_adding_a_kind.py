@@ -30,11 +30,11 @@ from mai_core.export.sql import sql_select
 from mai_core.export.workbook import profile_workbook
 from mai_core.figures.clusters import distribution_chart
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.project.contents import Entry, Project
 from mai_core.project.file import project_bytes, read_project
 from mai_core.reading.source import read_source
 from mai_core.result.entries import opened_stages
+from mai_core.result.stages import segment
 from mai_core.scoring.new_rows import assign_rows
 
 IS_EAST = np.arange(120) % 2 == 1

@@ -6,8 +6,8 @@ import pytest
 from benchmarks.planted import as_dataset, two_groupings
 from mai_core.explain.balance import Balance, trained_category_share
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
+from mai_core.result.stages import segment
 
 DIALS = [(0.02, 0), (0.02, 0.1), (0.02, 1), (0.4, 0), (2, 0), (2, 0.1)]
 

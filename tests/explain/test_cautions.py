@@ -7,7 +7,7 @@ from mai_core.evaluation.scores import agreement
 from mai_core.explain.warnings.missing_patterns import missing_warnings
 from mai_core.explain.warnings.outliers import find_outliers
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
+from mai_core.result.stages import segment
 
 
 def test_a_cluster_that_is_a_pattern_of_gaps_is_named_and_scattered_gaps_are_not():

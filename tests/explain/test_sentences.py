@@ -14,8 +14,8 @@ from mai_core.explain.profiles.naming import with_suggested_names
 from mai_core.explain.profiles.table import profile_table
 from mai_core.export.rows import rows_as_bytes
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import edited
+from mai_core.result.stages import segment
 from mai_core.ui.common.text import safe
 
 LEVELS = ["Low", "Medium", "High"]

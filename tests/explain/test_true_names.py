@@ -14,10 +14,10 @@ from mai_core.explain.profiles.clusters import describe
 from mai_core.explain.profiles.naming import with_suggested_names
 from mai_core.explain.wording import tag_text
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import can_split, edited
 from mai_core.project.contents import Entry
 from mai_core.project.migrations.version_2 import migrate_entry
+from mai_core.result.stages import segment
 from tests.explain.name_reader import NameReader
 
 AGREEMENT = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
@@ -188,7 +188,7 @@ def test_a_cluster_that_is_rare_in_the_sample_is_not_called_a_few_rows():
 def test_a_lone_extreme_row_is_not_called_close_to_the_table():
     dataset = dataset_of(pd.DataFrame({"spend": [*np.arange(59) / 7, 900]}))
     lone = describe(dataset, np.arange(60) // 59, np.zeros((60, 2))).clusters[1]
-    assert lone.sentence == "No difference is larger than chance gives."
+    assert lone.sentence == "Too few rows to tell a difference from chance."
 
 
 def test_an_old_files_bare_category_still_counts_as_suggested():

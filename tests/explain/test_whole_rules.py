@@ -12,7 +12,7 @@ from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.explain.rules.tree import grow_trees
 from mai_core.figures.tree import tree_html
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
+from mai_core.result.stages import segment
 
 TITLE = "Which <b>kind</b> of work did you do " + "for the most part " * 6 + "last year"
 JOBS = [f"Private household service & related work, grade {letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX"]

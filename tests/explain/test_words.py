@@ -14,7 +14,7 @@ from mai_core.explain.profiles.naming import with_suggested_names
 from mai_core.explain.profiles.table import profile_table
 from mai_core.explain.rules.tree import default_tree, grow_trees
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
+from mai_core.result.stages import segment
 
 ROWS = 300
 GROUP = np.arange(ROWS) % 2

@@ -21,10 +21,10 @@ from mai_core.export.workbook import profile_workbook
 from mai_core.maps.tsne import make_map
 from mai_core.pipeline.confidence import confidence_columns
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import edited
 from mai_core.project.contents import Entry, Project
 from mai_core.result.entries import opened_stages
+from mai_core.result.stages import segment
 from mai_core.scoring.new_rows import assign_rows
 
 ODD = 'it\'s "odd"; -- <b>'
@@ -139,7 +139,7 @@ def test_the_second_cluster_is_another_one_that_still_exists():
 
 
 def test_drift_is_found_in_the_column_that_moved_and_not_in_a_like_batch():
-    model = model_alone(view(awkward())).project.segmentation
+    model = model_alone(view(awkward())).project.model
     for seed in range(1, 6):
         assert not assign_rows(awkward_table(seed)[: 60 * seed], model).has_drifted
     moved = assign_rows(awkward_table(1).assign(tiny=lambda rows: rows["tiny"] + 1e-7), model)

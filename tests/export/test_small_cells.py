@@ -23,9 +23,11 @@ from mai_core.export.html_report import html_report
 from mai_core.export.workbook import profile_workbook
 from mai_core.maps.tsne import Map
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.project.contents import Entry, Project
 from mai_core.result.entries import opened_stages
+from mai_core.result.files import report_file
+from mai_core.result.stages import segment
+from mai_core.result.summary import report_data
 
 
 def view_of(frame, labels, outcome=None, **roles):
@@ -224,3 +226,23 @@ def test_the_workbook_shows_only_none_as_0_and_only_all_as_100_percent():
     rules = list(book["Rules"].values)
     assert "estimated from a random 10,000 rows" in rules[1][0]
     assert sum(line[2] or 0 for line in rules[3:]) == pytest.approx(12_000, abs=20)
+
+
+def test_a_common_level_keeps_a_figure_beside_one_that_is_thin_in_most_segments():
+    counts = {"Basic": [52, 1, 1], "Second": [109, 69, 25], "Degree": [500, 400, 220], "Master": [160, 120, 90]}
+    labels = np.concatenate([np.repeat([0, 1, 2], each) for each in counts.values()])
+    education = np.repeat(list(counts), [sum(each) for each in counts.values()])
+    lines, _ = handed_over(people(len(labels)).assign(education=education), labels, describe=["education"])
+    assert all(np.isfinite(lines["education", level][1:]).any() for level in counts)
+    assert np.isnan(lines["education", "Basic"][2:]).all()
+
+
+def test_nothing_says_how_a_segment_of_one_differs():
+    frame = people(101)
+    frame.loc[100] = [97.0, 987_654.0]
+    stages = mai_core.cluster(frame, 2, method="plain", no_logarithm=list(frame))._stages
+    assert stages.verdict.get().only_column and stages.clusters.labels.tolist() == [0] * 100 + [1]
+    data = report_data(stages)
+    assert data["one_column"] is None and not any("one column" in note for note in data["notes"])
+    assert "alone gives" not in report_file(stages).decode()
+    assert stages.shareable().mappable.tolist() == [True] * 100 + [False]

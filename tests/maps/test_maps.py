@@ -7,8 +7,8 @@ from mai_core.clustering.algorithms.kmeans import kmeans
 from mai_core.evaluation.scores import agreement
 from mai_core.maps.tsne import SCALES, make_map, neighbours_kept, replay_frames
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
+from mai_core.result.stages import segment
 
 GROUPS = np.repeat([0, 1, 2], [150, 100, 50])
 BLOBS = np.random.default_rng(0).normal(size=(300, 3)) + 20 * np.eye(3)[GROUPS]

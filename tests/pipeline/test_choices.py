@@ -18,10 +18,10 @@ from mai_core.explain.profiles.clusters import describe
 from mai_core.explain.warnings.answering_style import style_warning
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.registry import METHODS
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
 from mai_core.reading.source import read_table
 from mai_core.result.repeating import python_snippet
+from mai_core.result.stages import segment
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
 

@@ -16,13 +16,13 @@ from mai_core.data.samples import load_sample
 from mai_core.evaluation.scores import ami
 from mai_core.explain.questions import rows_to_ask
 from mai_core.export.model_alone import model_alone
-from mai_core.pipeline.alternatives import other_groupings, with_weights
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.steering import column_shares, edited, taught
 from mai_core.project.contents import Entry, Project
+from mai_core.result.alternatives import other_groupings, with_weights
 from mai_core.result.entries import opened_stages
 from mai_core.result.repeating import python_snippet
+from mai_core.result.stages import segment
 
 FEATURES, OF_SEVEN, OF_THREE = two_groupings(7, kinds=7, amounts=3)
 NAMES, OTHERS = draw(OF_THREE, np.random.default_rng(7))
@@ -106,9 +106,7 @@ def test_edits_touch_only_their_own_clusters_and_hold_for_new_rows():
     assert merged.labels.tolist() == np.where(split.labels == 3, 0, split.labels).tolist()
     assert (merged.labels == 2).tolist() == (before.labels == 2).tolist()
     assert (
-        model_alone(opened_stages(Project.of(Entry(merged))).shareable())
-        .project.segmentation.assign(FEATURES.frame)
-        .tolist()
+        model_alone(opened_stages(Project.of(Entry(merged))).shareable()).project.model.assign(FEATURES.frame).tolist()
         == merged.labels.tolist()
     )
     for edit in ((3,), (0, 0), (0, 1, 2)):

@@ -11,8 +11,8 @@ from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.one_peak import OnePeak
 from mai_core.evaluation.references import blob, shuffled
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.settings import Settings
+from mai_core.result.stages import segment
 
 QUICK = Pipeline(settings=Settings(steps=60, embedding_size=32))
 

@@ -65,7 +65,11 @@ def sentence(ranked: list[Contrast], most: int = 3) -> str:
     text = "; ".join(contrast.phrase for contrast in leading(ranked, most))
     if not text:
         is_close = all(abs(contrast.effect) < NOTABLE for contrast in ranked)
-        return "Close to the whole table in every column." if is_close else "No difference is larger than chance gives."
+        return (
+            "Close to the whole table in every column."
+            if is_close
+            else "Too few rows to tell a difference from chance."
+        )
     return f"{text[0].upper()}{text[1:]}."
 
 

@@ -88,7 +88,6 @@ def _nodes_of_clusters(tree: Hierarchy, leaf_of_row: np.ndarray, labels: np.ndar
 
 def _row_shares(segmentation: Segmentation) -> np.ndarray:
     """Return the share of the table that each sampled row stands for. A cluster's add up to the share on its card."""
-    assert segmentation.dataset
     weights = segmentation.dataset.row_weights
     if weights is None:
         weights = np.ones(len(segmentation.labels))
@@ -102,7 +101,6 @@ class _Grower:
     """Makes the branches that are shown: the highest ones, and each cluster with its two parts."""
 
     def __init__(self, tree: Hierarchy, leaf_of_row: np.ndarray, segmentation: Segmentation, is_shared: bool) -> None:
-        assert segmentation.dataset
         self.shows_rows = not is_shared and len(segmentation.dataset) <= MAX_LEAF_ROWS
         self._tree = tree
         self._leaf_of_row = leaf_of_row

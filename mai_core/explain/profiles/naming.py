@@ -61,7 +61,6 @@ class _Namer:
     """Every cluster's traits, and where the other clusters stand in each."""
 
     def __init__(self, segmentation: Segmentation) -> None:
-        assert segmentation.dataset
         self._dataset = segmentation.dataset
         features = self._dataset.features
         clusters = segmentation.partition.clusters

@@ -152,7 +152,6 @@ class TrainingRows:
     @classmethod
     def of(cls, segmentation: Segmentation) -> Self:
         dataset = segmentation.dataset
-        assert dataset
         sample = dataset.features.sample
         columns = columns_of(dataset, dataset.features.frame, sample)
         labels = segmentation.partition.labels

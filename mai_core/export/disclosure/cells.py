@@ -23,6 +23,7 @@ CELL_COST = 1.0
 COST_PER_EFFECT = 4.0
 COST_PER_SHARE = 2.0
 TOTAL_COST = 2.0
+LARGEST_CELL_COST = 6.0
 FREE = 1e-6  # SciPy takes a cost of 0 for no edge
 
 
@@ -53,6 +54,8 @@ def suppressed_shares(levels: list[np.ndarray], bases: list[np.ndarray], effects
     # Large and telling shares cost the reader most.
     costs = CELL_COST + COST_PER_SHARE * counts / np.maximum(counts.sum(axis=0), 1)
     costs[:OTHER_LEVELS, 1:REST] += COST_PER_EFFECT * np.abs(effects)
+    # A level keeps the segment that has most of it, so that no common level goes without a figure.
+    costs[np.arange(len(counts)), 1 + counts[:, 1:].argmax(axis=1)] += LARGEST_CELL_COST
     costs[:, TOTAL] += TOTAL_COST - CELL_COST
     return suppressed_cells(counts, unpublished, costs)[:OTHER_LEVELS, :REST]
 

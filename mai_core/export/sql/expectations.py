@@ -26,7 +26,7 @@ def expected_cleaning(dataset: Dataset, tree: Tree | Scores) -> list[str]:
         demand = clock.DEMAND if clock.is_clock(dataset, column.name) else _demand(name, column, source)
         by_demand[demand][source.formats[name].source or name] = None
     sentences = _expected_steps(steps_of(source), stored)
-    sentences.append("NULL, and a category that is not listed, answer no to every question.")
+    sentences.append("NULL, and a category that is not listed, meet no condition.")
     if any(source.formats[name].kind == "tick" for name in stored):
         sentences.append("In a tick box or a list of answers, NULL and a blank are the answer “no”.")
     sentences += [f"{quote_list(names)} must be {demand}." for demand, names in by_demand.items()]

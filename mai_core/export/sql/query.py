@@ -29,7 +29,6 @@ def sql_select(segmentation: Segmentation, rules: Tree | Scores, table: str, dia
     Without a `dialect`, it runs in SQLite, DuckDB and PostgreSQL.
     """
     dataset = segmentation.dataset
-    assert dataset
     sql = dialect_named(dialect).for_quoted_table() if is_quoted(table) else dialect_named(dialect)
     origin = table_reference(table, sql)
     if len(dataset) < MIN_ROWS_FOR_RULES:

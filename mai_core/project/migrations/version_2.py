@@ -12,6 +12,7 @@ from mai_core.evaluation.drift import Baseline
 from mai_core.explain.columns import columns_of
 from mai_core.explain.profiles.contrasts import contrasts
 from mai_core.explain.profiles.naming import SUPERLATIVES
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.steering import group_names, taught_names
@@ -22,10 +23,10 @@ TRAITLESS_NAMES = ("Near the average", "A few unusual rows")  # as release 0.2 s
 
 def migrate_entry(entry: Entry) -> None:
     """Bring an entry up to date, in place. Its segmentation already has its dataset, unless it is a model alone."""
-    saved = entry.segmentation
+    saved = entry.model
     if saved.suggested_names is None:
-        entry.segmentation = replace(saved, suggested_names=_suggested_names(saved))
-    if saved.dataset and saved.is_taught:
+        entry.model = replace(saved, suggested_names=_suggested_names(saved))
+    if isinstance(saved, Segmentation) and saved.is_taught:
         _correct_taught_k(entry)
 
 
@@ -54,14 +55,14 @@ def _correct_taught_k(entry: Entry) -> None:
         saved = replace(saved, pipeline=saved.pipeline.with_k(real_k), verdict=None)
         for findings in entry.findings.values():
             findings.partition = findings.standing = None
-    entry.segmentation = replace(saved, pipeline=with_enough_clusters(saved.pipeline, saved.examples))
+    entry.model = replace(saved, pipeline=with_enough_clusters(saved.pipeline, saved.examples))
 
 
-def _suggested_names(saved: Segmentation) -> dict[int, str]:
+def _suggested_names(saved: Model) -> dict[int, str]:
     """Infer which names nobody typed: those of taught groups, and those that are made of their cluster's traits."""
-    dataset = saved.dataset
-    if not dataset:
+    if not isinstance(saved, Segmentation):
         return {}
+    dataset = saved.dataset
     suggested = taught_names(saved)
     untaught = {cluster: name for cluster, name in saved.names.items() if cluster not in suggested}
     if not untaught:

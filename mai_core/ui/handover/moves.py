@@ -32,8 +32,8 @@ CARDS_ACROSS = 2
 
 def moves_to_new_rows(periods: Periods, assigned: Assigned, named: Callable[[], Entry], told: list[str]) -> None:
     """Show the moves if the rows have an ID. `told` are the warnings that are on the page already."""
-    segmentation = named().segmentation
-    if not segmentation.dataset:
+    segmentation = named().model
+    if not isinstance(segmentation, Segmentation):
         if segmentation.steps:
             st.caption("To see who moved, open the whole project. A model alone does not hold the earlier rows.")
         return
@@ -56,7 +56,6 @@ def moves_in_log(periods: Periods, named: Callable[[], Entry]) -> None:
 
 
 def _chosen_id(periods: Periods, assigned: Assigned, segmentation: Segmentation) -> str:
-    assert segmentation.dataset
     guess = periods.likely_id(assigned, segmentation)
     if not ready(guess):
         return ""
@@ -75,7 +74,6 @@ def _show(job: Job[MoveStory], named: Callable[[], Entry], told: list[str]) -> N
             return
         story = job.result
         segmentation = named().segmentation
-        assert segmentation.dataset
         names = segmentation.names
         if warnings := [safe(warning) for warning in story.warnings if warning not in told]:
             st.warning("\n\n".join(warnings), icon=":material/date_range:")

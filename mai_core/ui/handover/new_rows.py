@@ -13,6 +13,7 @@ from mai_core.data.logs.steps import file_of_table, steps_of
 from mai_core.export.rows import rows_as_bytes, with_results
 from mai_core.figures.maps import Panel, add_new_rows, cluster_colouring, hover_texts, map_grid
 from mai_core.maps.tsne import place
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.project.contents import Entry, Project
@@ -35,9 +36,9 @@ SOURCES = ("A new file", OWN_LOG)
 
 
 def new_rows(tab: Tab, named: Callable[[], Entry]) -> None:
-    segmentation = named().segmentation
+    model = named().model
     source = tab.periods.source
-    if cutting_days(segmentation):
+    if isinstance(model, Segmentation) and cutting_days(model):
         widgets.segments("Later rows", SOURCES, source.among(SOURCES), source.set)
         if source.value == OWN_LOG:
             moves_in_log(tab.periods, named)
@@ -45,9 +46,9 @@ def new_rows(tab: Tab, named: Callable[[], Entry]) -> None:
     _uploaded_rows(tab, named)
 
 
-def _uploaders(tab: Tab, segmentation: Segmentation) -> None:
+def _uploaders(tab: Tab, model: Model) -> None:
     """Ask for the new rows, and for whatever else the model's steps can use."""
-    steps = segmentation.steps
+    steps = model.steps
     label = "Upload more rows. Columns are matched by name, and nothing is retrained."
     if steps.rolling:
         label = "Upload a new log. It is rolled up in the same way, and nothing is retrained."
@@ -55,7 +56,7 @@ def _uploaders(tab: Tab, segmentation: Segmentation) -> None:
     if steps.joining:
         details = tab.periods.details
         own = code(steps.joining.file)
-        if segmentation.dataset:
+        if isinstance(model, Segmentation):
             label = f"Optional: a newer table to join, in place of {own}."
         else:
             label = f"Upload the table to join, like {own}, unless the new rows have its columns."
@@ -72,9 +73,9 @@ def _uploaders(tab: Tab, segmentation: Segmentation) -> None:
                 st.button("Use the last day", type="tertiary", on_click=as_of.set, args=(None,))
 
 
-def _period_warnings(assigned: Assigned, segmentation: Segmentation) -> list[str]:
+def _period_warnings(assigned: Assigned, model: Model) -> list[str]:
     """Return the note on a longer or shorter period, if the new rows have one."""
-    own = segmentation.steps.rolling
+    own = model.steps.rolling
     new = steps_of(assigned.table).rolling
     note = period_note(new.period, own) if own and new else ""
     return [note] if note else []
@@ -82,13 +83,13 @@ def _period_warnings(assigned: Assigned, segmentation: Segmentation) -> list[str
 
 def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> None:
     entry = named()
-    segmentation = entry.segmentation
+    model = entry.model
     with st.container():
-        _uploaders(tab, segmentation)
+        _uploaders(tab, model)
     upload = tab.new_rows
     if not upload:
         return
-    job = tab.assign_new_rows(segmentation)
+    job = tab.assign_new_rows(model)
     is_ready = ready(job)
     if not job.pending:
         with st.expander("Read it another way"):
@@ -96,9 +97,9 @@ def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> None:
     if not is_ready:
         return
     assigned: Assigned = job.result
-    table, results = assigned.table, assigned.results(segmentation.names) | assigned.confidence
+    table, results = assigned.table, assigned.results(model.names) | assigned.confidence
     st.markdown(f"Clusters were given to **{count(len(assigned.labels), 'new row')}** from {code(upload.name)}.")
-    warnings = _period_warnings(assigned, segmentation)
+    warnings = _period_warnings(assigned, model)
     with st.container():
         for warning in warnings:
             st.warning(safe(warning), icon=":material/date_range:")
@@ -106,7 +107,7 @@ def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> None:
         if notes := [note for note in assigned.notes if note not in warnings]:
             st.info("\n".join(f"- {safe(note)}" for note in notes[:20]))
     figures_table(
-        assigned.sizes(segmentation.names).round(2),
+        assigned.sizes(model.names).round(2),
         {shares.title: "percent" for shares in assigned.kept_sizes.shares},
         hide_index=True,
         width="content",
@@ -134,15 +135,15 @@ def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> None:
                 f"{PurePath(upload.name).stem}-assigned.{form}",
                 partial(_assigned_writer, assigned, named, form),
             )
-    if segmentation.dataset and (drawn := entry.map):
-        mapped, shown_rows = segmentation.dataset.features.mapped, assigned.shown
+    if isinstance(model, Segmentation) and (drawn := entry.map):
+        mapped, shown_rows = model.dataset.features.mapped, assigned.shown
         figure = map_grid(
-            [Panel("", drawn.positions, cluster_colouring(segmentation.partition.labels[mapped], segmentation.names))],
+            [Panel("", drawn.positions, cluster_colouring(model.partition.labels[mapped], model.names))],
             None,
             height=440,
         )
-        positions = place(assigned.points, segmentation.map_points(), drawn.positions)
-        dataset = segmentation.dataset
+        positions = place(assigned.points, model.map_points(), drawn.positions)
+        dataset = model.dataset
         hover = hover_texts(table.frame, shown_rows, "New row", text_columns(dataset), titles=dataset.titles)
         chart(add_new_rows(figure, positions, assigned.labels[shown_rows], hover), "new map")
         if len(shown_rows) < len(assigned.labels):
@@ -151,30 +152,24 @@ def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> None:
 
 def _assigned_writer(assigned: Assigned, named: Callable[[], Entry], form: str) -> Writer:
     return partial(
-        rows_as_bytes, form, assigned.table, assigned.results(named().segmentation.names) | assigned.confidence, None
+        rows_as_bytes, form, assigned.table, assigned.results(named().model.names) | assigned.confidence, None
     )
 
 
 def shared_model(tab: Tab, project: Project) -> None:
-    segmentation = project.segmentation
+    model = project.model
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(
             f"This is the model of {code(project.name)}, saved without its rows. It can assign new rows to its "
-            f"{count(len(segmentation.partition.clusters), 'cluster')}. It cannot draw maps, describe clusters, "
+            f"{count(len(model.partition.clusters), 'cluster')}. It cannot draw maps, describe clusters, "
             "compare methods or train further."
-            + (
-                f" Verdict when it was saved: **{segmentation.verdict.headline.lower()}**."
-                if segmentation.verdict
-                else ""
-            )
+            + (f" Verdict when it was saved: **{model.verdict.headline.lower()}**." if model.verdict else "")
         )
         st.button("Close the model", on_click=tab.close_model)
-    schema = segmentation.embedding.model.schema_
+    schema = model.embedding.model.schema_
     clusters, needed = st.expander("Its clusters, and the columns that it needs", type="compact").columns(2)
     clusters.dataframe(
-        pd.DataFrame(
-            {"Clusters": [cluster_title(number, segmentation.names) for number in segmentation.partition.clusters]}
-        ),
+        pd.DataFrame({"Clusters": [cluster_title(number, model.names) for number in model.partition.clusters]}),
         hide_index=True,
     )
     needed.dataframe(pd.DataFrame({"Columns needed": schema.columns}), hide_index=True)

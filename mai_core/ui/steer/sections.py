@@ -150,9 +150,7 @@ def keep_and_compare(ws: Workspace, analysis: Analysis) -> None:
 
 def _comparison(ws: Workspace, analysis: Analysis) -> None:
     kept = {name: entry.segmentation for name, entry in ws.decisions.now.kept.items()}
-    comparable = {
-        name: each for name, each in kept.items() if each.dataset and have_same_rows(each.dataset, analysis.dataset)
-    }
+    comparable = {name: each for name, each in kept.items() if have_same_rows(each.dataset, analysis.dataset)}
     if len(comparable) < len(kept):
         st.caption(
             "Those that were kept on other rows, under another roll-up or reading, cannot be crossed with these."

@@ -8,8 +8,8 @@ from weakref import WeakSet
 
 from mai_core.base.errors import InputError, quote
 from mai_core.base.jobs import Job, Result
+from mai_core.pipeline.model import Model
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import Segmentation
 from mai_core.project.contents import Project
 from mai_core.scoring.new_rows import Assigned, assign_rows
 from mai_core.workspace.links import read_link
@@ -142,7 +142,7 @@ class Tab:
             self.periods.as_of.set(None)  # it belonged to the file before
         self.new_rows = upload
 
-    def assign_new_rows(self, segmentation: Segmentation) -> Job[Assigned]:
+    def assign_new_rows(self, segmentation: Model) -> Job[Assigned]:
         upload = self.new_rows
         assert upload
         batch = self.periods.batch(segmentation.steps)

@@ -18,7 +18,7 @@ from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.explain.rules.tree import grow_trees
 from mai_core.export.sql import DIALECTS, sql_select
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
+from mai_core.result.stages import segment
 
 ROWS = 240
 ODD = 'it\'s "odd"; -- <b>'

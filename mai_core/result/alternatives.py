@@ -12,9 +12,9 @@ from mai_core.data.dataset import Dataset
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.scores import agreement
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.segmentation import segment
 from mai_core.pipeline.verdict import BEYOND_SHUFFLED, standing
 from mai_core.representations.mai.guide.weights import mutual_information
+from mai_core.result.stages import segment
 
 MAX_OFFERED = 3
 MAX_TRIED = 6  # blocks, each of which costs a fit
