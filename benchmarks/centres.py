@@ -33,7 +33,7 @@ def measure(path: str, seed: int) -> dict[str, Any]:
         labels = pipeline.partition(features, embedding).labels
         figures[method] = ch_both_ways(embedding.model, features.sampled, dataset.truth)._asdict()
         figures[method]["ami"] = ami(dataset.truth, labels)
-        spaces[method] = embedding.loose_points(features.checked.frame)
+        spaces[method] = embedding.unshrunk_points(features.checked.frame)
         partitions[method] = labels[features.mapped]
     for method, labels in partitions.items():
         by_space = {space: calinski_harabasz([(slice(None), points)], labels) for space, points in spaces.items()}

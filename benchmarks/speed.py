@@ -90,7 +90,7 @@ def compare_page(settings: Settings) -> list[Line]:
         fitting = seconds(partial(_wait, analysis.embedding, vector_methods()))
         every = seconds(partial(_wait, analysis.map, vector_methods()))
         mapped_rows = dataset.features.checked.frame
-        points = [analysis.embedding(method).result.loose_points(mapped_rows) for method in vector_methods()]
+        points = [analysis.embedding(method).result.unshrunk_points(mapped_rows) for method in vector_methods()]
         usual = [seconds(partial(TSNE(random_state=0).fit, mapped)) for mapped in points]
         lines += [
             ratio(f"{dataset.name}: first map ÷ a default openTSNE fit", first, usual[0], "≤ 1.5×"),

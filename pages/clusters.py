@@ -59,7 +59,7 @@ with left:
     answer_map(ws, analysis, "clusters map", sections.map_caption(analysis, verdict), column, holds_word)
 with right:
     with st.container():
-        has_tree = holds_word is None and hierarchy_of(segmentation.partition.rule) and is_dendrogram_chosen(ws)
+        has_tree = holds_word is None and hierarchy_of(segmentation.partition.predictor) and is_dendrogram_chosen(ws)
     if holds_word is not None:
         search_counts(ws, holds_word, segmentation.labels, names)
     elif has_tree:
@@ -79,7 +79,7 @@ with st.container():
     if note := analysis.asked.clusterer.note(len(dataset)):
         st.caption(note)
 
-learned = segmentation.partition.rule.learned_categories()
+learned = segmentation.partition.predictor.learned_categories()
 titles = ["Typical texts"] if profiles.clusters and text_columns(dataset) else []
 titles += ["Closer look"] if profiles.clusters else []
 titles += ["Learned distances"] if learned else []

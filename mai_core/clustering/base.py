@@ -136,11 +136,11 @@ class Partition:
     grouping: Grouping  # with every automatic choice filled in
     count: int  # of the numbers given out, which a merge does not lower
     labels: np.ndarray  # of the rows fitted on
-    rule: Predictor
+    predictor: Predictor
 
     @property
     def clusters(self) -> list[int]:
-        return sorted(set(range(self.count)) - self.rule.retired)
+        return sorted(set(range(self.count)) - self.predictor.retired)
 
     def of_every_row(self, features: Features, embedding: Embedding, progress: Progress = silent) -> np.ndarray:
         if len(features.sample) == len(features):
@@ -153,7 +153,7 @@ class Partition:
         labels = np.empty(len(frame), dtype=int)
         for part, vectors in vector_chunks(embedding.model, frame):
             progress(part.start / len(frame), "Assigning the rows")
-            labels[part] = self.rule.assign(frame.iloc[part], embedding.narrow(vectors))
+            labels[part] = self.predictor.assign(frame.iloc[part], embedding.narrow(vectors))
         return labels
 
 

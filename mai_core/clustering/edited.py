@@ -17,7 +17,7 @@ class Move:
     target: int
     centres: np.ndarray | None = None
     staying: int = 1  # how many of the centres, from the first, stand for the part that stays
-    lean: float = 0.0  # the bias: a distance by which the border favours the part that leaves, for a minimum size
+    bias: float = 0.0  # the bias: a distance by which the border favours the part that leaves, for a minimum size
 
     def distances(self, space: np.ndarray) -> np.ndarray:
         """Return each row's distance to the nearest centre that stays, and to the nearest that leaves."""
@@ -28,7 +28,7 @@ class Move:
     def share_moving(self, space: np.ndarray) -> np.ndarray:
         if self.centres is None:
             return np.ones(len(space))
-        handicaps = np.maximum([self.lean, -self.lean], 0)
+        handicaps = np.maximum([self.bias, -self.bias], 0)
         return by_nearness((self.distances(space) + handicaps) ** 2)[:, 1]
 
     def applied(self, labels: np.ndarray, space: np.ndarray) -> np.ndarray:

@@ -17,11 +17,11 @@ class Resized(Wrapping):
     """Keeps some of the base predictor's clusters, and moves their borders. The others' rows go to their next best."""
 
     sources: np.ndarray  # the base's clusters that are kept
-    leans: np.ndarray  # a bias for each of those, which is added to its affinity
+    biases: np.ndarray  # a bias for each of those, which is added to its affinity
     clusters: np.ndarray  # the number that each of those now has
 
     def assign(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
-        biased = self.base.affinities(frame, points)[:, self.sources] + self.leans
+        biased = self.base.affinities(frame, points)[:, self.sources] + self.biases
         return self.clusters[biased.argmax(axis=1)]
 
     def memberships(self, frame: pd.DataFrame, points: np.ndarray) -> np.ndarray:
@@ -47,7 +47,7 @@ class SmallAsNoise(Wrapping):
         return self.base.memberships(frame, points)[:, kept[np.argsort(self.clusters[kept])]]
 
 
-def filling_leans(affinities: np.ndarray, weights: np.ndarray, min_size: float) -> np.ndarray | None:
+def filling_biases(affinities: np.ndarray, weights: np.ndarray, min_size: float) -> np.ndarray | None:
     """Return the bias of each cluster's affinity at which all of them weigh `min_size`, or None if none is found.
 
     The smallest cluster is raised just enough to draw in the rows nearest its border, and so on in turn.

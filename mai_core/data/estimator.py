@@ -67,7 +67,7 @@ class TableEstimator(BaseEstimator):
         tags.input_tags.string = True
         return tags
 
-    def _fit_schema(self, X: Any, gap_is_level: bool = False) -> pd.DataFrame:
+    def _fit_schema(self, X: Any, missing_is_level: bool = False) -> pd.DataFrame:
         """Fit `schema_`, and return the cleaned table."""
         frame, is_named = _as_frame(X)
         _check_size(frame)
@@ -79,7 +79,7 @@ class TableEstimator(BaseEstimator):
             raise InputError(f"{quote_some(sorted(both))} cannot be both categorical and continuous. Choose one.")
         frame, self.formats_ = _cleaned(frame, columns.used, like={})
         preparation = self._asked_preparation(columns, frame)
-        self.schema_ = Schema.fit(frame, columns.categorical, columns.continuous, gap_is_level, preparation)
+        self.schema_ = Schema.fit(frame, columns.categorical, columns.continuous, missing_is_level, preparation)
         return frame
 
     def _record_columns(self, frame: pd.DataFrame, is_named: bool) -> None:

@@ -61,7 +61,7 @@ class Features:
     def schema(self) -> Schema:
         """The columns as scores and checks see them: an ordered one is categories, and a missing value is a level."""
         asked = Preparation(added=self.preparation.added, places_rare=self.preparation.places_rare)
-        return Schema.fit(self.frame, self.categorical, self.continuous, gap_is_level=True, asked=asked)
+        return Schema.fit(self.frame, self.categorical, self.continuous, missing_is_level=True, asked=asked)
 
     @cached_property
     def prepared(self) -> Schema:

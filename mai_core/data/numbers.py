@@ -10,7 +10,7 @@ from mai_core.base.errors import InputError, quote
 from mai_core.reading.notes import Notes
 from mai_core.reading.table import ColumnFormat, Dialect
 from mai_core.reading.values.columns import RawColumn, already_typed, as_text
-from mai_core.reading.values.missing import is_gap_among_numbers
+from mai_core.reading.values.missing import is_missing_among_numbers
 from mai_core.reading.values.numbers import parse_number
 
 EPOCH = np.datetime64(0, "s")  # in nanoseconds, as pandas has it, dates would end in 2262
@@ -45,7 +45,7 @@ def _parse_text(column: pd.Series) -> pd.Series:
     if written.kind != "text":
         return values
     for word in cells.unique():
-        if not is_gap_among_numbers(word) and parse_number(word) is None:
+        if not is_missing_among_numbers(word) and parse_number(word) is None:
             raise InputError(
                 f"{quote(name)} cannot be continuous: it holds text such as {quote(word)}. "
                 "Mark it categorical or ignore it."

@@ -89,7 +89,7 @@ def advise_k(
         if partition is None:
             continue
         labels = partition.labels
-        if (bic := partition.rule.bic(features.frame)) is not None:
+        if (bic := partition.predictor.bic(features.frame)) is not None:
             advice.bic.append(bic)
         silhouette = float(silhouette_score(distances, labels, metric="precomputed")) if np.ptp(labels) else 0.0
         advice.ks.append(k)

@@ -126,7 +126,7 @@ def _is_amount(cells: pd.Series) -> bool:
 def _common_levels(cells: pd.Series) -> Categories:
     """Find a described column's levels. The rare ones share a level, and their names are not kept."""
     if is_prose(cells):  # what people wrote is never kept, however many wrote the same
-        return Categories(str(cells.name), [POOLED], gap=0, other=0, pooled=[])
+        return Categories(str(cells.name), [POOLED], missing_code=0, other=0, pooled=[])
     codes, texts = to_levels(cells)
     counts = np.bincount(codes[codes >= 0], minlength=len(texts))
     commonest = np.argsort(-counts, kind="stable")[: MAX_LEVELS - 1]
@@ -135,7 +135,7 @@ def _common_levels(cells: pd.Series) -> Categories:
     if len(levels) < len(texts):
         other = len(levels)
         levels.append(POOLED)
-    return Categories(str(cells.name), levels, gap=0, other=other, pooled=[])
+    return Categories(str(cells.name), levels, missing_code=0, other=other, pooled=[])
 
 
 def _with_unseen_apart(table: np.ndarray, unseen_cells: pd.Series) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mai_core.base.sampling import sample_rows
 from mai_core.evaluation.scores import calinski_harabasz
-from mai_core.representations.base import Representation, loose, vector_chunks
+from mai_core.representations.base import Representation, before_shrinkage, vector_chunks
 from mai_core.representations.mai import centres
 
 
@@ -20,7 +20,7 @@ class BothWays(NamedTuple):
 def ch_both_ways(model: Representation, frame: pd.DataFrame, groups: np.ndarray) -> BothWays:
     """The CH of these groups on the model's vectors without any centres, and with MAI's."""
     return BothWays(
-        before=calinski_harabasz(vector_chunks(loose(model), frame), groups),
+        before=calinski_harabasz(vector_chunks(before_shrinkage(model), frame), groups),
         after=calinski_harabasz(_drawn_to_centres(model, frame), groups),
     )
 

@@ -32,7 +32,7 @@ def shuffled(features: Features, rng: np.random.Generator) -> Features:
     return features.like(pd.DataFrame({name: frame[name].array[rng.permutation(len(frame))] for name in frame}))
 
 
-def blob(features: Features, rng: np.random.Generator) -> Features:
+def null_reference(features: Features, rng: np.random.Generator) -> Features:
     """Draw a null reference: the table's correlations and its columns' shapes, less any second peak."""
     return NullReference(features).draw(rng)
 
@@ -96,7 +96,7 @@ def without_groups(features: Features) -> Features:
     return References(features).null(np.random.default_rng(0))
 
 
-def twin_dataset(dataset: Dataset) -> Dataset:
+def null_dataset(dataset: Dataset) -> Dataset:
     """Return the mapped rows' null reference as a dataset, whose columns count as the real ones do."""
     frame = without_groups(dataset.features.checked).frame
     table = Table(frame, frame, {name: dataset.source.formats.get(name, ColumnFormat("text")) for name in frame})

@@ -15,7 +15,7 @@ def columns_of(dataset: Dataset, names: Iterable[str], rows: np.ndarray) -> list
     columns = {name: DESCRIPTIONS[_kind(dataset, name, rows)].of(dataset, name, rows) for name in names}
     for skip in dataset.reshaping.skips:
         if skip.column in columns:
-            columns[skip.column].not_asked = skip.skipped(dataset.shaped[[skip.gate, skip.column]].iloc[rows])
+            columns[skip.column].not_asked = skip.skipped(dataset.shaped[[skip.screener, skip.column]].iloc[rows])
     return list(columns.values())
 
 

@@ -169,5 +169,5 @@ def recipe_outcome(
     score = ami(dataset.classes[0][dataset.map_rows], labels) if dataset.classes and not no_groups else np.nan
     silhouette = float(silhouette_score(embedding.points, labels)) if 1 < k < len(labels) else np.nan
     return RecipeResult(
-        make_map(embedding.loose_points(features.frame), part(progress, 0.8, 1)), labels, score, silhouette
+        make_map(embedding.unshrunk_points(features.frame), part(progress, 0.8, 1)), labels, score, silhouette
     )

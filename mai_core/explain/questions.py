@@ -14,7 +14,7 @@ def rows_to_ask(segmentation: Segmentation) -> np.ndarray:
     dataset = segmentation.dataset
     features = dataset.features
     frame = features.checked.frame
-    memberships = segmentation.partition.rule.memberships(frame, segmentation.embedding.points[features.mapped])
+    memberships = segmentation.partition.predictor.memberships(frame, segmentation.embedding.points[features.mapped])
     second, first = np.sort(memberships, axis=1)[:, -2:].T
     margins = first - second
 

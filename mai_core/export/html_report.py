@@ -41,7 +41,7 @@ def html_report(view: Shareable, drawn: Map, with_rows: bool = False, snippet: s
         faithfulness=drawn.faithfulness,
         dendrogram=_dendrogram(view.segmentation, view.names),
         about_the_profile=wording.about_the_profile(view),
-        profile=profile_html(view.profiles, view.lines, view.names),
+        profile=profile_html(view.profiles, view.statistics, view.names),
         about_the_rules=f"{view.tree.words} An empty cell answers no." if view.tree else NO_RULES,
         # A leaf's exact counts could be set against the profile's, to give a suppressed figure away.
         tree=tree_html(view.tree, view.names, show_counts=lambda _: False) if view.tree else "",

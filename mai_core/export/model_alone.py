@@ -59,12 +59,14 @@ def model_alone(view: Shareable, progress: Progress = silent) -> ModelAlone:
     orders = {name: spec.order for name, spec in specs.items() if spec.order is not None}
     standardiser = controlled_standardiser(fitted, rows.drop(columns=view.private_columns, errors="ignore"), orders)
     label = partial(whole.partition.assign, whole.embedding)
-    rule = Imitation.fit(standardiser, rows, sampled_labels[~is_small], label, part(progress, 0, 0.8))
+    predictor = Imitation.fit(standardiser, rows, sampled_labels[~is_small], label, part(progress, 0, 0.8))
 
     embedding = _plain_embedding(standardiser.schema)
-    partition = Partition(whole.partition.grouping, int(rule.clusters.max()) + 1, np.empty(0, dtype=int), rule)
+    partition = Partition(
+        whole.partition.grouping, int(predictor.clusters.max()) + 1, np.empty(0, dtype=int), predictor
+    )
     labels = partition.assign(embedding, dataset.features.frame, part(progress, 0.8, 1))
-    note = _agreement_note(whole.labels, labels, rule.clusters)
+    note = _agreement_note(whole.labels, labels, predictor.clusters)
 
     described = [name for name in dataset.columns("describe") if name in specs]
     baseline = Baseline.of(standardiser.schema, dataset, labels, partition.count, described)
@@ -76,8 +78,10 @@ def model_alone(view: Shareable, progress: Progress = silent) -> ModelAlone:
         partition=partition,
         labels=partition.labels,
         verdict=whole.verdict,
-        names={cluster: name for cluster, name in whole.names.items() if cluster in rule.clusters},
-        suggested_names={cluster: name for cluster, name in whole.suggested_names.items() if cluster in rule.clusters},
+        names={cluster: name for cluster, name in whole.names.items() if cluster in predictor.clusters},
+        suggested_names={
+            cluster: name for cluster, name in whole.suggested_names.items() if cluster in predictor.clusters
+        },
         row_filter=RowFilter(whole.row_filter.conditions),  # new rows are held to them
         examples=tuple(example._replace(row=-1) for example in whole.examples),
         edits=whole.edits,
@@ -147,7 +151,7 @@ def _reshaping(dataset: Dataset) -> Reshaping:
     """Return the folds and the skip logic, without the rare answers that skip a question."""
     frame = dataset.shaped
     skips = [
-        replace(skip, answers=tuple(_without(skip.answers, rare_levels([frame[skip.gate]]))))
+        replace(skip, answers=tuple(_without(skip.answers, rare_levels([frame[skip.screener]]))))
         for skip in dataset.reshaping.skips
     ]
     return replace(dataset.reshaping, skips=tuple(skips))

@@ -52,7 +52,7 @@ class Shareable:
 
     @cached_property
     def profiles(self) -> Profiles:
-        """The page's own profiles, for the clusters' sizes and the cautions. Figures come from `lines` and `cards`."""
+        """The page's own profiles, for the clusters' sizes and the cautions. Figures come from elsewhere here."""
         return self._profiles()
 
     @cached_property
@@ -76,7 +76,7 @@ class Shareable:
         return not any(quote(name) in note or quote(titles[name]) in note for name in self.private_columns)
 
     @property
-    def lines(self) -> list[Statistic]:
+    def statistics(self) -> list[Statistic]:
         """The profile table."""
         if self.profiles not in _statistics_of:
             _statistics_of[self.profiles] = controlled_profile(
@@ -86,7 +86,7 @@ class Shareable:
 
     @cached_property
     def cards(self) -> list[Card]:
-        cards = cards_of(self.profiles, self.lines)
+        cards = cards_of(self.profiles, self.statistics)
         return [Card(card.profile, [], otherwise=TOO_FEW) if card.profile.is_tiny else card for card in cards]
 
     @property

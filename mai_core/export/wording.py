@@ -96,7 +96,7 @@ def _reasons(view: Shareable) -> str:
     verdict = segmentation.verdict
     lines = [f"{verdict.headline}.", *verdict.reasons, segmentation.verdict_scope] if verdict else []
     return " ".join(
-        line for line in [*lines, *profiles.gap_warnings, profiles.style_warning] if line and view.may_say(line)
+        line for line in [*lines, *profiles.missing_warnings, profiles.style_warning] if line and view.may_say(line)
     )
 
 

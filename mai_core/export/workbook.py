@@ -46,11 +46,11 @@ EXCEL_FIRST_YEAR = 1900  # its calendar starts there, and is wrong for part of t
 
 def profile_workbook(view: Shareable) -> bytes:
     """Write the five sheets, and return the .xlsx file."""
-    indexed = [statistic for statistic in view.lines if not np.isnan(statistic.index).all()]
+    indexed = [statistic for statistic in view.statistics if not np.isnan(statistic.index).all()]
     book = Workbook()
     book.remove(book.active)
     _add_segments(book, view)
-    _add_profile(book, view, view.lines, as_index=False)
+    _add_profile(book, view, view.statistics, as_index=False)
     _add_profile(book, view, indexed, as_index=True)
     _add_rules(book, view)
     _add_method(book, view)

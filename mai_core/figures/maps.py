@@ -50,7 +50,7 @@ class Panel:
     note: str = ""
     ringed: np.ndarray | None = None  # positions among the mapped rows
     marked: np.ndarray | None = None  # the same, of rows that stand out while none is selected
-    is_twin: bool = False  # its rows are invented, so they have no hover text and cannot be selected
+    is_null_reference: bool = False  # its rows are invented, so they have no hover text and cannot be selected
 
 
 def cluster_colouring(labels: np.ndarray, names: dict[int, str]) -> Colouring:
@@ -216,7 +216,7 @@ def _panel_traces(
     for rows, trace in group_traces(panel.positions, colouring, size):
         trace["hoverinfo"] = "skip"
         traces.append(trace)
-        if panel.is_twin:
+        if panel.is_null_reference:
             trace |= {"showlegend": False, "legendgroup": "no groups", "unselected": {"marker": {"opacity": 0.85}}}
             continue
         trace |= {"customdata": rows.tolist(), "meta": colouring.title}
@@ -234,7 +234,7 @@ def _panel_traces(
 
 def _share_legends(traces: list[dict[str, Any]], layout: dict[str, Any], panels: list[Panel]) -> None:
     """List each group once. Where clusters and a column are both on show, each gets a legend of its own."""
-    titles = {panel.colouring.title for panel in panels if panel.colouring and not panel.is_twin}
+    titles = {panel.colouring.title for panel in panels if panel.colouring and not panel.is_null_reference}
     layout["legend"] |= {"itemsizing": "constant"}
     if len(titles) > 1:
         own_line = {"title": {"text": f"<b>{literal(max(titles), 24)}</b>"}}

@@ -26,7 +26,7 @@ def confidence_columns(
     second_cluster = np.empty(len(frame), dtype=int)
     for chunk, vectors in vector_chunks(embedding.model, frame):
         progress(chunk.start / len(frame), "Working out each row's confidence")
-        memberships = partition.rule.memberships(frame.iloc[chunk], embedding.narrow(vectors))
+        memberships = partition.predictor.memberships(frame.iloc[chunk], embedding.narrow(vectors))
         memberships = _with_noise(memberships, partition.count)
         own_places = (np.arange(len(memberships)), labels[chunk])
         own = memberships[own_places]
@@ -34,7 +34,7 @@ def confidence_columns(
         rivals[own_places] = OUT_OF_THE_RUNNING
         confidence[chunk] = _margin(own, rivals)
         # Noise can lower a row's confidence, but only a cluster that still exists can come second.
-        rivals[:, [*partition.rule.retired, NOISE]] = OUT_OF_THE_RUNNING
+        rivals[:, [*partition.predictor.retired, NOISE]] = OUT_OF_THE_RUNNING
         has_no_rival = rivals.max(axis=1) < 0
         second_cluster[chunk] = np.where(has_no_rival, NOISE, rivals.argmax(axis=1))
     return {"confidence": confidence.round(DECIMALS), "second_cluster": second_cluster}

@@ -13,7 +13,7 @@ import numpy as np
 from mai_core.base.errors import InputError, TooUniformError, quote
 from mai_core.base.progress import Progress
 from mai_core.clustering.base import NOISE, Partition, Predictor, numbers_by_size
-from mai_core.clustering.resized import SLACK, Resized, SmallAsNoise, filling_leans
+from mai_core.clustering.resized import SLACK, Resized, SmallAsNoise, filling_biases
 from mai_core.data.features import Features
 from mai_core.representations.base import vector_chunks
 from mai_core.representations.embedding import Embedding
@@ -62,7 +62,7 @@ class MinSize:
         return cls(share, weights / weights.sum())
 
     @property
-    def most_clusters(self) -> int:
+    def max_clusters(self) -> int:
         return math.floor(1 / (self.share * SLACK))
 
     def sizes(self, labels: np.ndarray, count: int) -> np.ndarray:
@@ -76,7 +76,7 @@ class MinSize:
         self, predictor: Predictor, sources: np.ndarray, affinities: np.ndarray
     ) -> tuple[Resized, np.ndarray] | None:
         """Return the predictor that makes these of its clusters large enough, and the rows' labels, if there is one."""
-        biases = filling_leans(affinities[:, sources], self.weights, self.share)
+        biases = filling_biases(affinities[:, sources], self.weights, self.share)
         if biases is None:
             return None
         labels = (affinities[:, sources] + biases).argmax(axis=1)
@@ -89,13 +89,13 @@ def with_k_large_enough(
 ) -> Partition:
     """Return k clusters of at least that size, or else as many as can be found. `fit` clusters the rows with any k."""
     fit = cache(fit)
-    if k <= min_size.most_clusters and not min_size.are_too_small(fit(k).labels, fit(k).count).any():
+    if k <= min_size.max_clusters and not min_size.are_too_small(fit(k).labels, fit(k).count).any():
         return fit(k)
-    for wanted in range(min(k, min_size.most_clusters), 0, -1):
+    for wanted in range(min(k, min_size.max_clusters), 0, -1):
         for partition in _candidates(fit, wanted, min_size):
             largest = np.argsort(-min_size.sizes(partition.labels, partition.count), kind="stable")[:wanted]
-            affinities = partition.rule.affinities(rows.frame, points)
-            if outcome := min_size.resized(partition.rule, largest, affinities):
+            affinities = partition.predictor.affinities(rows.frame, points)
+            if outcome := min_size.resized(partition.predictor, largest, affinities):
                 predictor, labels = outcome
                 return Partition(replace(partition.grouping, k=k), len(largest), labels, predictor)
     raise AssertionError("one cluster is always large enough")
@@ -118,8 +118,8 @@ def with_small_as_noise(partition: Partition, min_size: MinSize) -> Partition:
     if not is_small.any():
         return partition
     numbers = np.where(is_small, NOISE, np.cumsum(~is_small) - 1)
-    predictor = SmallAsNoise(partition.rule, numbers)
-    if isinstance(earlier := partition.rule, SmallAsNoise):
+    predictor = SmallAsNoise(partition.predictor, numbers)
+    if isinstance(earlier := partition.predictor, SmallAsNoise):
         predictor = SmallAsNoise(earlier.base, np.append(numbers, NOISE)[earlier.clusters])
     return Partition(partition.grouping, int((~is_small).sum()), np.append(numbers, NOISE)[partition.labels], predictor)
 
@@ -136,7 +136,7 @@ def held_for_every_row(partition: Partition, features: Features, embedding: Embe
     if partition.grouping.k is None:
         return with_small_as_noise(partition, min_size)
 
-    predictor = partition.rule
+    predictor = partition.predictor
     sources = np.arange(partition.count)  # the largest first
     if isinstance(predictor, Resized):
         sources = predictor.sources[np.argsort(predictor.clusters)]

@@ -54,7 +54,7 @@ class Model:
         return self.pipeline.as_fitted(self.embedding, self.partition)
 
     def assign(self, frame: pd.DataFrame, progress: Progress = silent) -> np.ndarray:
-        """The cluster of each row of `frame`, which is as it was read: gap codes and merges are applied here."""
+        """The cluster of each row of `frame`, which is as it was read: its repairs are made here."""
         used = self.reshaping.for_methods(repaired(frame[self.needed_columns], self.specs))
         return self.partition.assign(self.embedding, used[self.embedding.model.schema_.columns], progress)
 
@@ -65,11 +65,11 @@ class Model:
 
     def project(self, frame: pd.DataFrame, progress: Progress = silent) -> np.ndarray:
         """Any repaired rows, in the space of `points`."""
-        return self.partition.rule.space(frame, self.embedding.project(frame, progress))
+        return self.partition.predictor.space(frame, self.embedding.project(frame, progress))
 
     def map_points_of(self, frame: pd.DataFrame) -> np.ndarray:
         """The points from which a map of any repaired rows is drawn."""
-        return self.partition.rule.map_space(frame, self.embedding.loose_points(frame))
+        return self.partition.predictor.map_space(frame, self.embedding.unshrunk_points(frame))
 
     @property
     def baseline(self) -> Baseline | None:

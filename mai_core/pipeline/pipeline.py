@@ -16,7 +16,7 @@ from mai_core.evaluation.scores import ami, ari, calinski_harabasz
 from mai_core.pipeline.min_size import MinSize, checked_size, with_k_large_enough, with_small_as_noise
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
 from mai_core.pipeline.settings import Settings
-from mai_core.representations.base import Representation, fit_with_progress, loose, vector_chunks
+from mai_core.representations.base import Representation, before_shrinkage, fit_with_progress, vector_chunks
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import MAI
 from mai_core.representations.mai.network import check_settings
@@ -186,14 +186,14 @@ class Pipeline:
     ) -> KAdvice:
         few = self.usable(features).checked
         points = embedding.points[features.mapped]
-        model = loose(embedding.model)
-        loose_points = points if model is embedding.model else Embedding.of(model, few).points
+        model = before_shrinkage(embedding.model)
+        unshrunk_points = points if model is embedding.model else Embedding.of(model, few).points
 
         def cluster(k: int) -> Partition | None:
             """The mapped rows' clusters, or None if the minimum size leaves fewer than k."""
             pipeline = self.for_advice.with_k(k)
             min_size = self.grouping.min_size
-            if min_size and k > MinSize.of(min_size, few).most_clusters:
+            if min_size and k > MinSize.of(min_size, few).max_clusters:
                 return None
             if pipeline.clusterer.cuts_one_tree:  # a tree of the mapped rows alone would be another tree
                 partition = pipeline.partition(features, embedding)
@@ -202,7 +202,7 @@ class Pipeline:
                 partition = pipeline.fit_points(few, points)
             return None if min_size and partition.count < k else partition
 
-        return advise_k(few, points, loose_points, cluster, progress, ks)
+        return advise_k(few, points, unshrunk_points, cluster, progress, ks)
 
 
 def _clusterers_options() -> set[str]:

@@ -122,7 +122,7 @@ def representations() -> list[type[Representation]]:
     return [method.representation for method in METHODS.values()]
 
 
-def rules() -> list[type[Predictor]]:
+def predictors() -> list[type[Predictor]]:
     own_clusterers = [method.clusterer for method in METHODS.values() if method.clusterer]
     return [TaughtGroups, Imitation, *ALGORITHMS.values(), *own_clusterers]
 

@@ -32,8 +32,8 @@ class Segmentation(Model):
 
     @cached_property
     def points(self) -> np.ndarray:
-        """The sampled rows as the rule sees them, which examples change."""
-        return self.partition.rule.space(self.dataset.features.sampled, self.embedding.points)
+        """The sampled rows as the predictor sees them, which examples change."""
+        return self.partition.predictor.space(self.dataset.features.sampled, self.embedding.points)
 
     def map_points(self) -> np.ndarray:
         """The points from which the map is drawn."""
@@ -47,8 +47,8 @@ class Segmentation(Model):
         )
 
     @property
-    def least_size(self) -> MinSize | None:
-        """The least size that was asked for, over the kept rows."""
+    def min_size(self) -> MinSize | None:
+        """The minimum size that was asked for, over the kept rows."""
         asked = self.pipeline.grouping.min_size
         return MinSize.of(asked, self.dataset.features) if asked else None
 

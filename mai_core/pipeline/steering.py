@@ -11,7 +11,7 @@ from mai_core.clustering.algorithms.kmeans import kmeans
 from mai_core.clustering.algorithms.ward import hierarchy_of
 from mai_core.clustering.base import Grouping, Partition
 from mai_core.clustering.edited import Edited, Move
-from mai_core.clustering.resized import SLACK, filling_leans
+from mai_core.clustering.resized import SLACK, filling_biases
 from mai_core.clustering.taught import TaughtGroups
 from mai_core.data.dataset import Dataset
 from mai_core.data.examples import Example, Examples, Lesson
@@ -52,15 +52,15 @@ def taught(automatic: Segmentation, examples: Examples, progress: Progress = sil
     k = asked_k or len(lesson.names)
 
     progress(0, "Learning from the examples")
-    rule = TaughtGroups.fit(features, embedding, lesson, k, automatic.pipeline.settings.random_state)
-    partition = Partition(Grouping(k=k), k, rule.assign(features.sampled, embedding.points), rule)
+    predictor = TaughtGroups.fit(features, embedding, lesson, k, automatic.pipeline.settings.random_state)
+    partition = Partition(Grouping(k=k), k, predictor.assign(features.sampled, embedding.points), predictor)
     labels = partition.of_every_row(features, embedding, progress)
 
     # Examples stay in their groups, which can leave a discovered cluster with no row.
     filled = np.union1d(np.arange(len(lesson.names)), labels)
     if len(filled) < k:
         labels = np.searchsorted(filled, labels)
-        partition = Partition(Grouping(k=k), len(filled), labels[features.sample], rule.with_only(filled))
+        partition = Partition(Grouping(k=k), len(filled), labels[features.sample], predictor.with_only(filled))
     names = dict(enumerate(lesson.names))
     return replace(automatic, partition=partition, labels=labels, examples=examples, names=names)
 
@@ -89,8 +89,8 @@ def with_groups_renamed(examples: Examples, new_names: dict[str, str]) -> Exampl
 
 def column_shares(segmentation: Segmentation) -> pd.Series:
     """How much each column counts in a taught segmentation that has no edits."""
-    assert isinstance(segmentation.partition.rule, TaughtGroups)
-    return segmentation.partition.rule.column_shares
+    assert isinstance(segmentation.partition.predictor, TaughtGroups)
+    return segmentation.partition.predictor.column_shares
 
 
 def edited(before: Segmentation, edit: Edit, progress: Progress = silent) -> Segmentation:
@@ -106,7 +106,7 @@ def edited(before: Segmentation, edit: Edit, progress: Progress = silent) -> Seg
         grouping=partition.grouping,
         count=max(partition.count, move.target + 1),
         labels=labels[before.dataset.features.sample],
-        rule=Edited.after(partition.rule, move),
+        predictor=Edited.after(partition.predictor, move),
     )
     after = replace(before, partition=partition, labels=labels, edits=(*before.edits, edit))
     untouched = {cluster: name for cluster, name in before.names.items() if cluster not in edit}
@@ -114,9 +114,9 @@ def edited(before: Segmentation, edit: Edit, progress: Progress = silent) -> Seg
 
 
 def can_split(segmentation: Segmentation, cluster: int) -> bool:
-    """Whether the cluster has rows that differ, and enough of them for two of the least size."""
-    least = segmentation.least_size
-    is_too_small = least and least.weights[segmentation.labels == cluster].sum() < 2 * least.share * SLACK
+    """Whether the cluster has rows that differ, and enough of them for two of the minimum size."""
+    minimum = segmentation.min_size
+    is_too_small = minimum and minimum.weights[segmentation.labels == cluster].sum() < 2 * minimum.share * SLACK
     return _rows_differ(segmentation, cluster) and not is_too_small
 
 
@@ -147,14 +147,14 @@ def _split(segmentation: Segmentation, cluster: int, progress: Progress) -> tupl
     if len(unsampled):
         rows = np.concatenate([rows, unsampled])
         points = np.vstack([points, segmentation.project(features.frame.iloc[unsampled], progress)])
-    if least := segmentation.least_size:
-        leans = filling_leans(-move.distances(points), least.weights[rows], least.share)
-        if leans is None:
+    if minimum := segmentation.min_size:
+        biases = filling_biases(-move.distances(points), minimum.weights[rows], minimum.share)
+        if biases is None:
             raise InputError(
-                f"Cluster {cluster} cannot be split into two of the least size, "
+                f"Cluster {cluster} cannot be split into two of the minimum size, "
                 f"{segmentation.pipeline.grouping.min_size}. Lower that size, or split another cluster."
             )
-        move.lean = float(leans[1] - leans[0])
+        move.bias = float(biases[1] - biases[0])
     labels = segmentation.labels.copy()
     labels[rows] = move.applied(labels[rows], points)
     return move, labels
@@ -162,7 +162,7 @@ def _split(segmentation: Segmentation, cluster: int, progress: Progress) -> tupl
 
 def _halves(segmentation: Segmentation, points: np.ndarray) -> list[np.ndarray]:
     """The centres of a cluster's two parts, the larger first. They follow its tree if it has one, and else 2-means."""
-    tree = hierarchy_of(segmentation.partition.rule)
+    tree = hierarchy_of(segmentation.partition.predictor)
     if tree and (branches := tree.halves(points)):
         return branches
     halves = kmeans(points, 2, segmentation.pipeline.settings.random_state)

@@ -1,4 +1,4 @@
-"""The autosave's folder: a shelf for each browser, and on it a folder for each table's work.
+"""The autosave's files: a folder for each browser, and in it one for the work on each file.
 
 A table's work is three files, since they change at very different rates, and damage to one spares the others.
 """
@@ -129,7 +129,7 @@ class AutosaveFolder:
     def write(
         self, work_id: str, record: Record, value: Any, max_bytes: float = math.inf, max_total_bytes: float = math.inf
     ) -> None:
-        """Raise `AutosaveFull`, and keep the old file, if this shelf or all shelves would grow past their limit."""
+        """Raise `AutosaveFull`, and keep the old file, if this folder or all folders would grow past their limit."""
         self._make(self.path / work_id)
         target = self._file(work_id, record)
         with atomic_file(target, mode=0o600) as file:
@@ -151,7 +151,7 @@ class AutosaveFolder:
         return _changed_at(self.path / work_id)
 
     def take(self, work_id: str, other: "AutosaveFolder") -> None:
-        """Move work here from another shelf."""
+        """Move work here from another folder."""
         self._make(self.path)
         try:
             (other.path / work_id).rename(self.path / work_id)
@@ -176,7 +176,7 @@ class AutosaveFolder:
 @dataclass(frozen=True)
 class AutosaveRoot:
     path: Path
-    max_bytes: float = MAX_MEGABYTES * 2**20  # on each shelf; with 0, earlier work opens but nothing is written
+    max_bytes: float = MAX_MEGABYTES * 2**20  # in each folder; with 0, earlier work opens but nothing is written
     max_total_bytes: float = math.inf
     max_days: float = math.inf
 
@@ -198,11 +198,11 @@ class AutosaveRoot:
             max_days=_limit("MAI_AUTOSAVE_DAYS", MAX_VISITOR_DAYS),
         )
 
-    def shelf(self, token: str) -> AutosaveFolder:
+    def folder(self, token: str) -> AutosaveFolder:
         """Named by a hash, so that a listing of the folder gives no browser's token away."""
         return AutosaveFolder(self.path / hashlib.sha256(token.encode()).hexdigest()[:32])
 
-    def shelves(self) -> list[AutosaveFolder]:
+    def browser_folders(self) -> list[AutosaveFolder]:
         return [AutosaveFolder(path) for path in sorted(self.path.glob("*/"))]
 
     def remove_expired(self) -> None:

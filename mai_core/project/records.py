@@ -38,7 +38,7 @@ from mai_core.maps.tsne import Map
 from mai_core.pipeline.model import Model
 from mai_core.pipeline.names import NamedRows, TypedNames
 from mai_core.pipeline.pipeline import Pipeline
-from mai_core.pipeline.registry import representations, rules
+from mai_core.pipeline.registry import predictors, representations
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.verdict import Standing, Verdict
 from mai_core.project.contents import Entry, Findings, Project
@@ -50,18 +50,22 @@ from mai_core.representations.embedding import Embedding
 from mai_core.request.options import record_of
 
 
-def _fitted_rules() -> dict[type, Record]:
+def _fitted_predictors() -> dict[type, Record]:
     builders: dict[type, Callable[..., Any]] = {Hdbscan: migrated_hdbscan}
-    return {kind: Record(kind.saved_as, builders.get(kind, kind), kind.saved_fields) for kind in rules()}
+    return {kind: Record(kind.saved_as, builders.get(kind, kind), kind.saved_fields) for kind in predictors()}
 
 
 MODEL = OneOf(lambda: {kind: estimator_record(kind) for kind in representations()})
-FITTED_RULE = OneOf(_fitted_rules)
+FITTED_PREDICTOR = OneOf(_fitted_predictors)
 RESIZINGS: dict[type, Record] = {
-    Resized: Record("resized", Resized, {"base": FITTED_RULE, "sources": ARRAY, "leans": ARRAY, "clusters": ARRAY}),
-    SmallAsNoise: Record("small as noise", SmallAsNoise, {"base": FITTED_RULE, "clusters": ARRAY}),
+    Resized: Record(
+        "resized",
+        Resized,
+        {"base": FITTED_PREDICTOR, "sources": ARRAY, "leans": Field(ARRAY, "biases"), "clusters": ARRAY},
+    ),
+    SmallAsNoise: Record("small as noise", SmallAsNoise, {"base": FITTED_PREDICTOR, "clusters": ARRAY}),
 }
-UNEDITED = OneOf(lambda: _fitted_rules() | RESIZINGS)
+UNEDITED = OneOf(lambda: _fitted_predictors() | RESIZINGS)
 MOVE = Record(
     "move",
     Move,
@@ -70,11 +74,11 @@ MOVE = Record(
         "target": WHOLE,
         "centres": Maybe(ARRAY),
         "staying": Field(WHOLE, default=1),
-        "lean": Field(NUMBER, default=0.0),
+        "lean": Field(NUMBER, "bias", default=0.0),
     },
 )
 EDITED = Record("edited", Edited, {"base": UNEDITED, "moves": Many(MOVE)})
-RULE = OneOf(lambda: {**UNEDITED.records(), Edited: EDITED})
+PREDICTOR = OneOf(lambda: {**UNEDITED.records(), Edited: EDITED})
 
 DIALECT = record_of("dialect", Dialect)
 DOUBT = Record(
@@ -126,7 +130,11 @@ SETTINGS = record_of("settings", Settings)
 GROUPING = record_of("grouping", Grouping)
 PIPELINE = Record("pipeline", Pipeline, {"method": TEXT, "settings": SETTINGS, "grouping": GROUPING})
 EMBEDDING = Record("embedding", Embedding, {"model": MODEL, "mean": ARRAY, "axes": Maybe(ARRAY), "points": ARRAY})
-PARTITION = Record("partition", Partition, {"grouping": GROUPING, "count": WHOLE, "labels": ARRAY, "rule": RULE})
+PARTITION = Record(
+    "partition",
+    Partition,
+    {"grouping": GROUPING, "count": WHOLE, "labels": ARRAY, "rule": Field(PREDICTOR, "predictor")},
+)
 ADVICE = Record(
     "advice",
     KAdvice,

@@ -134,7 +134,7 @@ def warn_of_fit(model: Representation) -> None:
         warnings.warn(warning, stacklevel=3)
 
 
-def loose(model: Representation) -> Representation:
+def before_shrinkage(model: Representation) -> Representation:
     """Return the model without the shrinkage that draws rows towards the centres of their groups."""
     return model._before_shrinkage()
 

@@ -11,7 +11,7 @@ from mai_core.base.progress import Progress, silent
 from mai_core.base.sampling import sample_rows
 from mai_core.data.estimator import encode_rows
 from mai_core.data.features import Features
-from mai_core.representations.base import Representation, loose, vector_chunks, vector_width, vectors_of
+from mai_core.representations.base import Representation, before_shrinkage, vector_chunks, vector_width, vectors_of
 
 DIMENSIONS = 48
 # The most from which the axes are found.
@@ -40,9 +40,9 @@ class Embedding:
             embedding.points = embedding.project(features.sampled, progress)
         return embedding
 
-    def loose_points(self, frame: pd.DataFrame) -> np.ndarray:
+    def unshrunk_points(self, frame: pd.DataFrame) -> np.ndarray:
         """Return the rows' embedding before shrinkage towards their groups' centres. Maps are drawn from it."""
-        return replace(self, model=loose(self.model)).project(frame)
+        return replace(self, model=before_shrinkage(self.model)).project(frame)
 
     def narrow(self, vectors: np.ndarray) -> np.ndarray:
         """Return the points of these vectors."""

@@ -90,7 +90,7 @@ def rows_file(stages: Stages, form: str, progress: Progress = silent, with_confi
 
 
 def log_with_clusters(stages: Stages) -> tuple[Table, dict[str, pd.Series]]:
-    """Return the log that was rolled up, and each line's cluster and its name. A line whose ID has none gets gaps."""
+    """Return the log that was rolled up, and each line's cluster and its name. A line whose ID has none gets none."""
     dataset = stages.dataset
     table = dataset.source
     if not isinstance(table, Prepared) or not table.steps.rolling:

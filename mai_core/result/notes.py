@@ -75,7 +75,7 @@ def _cluster_warnings(stages: Stages, verdict: Verdict | None) -> list[str]:
         _size_note(stages),
         one_column,
         repeats,
-        *profiles.gap_warnings,
+        *profiles.missing_warnings,
         profiles.style_warning or level,
     ]
     return [warning for warning in warnings if warning]
@@ -164,33 +164,33 @@ def _count_before_edits(segmentation: Segmentation) -> int:
 
 
 def _size_note(stages: Stages) -> str:
-    """Say why a least size left fewer clusters than were asked for, or did not hold."""
+    """Say why a minimum size left fewer clusters than were asked for, or did not hold."""
     segmentation = stages.clusters
-    least = segmentation.least_size
-    if not least:
+    minimum = segmentation.min_size
+    if not minimum:
         return ""
     size = segmentation.pipeline.grouping.min_size
     partition = segmentation.partition
     if segmentation.is_taught:
-        is_small = least.are_too_small(segmentation.labels, partition.count)
+        is_small = minimum.are_too_small(segmentation.labels, partition.count)
         small = ", ".join(str(cluster) for cluster in partition.clusters if is_small[cluster])
         return small and (
-            f"Taught groups follow your examples, and not the least size of {size}. Smaller than that: cluster {small}."
+            f"Taught groups follow your examples, and not the minimum size of {size}. Smaller than that: cluster {small}."
         )
     made = _count_before_edits(segmentation)
     asked = partition.grouping.k
     if asked is None:
         return ""
     if asked == 1 and segmentation.pipeline.needs_k:
-        return f"No two clusters of at least {size} were found, so there is only one. Lower the least size."
+        return f"No two clusters of at least {size} were found, so there is only one. Lower the minimum size."
     if made >= asked:
         return ""
     reason = "no more of that size were found; rows that are alike stay together"
-    if asked > least.most_clusters:
-        reason = f"the table has room for only {least.most_clusters} of that size"
+    if asked > minimum.max_clusters:
+        reason = f"the table has room for only {minimum.max_clusters} of that size"
     return (
-        f"k is {asked}, but the least size of {size} leaves {count(made, 'cluster')}, since {reason}. Lower k or the "
-        "least size."
+        f"k is {asked}, but the minimum size of {size} leaves {count(made, 'cluster')}, since {reason}. Lower k "
+        "or the minimum size."
     )
 
 

@@ -240,7 +240,7 @@ class Stages:
 
     @stage("Mapping", reads="scale")
     def automatic_map(self, progress: Progress, embedding: Embedding) -> Map:
-        return self._draw(embedding.loose_points(self.dataset.features.checked.frame), progress)
+        return self._draw(embedding.unshrunk_points(self.dataset.features.checked.frame), progress)
 
     @stage("Mapping", reads="scale")
     def taught_map(self, progress: Progress, taught: Segmentation) -> Map:
@@ -258,7 +258,7 @@ class Stages:
 
     @stage("Describing the clusters", reads="columns")
     def profiles(self, progress: Progress, segmentation: Segmentation) -> Profiles:
-        medoids = segmentation.partition.rule.innermost.central_rows.tolist()
+        medoids = segmentation.partition.predictor.innermost.central_rows.tolist()
         return describe(self.dataset, segmentation.labels, segmentation.points, medoids)
 
     @stage("Scoring", reads="columns")

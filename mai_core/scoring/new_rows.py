@@ -24,7 +24,7 @@ from mai_core.pipeline.segmentation import Segmentation
 from mai_core.reading.source import Source
 from mai_core.reading.table import Dialect, Table
 from mai_core.reading.values.columns import as_text
-from mai_core.reading.values.missing import is_gap_among_numbers, spelling_key
+from mai_core.reading.values.missing import is_missing_among_numbers, spelling_key
 from mai_core.reading.values.missing_codes import without_missing_codes
 from mai_core.scoring.batch_drift import batch_drift, column_titles
 from mai_core.scoring.batch_filter import OUTSIDE_FLAG, filtered
@@ -154,7 +154,7 @@ def _add_flag(flags: np.ndarray, rows: np.ndarray, flag: str) -> None:
 def _unreadable(typed: pd.Series, cells: pd.Series) -> np.ndarray:
     """Mark the words among numbers or dates, which became missing values."""
     lost = typed.isna().to_numpy(copy=True) & (typed.dtype.kind in "fM")
-    lost[lost] = [not is_gap_among_numbers(text) for text in as_text(cells[lost])]
+    lost[lost] = [not is_missing_among_numbers(text) for text in as_text(cells[lost])]
     return lost
 
 

@@ -16,7 +16,7 @@ from mai_core.data.features import Features
 from mai_core.evaluation.choose_k import KAdvice
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.like_for_like import BothWays, ch_both_ways
-from mai_core.evaluation.references import twin_dataset
+from mai_core.evaluation.references import null_dataset
 from mai_core.evaluation.scores import ami
 from mai_core.explain.profiles.dendrogram import Dendrogram, dendrogram_of
 from mai_core.maps.tsne import USUAL_SCALE, Map, make_map
@@ -106,7 +106,7 @@ class Analysis(Stages):
 
     def without_groups(self) -> "Analysis":
         """Return the same method, settings and k on the null reference. Call it once `settled` is done."""
-        reference = self.results.latest("null reference", self.dataset.fit_key, lambda: twin_dataset(self.dataset))
+        reference = self.results.latest("null reference", self.dataset.fit_key, lambda: null_dataset(self.dataset))
         grouping = replace(self.asked.grouping, k=self.k, eps=None, min_rows=None)
         if grouping.min_size:  # as a share, since the reference has fewer rows and no survey weight
             share = MinSize.of(grouping.min_size, self.features).share

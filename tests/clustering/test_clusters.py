@@ -18,7 +18,7 @@ def fitted(points, grouping):
 
 
 def assigned(partition, points):
-    return partition.rule.assign(pd.DataFrame(points), np.array(points)).tolist()
+    return partition.predictor.assign(pd.DataFrame(points), np.array(points)).tolist()
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -115,7 +115,7 @@ def test_rows_that_it_cannot_tell_apart_limit_k():
 def test_no_nearly_blank_penguin_is_a_medoid():
     result = cluster(PENGUINS, 4, method="gower", label="species")
     table = pd.read_csv(PENGUINS)
-    assert table.iloc[result._stages.clusters.partition.rule.central_rows].notna().all(axis=None)
+    assert table.iloc[result._stages.clusters.partition.predictor.central_rows].notna().all(axis=None)
     crossed = pd.crosstab(result.labels[table.notna().all(axis=1)], table.dropna()["species"])
     assert crossed["Adelie"][crossed["Gentoo"] > 0].sum() < 8
 
@@ -128,7 +128,7 @@ def test_groups_are_found_where_hardly_a_row_is_complete(seed, tmp_path):
     table = pd.DataFrame(means[groups] + rng.normal(size=(300, 12))).add_prefix("x")
     table = table.mask(rng.random(table.shape) < np.where(np.arange(300) < 30, 0.9, 0.3)[:, None])
     result = cluster(table, 3, method="gower")
-    assert table.iloc[result._stages.clusters.partition.rule.central_rows].notna().mean(axis=1).min() > 0.7
+    assert table.iloc[result._stages.clusters.partition.predictor.central_rows].notna().mean(axis=1).min() > 0.7
     assert ari(result.labels[30:], groups[30:]) > 0.95
     result.save(tmp_path / "it.mai")
     assert load(tmp_path / "it.mai").assign(table)["cluster"].tolist() == result.labels.tolist()

@@ -30,7 +30,7 @@ def test_bic_is_scikit_learns_on_numbers_and_lowest_at_the_true_k():
 
 def test_a_prototypes_distance_by_hand():
     frame = pd.DataFrame({"x": [-1.0, -1, 1, 1], "kind": pd.Categorical(list("aabb"))})
-    rule = segment(as_dataset(Features(frame, ["kind"], ["x"])), Pipeline("k-prototypes").with_k(2)).partition.rule
+    rule = segment(as_dataset(Features(frame, ["kind"], ["x"])), Pipeline("k-prototypes").with_k(2)).partition.predictor
     new = pd.DataFrame({"x": [0.5, np.nan], "kind": ["a", "b"]})
     distances = rule.distances(rule.standardiser.moments(new))[np.argsort(rule.means[:, 0])]
     assert distances.T.tolist() == [[1.5**2, 0.5**2 + 0.5], [0.5, 0]]

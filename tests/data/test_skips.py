@@ -18,7 +18,7 @@ def pets():
 
 
 def test_a_follow_up_can_be_the_gate_of_another(pets):
-    rules = {skip.column: (skip.gate, skip.answers) for skip in dataset_of(pets).reshaping.skips}
+    rules = {skip.column: (skip.screener, skip.answers) for skip in dataset_of(pets).reshaping.skips}
     assert rules["pet"] == rules["vet visits"] == ("has pet", ("no",))
     assert rules["walks"] == rules["lead"] == ("pet", ("(not asked)", "cat"))
 

@@ -17,7 +17,7 @@ from mai_core.data.columns.specs import ColumnSpec
 from mai_core.data.dataset import Dataset
 from mai_core.data.kinds.base import AddedEncoding
 from mai_core.data.kinds.registry import ENCODINGS
-from mai_core.evaluation.references import blob, shuffled
+from mai_core.evaluation.references import null_reference, shuffled
 from mai_core.explain.kinds.base import Column, Feature, Question, survey_weights
 from mai_core.explain.kinds.parts import Bars, Difference, Figure, GridCell, RuleCondition
 from mai_core.explain.kinds.registry import DESCRIPTIONS
@@ -175,7 +175,9 @@ def test_reference_tables_hold_cells_of_its_kind(dataset, segmentation):
     features = dataset.features
     rng = np.random.default_rng(0)
     assert sorted(shuffled(features, rng).frame["home"]) == sorted(features.frame["home"])
-    real, drawn = (spearmanr(coordinates(each.frame["home"])).statistic for each in (features, blob(features, rng)))
+    real, drawn = (
+        spearmanr(coordinates(each.frame["home"])).statistic for each in (features, null_reference(features, rng))
+    )
     assert drawn == pytest.approx(real, abs=0.25) and drawn > 0.4  # a cloud keeps the correlations of ranks
     assert segmentation.judge().stability > 0.9
 

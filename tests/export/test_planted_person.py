@@ -126,7 +126,7 @@ def test_a_model_alone_hardly_depends_on_how_extreme_one_person_is(seed, tmp_pat
         table.loc[len(table) - 1, ["salary", "bonus"]] = salary
         mai_core.cluster(table, 2, method="gower", ignore=["remark"]).save(tmp_path / "m.mai", without_rows=True)
         model = mai_core.load(tmp_path / "m.mai")._model
-        scaling = model.partition.rule.standardiser
+        scaling = model.partition.predictor.standardiser
         encodings.append([*vars(scaling.symmetriser).values(), scaling.schema.low, scaling.schema.high])
         encodings[-1] += [*model.baseline.edges.values(), *model.baseline.counts.values()]
     for first, second in zip(*encodings, strict=True):

@@ -47,7 +47,7 @@ def handed_over(frame, labels, **roles):
     view = view_of(frame, labels, **roles)
     text = html_report(view, Map(np.zeros((len(frame), 2)), 1.0)).decode().replace(get_plotlyjs(), "")
     text += " ".join(str(cell) for sheet in workbook_of(view) for line in sheet.values for cell in line)
-    return {(line.column.name, line.figure): line.values for line in view.lines}, text
+    return {(line.column.name, line.figure): line.values for line in view.statistics}, text
 
 
 def people(rows):
@@ -151,11 +151,13 @@ def test_every_figure_is_the_true_one_or_is_marked(seed):
     frame = frame.mask(rng.random(frame.shape) < 0.08)
     view = view_of(frame, labels, describe=["left", "town"])
     truth = {(line.column.name, line.figure): line.values for line in profile_table(view.profiles)}
-    assert {line.column.name for line in view.lines} == set(frame)
-    for line in view.lines:
+    assert {line.column.name for line in view.statistics} == set(frame)
+    for line in view.statistics:
         true = truth.get((line.column.name, line.figure))
         if "rarer" in line.figure.lower():
-            named = [each.figure for each in view.lines if each.column is line.column and not each.is_about_missing]
+            named = [
+                each.figure for each in view.statistics if each.column is line.column and not each.is_about_missing
+            ]
             is_rarer = (~frame["town"].isin(named)).where(frame["town"].notna()).astype(float)
             true = np.array([is_rarer.mean(), *is_rarer.groupby(labels).mean()])
         assert line.values[~line.suppressed] == pytest.approx(true[~line.suppressed], nan_ok=True)

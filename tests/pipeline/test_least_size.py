@@ -96,7 +96,7 @@ def test_the_choice_of_k_passes_over_what_cannot_be_had():
 def test_fewer_clusters_come_with_their_reason():
     with pytest.warns(UserWarning, match="leaves 3 clusters, since the table has room for only 3"):
         assert plain(groups_of(50, 50, 50, 50)[0], 4, min_size="30%").k == 3
-    with pytest.warns(UserWarning, match="k is 2, but the least size of 60% leaves 1 cluster"):
+    with pytest.warns(UserWarning, match="k is 2, but the minimum size of 60% leaves 1 cluster"):
         assert plain(groups_of(50, 50)[0], range(2, 5), min_size="60%").k == 1
     alike = pd.DataFrame({"plan": ["a"] * 60 + ["b"] * 35 + ["c"] * 5})
     with pytest.warns(UserWarning, match="leaves 2 clusters, since .* rows that are alike stay together"):
@@ -112,7 +112,7 @@ def test_a_split_keeps_to_it_or_is_refused(algorithm):
     split = result.split(0)
     assert sizes_of(split).min() >= 45
     assert (split.assign(table)["cluster"] == split.labels).all()
-    with pytest.raises(InputError, match="two of the least size, 45"):
+    with pytest.raises(InputError, match="two of the minimum size, 45"):
         result.split(1)
 
 

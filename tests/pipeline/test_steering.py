@@ -44,7 +44,7 @@ def test_examples_find_the_weaker_grouping_and_its_columns():
 def test_the_rows_asked_about_are_the_ones_often_wrong():
     found = taught(automatic(), examples_from(NAMES, 900))
     asked = rows_to_ask(found)
-    sure = found.partition.rule.memberships(FEATURES.frame, found.embedding.points).max(axis=1)
+    sure = found.partition.predictor.memberships(FEATURES.frame, found.embedding.points).max(axis=1)
     assert len(asked) == 4 and pd.isna(NAMES[asked]).all()
     assert sure[asked].max() <= np.quantile(sure, 0.1)
 

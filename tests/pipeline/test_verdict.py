@@ -9,7 +9,7 @@ from mai_core.clustering.base import Grouping
 from mai_core.data.features import Features
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.one_peak import OnePeak
-from mai_core.evaluation.references import blob, shuffled
+from mai_core.evaluation.references import null_reference, shuffled
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.settings import Settings
 from mai_core.result.stages import segment
@@ -52,7 +52,7 @@ def test_the_blob_keeps_correlations_and_shuffling_does_not(sample):
     features, rng = sample("penguins").features, np.random.default_rng(0)
     real, cloud, apart = (
         table.frame["flipper_length_mm"].corr(table.frame["body_mass_g"])
-        for table in (features, blob(features, rng), shuffled(features, rng))
+        for table in (features, null_reference(features, rng), shuffled(features, rng))
     )
     assert (cloud, apart) == pytest.approx((real, 0), abs=0.12)
 

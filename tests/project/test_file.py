@@ -51,8 +51,8 @@ def edited(old, new, version=2):
 def test_saving_an_opened_file_again_changes_nothing(path, inputs):
     first = read(path.read_bytes())
     again = read(saved := project_bytes(first))
-    rows = inputs / "clean.csv" if "age" in first.segmentation.specs else SAVED / "new_rows.csv"
-    np.testing.assert_array_equal(*(assign_rows(rows, project.segmentation).labels for project in (first, again)))
+    rows = inputs / "clean.csv" if "age" in first.model.specs else SAVED / "new_rows.csv"
+    np.testing.assert_array_equal(*(assign_rows(rows, project.model).labels for project in (first, again)))
     documents = [zipfile.ZipFile(io.BytesIO(data)).read("project.json") for data in (saved, project_bytes(again))]
     assert documents[0] == documents[1]
 

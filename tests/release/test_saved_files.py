@@ -59,7 +59,7 @@ def as_saved(labels, names):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(("name", "expected"), json.loads((THIRD / "expected.json").read_text()).items())
 def test_a_file_of_version_0_3_opens_whole_and_places_its_rows_as_it_did(name, expected):
-    """They have text, a cycle, a fold, a skip, Ward, Gower, least sizes, a roll-up and a join."""
+    """They have text, a cycle, a fold, a skip, Ward, Gower, minimum sizes, a roll-up and a join."""
     result = load(THIRD / name)
     if name.startswith("log"):
         placed = result.assign(THIRD / "log.csv", join=THIRD / "ages.csv")
@@ -71,7 +71,7 @@ def test_a_file_of_version_0_3_opens_whole_and_places_its_rows_as_it_did(name, e
 
 
 def test_an_autosave_of_version_0_3_comes_back_whole(tmp_path):
-    """It is a rolled-up log under Ward, with a least size and one typed name."""
+    """It is a rolled-up log under Ward, with a minimum size and one typed name."""
     shutil.copytree(THIRD / "autosave", tmp_path / "shelf")
     ws, warning = Visitor(Scheduler(), Autosave(AutosaveFolder(tmp_path / "shelf"), 1e9)).reopen("work")
     answer = ws.answer(ws.analysis())

@@ -13,7 +13,7 @@ from mai_core.data.samples import load_sample
 from mai_core.evaluation.scores import agreement, ami
 from mai_core.explain.balance import Balance
 from mai_core.pipeline.settings import Settings
-from mai_core.representations.base import loose
+from mai_core.representations.base import before_shrinkage
 from mai_core.representations.devices import reported_gpus
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.representations.mai.training.published import paper_loss
@@ -152,7 +152,7 @@ def test_one_large_group_and_two_small_ones_are_found():
 def test_training_draws_the_groups_apart(sample):
     heart = sample("heart")
     model = MAI(heart.features.categorical, heart.features.continuous).fit(heart.features.frame)
-    drawn, undrawn = (each.transform(heart.features.frame) for each in (model, loose(model)))
+    drawn, undrawn = (each.transform(heart.features.frame) for each in (model, before_shrinkage(model)))
     assert calinski_harabasz_score(drawn, heart.truth) > max(91.85, 2 * calinski_harabasz_score(undrawn, heart.truth))
 
 

@@ -71,4 +71,4 @@ def test_they_are_on_the_pages(penguins):
     penguins.press("Project")
     penguins.settle()
     found = read_project(io.BytesIO(penguins.tab.downloads.files[0].job.result)).segmentation
-    assert (type(found.embedding.model), type(found.partition.rule)) == (Centred, Bands)
+    assert (type(found.embedding.model), type(found.partition.predictor)) == (Centred, Bands)

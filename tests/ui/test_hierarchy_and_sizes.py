@@ -1,4 +1,4 @@
-"""Ward, Gower, a least size and the choice of methods, on the pages."""
+"""Ward, Gower, a minimum size and the choice of methods, on the pages."""
 
 import numpy as np
 

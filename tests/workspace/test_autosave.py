@@ -23,7 +23,7 @@ def folder(tmp_path):
 
 
 def new_server(folder, token="mine"):
-    tab = Tab(Visitor(Scheduler(), Autosave(folder.shelf(token), folder.max_bytes)))
+    tab = Tab(Visitor(Scheduler(), Autosave(folder.folder(token), folder.max_bytes)))
     if tab.reopening:
         assert tab.reopening[1].wait(120)
     tab.catch_up()
@@ -87,7 +87,7 @@ def test_only_the_same_browser_finds_the_work(folder, saved):
     server = Visitors(folder)
     token, visitor = server.visitor("mine")
     assert (token, [line.name for line in visitor.recent()]) == ("mine", ["clean.csv"])
-    for guess in (None, "theirs", folder.shelf("mine").path.name, "../"):
+    for guess in (None, "theirs", folder.folder("mine").path.name, "../"):
         token, visitor = server.visitor(guess)
         assert token != guess and Tab(visitor, saved.id).open_id == ""
 

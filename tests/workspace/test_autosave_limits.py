@@ -37,7 +37,7 @@ def work(inputs):
 @pytest.fixture
 def table_bytes(work, tmp_path_factory):
     _, visitor = Visitors(AutosaveRoot(tmp_path_factory.mktemp("measured"))).visitor(None)
-    return visitor.autosave.shelf.size(work(visitor, "a.csv").id)
+    return visitor.autosave.folder.size(work(visitor, "a.csv").id)
 
 
 def shared_server(**limits):

@@ -26,7 +26,7 @@ def root(tmp_path):
 
 
 def started(root):
-    tab = Tab(Visitor(Scheduler(), Autosave(root.shelf("mine"), root.max_bytes)))
+    tab = Tab(Visitor(Scheduler(), Autosave(root.folder("mine"), root.max_bytes)))
     assert not tab.reopening or tab.reopening[1].wait(120)
     tab.catch_up()
     return tab

@@ -148,7 +148,7 @@ class CategoryDistanceClustering(ClusterMixin, TableEstimator):
         check_choice("measure", self.measure, [*LEARNED, *FIXED])
         check_choice("combine", self.combine, ("consensus", "lowest"))
         check_number("beta", self.beta, 1.01)
-        frame = self._fit_schema(X, gap_is_level=True)
+        frame = self._fit_schema(X, missing_is_level=True)
         rows = self.schema_.encode(frame)
         self.symmetriser_ = Symmetriser.fit(rows.values, self.schema_.may_log)
         self.numeric_weight_ = NUMERIC_WEIGHT

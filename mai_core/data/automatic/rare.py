@@ -21,7 +21,7 @@ def rare_values_note(columns: list[pd.Series]) -> str:
             f"{items} yes/no columns each have one rare answer, like the items of a basket. MAI groups rows by which "
             "of those they have. If how many they have is what matters, turn this off."
         )
-    fitted = fit_categories(columns, gap_is_level=False, keeps_recurring=True)
+    fitted = fit_categories(columns, missing_is_level=False, keeps_recurring=True)
     if crowded := [column.name for column in fitted if len(column.levels) > MAX_LEVELS]:
         sentences.append(
             f"Columns with many values ({quote_some(crowded)}) keep every one that recurs, not just the commonest "

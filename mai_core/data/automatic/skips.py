@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.stats import binom
 
 from mai_core.base.errors import count, quote, quote_some
-from mai_core.base.records import NUMBER, TEXT, Many, Maybe, Record
+from mai_core.base.records import NUMBER, TEXT, Field, Many, Maybe, Record
 from mai_core.base.sampling import sample_rows
 from mai_core.data.columns.specs import ColumnSpec, Specs
 from mai_core.data.kinds.ordered import places
@@ -36,14 +36,14 @@ class Skip:
     """
 
     column: str
-    gate: str  # the screener: the question whose answer decides whether this one is asked
+    screener: str  # the screener: the question whose answer decides whether this one is asked
     answers: tuple[str, ...]
     level: str | None = None  # that stands in, for a category or a rating
     number: float | None = None  # that stands in, for an amount
 
     def is_closed(self, frame: pd.DataFrame) -> np.ndarray:
         """Mark the rows whose answer at the screener skips the question."""
-        return places(frame[self.gate], self.answers) >= 0
+        return places(frame[self.screener], self.answers) >= 0
 
     def skipped(self, frame: pd.DataFrame) -> np.ndarray:
         """Mark the rows that were not asked. An answer that was given all the same is kept."""
@@ -66,7 +66,13 @@ class Skip:
 SKIP = Record(
     "skip",
     Skip,
-    {"column": TEXT, "gate": TEXT, "answers": Many(TEXT, tuple), "level": Maybe(TEXT), "number": Maybe(NUMBER)},
+    {
+        "column": TEXT,
+        "gate": Field(TEXT, "screener"),
+        "answers": Many(TEXT, tuple),
+        "level": Maybe(TEXT),
+        "number": Maybe(NUMBER),
+    },
 )
 
 
@@ -133,7 +139,7 @@ def _stand_in(cells: pd.Series, spec: ColumnSpec) -> tuple[str | None, float | N
 def skips_note(skips: tuple[Skip, ...]) -> str:
     by_rule = defaultdict(list)
     for skip in skips:
-        by_rule[skip.gate, skip.answers].append(skip.column)
+        by_rule[skip.screener, skip.answers].append(skip.column)
     listed = [
         f"{quote_some(columns, 4)} where {quote(screener)} is {' or '.join(map(quote, answers[:MAX_NOTED]))}"
         + (" and so on" if len(answers) > MAX_NOTED else "")

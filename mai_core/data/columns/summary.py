@@ -62,7 +62,7 @@ def cell_text(value: Any) -> str:
     ('1235', '0.01235', '1984', '52,000')
     """
     if pd.isna(value):
-        return "(gap)"
+        return "(missing)"
     if isinstance(value, pd.Timestamp):
         return value.date().isoformat()
     if isinstance(value, float | np.floating):

@@ -29,7 +29,7 @@ class Rows:
 
     values: np.ndarray
     codes: np.ndarray
-    is_missing: np.ndarray  # among the codes, where `Categories.gap` stands in
+    is_missing: np.ndarray  # among the codes, where `Categories.missing_code` stands in
 
     def __len__(self) -> int:
         return len(self.values)
@@ -69,14 +69,14 @@ class Schema:
         frame: pd.DataFrame,
         categorical: Sequence[str],
         continuous: Sequence[str],
-        gap_is_level: bool = False,
+        missing_is_level: bool = False,
         asked: Preparation = NO_CHOICES,
     ) -> "Schema":
         """Fit the named columns, or raise if they leave nothing to group by or encode too widely."""
         _check_present(frame, [*categorical, *continuous])
         scales = {name: Scale.fit(frame[name], order) for name, order in asked.orders.items()}
         unordered = [frame[name] for name in categorical if name not in scales]
-        categories = fit_categories(unordered, gap_is_level, asked.places_rare)
+        categories = fit_categories(unordered, missing_is_level, asked.places_rare)
         added = {name: asked.added[name] for name in continuous if name in asked.added}
         behind_numbers = []
         for name in [*continuous, *scales]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from mai_core.base.records import TEXT, WHOLE, Many, Record
+from mai_core.base.records import TEXT, WHOLE, Field, Many, Record
 from mai_core.data.kinds.base import Encoding
 from mai_core.data.levels import to_levels
 from mai_core.reading import limits
@@ -38,15 +38,15 @@ class Categories(Encoding):
 
     name: str
     levels: list[str]
-    gap: int  # the level that a missing value takes
+    missing_code: int  # the level that a missing value takes
     other: int  # the level for pooled and unseen values; -1 if there is none
     pooled: list[str]
 
     role = "categorical"
 
     @classmethod
-    def fit(cls, column: pd.Series, gap_is_level: bool, max_recurring: int = 0) -> "Categories":
-        """Find the column's levels. Unless `gap_is_level`, a missing value takes the commonest.
+    def fit(cls, column: pd.Series, missing_is_level: bool, max_recurring: int = 0) -> "Categories":
+        """Find the column's levels. Unless `missing_is_level`, a missing value takes the commonest.
 
         Beyond the usual limit, values that recur keep their own levels, up to `max_recurring` of them.
         """
@@ -64,7 +64,7 @@ class Categories(Encoding):
             other = len(levels)
             levels.append(POOLED)
         pooled = sorted(set(texts) - set(levels))
-        if not texts or (gap_is_level and (codes < 0).any()):
+        if not texts or (missing_is_level and (codes < 0).any()):
             return cls(str(column.name), [*levels, MISSING_LEVEL], len(levels), other, pooled)
         return cls(str(column.name), levels, int(counts[kept].argmax()), other, pooled)
 
@@ -76,7 +76,7 @@ class Categories(Encoding):
         """Turn a column's own codes, as `to_levels` gives them, into positions among these levels."""
         position = {spelling_key(level): at for at, level in enumerate(self.levels)}
         by_code = [position.get(spelling_key(text), self.other) for text in texts]
-        return np.array([*by_code, self.gap])[codes]  # a missing value's code, −1, picks the last
+        return np.array([*by_code, self.missing_code])[codes]  # a missing value's code, −1, picks the last
 
     def unseen(self, column: pd.Series) -> np.ndarray:
         """Mark the cells whose value the fitted column did not have."""
@@ -105,17 +105,19 @@ class Categories(Encoding):
         return BellSlices(np.array(self.levels, dtype=object)[order], bounds[1:-1], scores)
 
 
-def fit_categories(columns: list[pd.Series], gap_is_level: bool, keeps_recurring: bool) -> list[Categories]:
+def fit_categories(columns: list[pd.Series], missing_is_level: bool, keeps_recurring: bool) -> list[Categories]:
     """Fit each column. If `keeps_recurring`, those with many values share whatever room the table has left."""
-    fitted = [Categories.fit(column, gap_is_level) for column in columns]
+    fitted = [Categories.fit(column, missing_is_level) for column in columns]
     crowded = [at for at, categories in enumerate(fitted) if categories.pooled and keeps_recurring]
     spare = ROOMY_WIDTH - sum(len(categories.levels) for categories in fitted)
     for at in crowded:
         max_recurring = min(limits.MAX_LEVELS + spare // len(crowded), MAX_RECURRING)
-        fitted[at] = Categories.fit(columns[at], gap_is_level, max_recurring)
+        fitted[at] = Categories.fit(columns[at], missing_is_level, max_recurring)
     return fitted
 
 
 CATEGORIES = Record(
-    "categories", Categories, {"name": TEXT, "levels": Many(TEXT), "gap": WHOLE, "other": WHOLE, "pooled": Many(TEXT)}
+    "categories",
+    Categories,
+    {"name": TEXT, "levels": Many(TEXT), "gap": Field(WHOLE, "missing_code"), "other": WHOLE, "pooled": Many(TEXT)},
 )

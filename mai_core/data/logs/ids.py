@@ -9,7 +9,7 @@ import pandas as pd
 from mai_core.base.errors import InputError, count, quote
 from mai_core.reading.table import Table
 from mai_core.reading.values.columns import as_text
-from mai_core.reading.values.missing import is_gap_among_numbers
+from mai_core.reading.values.missing import is_missing_among_numbers
 
 NO_ID = -1
 WHOLE_WITH_POINT = r"^([0-9]+)\.0$"  # as pandas writes whole numbers beside a missing value
@@ -29,7 +29,7 @@ class Ids:
         cells = table.cells[column] if column in table.cells else table.frame[column]
         cell_codes, distinct = pd.factorize(cells, use_na_sentinel=False)
         texts = as_text(pd.Series(distinct)).str.strip().str.replace(WHOLE_WITH_POINT, r"\1", regex=True)
-        is_missing = np.array([is_gap_among_numbers(text) for text in texts.tolist()], dtype=bool)
+        is_missing = np.array([is_missing_among_numbers(text) for text in texts.tolist()], dtype=bool)
         text_codes, ids = pd.factorize(texts.mask(is_missing))
         return cls(column, text_codes[cell_codes], pd.Index(ids, dtype="str"))
 

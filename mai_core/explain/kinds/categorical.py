@@ -35,7 +35,7 @@ class CategoricalColumn(LevelledColumn):
             cells.isin([NOT_ASKED])
         )  # shares are of those asked; the rest would only echo the filter question
         known = cells.notna().to_numpy()
-        categories = Categories.fit(cells, gap_is_level=False)
+        categories = Categories.fit(cells, missing_is_level=False)
         codes = np.where(known, categories.encode(cells), -1)
         weights = survey_weights(dataset, rows) * known
         return cls(name, dataset.titles[name], weights, known, codes, categories.levels)

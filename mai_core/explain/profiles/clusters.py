@@ -64,7 +64,7 @@ class Profiles:
     columns: dict[str, Column]
     effects: pd.DataFrame  # traits × clusters, in standard deviations from the whole table
     values: pd.DataFrame  # the same cells as medians and shares
-    gap_warnings: list[str]
+    missing_warnings: list[str]
     style_warning: str
     outliers: Outliers
     weights: np.ndarray  # the survey weights of the rows that `columns` hold
@@ -129,7 +129,7 @@ def describe(dataset: Dataset, labels: np.ndarray, points: np.ndarray, medoids: 
         columns=columns,
         effects=effects,
         values=values,
-        gap_warnings=missing_warnings(dataset, sampled_labels),
+        missing_warnings=missing_warnings(dataset, sampled_labels),
         style_warning=style_warning(features, sampled_labels),
         outliers=find_outliers(dataset, labels),
         weights=survey_weights(dataset, rows),

@@ -49,7 +49,7 @@ def dendrogram_of(segmentation: Segmentation, may_show_rows: bool = True) -> Den
 
     Each cluster is one branch. Unless it `may_show_rows`, it is for other people, and tells nothing of a few rows.
     """
-    tree = hierarchy_of(segmentation.partition.rule)
+    tree = hierarchy_of(segmentation.partition.predictor)
     dataset = segmentation.dataset
     if not tree or not dataset:
         return None

@@ -65,8 +65,8 @@ def _common_categories(fitted: Categories, cells: pd.Series) -> Categories:
     levels = [level for level in fitted.levels if spelling_key(level) in common.index and level != POOLED]
     other_rows = counts.sum() - common[list(map(spelling_key, levels))].sum()
     if other_rows >= MIN_CELL_ROWS or not levels:
-        return Categories(fitted.name, [*levels, POOLED], gap=0, other=len(levels), pooled=[])
-    return Categories(fitted.name, levels, gap=0, other=-1, pooled=[])
+        return Categories(fitted.name, [*levels, POOLED], missing_code=0, other=len(levels), pooled=[])
+    return Categories(fitted.name, levels, missing_code=0, other=-1, pooled=[])
 
 
 def _even_scale(levels: tuple[str, ...]) -> Scale:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mai_core.reading.layout.header import is_value
-from mai_core.reading.values.missing import SPACE, is_gap_among_numbers
+from mai_core.reading.values.missing import SPACE, is_missing_among_numbers
 from mai_core.reading.values.numbers import parse_number
 
 TOTAL = (
@@ -59,7 +59,7 @@ def repeated_headers(body: pd.DataFrame, header: list[str]) -> list[int]:
 
 def _mostly_values(cells: pd.Series) -> bool:
     """Say whether most of the filled cells are numbers, dates or times."""
-    filled = [cell.strip() for cell in cells if not is_gap_among_numbers(cell)]
+    filled = [cell.strip() for cell in cells if not is_missing_among_numbers(cell)]
     return bool(filled) and sum(map(is_value, filled)) >= MOSTLY * len(filled)
 
 
@@ -103,7 +103,7 @@ def _is_footnote(row: list[str], numeric: np.ndarray, set_apart: bool) -> bool:
         return False
     position = filled[0]
     text = row[position]
-    if is_value(text) or is_gap_among_numbers(text):
+    if is_value(text) or is_missing_among_numbers(text):
         return False
     is_phrase = " " in text
     if position == 0:

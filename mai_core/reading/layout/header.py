@@ -10,7 +10,7 @@ import numpy as np
 
 from mai_core.base.errors import quote_some
 from mai_core.reading.layout.extra_headers import Start, needs_both, signed_header, two_level_names
-from mai_core.reading.values.missing import is_gap_among_numbers, spelling_key
+from mai_core.reading.values.missing import is_missing_among_numbers, spelling_key
 from mai_core.reading.values.numbers import parse_number
 from mai_core.reading.values.times import dates
 from mai_core.reading.values.times.durations import CLOCK, TWELVE_HOUR
@@ -57,7 +57,7 @@ class _Body:
         self.holds_times: list[bool] = []
         self.counts: list[Counter[str]] = []
         for position in range(len(rows[0])):
-            cells = [row[position] for row in later[:SAMPLE_ROWS] if not is_gap_among_numbers(row[position])]
+            cells = [row[position] for row in later[:SAMPLE_ROWS] if not is_missing_among_numbers(row[position])]
             self.numeric.append(_mostly(is_value, cells))
             self.holds_years.append(_mostly(YEAR.fullmatch, cells))
             self.holds_times.append(self.numeric[-1] and any(map(_is_time, cells)))
@@ -78,7 +78,7 @@ class _Body:
         data = 0
         names = 0
         for cell, numeric, holds_times, counts in zip(row, self.numeric, self.holds_times, self.counts, strict=True):
-            if is_gap_among_numbers(cell) or (not numeric and _is_tick_box(counts)):
+            if is_missing_among_numbers(cell) or (not numeric and _is_tick_box(counts)):
                 continue
             if numeric:
                 names_a_period = not holds_times and _is_time(cell)  # as 2021Q3 does, over amounts
@@ -206,7 +206,7 @@ def _is_units(row: list[str], body: _Body) -> bool:
     if len(row) > 1 and set(row) <= {"", "-", "–"}:
         return True
     words = [
-        cell for cell, numeric in zip(row, body.numeric, strict=True) if numeric and not is_gap_among_numbers(cell)
+        cell for cell, numeric in zip(row, body.numeric, strict=True) if numeric and not is_missing_among_numbers(cell)
     ]
     if not words or body.votes(row).data:
         return False

@@ -64,7 +64,7 @@ class RawColumn:
         self.plain_values = _plain_numbers(distinct, self.is_typed) if may_be_numbers else None
         needs_parsing = self.plain_values is None
         self.texts = missing.tidy_all(distinct) if needs_parsing else []
-        self.filled = np.array([not missing.is_gap_among_numbers(text) for text in self.texts], dtype=bool)
+        self.filled = np.array([not missing.is_missing_among_numbers(text) for text in self.texts], dtype=bool)
         self.are_durations = like.kind == "duration" if like else self._looks_like_durations()
         self.numbers = self._as_numbers() if needs_parsing and not self.are_durations else None
 

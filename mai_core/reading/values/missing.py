@@ -68,7 +68,7 @@ def unaccented(text: str) -> str:
     return "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
 
 
-def is_gap_among_numbers(text: str) -> bool:
+def is_missing_among_numbers(text: str) -> bool:
     """Say whether a cell is a missing value in a column of numbers, where words such as "none" are no answers."""
     word = text.strip()
     if len(word) > LONGEST_MARKER:

@@ -8,7 +8,7 @@ import pandas as pd
 from mai_core.base.errors import quote
 from mai_core.reading.notes import Notes
 from mai_core.reading.values.columns import SAMPLE_CELLS, STRAY_SHARE, as_text
-from mai_core.reading.values.missing import is_gap_among_numbers
+from mai_core.reading.values.missing import is_missing_among_numbers
 from mai_core.reading.values.times import dates
 
 DATE_NAME = re.compile(r"(?i:(^|[\W_])date|timestamp|datum(?![a-z])|(^|[\W_])fecha(?![a-z]))|[a-z]Date")
@@ -35,7 +35,7 @@ def compact_date_example(name: str, column: pd.Series) -> str | None:
     """Return one of the column's cells if it holds dates such as 20230415, and None if it does not."""
     filled = column.dropna()
     stride = max(1, len(filled) // SAMPLE_CELLS)
-    sample = [text.strip() for text in as_text(filled.iloc[::stride]).unique() if not is_gap_among_numbers(text)]
+    sample = [text.strip() for text in as_text(filled.iloc[::stride]).unique() if not is_missing_among_numbers(text)]
     candidates = [text for text in sample if dates.COMPACT.fullmatch(text)]
     if not candidates:
         return None

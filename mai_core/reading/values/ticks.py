@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mai_core.reading.values.list_cells import list_items
-from mai_core.reading.values.missing import is_gap_among_numbers, spelling_key, tidy
+from mai_core.reading.values.missing import is_missing_among_numbers, spelling_key, tidy
 
 JOINERS = (";", "|", ",")
 LIST = "[]"  # in place of a joiner, where each cell is a list such as ['a', 'b']
@@ -55,7 +55,7 @@ def tick_columns(only_values: dict[str, str | None]) -> list[str]:
 def ticked(texts: pd.Series) -> np.ndarray:
     """Mark the rows of a known tick box that hold anything but a missing value or a word for no."""
     codes, distinct = pd.factorize(texts)
-    is_ticked = [not is_gap_among_numbers(text) and spelling_key(text) not in NOT_TICKED for text in distinct]
+    is_ticked = [not is_missing_among_numbers(text) and spelling_key(text) not in NOT_TICKED for text in distinct]
     return np.array(is_ticked)[codes]
 
 
@@ -69,7 +69,7 @@ def _parts(text: str, joiner: str) -> list[str]:
 
 def are_lists(distinct: Sequence[str]) -> bool:
     """Say whether all the filled cells of a sample are lists."""
-    filled = [text for text in distinct[:SAMPLE_CELLS] if not is_gap_among_numbers(text)]
+    filled = [text for text in distinct[:SAMPLE_CELLS] if not is_missing_among_numbers(text)]
     return bool(filled) and all(list_items(text) is not None for text in filled)
 
 
@@ -131,7 +131,7 @@ def _split_cells(distinct: Sequence[str], joiner: str) -> tuple[list[list[str]],
     lists = []
     spellings: dict[str, str] = {}
     for text in distinct:
-        if not is_gap_among_numbers(text) and (parts := _parts(text, joiner)):
+        if not is_missing_among_numbers(text) and (parts := _parts(text, joiner)):
             lists.append([spelling_key(part) for part in parts])
             spellings |= {spelling_key(part): part for part in parts}
         if len(spellings) > MAX_PARTS:

@@ -77,4 +77,4 @@ def _leaf_labels(ws: Workspace, dataset: Dataset) -> list[str]:
     column = widgets.pick("Label the rows by", options, LEAF_COLUMN.of(ws), titles.__getitem__)
     if not column:
         return [f"Row {row + 1}" for row in dataset.kept]
-    return as_text(table.cells[column] if column in table.cells else table.frame[column]).fillna("(gap)").tolist()
+    return as_text(table.cells[column] if column in table.cells else table.frame[column]).fillna("(missing)").tolist()

@@ -120,7 +120,7 @@ def colouring(
     spec = dataset.shaped_specs[column]
     if column in dataset.features.preparation.added and (groups := columns_of(dataset, [column], rows)[0].map_groups()):
         codes, titles = groups
-        return Colouring(codes, dict(enumerate(titles)) | {-1: "(gap)"}, title=title)
+        return Colouring(codes, dict(enumerate(titles)) | {-1: "(missing)"}, title=title)
     if spec.order and spec.role != "continuous":
         return Colouring(places(values, spec.order), dict(enumerate(spec.order)) | {-1: "(no answer)"}, title=title)
     return column_colouring(values, spec.role not in ("categorical", "label") and values.dtype.kind in "fM")

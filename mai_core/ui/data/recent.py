@@ -41,20 +41,22 @@ def _about(autosave: Autosave | None) -> str:
 
 def _other_browsers(tab: Tab) -> None:
     """List the work that this browser's cookie does not lead to, so that losing a cookie loses nothing."""
-    saved = [(shelf, work_id) for shelf in visitors().other_shelves(tab.visitor) for work_id in shelf.work_ids()]
+    saved = [(folder, work_id) for folder in visitors().other_folders(tab.visitor) for work_id in folder.work_ids()]
     if not saved:
         return
     box = st.expander("Work saved by other browsers", key="other browsers", on_change="rerun")
-    for shelf, work_id in saved if box.open else []:
+    for folder, work_id in saved if box.open else []:
         with box, st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Move here", key=f"move {shelf.path.name} {work_id}", on_click=_move, args=(tab, shelf, work_id))
-            _describe(saved_line(shelf, work_id), shelf.size(work_id))
+            st.button(
+                "Move here", key=f"move {folder.path.name} {work_id}", on_click=_move, args=(tab, folder, work_id)
+            )
+            _describe(saved_line(folder, work_id), folder.size(work_id))
 
 
-def _move(tab: Tab, shelf: AutosaveFolder, work_id: str) -> None:
+def _move(tab: Tab, folder: AutosaveFolder, work_id: str) -> None:
     assert tab.visitor.autosave
     try:
-        tab.visitor.autosave.shelf.take(work_id, shelf)
+        tab.visitor.autosave.folder.take(work_id, folder)
     except InputError as error:
         tab.warning = str(error)
 
@@ -71,7 +73,7 @@ def _line(tab: Tab, line: Recent) -> None:
     autosave = tab.visitor.autosave
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Open", key=f"open {line.id}", disabled=line.id == tab.open_id, on_click=tab.reopen, args=(line.id,))
-        _describe(line, autosave.shelf.size(line.id) if autosave else 0)
+        _describe(line, autosave.folder.size(line.id) if autosave else 0)
         with st.popover("Forget", type="tertiary", key=f"ask {line.id}"):
             st.caption("This removes the table, its runs and its names from the server. Your own file is not touched.")
             st.button("Forget it", key=f"forget {line.id}", on_click=tab.visitor.forget, args=(line.id,))

@@ -61,7 +61,7 @@ def role_editor(ws: Workspace, dataset: Dataset, facts: dict[str, ColumnFacts]) 
 def _reshaped_words(dataset: Dataset) -> dict[str, str]:
     """What the automatic choices do with each column that they touch."""
     reshaping = dataset.reshaping
-    words = {skip.column: f"asked only after some answers to {skip.gate}" for skip in reshaping.skips}
+    words = {skip.column: f"asked only after some answers to {skip.screener}" for skip in reshaping.skips}
     return words | {column: f"one level of {fold.name}" for fold in reshaping.folds for column in fold.levels}
 
 
@@ -110,5 +110,5 @@ def _about(name: str, facts: ColumnFacts, spec: ColumnSpec, title: str, reshaped
 
 
 def _spread(facts: ColumnFacts, rows: int) -> str:
-    missing = f"{facts.gaps:,} missing ({facts.gaps / rows:.1%})" if facts.gaps else "no missing values"
+    missing = f"{facts.missing:,} missing ({facts.missing / rows:.1%})" if facts.missing else "no missing values"
     return render("ui/templates/column_spread.html", facts=facts, missing=missing)

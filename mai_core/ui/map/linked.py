@@ -53,7 +53,10 @@ def with_null(ws: Workspace, jobs: Analysis, method: str, panel: Panel) -> list[
     colouring = cluster_colouring(partition.result.labels, {}) if partition.done else None
     null_panel = panel_of("The same, with no groups", drawn, colouring)
     unnamed = panel.colouring and replace(panel.colouring, on_map={})  # names would cover a map of half the width
-    return [replace(panel, title=panel.title or "Your table", colouring=unnamed), replace(null_panel, is_twin=True)]
+    return [
+        replace(panel, title=panel.title or "Your table", colouring=unnamed),
+        replace(null_panel, is_null_reference=True),
+    ]
 
 
 def watch_nulls(ws: Workspace, jobs: Analysis, methods: list[str]) -> None:

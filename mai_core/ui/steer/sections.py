@@ -119,7 +119,8 @@ def other_groupings(ws: Workspace, analysis: Analysis) -> None:
     for column, offer in zip(st.columns(3), job.result, strict=False):
         with column.container(border=True, height="stretch"):
             clusters = count(len(set(offer.labels)), "cluster")
-            st.markdown(f"**{clusters}**, mostly by {safe(quote_list(offer.columns))}")
+            titles = [analysis.dataset.titles[name] for name in offer.columns]
+            st.markdown(f"**{clusters}**, mostly by {safe(quote_list(titles))}")
             panel = Panel("", offer.drawn, cluster_colouring(offer.labels, {}))
             chart(map_grid([panel], None, height=190).update_layout(showlegend=False), f"offer {id(offer)}")
             st.caption(f"Stability {stability_text(offer.stability)} · agreement with yours {offer.agreement:z.2f}")

@@ -1,4 +1,4 @@
-"""Keeps a visitor's workspaces on their shelf, and brings them back."""
+"""Keeps a visitor's workspaces in their autosave folder, and brings them back."""
 
 import logging
 import math
@@ -55,7 +55,7 @@ class Recent:
 class _Progress:
     """Of one workspace's saving."""
 
-    versions: dict[str, object] = field(default_factory=dict)  # by record, what is on the shelf
+    versions: dict[str, object] = field(default_factory=dict)  # by record, what is in the autosave
     not_before: float = 0
     last_seen: dict[str, object] = field(default_factory=dict)
     delays: int = 0
@@ -65,9 +65,9 @@ class _Progress:
 
 class Autosave:
     def __init__(
-        self, shelf: AutosaveFolder, max_bytes: float, max_total_bytes: float = math.inf, max_days: float = math.inf
+        self, folder: AutosaveFolder, max_bytes: float, max_total_bytes: float = math.inf, max_days: float = math.inf
     ) -> None:
-        self.shelf = shelf
+        self.folder = folder
         self.max_bytes = max_bytes
         self.max_total_bytes = max_total_bytes
         self.max_days = max_days
@@ -82,8 +82,8 @@ class Autosave:
 
     def listing(self) -> list[Recent]:
         """The saved work, the latest first."""
-        keys = [(work_id, self.shelf.version(work_id)) for work_id in self.shelf.work_ids()]
-        self._listed = {key: self._listed.get(key) or saved_line(self.shelf, key[0]) for key in keys}
+        keys = [(work_id, self.folder.version(work_id)) for work_id in self.folder.work_ids()]
+        self._listed = {key: self._listed.get(key) or saved_line(self.folder, key[0]) for key in keys}
         return list(self._listed.values())
 
     def lacks_room(self, ws: Workspace) -> bool:
@@ -131,21 +131,21 @@ class Autosave:
                 )
                 progress.not_before = time.monotonic() + max(RETRY_AFTER, (time.monotonic() - began) / RETRY_SHARE)
             if ws.is_forgotten:
-                self.shelf.forget(ws.id)
+                self.folder.forget(ws.id)
 
     def _write_changes(self, ws: Workspace, written: dict[str, object]) -> None:
-        if not self.shelf.has(ws.id, SOURCE):  # expired, or moved to another browser, while it was open
+        if not self.folder.has(ws.id, SOURCE):  # expired, or moved to another browser, while it was open
             written.clear()
         versions = _versions(ws)
         for record, make in PARTS.items():
             if written.get(record.name) != versions[record.name]:
-                self.shelf.write(ws.id, record, make(ws), self.max_bytes, self.max_total_bytes)
+                self.folder.write(ws.id, record, make(ws), self.max_bytes, self.max_total_bytes)
                 written[record.name] = versions[record.name]
 
     def restore(self, work_id: str, new_workspace: Callable[[Loaded], Workspace]) -> tuple[Workspace, str]:
         """The workspace, and a warning if only part of it could be read."""
         try:
-            ws = new_workspace(_loaded(self.shelf.read(work_id, SOURCE)))
+            ws = new_workspace(_loaded(self.folder.read(work_id, SOURCE)))
         except InputError:
             raise InputError(
                 "That autosaved table is damaged, gone, or from a newer MAI Explorer. Upload its file again."
@@ -154,8 +154,8 @@ class Autosave:
         lost = []
         for record, take, what in ((ANSWERS, _take_answers, "clusters"), (CHOICES, _take_choices, "settings")):
             try:
-                if self.shelf.has(work_id, record):
-                    take(ws, self.shelf.read(work_id, record))
+                if self.folder.has(work_id, record):
+                    take(ws, self.folder.read(work_id, record))
             except InputError:
                 lost.append(what)
         self._progress[ws] = _Progress(_versions(ws))
@@ -164,16 +164,16 @@ class Autosave:
 
     def forget(self, work_id: str) -> None:
         self.warnings.pop(work_id, None)
-        self.shelf.forget(work_id)
+        self.folder.forget(work_id)
         # At once, so that the page goes on saying that the autosave is full for just as long as it is.
         for ws in list(self._progress):
             if self.lacks_room(ws) and not ws.is_forgotten:
                 self.save(ws)
 
 
-def saved_line(shelf: AutosaveFolder, work_id: str) -> Recent:
+def saved_line(folder: AutosaveFolder, work_id: str) -> Recent:
     try:
-        saved = shelf.read(work_id, CHOICES)
+        saved = folder.read(work_id, CHOICES)
     except InputError:  # its table may still open
         return Recent(work_id, "A table", 0, "", [])
     return Recent(work_id, saved.name, saved.rows, saved.origin, [group.name for group in saved.names], saved.steps)

@@ -29,7 +29,7 @@ class Tab:
         """It starts on that work, or else on the visitor's latest."""
         self.visitor = visitor
         self.workspace: Workspace | None = None
-        self.reopening: tuple[str, Job[tuple[Workspace, str]]] | None = None  # work on its way from the shelf
+        self.reopening: tuple[str, Job[tuple[Workspace, str]]] | None = None  # work on its way from the autosave
         self.attempt: tuple[Upload, Job[Loaded | Project]] | None = None  # an upload being read, or one that failed
         self.model: Project | None = None
         self.warning = ""

@@ -46,7 +46,7 @@ class Visitor:
         return next(filter(wanted, self.workspaces), None)
 
     def recent(self) -> list[Recent]:
-        """The work in memory, and then that on the shelf alone."""
+        """The work in memory, and then that only in the autosave."""
         lines = {}
         for ws in self.workspaces:
             names = [group.name for group in ws.decisions.request.names.groups]
@@ -68,7 +68,7 @@ class Visitor:
         return workspace
 
     def reopen(self, work_id: str) -> tuple[Workspace, str]:
-        """From memory or from the shelf, with a warning if part of it was damaged."""
+        """From memory or from the autosave, with a warning if part of it was damaged."""
         if workspace := self.find(lambda each: each.id == work_id):
             return workspace, ""
         if not self.autosave:

@@ -21,15 +21,15 @@ MAX_BYTES = 4 * 2**30
 
 
 class Visitors:
-    def __init__(self, folder: AutosaveRoot | None = None, visitors_folder: AutosaveRoot | None = None) -> None:
-        """`folder` is for the host's own work. Only a shared server has a `visitors_folder`, for everyone else's."""
+    def __init__(self, root: AutosaveRoot | None = None, visitors_root: AutosaveRoot | None = None) -> None:
+        """`root` is for the host's own work. Only a shared server has a `visitors_root`, for everyone else's."""
         self.scheduler = Scheduler()
-        self._folder = folder
-        self._visitors_folder = visitors_folder
+        self._root = root
+        self._visitors_root = visitors_root
         self._visitors: dict[str, Visitor] = {}
         self._lock = threading.Lock()
         threading.Thread(target=self._tidy_forever, daemon=True).start()
-        if folder:
+        if root:
             threading.Thread(target=self._save_forever, daemon=True).start()
             atexit.register(self._save_all)
 
@@ -47,28 +47,28 @@ class Visitors:
             visitor.last_seen = time.monotonic()
         return token, visitor
 
-    def other_shelves(self, visitor: Visitor) -> list[AutosaveFolder]:
-        """Return the shelves of the host's other browsers, and of those whose cookie is lost."""
-        if not (self._folder and visitor.autosave):
+    def other_folders(self, visitor: Visitor) -> list[AutosaveFolder]:
+        """Return the folders of the host's other browsers, and of those whose cookie is lost."""
+        if not (self._root and visitor.autosave):
             return []
-        return [shelf for shelf in self._folder.shelves() if shelf != visitor.autosave.shelf]
+        return [folder for folder in self._root.browser_folders() if folder != visitor.autosave.folder]
 
     def _has_saved_work(self, token: str) -> bool:
-        return any(folder and folder.shelf(token).work_ids() for folder in (self._folder, self._visitors_folder))
+        return any(root and root.folder(token).work_ids() for root in (self._root, self._visitors_root))
 
     def _autosave(self, token: str, is_host: bool) -> Autosave | None:
-        own, theirs = self._folder, self._visitors_folder
+        own, theirs = self._root, self._visitors_root
         if own and is_host:
-            shelf = own.shelf(token)
+            folder = own.folder(token)
             if theirs:  # what the host saved as a visitor must not expire
-                for work_id in set(theirs.shelf(token).work_ids()) - set(shelf.work_ids()):
-                    shelf.take(work_id, theirs.shelf(token))
-            return Autosave(shelf, own.max_bytes)
+                for work_id in set(theirs.folder(token).work_ids()) - set(folder.work_ids()):
+                    folder.take(work_id, theirs.folder(token))
+            return Autosave(folder, own.max_bytes)
         if not (own and theirs):
             return None
-        if own.shelf(token).work_ids():  # from a time when this server was not shared, or saved for everyone
-            return Autosave(own.shelf(token), theirs.max_bytes)
-        return Autosave(theirs.shelf(token), theirs.max_bytes, theirs.max_total_bytes, theirs.max_days)
+        if own.folder(token).work_ids():  # from a time when this server was not shared, or saved for everyone
+            return Autosave(own.folder(token), theirs.max_bytes)
+        return Autosave(theirs.folder(token), theirs.max_bytes, theirs.max_total_bytes, theirs.max_days)
 
     def tidy(self, now: float) -> None:
         """Rest the absent, and forget the long gone; when the server is crowded, the longest absent first."""
@@ -117,6 +117,6 @@ class Visitors:
         while True:
             time.sleep(60)
             self.tidy(time.monotonic())
-            if self._visitors_folder:
-                self._visitors_folder.remove_expired()
+            if self._visitors_root:
+                self._visitors_root.remove_expired()
             gc.collect()  # pages leave figures in reference cycles, and Streamlit's own collection is turned off

@@ -16,7 +16,7 @@ from mai_core.reading.values.missing import tidy
 from mai_core.request.flags import typed_number
 from mai_core.workspace.state.decisions import Decisions
 
-SPEC_WORDS = {"gap_codes": "gap codes", "merges": "merged values", "centred": "centring"}
+SPEC_WORDS = {"gap_codes": "missing-value codes", "merges": "merged values", "centred": "centring"}
 
 
 class ColumnChoices:
@@ -99,7 +99,7 @@ class ColumnChoices:
     def add_gap_codes(self, codes: Mapping[str, list[str]]) -> None:
         """Take these cells, by column, to mean no answer."""
         specs = with_gap_codes(self._decisions.dataset.specs, dict(codes.items()))
-        self._replace_specs(f"declaring gaps in {_some(list(codes))}", specs)
+        self._replace_specs(f"declaring missing values in {_some(list(codes))}", specs)
 
     def _replace_specs(self, words: str, changed: Mapping[str, ColumnSpec]) -> None:
         dataset = self._decisions.dataset

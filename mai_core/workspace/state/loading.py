@@ -39,7 +39,7 @@ class Upload:
 @dataclass
 class ColumnFacts:
     guess: Guess
-    gaps: int
+    missing: int
     bars: list[int]
     values: str
     can_weight_rows: bool  # whether it holds positive numbers, as a survey weight does

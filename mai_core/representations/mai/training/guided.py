@@ -106,7 +106,7 @@ class GuidedTrainer:
         self, config: TrainingConfig, start: list[np.ndarray], device: Device, rng: np.random.Generator
     ) -> None:
         assert config.guide is not None
-        self.course = config
+        self.config = config
         self.device = device
         self.rng = rng
         self.xp = _library(device)
@@ -131,7 +131,7 @@ class GuidedTrainer:
 
     def _draw(self) -> Any:
         """Draw the row numbers of one batch."""
-        return self._moved(self.rng.integers(len(self.guide), size=self.course.batch_size))
+        return self._moved(self.rng.integers(len(self.guide), size=self.config.batch_size))
 
     def _views(self, rows: Any) -> list[Any]:
         """Return these rows' plain and coupled views, centred and scaled."""
@@ -164,7 +164,7 @@ class GuidedTrainer:
             of_biases[:] = of_logits.sum(1)
             for view, own, of_weight in zip(views, of_logits, of_weights, strict=True):
                 self.xp.matmul(view.mT, own, out=of_weight)
-            self._adam(self.course.rate_at(number))
+            self._adam(self.config.rate_at(number))
 
     def _adam(self, rate: float) -> None:
         """Take one step of Adam (Kingma and Ba, 2015). It overwrites the gradient, to allocate no other array."""
