@@ -174,9 +174,8 @@ def _size_note(stages: Stages) -> str:
     if segmentation.is_taught:
         is_small = minimum.are_too_small(segmentation.labels, partition.count)
         small = ", ".join(str(cluster) for cluster in partition.clusters if is_small[cluster])
-        return small and (
-            f"Taught groups follow your examples, and not the minimum size of {size}. Smaller than that: cluster {small}."
-        )
+        lead = f"Taught groups follow your examples, and not the minimum size of {size}."
+        return small and f"{lead} Smaller than that: cluster {small}."
     made = _count_before_edits(segmentation)
     asked = partition.grouping.k
     if asked is None:

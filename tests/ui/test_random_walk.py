@@ -75,6 +75,7 @@ class Walk:
         visitor.tab.catch_up()
         visitor.train()
         self.finish()
+        self.note_steps(Typed())
 
     @property
     def ws(self):
@@ -217,11 +218,11 @@ class Walk:
 
     def undo(self):
         self.ws.undo()
-        self.typed = self.typed_at.get(id(self.ws.decisions.now), (None, Typed()))[1]
+        self.typed = copy.deepcopy(self.typed_at[id(self.ws.decisions.now)][1])
 
     def redo(self):
         self.ws.redo()
-        self.typed = self.typed_at.get(id(self.ws.decisions.now), (None, Typed()))[1]
+        self.typed = copy.deepcopy(self.typed_at[id(self.ws.decisions.now)][1])
 
     def save(self):
         if clusters := self.finish():
@@ -327,13 +328,21 @@ class Walk:
         redone = self.snapshot()
         assert redone[:2] == after[:2] and (not after[2] or redone[2] == after[2])
 
+    def note_steps(self, typed_before):
+        """Record what was typed at each step. Those on an action's way to its last have what it began with."""
+        decisions = self.ws.decisions
+        for step in decisions.steps:  # each is held, so that its identity stays its own
+            self.typed_at.setdefault(id(step), (step, typed_before))
+        self.typed_at[id(decisions.now)] = decisions.now, copy.deepcopy(self.typed)
+
     def take(self, action):
         self.count += 1
         before = self.snapshot()
-        self.typed_at[id(before[0])] = before[0], copy.deepcopy(self.typed)  # held, so that its identity stays its own
+        typed_before = copy.deepcopy(self.typed)
         with suppress(InputError):  # a refusal, which the page would show beside the control
             getattr(self, action)()
         self.finish()
+        self.note_steps(typed_before)
         decisions = self.ws.decisions
         earlier = [at for at, step in enumerate(decisions.steps) if step is before[0]]
         if action not in ("undo", "redo") and earlier and earlier[0] < decisions.cursor:
