@@ -52,8 +52,8 @@ def dashboard(log: Path, port: int = 0, flags: Sequence[str] = ()) -> Iterator[t
             server.kill()
 
 
-def slow_down(page: Page, late: float = 1.5, throttle: int = 4) -> None:
-    """A slow laptop on a slow network: the widgets' scripts come `late` seconds late."""
+def delay_widgets(page: Page, late: float = 1.5) -> None:
+    """Act as a slow network, on which the widgets' scripts come `late` seconds late."""
 
     def hold_back(route: Route) -> None:
         with suppress(Error):  # the page may close meanwhile
@@ -61,6 +61,10 @@ def slow_down(page: Page, late: float = 1.5, throttle: int = 4) -> None:
             route.continue_()
 
     page.route(re.compile(r"/static/js/(Slider|ButtonGroup|Selectbox|NumberInput|TextInput)\."), hold_back)
+
+
+def slow_down(page: Page, throttle: int) -> None:
+    """Act as a laptop that is `throttle` times slower."""
     page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": throttle})
 
 

@@ -3,11 +3,13 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import chromium, dashboard, find_chromium, slow_down
+from benchmarks.browser import chromium, dashboard, delay_widgets, find_chromium, slow_down
 
 PATIENCE = int(os.environ.get("MAI_PATIENCE", 120_000))  # milliseconds
 # Without a graphics card, Chromium would emulate one to paint every frame. WebGL still works with these.
 PAINT_ON_CPU = ["--disable-gpu-compositing", "--disable-gpu-rasterization"]
+# No page lives long enough to repay the optimising compiler, or to need its garbage collected.
+SHORT_LIVED = ["--js-flags=--no-turbofan --min-semi-space-size=32 --initial-old-space-size=512"]
 expect.set_options(timeout=PATIENCE)
 
 
@@ -16,7 +18,7 @@ def browser():
     if not find_chromium():
         reason = "no Chromium or Chrome on PATH; install one, or set MAI_BROWSER to its path"
         (pytest.fail if os.environ.get("MAI_REQUIRE_BROWSER") else pytest.skip)(reason)
-    with chromium(PAINT_ON_CPU) as launched:
+    with chromium(PAINT_ON_CPU + SHORT_LIVED) as launched:
         yield launched
 
 
@@ -58,13 +60,16 @@ def visit(browser, server):
 
     def open_page(path="/", throttle=0, beside=None, size=(1280, 1100)):
         if not beside:
-            contexts.append(browser.new_context(base_url=server, viewport={"width": size[0], "height": size[1]}))
+            viewport = {"width": size[0], "height": size[1]}
+            contexts.append(browser.new_context(base_url=server, viewport=viewport, reduced_motion="reduce"))
         page = (beside.context if beside else contexts[-1]).new_page()
         if throttle:
-            slow_down(page, throttle=throttle)
+            delay_widgets(page)
         page.set_default_timeout(PATIENCE)
         page.on("request", lambda request: requests.append(request.url))
         page.goto(path)
+        if throttle:  # only Streamlit's empty shell has loaded so far, and slowing that would test nothing
+            slow_down(page, throttle)
         return page
 
     yield open_page
