@@ -31,7 +31,7 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(autouse=True)
-def shared_fits(request):
+def memoised_fits(request):
     """Use the memo, except in tests of fitting itself and in those that may patch what a fit depends on."""
     function = getattr(request.node, "function", None)
     may_patch = function and "monkeypatch" in inspect.signature(function).parameters

@@ -13,6 +13,10 @@ SHORT_LIVED = ["--js-flags=--no-turbofan --min-semi-space-size=32 --initial-old-
 expect.set_options(timeout=PATIENCE)
 
 
+def pytest_itemcollected(item):
+    item.add_marker("slow")
+
+
 @pytest.fixture(scope="package")
 def browser():
     if not find_chromium():
