@@ -66,9 +66,11 @@ def test_example_files_go_through_training_and_every_comparison(visitor, inputs,
     assert visitor.ws.history.training.wait(60) and visitor.ws.history.training.done
     visitor.ws.set_grouping(k=3)
     analysis = visitor.ws.analysis()
-    assert all(
-        job.wait(60) and job.done for job in [*map(analysis.map, vector_methods()), *map(analysis.scores, METHODS)]
-    )
+    drawn, scored = [*map(analysis.map, vector_methods())], [*map(analysis.scores, METHODS)]
+    assert all(job.wait(60) and job.done for job in drawn + scored)
+    for positions in (job.result.positions for job in drawn):
+        assert positions.shape == (len(visitor.ws.dataset), 2) and np.isfinite(positions).all()
+    assert all(2 <= job.result["clusters"] <= 3 for job in scored)
 
 
 def test_looking_around_retrains_and_remaps_nothing(penguins, monkeypatch):
