@@ -102,7 +102,7 @@ def test_a_full_autosave_offers_forget_and_a_new_browser_can_recover_the_work(ne
             if name == "Train" and page.get_by_text("The autosave is full").count():
                 break
         press(page, "Choose work to forget")
-        page.get_by_role("button", name="Forget").last.click()
+        page.get_by_role("button", name=re.compile("^Forget")).last.click()  # not the button just pressed
         press(page, "Forget it")
         expect(page.get_by_text("The autosave is full")).to_have_count(0)
         wait_for_saved_tables(tmp_path, 1)
