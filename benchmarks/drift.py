@@ -40,7 +40,7 @@ def _bell_curves(generator: np.random.Generator, group: np.ndarray) -> Columns:
     return {f"measure {at}": generator.normal(group * at / 2) for at in range(3)}
 
 
-def _skew_and_gaps(generator: np.random.Generator, group: np.ndarray) -> Columns:
+def _skewed_and_incomplete(generator: np.random.Generator, group: np.ndarray) -> Columns:
     rows = len(group)
     return {
         "spend": np.where(generator.random(rows) < 0.05, np.nan, generator.lognormal(group, 1.2)),
@@ -65,7 +65,7 @@ def _weighted_ratings(generator: np.random.Generator, group: np.ndarray) -> Colu
 
 KINDS: dict[str, Callable[[np.random.Generator, np.ndarray], Columns]] = {
     "bell curves": _bell_curves,
-    "skew and gaps": _skew_and_gaps,
+    "skew and missing values": _skewed_and_incomplete,
     "rare levels": _rare_levels,
     "weighted ratings": _weighted_ratings,
 }

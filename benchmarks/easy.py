@@ -1,4 +1,4 @@
-"""Tables that must not be lost: a grid of plain groups against k-means on z-scores, and planted tables with gaps."""
+"""Tables that must not be lost: a grid of plain groups against k-means on z-scores, and incomplete tables."""
 
 from itertools import product
 from pathlib import Path
@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import common, peers
-from benchmarks.planted import Design, as_dataset, designed, easy_grid, with_gaps
+from benchmarks.planted import Design, as_dataset, designed, easy_grid, with_missing
 from mai_core.data.samples import manifest
 from mai_core.evaluation.scores import agreement, ami
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.result.stages import segment
 
 FIRST_SEED = 1_000
-GAPS = ["no gaps", "30% of cells", "half the columns in 40% of rows"]
-GAPPED = [Design(k, 900, amounts=6, kinds=4, apart=5) for k in (2, 3, 4, 5)]
+MISSING = ["none missing", "30% of cells", "half the columns in 40% of rows"]
+INCOMPLETE = [Design(k, 900, amounts=6, kinds=4, apart=5) for k in (2, 3, 4, 5)]
 
 
 def on_the_grid(at: int) -> dict[str, float]:
@@ -25,17 +25,17 @@ def on_the_grid(at: int) -> dict[str, float]:
     return {"k-means": plain, "MAI": ami(groups, common.product_path(dataset, 0, design.k)) if plain > 0.9 else np.nan}
 
 
-def with_holes(gaps: str, at: int, seed: int) -> dict[str, float]:
-    (features, groups), rng = designed(GAPPED[at], FIRST_SEED + seed), np.random.default_rng(seed)
+def with_holes(missing: str, at: int, seed: int) -> dict[str, float]:
+    (features, groups), rng = designed(INCOMPLETE[at], FIRST_SEED + seed), np.random.default_rng(seed)
     rows, columns = features.frame.shape
-    if gaps == GAPS[1]:
-        features = with_gaps(features, rng.random((rows, columns)) < 0.3)
-    if gaps == GAPS[2]:
-        features = with_gaps(features, np.outer(rng.random(rows) < 0.4, np.arange(columns) % 2 == 0))
-    dataset, k = as_dataset(features), GAPPED[at].k
+    if missing == MISSING[1]:
+        features = with_missing(features, rng.random((rows, columns)) < 0.3)
+    if missing == MISSING[2]:
+        features = with_missing(features, np.outer(rng.random(rows) < 0.4, np.arange(columns) % 2 == 0))
+    dataset, k = as_dataset(features), INCOMPLETE[at].k
     return {
         "MAI": ami(groups, common.product_path(dataset, seed, k)),
-        "k-means, gaps at the mean": ami(groups, peers.standardised(dataset, seed, k)),
+        "k-means, filled with the mean": ami(groups, peers.standardised(dataset, seed, k)),
     }
 
 
@@ -58,9 +58,11 @@ def main() -> None:
         found = pd.DataFrame(common.run_tasks("easy-folder", from_a_folder, named, options.jobs))
         common.show("Easy tables", found.groupby(np.array([Path(path).name for path, _ in named])).mean(), ".2f")
 
-    tasks = list(product(GAPS, range(len(GAPPED)), seeds))
-    found = pd.DataFrame(common.run_tasks("gaps", with_holes, tasks, options.jobs))
-    common.show("Mean AMI with gaps", found.groupby(np.array([task[0] for task in tasks]), sort=False).mean(), ".2f")
+    tasks = list(product(MISSING, range(len(INCOMPLETE)), seeds))
+    found = pd.DataFrame(common.run_tasks("missing", with_holes, tasks, options.jobs))
+    common.show(
+        "Mean AMI with missing values", found.groupby(np.array([task[0] for task in tasks]), sort=False).mean(), ".2f"
+    )
 
     designs = easy_grid()
     found = pd.DataFrame(

@@ -21,7 +21,7 @@ COMPARED_ROWS = 500
 
 
 def their_distances(features: Features) -> np.ndarray:
-    """The package takes no gaps and no orders. It gets ranks for an ordered column, and medians or modes in gaps."""
+    """The package takes no missing values and no orders. It gets medians or modes, and ranks for an ordered column."""
     columns = {}
     for name, cells in features.frame.items():
         if order := features.preparation.orders.get(name):

@@ -12,15 +12,15 @@ from mai_core.pipeline.settings import Settings
 from mai_core.reading.source import read_table
 from mai_core.result.stages import segment
 
-TWINS = "twins of the samples"
+NULLS = "null references of the samples"
 TABLES_OF_A_KIND = 8
 PLANTED_OF_A_KIND = 6
-TWIN_TABLES = 10
+NULL_TABLES = 10
 
 
 def measure(family: str, kind: str, has_groups: bool, seed: int) -> dict[str, Any]:
     k = 2 + seed % 3 if has_groups else 1
-    table = shapes.sample_twin(family, seed) if kind == TWINS else shapes.shaped_table(family, kind, seed, k)
+    table = shapes.null_of_sample(family, seed) if kind == NULLS else shapes.shaped_table(family, kind, seed, k)
     dataset = chosen_dataset(kind, read_table(table), Choices())
     verdict = segment(dataset, Pipeline(settings=Settings(device="cpu"))).judge()
     return {"kind": kind, "has_groups": has_groups, "verdict": verdict.word, "evidence": verdict.evidence}
@@ -33,7 +33,7 @@ def main() -> None:
     family = [options.family]
     tasks = [
         *product(family, shapes.KINDS, [False], range(TABLES_OF_A_KIND)),
-        *product(family, [TWINS], [False], range(TWIN_TABLES)),
+        *product(family, [NULLS], [False], range(NULL_TABLES)),
         *product(family, shapes.KINDS, [True], range(PLANTED_OF_A_KIND)),
     ]
     results = pd.DataFrame(common.run_tasks("honesty", measure, tasks, options.jobs))

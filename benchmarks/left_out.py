@@ -46,7 +46,7 @@ def folds(dataset: Dataset, seed: int) -> list[tuple[Dataset, list[np.ndarray]]]
 
 
 def _codes(column: pd.Series, is_continuous: bool) -> np.ndarray:
-    """Return a category's levels or a number's quartiles, with −1 for a gap."""
+    """Return a category's levels or a number's quartiles, with −1 for a missing value."""
     if not is_continuous:
         return to_levels(column)[0]
     values = to_numbers(column)

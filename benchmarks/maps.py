@@ -23,8 +23,8 @@ from mai_core.result.stages import segment
 
 SAMPLES = ("penguins", "echo", "hepatitis", "heart", "mpg", "aca", "crx", "cmc", "vote", "promoters")
 PLANTED_KS = (2, 3, 4, 5)
-CLOUDS = {"3 columns": (3, 0.0), "4 columns": (4, 0.0), "6 columns": (6, 0.0), "6 correlated columns": (6, 0.6)}
-CLOUD_ROWS = 500
+GAUSSIANS = {"3 columns": (3, 0.0), "4 columns": (4, 0.0), "6 columns": (6, 0.0), "6 correlated columns": (6, 0.6)}
+GAUSSIAN_ROWS = 500
 BASELINE = "Local, after the centres"
 FIRST_SEED = 400  # the maps' constants were set with lower ones
 
@@ -55,11 +55,11 @@ def silhouettes(table: str | int, seed: int) -> dict[str, Any]:
     return {title: float(silhouette_score(positions, labels)) for title, positions in _positions(fitted).items()}
 
 
-def cloud_neighbours(cloud: str, seed: int) -> dict[str, Any]:
+def gaussian_neighbours(design: str, seed: int) -> dict[str, Any]:
     """The share of each row's ten nearest neighbours in the table itself that stay so on the map."""
-    width, correlation = CLOUDS[cloud]
+    width, correlation = GAUSSIANS[design]
     covariance = np.full((width, width), correlation) + (1 - correlation) * np.eye(width)
-    values = np.random.default_rng(seed).multivariate_normal(np.zeros(width), covariance, CLOUD_ROWS)
+    values = np.random.default_rng(seed).multivariate_normal(np.zeros(width), covariance, GAUSSIAN_ROWS)
     frame = pd.DataFrame(values).add_prefix("amount ")
     fitted = _fitted(planted.as_dataset(Features(frame, [], list(frame))), 2, seed)
     return {title: neighbours_kept(values, positions) for title, positions in _positions(fitted).items()}
@@ -79,7 +79,7 @@ def main() -> None:
     seeds = range(FIRST_SEED, FIRST_SEED + options.seeds)
     measures: list[tuple[str, Any, list[Any]]] = [
         ("The clusters' silhouette on the map (target: 0.70)", silhouettes, ["penguins", *PLANTED_KS]),
-        ("One Gaussian cloud: the table's neighbours kept (target: 0.45)", cloud_neighbours, list(CLOUDS)),
+        ("One Gaussian: the table's neighbours kept (target: 0.45)", gaussian_neighbours, list(GAUSSIANS)),
         ("The order of distances kept (target: 0.82)", order_of_distances, list(SAMPLES)),
     ]
     for title, measure, tables in measures:

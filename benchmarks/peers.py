@@ -1,4 +1,4 @@
-"""Other tools' ways to cluster a mixed table, each given standardised columns and filled gaps."""
+"""Other tools' ways to cluster a mixed table, each given standardised columns with missing values filled in."""
 
 import warnings
 from collections.abc import Callable

@@ -59,7 +59,7 @@ class Design:
     zero_heavy: bool = False
     correlated: bool = False
     noise: int = 0  # columns of each kind
-    gaps: float = 0.0
+    missing: float = 0.0
 
 
 def designed(design: Design, seed: int) -> tuple[Features, np.ndarray]:
@@ -86,18 +86,18 @@ def designed(design: Design, seed: int) -> tuple[Features, np.ndarray]:
         columns[f"noise {at}"] = rng.normal(size=rows)
         columns[f"kind of noise {at}"] = rng.integers(rng.integers(2, 5), size=rows)
     features = _features(columns)
-    return with_gaps(features, rng.random(features.frame.shape) < design.gaps), groups
+    return with_missing(features, rng.random(features.frame.shape) < design.missing), groups
 
 
-def with_gaps(features: Features, empty: np.ndarray) -> Features:
+def with_missing(features: Features, empty: np.ndarray) -> Features:
     return features.like(features.frame.mask(empty))
 
 
 def easy_grid() -> list[Design]:
     shapes = [(2, 1), (3, 2), (2, 4), (4, 0), (6, 4), (0, 12), (15, 10)]
     twists: list[dict[str, Any]] = [
-        *({}, {"gaps": 0.15}, {"unequal": True}, {"skewed": True}),
-        *({"correlated": True}, {"noise": 3}, {"unequal": True, "noise": 1, "gaps": 0.05}),
+        *({}, {"missing": 0.15}, {"unequal": True}, {"skewed": True}),
+        *({"correlated": True}, {"noise": 3}, {"unequal": True, "noise": 1, "missing": 0.05}),
     ]
     return [
         Design(k, amounts=amounts, kinds=kinds, **twist)
@@ -119,7 +119,7 @@ def two_groupings(seed: int, kinds: int = 5, amounts: int = 3) -> tuple[Features
     return _features(columns), first, second
 
 
-def one_blob(seed: int) -> Features:
+def one_gaussian(seed: int) -> Features:
     """One correlated Gaussian. Some columns are skewed, some cut into categories; some categories are noise."""
     rng = np.random.default_rng(seed)
     rows, width = int(rng.integers(400, 1500)), int(rng.integers(4, 10))

@@ -1,6 +1,6 @@
-"""Invented tables with real columns' awkward shapes: one cloud with no groups, or its counterpart with groups.
+"""Invented tables with real columns' awkward shapes: one population with no groups, or its counterpart with groups.
 
-There are two families, which share no recipe for the cloud or for any shape. The verdict's margins were not set on
+There are two families, which share no recipe for the population or for any shape. The verdict's margins were not set on
 the second.
 """
 
@@ -16,12 +16,12 @@ from mai_core.data.samples import load_sample
 Shape = Callable[[np.ndarray, np.random.Generator], np.ndarray]  # from standard scores to a column's cells
 KINDS = ("skewed", "zero-heavy", "capped", "rated", "mixed", "dummies", "repeats")
 FAMILIES = ("tuning", "confirming")
-TWINNED = {
+NULL_SOURCES = {
     "tuning": ("penguins", "crx", "heart", "mpg", "income"),
     "confirming": ("aca", "cmc", "echo", "hepatitis", "vote"),
 }
 LETTERS = np.array(list("abcdefgh"))
-MAX_TWIN_ROWS = 1_000
+MAX_NULL_ROWS = 1_000
 
 
 def _cut(scores: np.ndarray, levels: int, rng: np.random.Generator) -> np.ndarray:
@@ -29,7 +29,7 @@ def _cut(scores: np.ndarray, levels: int, rng: np.random.Generator) -> np.ndarra
 
 
 def _chosen(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A category by a multinomial logit, so that no cut in the cloud gives it."""
+    """A category by a multinomial logit, so that no cut in the numbers gives it."""
     slopes = rng.normal(0, 1.5, rng.integers(3, 6))
     return LETTERS[(scores[:, None] * slopes + rng.gumbel(size=(len(scores), len(slopes)))).argmax(axis=1)]
 
@@ -83,18 +83,18 @@ def shaped_table(family: str, kind: str, seed: int, k: int = 1) -> pd.DataFrame:
     return table
 
 
-def twin_of(table: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """One Gaussian cloud with the table's rank correlations, given its columns' own cells by rank."""
+def null_of(table: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """One Gaussian with the table's rank correlations, given its columns' own cells by rank."""
     rng = np.random.default_rng(seed)
-    table = table.dropna().sample(frac=1, random_state=seed).head(MAX_TWIN_ROWS)
+    table = table.dropna().sample(frac=1, random_state=seed).head(MAX_NULL_ROWS)
     table = table.loc[:, table.nunique() > 1]
     codes = np.column_stack([pd.factorize(table[name], sort=True)[0] for name in table])
     scores = stats.norm.ppf(stats.rankdata(codes, axis=0) / (len(table) + 1))
-    cloud = rng.multivariate_normal(np.zeros(table.shape[1]), np.corrcoef(scores.T), len(table))
-    ranks = cloud.argsort(axis=0).argsort(axis=0)
+    drawn = rng.multivariate_normal(np.zeros(table.shape[1]), np.corrcoef(scores.T), len(table))
+    ranks = drawn.argsort(axis=0).argsort(axis=0)
     return pd.DataFrame({name: table[name].sort_values().array[ranks[:, at]] for at, name in enumerate(table)})
 
 
-def sample_twin(family: str, seed: int) -> pd.DataFrame:
-    names = TWINNED[family]
-    return twin_of(load_sample(names[seed % len(names)]).features.frame, seed)
+def null_of_sample(family: str, seed: int) -> pd.DataFrame:
+    names = NULL_SOURCES[family]
+    return null_of(load_sample(names[seed % len(names)]).features.frame, seed)

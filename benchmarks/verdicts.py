@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import common
-from benchmarks.planted import Design, as_dataset, designed, one_blob, planted
+from benchmarks.planted import Design, as_dataset, designed, one_gaussian, planted
 from mai_core.evaluation.references import shuffled
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.settings import Settings
@@ -23,13 +23,13 @@ DESIGNS = {
     "groups in two columns of eight": Design(amounts=2, kinds=0, noise=3),
 }
 KINDS = ["planted", *DESIGNS]
-BLOB = "one correlated blob"
+GAUSSIAN = "one correlated Gaussian"
 
 
 def measure(kind: str, shuffle: bool, number: int) -> dict[str, Any]:
     seed, k = FIRST_SEED + number, 2 + number % (5 if kind == "planted" else 3)
-    if kind == BLOB:
-        features = one_blob(seed)
+    if kind == GAUSSIAN:
+        features = one_gaussian(seed)
     else:
         features = planted(k, seed)[0] if kind == "planted" else designed(replace(DESIGNS[kind], k=k), seed)[0]
     if shuffle:
@@ -42,7 +42,7 @@ def measure(kind: str, shuffle: bool, number: int) -> dict[str, Any]:
 def main() -> None:
     options = common.parser(__doc__).parse_args()
     tasks = [*product(KINDS, [False], range(TABLES_OF_A_KIND)), *product(KINDS, [True], range(TABLES_OF_A_KIND // 2))]
-    tasks += product([BLOB], [False], range(2 * TABLES_OF_A_KIND))
+    tasks += product([GAUSSIAN], [False], range(2 * TABLES_OF_A_KIND))
     results = pd.DataFrame(common.run_tasks("verdicts", measure, tasks, options.jobs))
     table = pd.crosstab(results["kind"], results["verdict"]).reindex(columns=["clear", "weak", "none"], fill_value=0)
     table.insert(0, "tables", table.sum(axis=1))

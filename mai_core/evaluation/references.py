@@ -32,11 +32,6 @@ def shuffled(features: Features, rng: np.random.Generator) -> Features:
     return features.like(pd.DataFrame({name: frame[name].array[rng.permutation(len(frame))] for name in frame}))
 
 
-def null_reference(features: Features, rng: np.random.Generator) -> Features:
-    """Draw a null reference: the table's correlations and its columns' shapes, less any second peak."""
-    return NullReference(features).draw(rng)
-
-
 class References:
     """Draws reference tables in which the 0/1 columns of one category still exclude one another.
 

@@ -10,7 +10,7 @@ from mai_core.reading.values.columns import as_text
 
 # numpy's kinds for numbers, booleans, dates and durations: those that are saved without pickling.
 ARRAY_KINDS = "fiubMm"
-# pandas' types that hold gaps. They are saved as text, and restored by name.
+# pandas' types that hold missing values. They are saved as text, and restored by name.
 NULLABLE = {"boolean", "Float32", "Float64", *(f"{kind}{bits}" for kind in ("Int", "UInt") for bits in (8, 16, 32, 64))}
 
 

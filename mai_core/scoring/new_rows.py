@@ -49,11 +49,6 @@ class Assigned:
     drift_note: str
 
     @property
-    def drifted(self) -> dict[str, float]:
-        """The stability index of each column that has drifted."""
-        return self.drift.columns
-
-    @property
     def has_drifted(self) -> bool:
         return bool(self.drift)
 

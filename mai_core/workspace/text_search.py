@@ -40,5 +40,5 @@ def rows_holding(frame: pd.DataFrame, wanted: str) -> np.ndarray:
         matches = pc.match_substring_regex(
             pa.array(texts.to_numpy(object), pa.large_string()), pattern, ignore_case=True
         )
-        holds |= np.append(matches.to_numpy(zero_copy_only=False), False)[codes]  # a gap's code is −1
+        holds |= np.append(matches.to_numpy(zero_copy_only=False), False)[codes]  # a missing value's code is −1
     return holds

@@ -11,7 +11,7 @@ from mai_core.result.stages import segment
 
 
 @pytest.mark.parametrize("method", ["latent-class", "k-prototypes"])
-@pytest.mark.parametrize("design", [Design(gaps=0.15), Design(amounts=0, kinds=12), Design(amounts=4, kinds=0)])
+@pytest.mark.parametrize("design", [Design(missing=0.15), Design(amounts=0, kinds=12), Design(amounts=4, kinds=0)])
 def test_they_find_planted_groups_and_assign_rows_alike(method, design):
     features, groups = designed(design, 1)
     found = segment(as_dataset(features), Pipeline(method).with_k(3))

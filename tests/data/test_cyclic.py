@@ -5,7 +5,7 @@ import pytest
 from mai_core import InputError, cluster
 from mai_core.data.choices import Choices, chosen_dataset
 from mai_core.data.offers import offers
-from mai_core.evaluation.references import null_reference
+from mai_core.evaluation.references import NullReference
 from mai_core.reading.source import read_source
 
 CLOCK = [f"{hour:02}:30" for hour in range(24)]
@@ -65,7 +65,7 @@ def test_a_value_beyond_the_cycle_gets_a_warning():
 
 def drawn_counts(hours):
     features = dataset_of({"hour": hours}, hour=24).features
-    return np.bincount(null_reference(features, np.random.default_rng(0)).frame["hour"].astype(int), minlength=24)
+    return np.bincount(NullReference(features).draw(np.random.default_rng(0)).frame["hour"].astype(int), minlength=24)
 
 
 def test_the_table_with_no_groups_keeps_an_even_circle_even():

@@ -17,7 +17,7 @@ from mai_core.data.columns.specs import ColumnSpec
 from mai_core.data.dataset import Dataset
 from mai_core.data.kinds.base import AddedEncoding
 from mai_core.data.kinds.registry import ENCODINGS
-from mai_core.evaluation.references import null_reference, shuffled
+from mai_core.evaluation.references import NullReference, shuffled
 from mai_core.explain.kinds.base import Column, Feature, Question, survey_weights
 from mai_core.explain.kinds.parts import Bars, Difference, Figure, GridCell, RuleCondition
 from mai_core.explain.kinds.registry import DESCRIPTIONS
@@ -176,7 +176,7 @@ def test_reference_tables_hold_cells_of_its_kind(dataset, segmentation):
     rng = np.random.default_rng(0)
     assert sorted(shuffled(features, rng).frame["home"]) == sorted(features.frame["home"])
     real, drawn = (
-        spearmanr(coordinates(each.frame["home"])).statistic for each in (features, null_reference(features, rng))
+        spearmanr(coordinates(each.frame["home"])).statistic for each in (features, NullReference(features).draw(rng))
     )
     assert drawn == pytest.approx(real, abs=0.25) and drawn > 0.4  # a cloud keeps the correlations of ranks
     assert segmentation.judge().stability > 0.9
@@ -215,4 +215,4 @@ def test_a_saved_model_assigns_flags_and_watches_it(frame, segmentation, keeps_r
     eastern.loc[0, "home"] = "900/50"
     assigned = assign_rows(eastern, loaded)
     assert assigned.flags[0] == "distant point in home"
-    assert list(assigned.drifted) == ["home"]
+    assert list(assigned.drift.columns) == ["home"]

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from benchmarks.planted import Design, as_dataset, designed, with_gaps
+from benchmarks.planted import Design, as_dataset, designed, with_missing
 from mai_core.data.features import Features
 from mai_core.evaluation.scores import agreement
 from mai_core.explain.warnings.missing_patterns import missing_warnings
@@ -12,10 +12,10 @@ from mai_core.result.stages import segment
 
 def test_a_cluster_that_is_a_pattern_of_gaps_is_named_and_scattered_gaps_are_not():
     features, groups = designed(Design(), 0)
-    unmeasured = with_gaps(features, np.outer(groups == 1, [True, True, False, False, False]))
+    unmeasured = with_missing(features, np.outer(groups == 1, [True, True, False, False, False]))
     [warning] = missing_warnings(as_dataset(unmeasured), groups)
     assert warning.startswith("Cluster 1 ") and "“amount 0”, “amount 1”." in warning
-    assert missing_warnings(as_dataset(designed(Design(gaps=0.3), 0)[0]), groups) == []
+    assert missing_warnings(as_dataset(designed(Design(missing=0.3), 0)[0]), groups) == []
 
 
 def test_a_handful_of_extreme_rows_is_listed_takes_no_cluster_and_moves_no_other_row():

@@ -143,7 +143,7 @@ def test_drift_is_found_in_the_column_that_moved_and_not_in_a_like_batch():
     for seed in range(1, 6):
         assert not assign_rows(awkward_table(seed)[: 60 * seed], model).has_drifted
     moved = assign_rows(awkward_table(1).assign(tiny=lambda rows: rows["tiny"] + 1e-7), model)
-    assert list(moved.drifted) == ["tiny"] and "“tiny”" in moved.drift_note
+    assert list(moved.drift.columns) == ["tiny"] and "“tiny”" in moved.drift_note
     assert moved.sizes({})["Originally"].tolist() == pytest.approx(np.bincount(awkward().labels) / 400)
 
 

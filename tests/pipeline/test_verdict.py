@@ -2,14 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.planted import as_dataset, one_blob, planted
+from benchmarks.planted import as_dataset, one_gaussian, planted
 from benchmarks.shapes import shaped_table
 from mai_core import InputError, cluster
 from mai_core.clustering.base import Grouping
 from mai_core.data.features import Features
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.one_peak import OnePeak
-from mai_core.evaluation.references import null_reference, shuffled
+from mai_core.evaluation.references import NullReference, shuffled
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.settings import Settings
 from mai_core.result.stages import segment
@@ -34,7 +34,7 @@ def test_shuffled_columns_have_none():
 
 @pytest.mark.parametrize("seed", [0, 1])
 def test_one_correlated_blob_is_not_clear(seed):
-    assert outcome(one_blob(seed))[1].word != "clear"
+    assert outcome(one_gaussian(seed))[1].word != "clear"
 
 
 def test_aca_split_by_a8_is_one_column(sample):
@@ -52,7 +52,7 @@ def test_the_blob_keeps_correlations_and_shuffling_does_not(sample):
     features, rng = sample("penguins").features, np.random.default_rng(0)
     real, cloud, apart = (
         table.frame["flipper_length_mm"].corr(table.frame["body_mass_g"])
-        for table in (features, null_reference(features, rng), shuffled(features, rng))
+        for table in (features, NullReference(features).draw(rng), shuffled(features, rng))
     )
     assert (cloud, apart) == pytest.approx((real, 0), abs=0.12)
 
