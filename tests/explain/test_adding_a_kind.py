@@ -208,7 +208,7 @@ def test_the_tree_asks_its_question_in_sql(frame, segmentation):
 def test_a_saved_model_assigns_flags_and_watches_it(frame, segmentation, keeps_rows):
     project = Project.of(Entry(segmentation))
     saved = project_bytes(project if keeps_rows else model_alone(opened_stages(project).shareable()).project)
-    loaded = read_project(io.BytesIO(saved)).segmentation
+    loaded = read_project(io.BytesIO(saved)).model
     assert assign_rows(frame, loaded).labels.tolist() == segmentation.labels.tolist()
 
     eastern = frame[IS_EAST].reset_index(drop=True)
