@@ -57,6 +57,7 @@ def test_a_failed_install_is_not_built_upon(tmp_path, monkeypatch):
     assert not left_over.exists() and run.PYTHON.exists()
 
 
+@pytest.mark.slow
 def test_samples_are_read_whole(sample):
     assert {name: len(sample(name)) for name in manifest()} == {
         name: entry["rows"] for name, entry in manifest().items()

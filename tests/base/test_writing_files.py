@@ -61,6 +61,7 @@ def test_only_a_full_disk_is_blamed_on_space(tmp_path, code, is_full):
     assert ("Free some space" in str(caught.value)) == is_full
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("flag", ["--profile", "--out"])
 def test_a_workbook_that_cannot_be_written_gets_one_message(mixed, tmp_path, flag):

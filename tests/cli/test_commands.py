@@ -21,6 +21,7 @@ def mai(tmp_path, monkeypatch, mixed):
     return lambda line: main(line.split())
 
 
+@pytest.mark.slow
 def test_cluster_writes_the_original_rows_and_a_report(mai, mixed, tmp_path):
     assert mai("cluster table.csv --label plan --steps 40 --out out.csv --report report.json") == 0
     out, report = pd.read_csv("out.csv"), json.loads((tmp_path / "report.json").read_text())
@@ -30,6 +31,7 @@ def test_cluster_writes_the_original_rows_and_a_report(mai, mixed, tmp_path):
     assert 0.5 < report["scores"]["ami"] < 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["", "--without-rows"])
 @pytest.mark.parametrize("method", METHODS)
 def test_a_saved_project_gives_training_rows_their_clusters_back(mai, method, flags, quick_imitation):
@@ -136,6 +138,7 @@ def test_an_unknown_setting_is_named(mixed):
         find_clusters(mixed, tua=1)
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_no_error():
     command = [sys.executable, "-m", "mai_core", "columns", "sample_data/echo.csv"]
     with subprocess.Popen(

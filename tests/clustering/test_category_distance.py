@@ -32,6 +32,7 @@ def pairwise_objective(frame, labels, model):
     return total
 
 
+@pytest.mark.slow
 @given(fitted(measures=tuple(LEARNED)))
 def test_learned_distances_meet_the_three_conditions(case):
     frame, model = case
@@ -42,6 +43,7 @@ def test_learned_distances_meet_the_three_conditions(case):
         assert (psi[:, None, :] <= psi[:, :, None] + psi[None, :, :] + 1e-9).all()
 
 
+@pytest.mark.slow
 @given(fitted())
 def test_the_objective_is_the_sum_over_pairs_never_rises_and_leaves_no_cluster_empty(case):
     frame, model = case
@@ -50,6 +52,7 @@ def test_the_objective_is_the_sum_over_pairs_never_rises_and_leaves_no_cluster_e
     assert set(model.labels_) == set(range(model.n_clusters))
 
 
+@pytest.mark.slow
 @given(fitted())
 def test_a_new_row_goes_where_it_raises_the_objective_least(case):
     frame, model = case

@@ -98,6 +98,7 @@ def test_each_clusters_first_typical_row_is_its_medoid():
         assert profile.has_medoid and profile.typical[0] == members[distances[members][:, members].sum(0).argmin()]
 
 
+@pytest.mark.slow
 def test_a_model_alone_holds_no_medoid_and_places_the_rows_as_they_were(tmp_path):
     model = str(tmp_path / "it.mai")
     mai(["cluster", PENGUINS, "-k", "3", "--method", "gower", "--save", model, "--without-rows"])

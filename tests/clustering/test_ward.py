@@ -44,6 +44,7 @@ def test_the_answer_equals_scipys_on_the_same_points():
     assert ari(result.labels, fcluster(linkage(points, "ward"), 5, "maxclust")) == 1
 
 
+@pytest.mark.slow
 def test_a_large_table_is_reduced_to_weighted_centres_and_the_tree_is_built_once(monkeypatch):
     table, groups = blobs(12_000)
     grown = []
@@ -70,6 +71,7 @@ def test_cuts_nest_and_a_split_follows_the_tree():
     assert ari(coarse.merge(0, 1).split(0).labels, coarse.labels) == 1
 
 
+@pytest.mark.slow
 def test_an_edited_model_alone_places_the_rows_as_they_were(tmp_path):
     result = ward(PENGUINS, 3).split(1)
     result.save(tmp_path / "it.mai", without_rows=True)

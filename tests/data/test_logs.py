@@ -223,6 +223,7 @@ def test_groups_are_found_by_what_and_when_they_buy():
     assert ari(groups[rows["customer_id"]].to_numpy(), rows["cluster"].to_numpy()) > 0.85
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("without_rows", [False, True])
 def test_a_saved_model_rolls_up_and_joins_a_new_log_alike(messy_log, without_rows, tmp_path):
     details = pd.DataFrame({"customer_id": [f"{at:06}" for at in range(70)], "age": 20.5 + np.arange(70)})

@@ -90,6 +90,7 @@ def downloads(monkeypatch):
     return tried
 
 
+@pytest.mark.slow
 def test_the_first_axis_follows_meaning_where_spelling_cannot(model):
     def agreement_by(text_model):
         arguments = Arguments(TABLE, text="thing", text_model=text_model)
@@ -119,6 +120,7 @@ def test_the_snippet_and_the_command_name_the_revision_and_repeat_the_run(model,
     assert pd.read_csv("clustered.csv")["cluster"].tolist() == result.labels.tolist()
 
 
+@pytest.mark.slow
 def test_columns_with_different_encoders_are_repeated_only_in_python(model):
     arguments = Arguments(TABLE.assign(other=TABLE["thing"]), text=["thing", "other"], text_model={"thing": model})
     request = arguments.stages(arguments.read()).clusters
@@ -138,6 +140,7 @@ def test_a_project_opens_without_its_model_and_downloads_nothing(result, tmp_pat
     assert not downloads
 
 
+@pytest.mark.slow
 def test_a_model_alone_holds_no_vector_and_assigns_new_texts(model, result, tmp_path):
     path = tmp_path / "model.mai"
     result.save(path, without_rows=True)

@@ -61,6 +61,7 @@ def test_unmarked_text_is_offered_and_not_used(mixed):
         cluster(pd.DataFrame({"remark": SENTENCES}), 2)
 
 
+@pytest.mark.slow
 def test_codes_that_were_read_as_numbers_keep_their_letters():
     codes = np.array(made_of(["250", "250", "250", "428", "428", "428", "V58"], ".", NUMBERS, "0"))
     table = pd.DataFrame({"finding": codes})

@@ -32,6 +32,7 @@ def test_categories_that_training_aims_to_drop_are_still_counted_if_they_split_t
     assert moved_by_shuffling(found, ["island"]) > 0.3 and share > 0.3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["penguins", "heart", "two groupings"])
 def test_the_share_goes_with_what_the_clusters_follow_across_the_dials(sample, name):
     dataset = as_dataset(two_groupings(1)[0]) if name == "two groupings" else sample(name)

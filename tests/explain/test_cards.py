@@ -45,6 +45,7 @@ def test_the_share_of_gaps_is_weighted(mixed):
     assert next(line for line in lines if line.figure == "Gaps").values[0] == pytest.approx(60 / 168)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", ["weights that differ by cluster", "a skewed mean in a small cluster"])
 def test_null_tables_are_seldom_marked(case):
     rng = np.random.default_rng(0)

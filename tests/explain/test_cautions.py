@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 from benchmarks.planted import Design, as_dataset, designed, with_missing
 from mai_core.data.features import Features
@@ -18,6 +19,7 @@ def test_a_cluster_that_is_a_pattern_of_gaps_is_named_and_scattered_gaps_are_not
     assert missing_warnings(as_dataset(designed(Design(missing=0.3), 0)[0]), groups) == []
 
 
+@pytest.mark.slow
 def test_a_handful_of_extreme_rows_is_listed_takes_no_cluster_and_moves_no_other_row():
     clean, _ = designed(Design(), 1)
     frame = clean.frame.copy()

@@ -46,6 +46,7 @@ def recomputed(phrase, rows):
     return column, figures, lambda cells: 100 * (cells == match[2] if match[2] else cells != 0).mean()
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.integers(0, 10**6), st.integers(40, 300), st.sampled_from([0, 0.1, 0.5]))
 def test_every_printed_figure_can_be_recomputed_from_the_exported_rows(seed, size, gaps):

@@ -97,6 +97,7 @@ def names_for(frame, labels, **roles):
     return list(with_suggested_names(with_labels(frame, labels, **roles)).names.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", manifest())
 def test_the_samples_names_are_true(sample, name):
     for method, k in [("plain", 3), ("famd", 6)]:
@@ -104,6 +105,7 @@ def test_the_samples_names_are_true(sample, name):
             assert false_names(found) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_the_names_of_generated_tables_are_true(seed):
     method = ["plain", "famd", "k-prototypes"][seed % 3]

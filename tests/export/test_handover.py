@@ -124,6 +124,7 @@ def shared_fits(monkeypatch):
     monkeypatch.setattr(Pipeline, "embed", embed_once)
 
 
+@pytest.mark.slow
 def test_confidence_foretells_which_rows_stay(shared_fits):
     for clusterer in CLUSTERERS:
         scores = [confidence(design, clusterer, seed=0)["auc"] for design in range(len(OVERLAPPING))]
@@ -138,6 +139,7 @@ def test_the_second_cluster_is_another_one_that_still_exists():
     assert 0 <= columns["confidence"].min() < 0.1 < 0.7 < columns["confidence"].max() <= 1
 
 
+@pytest.mark.slow
 def test_drift_is_found_in_the_column_that_moved_and_not_in_a_like_batch():
     model = model_alone(view(awkward())).project.model
     for seed in range(1, 6):

@@ -23,6 +23,7 @@ def saved_alone(result, path):
     return load(path), sum(map(int, counts))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["plain", "category-distance", "latent-class", "k-prototypes"])
 def test_the_stated_count_is_the_true_one_after_any_steering(method, mixed, tmp_path):
     examples = {0: "Young", 2: "Young", 1: "Old", 3: "Old"}
@@ -33,6 +34,7 @@ def test_the_stated_count_is_the_true_one_after_any_steering(method, mixed, tmp_
     assert (placed["cluster_name"] != result.rows()["cluster_name"]).sum() == stated
 
 
+@pytest.mark.slow
 def test_it_places_rows_that_it_never_saw_as_the_project_does(tmp_path):
     table = pd.read_csv(PENGUINS).drop(columns="species").sample(frac=1, random_state=1)
     result = cluster(table[:230], 4)
@@ -41,6 +43,7 @@ def test_it_places_rows_that_it_never_saw_as_the_project_does(tmp_path):
         assert (model.assign(table[230:])["cluster"] == result.assign(table[230:])["cluster"]).mean() >= 0.97
 
 
+@pytest.mark.slow
 def test_it_holds_no_extreme_and_no_rare_value(mixed, tmp_path):
     mixed.loc[:3, "city"] = ["Oslo", "Oslo", "Lima", "Quito"]
     mixed["size"] = ["Vast"] + ["Small", "Large"] * 59 + ["Small"]
@@ -55,6 +58,7 @@ def test_it_holds_no_extreme_and_no_rare_value(mixed, tmp_path):
     assert not np.isclose(numbers[:, None], extremes, rtol=1e-6).any()
 
 
+@pytest.mark.slow
 def test_a_cluster_of_one_is_left_out_and_counted(mixed, tmp_path, capsys):
     mixed.loc[0, ["age", "spend"]] = [171.5, 90_123.5]
     mixed.to_csv(tmp_path / "t.csv", index=False)

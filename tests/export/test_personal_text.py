@@ -39,6 +39,7 @@ def everything_in(path):
     return b"".join(parts).replace(b"\0", b"").decode("latin-1").lower()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["text", "describe"])
 def test_no_file_for_others_holds_a_rare_word_or_a_cell(role, tmp_path):
     table().to_csv(tmp_path / "t.csv", index=False)

@@ -83,6 +83,7 @@ def estimates_from_profile(path, column):
     return np.concatenate([sizes * means - (sizes - 1) * medians, hidden_sum - (hidden_rows - 1) * medians])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "way"), list(enumerate(WAYS)))
 def test_no_output_for_others_gives_the_planted_person_back(seed, way, tmp_path, quick_imitation):
     table, salary = planted_table(seed)
@@ -117,6 +118,7 @@ def test_the_search_finds_the_person_in_a_full_project_and_in_true_means(tmp_pat
     assert (np.abs(estimates_from_profile(tmp_path / "open.xlsx", "bonus") / salary - 1) < NEAR).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_model_alone_hardly_depends_on_how_extreme_one_person_is(seed, tmp_path, quick_imitation):
     """Its scales, ranges and counts are the same for any salary, so none of them can give the salary back."""

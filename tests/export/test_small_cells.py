@@ -217,6 +217,7 @@ def test_a_card_says_whether_each_amount_is_a_mean_or_a_median():
     assert f"mean {frame['debt'][labels == 1].mean():.0f}," in traits["debt"].text
 
 
+@pytest.mark.slow
 def test_the_workbook_shows_only_none_as_0_and_only_all_as_100_percent():
     labels = np.arange(12_000) % 2
     frame = people(12_000).assign(town=np.where(np.arange(12_000) < 12, "Wells", "Leeds"))

@@ -52,6 +52,7 @@ def written(name):
     return pd.read_csv(name)["cluster"].fillna(-1).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_describing_equals_ignoring_and_filtering_equals_deleting(mai, survey, method):
     flags = f"-k 4 --steps 10 --method {method} --no-verdict"
@@ -67,6 +68,7 @@ def test_describing_equals_ignoring_and_filtering_equals_deleting(mai, survey, m
     assert out["cluster"][~kept].isna().all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_choices_are_saved_and_hold_for_new_rows(mai, method):
     flags = "--order size=wee<fair<huge --weight size=4 --weight age,spend=0.5 --gap-code plan=plus"

@@ -97,6 +97,7 @@ def test_bad_row_lists_are_refused(text):
         parse_rows(text, 10)
 
 
+@pytest.mark.slow
 def test_edits_touch_only_their_own_clusters_and_hold_for_new_rows():
     before = automatic()
     split = edited(before, (1,))

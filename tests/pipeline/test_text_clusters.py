@@ -23,6 +23,7 @@ def test_unrelated_text_leaves_planted_groups_alone():
     assert ari(groups, cluster(frame, 3, text="remark").labels) > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("on_topic", "is_clear"), [(0, False), (0.6, True)])
 def test_text_alone_is_clear_only_if_it_has_topics(on_topic, is_clear):
     rng = np.random.default_rng(43)
@@ -30,6 +31,7 @@ def test_text_alone_is_clear_only_if_it_has_topics(on_topic, is_clear):
     assert (cluster(frame, 5, text="remark").verdict.word == "clear") == is_clear
 
 
+@pytest.mark.slow
 def test_codes_are_grouped_by_their_families():
     result = cluster(CODES, 3, text="diagnosis,drug", label="label")
     assert ari(pd.factorize(pd.read_csv(CODES)["label"])[0], result.labels) > 0.75

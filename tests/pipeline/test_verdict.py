@@ -22,16 +22,19 @@ def outcome(features, pipeline=QUICK):
     return found.partition.count, found.judge()
 
 
+@pytest.mark.slow
 def test_planted_groups_are_counted_and_called_clear():
     k, verdict = outcome(planted(4, 0)[0])
     assert (k, verdict.word, verdict.only_column) == (4, "clear", None)
     assert min(verdict.cluster_stability) > 0.9
 
 
+@pytest.mark.slow
 def test_shuffled_columns_have_none():
     assert outcome(shuffled(planted(4, 0)[0], np.random.default_rng(0)))[1].word == "none"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1])
 def test_one_correlated_blob_is_not_clear(seed):
     assert outcome(one_gaussian(seed))[1].word != "clear"
@@ -109,6 +112,7 @@ def test_one_peak_fills_the_valley_between_two_and_keeps_a_pile_of_zeros():
     assert np.mean((drawn > 13.5) & (drawn < 16.5)) > 0.05
 
 
+@pytest.mark.slow
 def test_typing_the_suggested_eps_changes_nothing(sample):
     suggested = segment(sample("penguins"), Pipeline(settings=QUICK.settings, grouping=Grouping("dbscan")))
     typed = segment(sample("penguins"), Pipeline(settings=QUICK.settings, grouping=suggested.partition.grouping))

@@ -119,6 +119,7 @@ def test_typed_cells_survive():
     pd.testing.assert_frame_equal(read(project_bytes(project)).table.cells, cells)
 
 
+@pytest.mark.slow
 def test_the_model_alone_holds_no_rows():
     with zipfile.ZipFile(io.BytesIO(model_file(opened_stages(read(WHOLE.read_bytes())))[0])) as zipped:
         assert b"1571.85" not in zipped.read("project.json")

@@ -58,6 +58,7 @@ def test_each_export_reads_as_expected(name, capsys, tmp_path):
         assert all(cell in (tmp_path / "out.csv").read_text(encoding="utf-8") for cell in expected["exported"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "refused" not in EXPECTED[name]])
 def test_an_export_given_as_new_rows_gets_its_own_clusters_back(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -2,6 +2,7 @@ import csv
 import io
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,6 +15,7 @@ ROWS = st.lists(
 )
 
 
+@pytest.mark.slow
 @given(
     rows=ROWS,
     separator=st.sampled_from(",;\t|"),
@@ -48,6 +50,7 @@ def test_any_dialect_reads_back_the_same(rows, separator, encoding, line_end, ma
 PIECES = [*',;\t"\n\n\r 1.-$%/é\x00', "NA", "Total", "2024-13-01", "1/2/03", "1e999", "٣", "²", "sep=", "a", "07"]
 
 
+@pytest.mark.slow
 @given(
     st.binary(max_size=200)
     | st.lists(st.sampled_from(PIECES), max_size=60).map(lambda pieces: "".join(pieces).encode())

@@ -16,6 +16,7 @@ from mai_core.representations.mai.guide.weights import mutual_information
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "design"), [("Baskets", 0), ("Many values", 1), ("Among random columns", 0), ("Ratings", 0)]
 )
@@ -30,6 +31,7 @@ def test_baskets_are_not_grouped_by_how_full_they_are():
     assert sizes.max() <= 1.3 * sizes.min()
 
 
+@pytest.mark.slow
 def test_rare_values_have_a_note_and_can_be_turned_off(tmp_path):
     frame, groups = awkward_tables.many_values(0, k=3, rows=900, columns=3, levels=90, amounts=1, skew=0.3)
     placed = cluster(frame, 3)
@@ -71,6 +73,7 @@ def test_information_between_columns_of_many_values_is_not_lost_to_the_correctio
     assert information[0, 1] > 0.02 > 4 * information[0, 2]
 
 
+@pytest.mark.slow
 def test_rows_are_not_drawn_to_groups_that_explain_little():
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 30))).add_prefix("x")
     features, _ = designed(Design(), 0)

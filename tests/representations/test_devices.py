@@ -36,6 +36,7 @@ def test_the_written_gradient_is_autograds():
         np.testing.assert_allclose(written, derived, atol=1e-7)
 
 
+@pytest.mark.slow
 def test_the_written_adam_is_torchs(mixed):
     trainer, rng = fitting.TrainingSession.start(MAI(embedding_size=3), mixed).trainer, np.random.default_rng(0)
     weights = torch.tensor(trainer.flat, requires_grad=True)
@@ -117,6 +118,7 @@ def test_every_form_of_running_out_of_memory(error):
         raise error
 
 
+@pytest.mark.slow
 def test_the_whole_answer_on_the_cpu_needs_no_torch():
     script = "import sys; from mai_core.cli import main; main(sys.argv[1:]); print('torch' in sys.modules)"
     command = [sys.executable, "-c", script, "cluster", "sample_data/echo.csv", "--device=cpu", "--steps=5"]

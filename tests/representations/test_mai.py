@@ -120,6 +120,7 @@ def test_gpu_finds_the_cpus_clusters(gpu, mixed, kind):
     assert agreement(*(kmeans(kind(device=device).fit_transform(mixed), 2).labels_ for device in (gpu, "cpu"))) > 0.9
 
 
+@pytest.mark.slow
 def test_the_dials_move_the_clusters_from_the_categories_grouping_to_the_numbers():
     features, of_categories, of_numbers = two_groupings(0)
     for dials, wanted in (({"lam": 0}, of_categories), ({"lam": 0.8}, of_numbers), ({"tau": 3}, of_numbers)):

@@ -24,6 +24,7 @@ def wide(monkeypatch):
     return table.assign(plan=np.where(GROUPS, "a", "b"), city=np.where(GROUPS, "c", "d"))
 
 
+@pytest.mark.slow
 def test_the_numbers_that_matter_are_coupled_with_a_note(wide, tmp_path):
     with pytest.warns(UserWarning, match="only the 2 most related.*“x3”, “x6”"):
         result = cluster(wide, 2, steps=20, embedding_size=16, weight={"x1": 0.5})

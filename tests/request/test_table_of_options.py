@@ -114,6 +114,7 @@ print(json.dumps({
 """
 
 
+@pytest.mark.slow
 def test_a_new_option_needs_only_its_line_and_the_code_that_uses_it(mixed, tmp_path):
     mixed.to_csv(tmp_path / "t.csv", index=False)
     cluster(mixed, **QUICK).save(tmp_path / "old.mai")

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from mai_core.result.files import embedding_file, rows_file
 from mai_core.result.repeating import python_snippet
@@ -24,6 +25,7 @@ def test_downloads(open_file):
     assert pd.read_parquet(io.BytesIO(embedding_file(answer, "parquet"))).shape == (60, 16)
 
 
+@pytest.mark.slow
 def test_the_python_snippet_repeats_the_run(inputs, open_file):
     ws = open_file(inputs / "clean.csv")
     ws.decisions.set_settings(steps=30, embedding_size=8, tau=0.3)

@@ -125,6 +125,7 @@ def assert_all_agree(ws):
     assert pd.read_csv("clustered.csv")["cluster"].fillna(-1).tolist() == page.labels.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.refit), *range(1, 12)])
 def test_random_choices_give_the_same_labels_names_verdict_and_profile(ws, seed):
     rng = np.random.default_rng(seed)
@@ -135,6 +136,7 @@ def test_random_choices_give_the_same_labels_names_verdict_and_profile(ws, seed)
     assert_all_agree(ws)
 
 
+@pytest.mark.slow
 def test_groups_keep_the_order_in_which_they_were_taught(tab, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ws = tab.open_sample("penguins")
@@ -155,6 +157,7 @@ def test_a_filter_over_a_described_column_with_an_order_of_its_own(ws):
     assert_all_agree(ws)
 
 
+@pytest.mark.slow
 def test_a_reopened_sample_names_its_file(tab, open_file, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ws = tab.open_sample("heart")

@@ -47,6 +47,7 @@ def test_the_files_have_a_row_for_each_customer_and_a_cluster_for_each_line(log,
     assert (connection.sql(query).df()["cluster"].to_numpy() == customers.to_numpy()).mean() > 0.9
 
 
+@pytest.mark.slow
 def test_the_snippet_and_the_command_repeat_the_steps(log):
     summary = {"price": "median", "number of rows": "drop"}
     keywords = {"per": "customer_id", "visit": "", "as_of": "2024-09-30", "summary": summary, "join": "ages.csv"}

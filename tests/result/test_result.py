@@ -78,6 +78,7 @@ def test_its_files(result, penguins, tmp_path):
     assert (by_sql == result.labels)[result.labels >= 0].mean() > 0.9
 
 
+@pytest.mark.slow
 def test_a_model_alone_assigns_and_says_what_it_cannot_do(result, penguins, tmp_path):
     result.save(tmp_path / "model.mai", without_rows=True)
     load(tmp_path / "model.mai").rename({1: "Second"}).save(tmp_path / "model.mai")
@@ -167,6 +168,7 @@ def test_every_public_name_documents_each_argument(name, function):
         assert arguments <= set(headings.replace(",", " ").replace("*", "").split())
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     (tmp_path / "examples").mkdir()

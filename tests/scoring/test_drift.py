@@ -15,6 +15,7 @@ def test_few_rows_in_many_cells_raise_false_alarms_no_more_often_than_is_allowed
     assert 0.03 < np.mean([bool(shift(before, after, 0.05)) for before, after in pairs]) < 0.06
 
 
+@pytest.mark.slow
 def test_small_batches_like_the_original_rows_seldom_drift():
     generator = np.random.default_rng(1)
     raised = []

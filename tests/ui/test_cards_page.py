@@ -1,8 +1,11 @@
 import json
 
+import pytest
+
 from mai_core.result.repeating import python_snippet
 
 
+@pytest.mark.slow
 def test_a_trait_opens_its_column_which_can_be_retitled_for_every_output(visitor, mixed, tmp_path):
     mixed[["age", "spend", "city"]].to_csv(tmp_path / "table.csv", index=False)
     visitor.upload(tmp_path / "table.csv")

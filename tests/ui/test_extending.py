@@ -58,6 +58,7 @@ def test_they_are_on_the_command_line_and_in_a_saved_file(mixed, tmp_path, monke
     assert pd.read_csv("out.csv")["cluster"].tolist() == [0, 1] * 60
 
 
+@pytest.mark.slow
 def test_they_are_on_the_pages(penguins):
     penguins.open("compare")
     penguins.press("Add all")

@@ -1,6 +1,7 @@
 """Ward, Gower, a minimum size and the choice of methods, on the pages."""
 
 import numpy as np
+import pytest
 
 from mai_core.pipeline.registry import METHODS, PAPER_METHODS
 
@@ -10,6 +11,7 @@ def sizes(visitor):
     return np.bincount(visitor.ws.analysis().segmentation().result.labels)
 
 
+@pytest.mark.slow
 def test_compare_works_out_only_the_methods_on_show(penguins):
     def fitted():
         return {method for method in METHODS if penguins.ws.of_mai().of_method(method).partition.finished}
@@ -21,6 +23,7 @@ def test_compare_works_out_only_the_methods_on_show(penguins):
     assert fitted() == {*PAPER_METHODS, "gower"} and penguins.ws.of_mai().of_method("gower").automatic_map.finished
 
 
+@pytest.mark.slow
 def test_a_least_size_is_typed_refused_and_follows_the_survey_weight(visitor):
     visitor.tab.open_sample("penguins")
     visitor.ws.set_grouping("plain", k=4)

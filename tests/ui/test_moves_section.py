@@ -4,6 +4,7 @@ import io
 from datetime import date
 
 import pandas as pd
+import pytest
 
 from mai_core import cluster
 from mai_core.cli import main
@@ -43,6 +44,7 @@ def test_a_plain_table_has_its_id_chosen_and_can_do_without(visitor, mixed, tmp_
     assert "stayed" not in visitor.words()
 
 
+@pytest.mark.slow
 def test_a_log_is_compared_with_itself_and_with_a_new_one(visitor, two_periods, tmp_path):
     cluster(two_periods, 2, method="plain", per="customer_id", as_of="2024-01-28").save(tmp_path / "it.mai")
     open_project(visitor, tmp_path / "it.mai")
@@ -70,6 +72,7 @@ def test_a_log_is_compared_with_itself_and_with_a_new_one(visitor, two_periods, 
     assert "period lowers" not in visitor.words()
 
 
+@pytest.mark.slow
 def test_a_joined_model_alone_asks_for_its_second_table(visitor, mixed, tmp_path):
     table = mixed.assign(person_id=range(len(mixed)))
     own, details = table.drop(columns="plan"), table[["person_id", "plan"]]

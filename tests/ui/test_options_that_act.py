@@ -24,6 +24,7 @@ def test_the_snippet_leaves_out_centring_that_a_pattern_overrides():
     assert "by_pattern=" in snippet and "centre=" not in snippet
 
 
+@pytest.mark.slow
 def test_compare_offers_no_method_that_would_ignore_ward(visitor):
     visitor.sample("penguins")
     visitor.train()

@@ -39,6 +39,7 @@ def test_an_empty_page_says_what_to_do(visitor, page):
     assert "No table yet" in visitor.open(page).info[0].value
 
 
+@pytest.mark.slow
 def test_the_first_page_does_not_import_torch():
     script = (
         "import sys; from streamlit.testing.v1 import AppTest as T; app = T.from_file(sys.argv[1]).run(timeout=120); "
@@ -50,6 +51,7 @@ def test_the_first_page_does_not_import_torch():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["markup.csv", "only_numbers.csv", "only_categories.csv"])
 def test_every_page_opens_with_no_label_and_with_one_kind_of_column(visitor, inputs, name):
     visitor.upload(inputs / name)
@@ -60,6 +62,7 @@ def test_every_page_opens_with_no_label_and_with_one_kind_of_column(visitor, inp
         assert visitor.settle().get("plotly_chart")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TABLES)
 def test_example_files_go_through_training_and_every_comparison(visitor, inputs, name):
     visitor.upload(inputs / name)
@@ -73,6 +76,7 @@ def test_example_files_go_through_training_and_every_comparison(visitor, inputs,
     assert all(2 <= job.result["clusters"] <= 3 for job in scored)
 
 
+@pytest.mark.slow
 def test_looking_around_retrains_and_remaps_nothing(penguins, monkeypatch):
     for page in ("train", "clusters", "compare"):
         penguins.open(page)
@@ -93,6 +97,7 @@ def test_looking_around_retrains_and_remaps_nothing(penguins, monkeypatch):
     assert (work, "Stale" in penguins.words()) == ([], False)
 
 
+@pytest.mark.slow
 def test_one_method_failing_leaves_the_others(visitor, inputs, monkeypatch):
     def fail(*_):
         raise InputError("Too wide.")
@@ -106,6 +111,7 @@ def test_one_method_failing_leaves_the_others(visitor, inputs, monkeypatch):
     assert "CH alone cannot rank" in visitor.words()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "grouping", "words"),
     [
@@ -157,6 +163,7 @@ def test_a_model_without_rows_says_what_it_cannot_do(visitor):
     assert "cannot draw maps" in visitor.open("clusters").info[0].value
 
 
+@pytest.mark.slow
 def test_another_method_or_eps_on_clusters_changes_no_score_on_compare(penguins):
     before = penguins.open("compare").dataframe[0].value
     for method in ("plain", "famd", "coupledmc"):
@@ -200,6 +207,7 @@ def test_a_page_that_fails_offers_a_way_back_that_keeps_the_work(penguins):
     assert (penguins.widget("text_input", "Name of cluster 0").value, penguins.ws.run) == ("Big", run)
 
 
+@pytest.mark.slow
 def test_a_download_that_fails_says_why(penguins, monkeypatch):
     monkeypatch.setattr(export, "EXCEL_ROWS", 10)
     penguins.open("handover")
@@ -235,6 +243,7 @@ def test_the_trait_grid_says_when_it_leaves_clusters_out(penguins):
     assert any("The largest 12 of the 14 clusters" in figure for figure in figures)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("title", "words"),
     [
@@ -254,6 +263,7 @@ def test_each_section_of_the_clusters_page(penguins, title, words):
     assert words in penguins.words()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("title", "words"),
     [
@@ -280,6 +290,7 @@ def test_each_section_of_the_hand_over_page(penguins, title, words):
     assert words in penguins.words()
 
 
+@pytest.mark.slow
 def test_without_a_label_compare_names_no_best_method(visitor, inputs):
     visitor.upload(inputs / "clean.csv")
     app = visitor.open("compare")
@@ -309,6 +320,7 @@ def test_a_map_can_be_rescaled_and_set_beside_its_twin(penguins):
     assert penguins.ws.analysis().own_map("axes").result.faithfulness.split("·")[1] in figure
 
 
+@pytest.mark.slow
 def test_any_method_can_be_used_without_training_mai(visitor, monkeypatch):
     monkeypatch.delattr(TrainingSession, "train")
     visitor.tab.open_sample("vote")
@@ -329,6 +341,7 @@ def test_recent_work_can_be_opened_and_forgotten(penguins):
     assert (penguins.ws, [line.origin for line in penguins.tab.visitor.recent()]) == (None, ["sample echo"])
 
 
+@pytest.mark.slow
 def test_a_forgotten_table_is_let_go(penguins, monkeypatch):
     penguins.open("clusters")
     table = weakref.ref(penguins.ws.dataset.source)
@@ -347,6 +360,7 @@ def test_a_forgotten_table_is_let_go(penguins, monkeypatch):
     assert table() is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_quick", [False, True])
 def test_the_dials_say_what_they_do_before_training_and_what_they_did_after(penguins, monkeypatch, is_quick):
     monkeypatch.setattr("mai_core.workspace.training.trainer.LIVE_SECONDS", np.inf if is_quick else 0)
@@ -372,6 +386,7 @@ def test_the_dials_say_what_they_do_before_training_and_what_they_did_after(peng
     assert re.search(r"\d+ of the 344 rows changed cluster", penguins.words())
 
 
+@pytest.mark.slow
 def test_the_categories_share_is_the_trained_models_even_with_every_gate_closed(penguins, monkeypatch):
     monkeypatch.setattr("mai_core.workspace.training.trainer.LIVE_SECONDS", np.inf)
     penguins.open("train")
@@ -382,6 +397,7 @@ def test_the_categories_share_is_the_trained_models_even_with_every_gate_closed(
     assert int(re.search(r"Categories count <b>(\d+)", shown)[1]) > 30
 
 
+@pytest.mark.slow
 def test_a_map_of_noise_says_that_its_clumps_mean_nothing(visitor, tmp_path):
     pd.DataFrame(np.random.default_rng(0).random((200, 4)), columns=list("abcd")).to_csv(path := tmp_path / "noise.csv")
     visitor.upload(path)
@@ -406,6 +422,7 @@ def test_an_evident_gap_code_is_missing_until_one_click_brings_it_back(visitor):
     assert (visitor.ws.dataset.features.frame["age"] == -99).sum() == 4
 
 
+@pytest.mark.slow
 def test_outliers_can_be_left_out_and_brought_back(visitor, mixed, tmp_path):
     mixed.loc[7, "spend"] = 90_000
     mixed.to_csv(tmp_path / "odd.csv", index=False)
@@ -420,6 +437,7 @@ def test_outliers_can_be_left_out_and_brought_back(visitor, mixed, tmp_path):
     assert (len(visitor.ws.dataset), visitor.ws.training.stale) == (120, None)
 
 
+@pytest.mark.slow
 def test_training_that_ends_while_its_page_is_drawn_does_not_leave_it_waiting(penguins, monkeypatch):
     penguins.open("train")
     penguins.train(steps=100_000)

@@ -45,6 +45,7 @@ def step_through(penguins, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["train", "compare", "clusters", "steer", "tune"])
 def test_no_chart_moves_while_jobs_finish_or_the_run_goes_stale(penguins, places, step_through, page):
     ws = penguins.ws

@@ -359,6 +359,7 @@ ALL_ACTIONS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_sequence_of_actions_loses_work_or_breaks_a_page(visitor, seed):
     walk = Walk(visitor, seed)

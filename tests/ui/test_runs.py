@@ -24,6 +24,7 @@ def trained(penguins, monkeypatch):
     return penguins
 
 
+@pytest.mark.slow
 def test_train_compares_a_run_only_with_one_on_the_same_rows(trained):
     ws = trained.ws
     for left_out in (range(20), range(20, 40)):  # first fewer rows, and then as many, but others
@@ -81,6 +82,7 @@ def test_a_dial_trains_only_the_value_at_which_it_rests(trained, monkeypatch):
     assert ws.history.previous is first
 
 
+@pytest.mark.slow
 def test_runs_that_a_dial_made_never_push_out_one_that_was_asked_for(trained, monkeypatch):
     ws = trained.ws
     monkeypatch.setattr(trainer, "PASSING_SECONDS", 0)

@@ -1,3 +1,5 @@
+import pytest
+
 from mai_core.ui.handover import files as handover
 from tests.ui.test_moves_section import downloaded
 
@@ -11,6 +13,7 @@ def test_the_query_on_the_page_follows_the_chosen_database_and_table(penguins):
     assert "FROM `zoo`.`birds` AS t" in penguins.settle().code[0].value
 
 
+@pytest.mark.slow
 def test_a_query_that_is_often_wrong_waits_for_a_tick(penguins, monkeypatch):
     monkeypatch.setattr(handover, "MIN_AGREEMENT", 1.01)
     app = penguins.section("Rules and SQL", "handover")

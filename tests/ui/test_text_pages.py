@@ -37,6 +37,7 @@ def test_the_clusters_page_shows_typical_texts_and_counts_a_word(remarks):
     assert "No row holds" in remarks.words()
 
 
+@pytest.mark.slow
 def test_text_alone_works_on_learn_and_compare(remarks):
     for step in list(STEPS)[:2]:
         remarks.open("learn")

@@ -18,6 +18,7 @@ def on_show(visitor):
     return visitor.ws.analysis().segmentation().result
 
 
+@pytest.mark.slow
 def test_opening_a_kept_segmentation_keeps_a_later_name_and_says_what_it_put_back(plain):
     ws = plain.ws
     steering.keep(ws, ws.analysis(), "First")
@@ -31,6 +32,7 @@ def test_opening_a_kept_segmentation_keeps_a_later_name_and_says_what_it_put_bac
     assert ws.dataset.roles["sex"] == "ignore" and "put back" not in plain.words()
 
 
+@pytest.mark.slow
 def test_undo_takes_back_the_last_change_alone(plain):
     ws = plain.ws
     steering.edit(ws, ws.analysis(), (0,))
@@ -42,6 +44,7 @@ def test_undo_takes_back_the_last_change_alone(plain):
     assert (ws.grouping.algorithm, ws.dataset.specs["sex"].role) == ("k-means", "describe")
 
 
+@pytest.mark.slow
 def test_edits_that_another_k_sets_aside_are_announced_and_offered_back(plain):
     ws = plain.ws
     steering.edit(ws, ws.analysis(), (0,))
@@ -57,6 +60,7 @@ def test_edits_that_another_k_sets_aside_are_announced_and_offered_back(plain):
     assert ws.grouping.k == 2
 
 
+@pytest.mark.slow
 def test_a_split_can_be_repeated_after_one_more_answer(plain):
     ws = plain.ws
     ws.set_grouping(k=5)
@@ -80,6 +84,7 @@ def test_a_refused_rename_says_why(plain):
     assert "Other" in plain.app.error[0].value
 
 
+@pytest.mark.slow
 def test_the_learned_distances_outlast_a_merge(visitor):
     visitor.tab.open_sample("vote")
     visitor.ws.set_grouping("category-distance", k=3)
@@ -95,6 +100,7 @@ def test_a_run_of_another_length_is_shared_with_its_real_steps(penguins):
     assert "steps=12" in penguins.settle().code[0].value
 
 
+@pytest.mark.slow
 def test_a_half_trained_run_is_called_so_and_can_be_finished(visitor):
     visitor.sample("echo", steps=100_000)
     while not visitor.ws.run.step and visitor.ws.history.is_training:

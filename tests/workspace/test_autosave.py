@@ -139,6 +139,7 @@ def test_the_environment_places_it_and_turns_it_off(monkeypatch, tmp_path):
     assert AutosaveRoot.from_environment() is None
 
 
+@pytest.mark.slow
 def test_a_server_that_ends_saves_its_last_change(tmp_path, inputs):
     server = """
 import sys

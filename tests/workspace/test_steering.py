@@ -70,6 +70,7 @@ def act(ws, action, first, second):
             steering.adopt_k(ws, analysis, 2 + first % 4)
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(
     st.sampled_from(["plain", "category-distance", "latent-class", "k-prototypes"]),

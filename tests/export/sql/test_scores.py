@@ -48,6 +48,7 @@ def every_kind(clusters):
     return case
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clusters", [2, 4])
 def test_a_query_gives_every_row_the_cluster_of_its_highest_score(database, clusters):
     case = every_kind(clusters)
@@ -102,6 +103,7 @@ def test_a_query_that_is_often_wrong_is_refused_until_its_figure_is_accepted():
         result.to_sql("people", min_agreement=74)
 
 
+@pytest.mark.slow
 def test_the_command_line_loses_no_other_output_to_a_refused_query(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     cloud(120, 30).to_csv("t.csv", index=False)
