@@ -53,7 +53,7 @@ def filling_biases(affinities: np.ndarray, weights: np.ndarray, min_size: float)
     The smallest cluster is raised just enough to draw in the rows nearest its border, and so on in turn.
 
     >>> affinities = np.array([[0, -9], [0, -5], [0, -1], [0, 1.0]])
-    >>> (affinities + filling_leans(affinities, np.ones(4), 2)).argmax(axis=1).tolist()
+    >>> (affinities + filling_biases(affinities, np.ones(4), 2)).argmax(axis=1).tolist()
     [0, 0, 1, 1]
     """
     count = affinities.shape[1]

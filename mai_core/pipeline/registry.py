@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
 from mai_core.base.errors import InputError, quote_some
@@ -75,10 +76,13 @@ class Method:
     def clusterer_for(self, algorithm: str) -> type[Clusterer]:
         return self.clusterer or ALGORITHMS[algorithm]
 
+    @cached_property  # every `Pipeline` asks, and a page makes hundreds
+    def _parameters(self) -> tuple[str, ...]:
+        return tuple(inspect.signature(self.representation).parameters)
+
     def arguments(self, settings: Settings) -> dict[str, Any]:
         """The settings that bear on this method."""
-        taken = inspect.signature(self.representation).parameters
-        return {name: value for name, value in asdict(settings).items() if name in taken} | self.fixed
+        return {name: value for name, value in asdict(settings).items() if name in self._parameters} | self.fixed
 
     def build(self, features: Features, settings: Settings) -> Representation:
         model = self.representation(features.categorical, features.continuous, **self.arguments(settings))

@@ -48,7 +48,7 @@ def test_a_file_that_excel_holds_is_refused_before_the_work(tmp_path, monkeypatc
         return real_open(path, *arguments, **options)
 
     monkeypatch.setattr(Path, "open", open_as_windows_does)
-    monkeypatch.setattr(commands, "_request", lambda *_: pytest.fail("the work began"))
+    monkeypatch.setattr(commands.Arguments, "read", lambda *_: pytest.fail("the work began"))
     assert main(["cluster", "table.csv", "--out", str(held)]) == 2
     assert "such as Excel, has it open" in capsys.readouterr().err
 

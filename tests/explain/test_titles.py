@@ -94,7 +94,7 @@ def view(result, tmp_path_factory):
 
 def saved(result, folder, without_rows=False):
     result.save(folder / "titled.mai", without_rows=without_rows)
-    return read_project_file(folder / "titled.mai").segmentation
+    return read_project_file(folder / "titled.mai").model
 
 
 def raw_names(*texts):

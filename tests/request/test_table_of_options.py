@@ -95,15 +95,15 @@ def key(**options):
 
 status = main("cluster t.csv -k 2 --method famd --n-components 1 --max-size 99 --no-verdict --save new.mai".split())
 arguments = Arguments("t.csv", 2, method="famd", n_components=1, max_size=99)
-request = arguments.request(arguments.read())[0]
+clusters = arguments.stages(arguments.read()).clusters
 link = link_query("penguins", arguments.pipeline().settings, None)
-exec(snippet := python_snippet(request))
+exec(snippet := python_snippet(clusters))
 result.save("again.mai")
 saved = [saved_pipeline(path) for path in ("new.mai", "again.mai", "old.mai")]
 print(json.dumps({
     "status": status,
     "snippet": snippet,
-    "command": command_line(request),
+    "command": command_line(clusters),
     "link": [link, read_link(dict(parse_qsl(link)))[0].n_components],
     "undo": [undo_words("n_components"), undo_words("max_size")],
     "saved": [[each.settings.n_components, each.grouping.max_size] for each in saved],
@@ -156,10 +156,10 @@ def test_two_spellings_of_one_option_are_refused(mixed, first, second):
 @pytest.mark.parametrize(
     ("name", "value"), [("weight", {"age": 9, "plan": 0}), ("gap_code", {"age": [30]}), ("seed", 5)]
 )
-def test_either_spelling_alone_makes_the_same_request(mixed, name, value):
+def test_either_spelling_alone_makes_the_same_snippet(mixed, name, value):
     def snippet(keyword):
         arguments = Arguments(mixed, **QUICK, **{keyword: value})
-        return python_snippet(arguments.request(arguments.read())[0])
+        return python_snippet(arguments.stages(arguments.read()).clusters)
 
     assert f"{name}=" in snippet(name) == snippet(OPTIONS[name].alias)
 
