@@ -15,6 +15,7 @@ from mai_core.ui.common.waiting import need_table, ready
 from mai_core.ui.data.rows import filter_summary
 from mai_core.ui.handover.new_rows import shared_model
 from mai_core.ui.map.answer import answer_map, need_analysis, trained_analysis
+from mai_core.ui.map.set_aside import unused_names_notice
 from mai_core.ui.page import enter
 from mai_core.workspace.text_search import text_columns
 
@@ -45,6 +46,7 @@ with st.container():
     analysis.own_map()  # asked for before the verdict, so that it is drawn first
     verdict = sections.verdict_banner(ws, analysis)
     sections.cautions(ws, ws.answer(analysis))
+    unused_names_notice(ws, analysis)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
             segmentation.steering_note or "Not the grouping that you need? Teach it a few examples, or split and merge."

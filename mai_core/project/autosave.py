@@ -147,7 +147,7 @@ class AutosaveFolder:
         return _size(self.path / work_id)
 
     def version(self, work_id: str) -> float:
-        """Return a number that changes whenever one of the work's files is replaced."""
+        """Return when one of the work's files was last replaced, in seconds since 1970."""
         return _changed_at(self.path / work_id)
 
     def take(self, work_id: str, other: "AutosaveFolder") -> None:

@@ -58,7 +58,7 @@ def _warnings(tab: Tab, is_data_page: bool) -> None:
             go_button("Choose work to forget", "data")
         if tab.warning:
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.warning(safe(tab.warning), icon=":material/save:")
+                st.warning(safe(tab.warning), icon=":material/warning:")
                 st.button("Dismiss", key="dismiss warning", on_click=tab.dismiss_warning)
 
 

@@ -52,7 +52,7 @@ def sweep_section(ws: Workspace, k: int | None) -> None:
         across = widgets.pick("Across", axes, SWEEP_ACROSS.of(ws), TITLES.__getitem__)
         if others := [name for name in axes if name != across]:
             widgets.pick("Down", others, SWEEP_DOWN.of(ws), TITLES.__getitem__)
-        seeds = widgets.pick("Seeds a cell", SEED_COUNTS, SWEEP_SEEDS.of(ws))
+        seeds = widgets.pick("Seeds per cell", SEED_COUNTS, SWEEP_SEEDS.of(ws))
         k_box(ws, k)
         across, down = _chosen_axes(ws)
         # Two buttons that stay in their places, so that a double click on one never lands on the other.

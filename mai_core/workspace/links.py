@@ -35,5 +35,5 @@ def _value(option: Option, text: str) -> Any:
     except (ValueError, TypeError):  # the latter for a k that is a range or "auto"
         is_usable = False
     if not is_usable:
-        raise InputError(f"The link sets {option.link} to {quote(text)}, which cannot be used. Ask for a new link.")
+        raise InputError(f"The link was not followed: {option.link} cannot be {quote(text)}. Ask for a new link.")
     return value

@@ -17,6 +17,7 @@ from mai_core.workspace.state.loading import Loaded, with_guessed_roles
 from mai_core.workspace.workspace import Workspace
 
 SINGLE_ROLES = ("label", "row-weight")  # which only one column can have
+PLAN_WORDS = {"dialect": "the way of reading the file", "roll_up": "the roll-up", "join": "the join"}
 
 
 def restore(ws: Workspace, entries: Sequence[Entry], names: TypedNames | None = None) -> None:
@@ -72,21 +73,22 @@ def on_any_device(pipeline: Pipeline) -> Pipeline:
 def take_clustering(ws: Workspace, earlier: Request, loaded: Loaded) -> None:
     """Take those of a request's options that make clusters, and no others. The step's note says what that undid."""
     undone = []
-    if earlier.plan != ws.decisions.request.plan:
+    plan = ws.decisions.request.plan
+    if earlier.plan != plan:
         ws.decisions.move_to(loaded)
-        undone.append("the roll-up, the join or the way of reading")
+        undone += [words for name, words in PLAN_WORDS.items() if getattr(earlier.plan, name) != getattr(plan, name)]
     present = ws.decisions.request
     specs = _specs_for_clusters(present.specs, earlier)
     if changed := [name for name, spec in specs.items() if spec != present.specs[name]]:
         undone.append(f"the choices about {quote_some(changed)}")
     if earlier.row_filter != present.row_filter:
-        undone.append("the filter" if earlier.row_filter else "the rows that your filter left out")
+        undone.append("the filter")
     if dropped := len({example.row for example in present.examples} - {example.row for example in earlier.examples}):
-        undone.append(f"the examples, without {count(dropped, 'later one')}")
+        undone.append(f"the examples (without {count(dropped, 'later one')})")
     examples = earlier.examples
     if group_indices(examples) == group_indices(present.examples):
         examples = present.examples  # whose groups may have been renamed since
-    note = f"For these clusters, that also put back {'; '.join(undone)}. Undo returns to yours." if undone else ""
+    note = f"To show these clusters, this went back to how it was then: {'; '.join(undone)}." if undone else ""
     ws.decisions.change(request=replace(earlier, specs=specs, examples=examples, names=present.names), note=note)
 
 

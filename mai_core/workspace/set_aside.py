@@ -1,4 +1,4 @@
-"""Splits and merges that were made on other clusters than those on show."""
+"""Splits, merges and names that were made on other clusters than those on show."""
 
 from dataclasses import replace
 
@@ -15,6 +15,13 @@ def last_edited(ws: Workspace, analysis: Analysis) -> Request | None:
     if analysis.edits or not last or last is ws.dismissed_edits or last.plan not in ws.decisions.tables:
         return None
     return last
+
+
+def unused_names(ws: Workspace, analysis: Analysis) -> list[str]:
+    """Return the typed names that none of the finished clusters has, the latest first."""
+    in_use = ws.names_of(analysis.segmentation().result).values()
+    typed = dict.fromkeys(group.name for group in reversed(ws.decisions.request.names.groups))
+    return [name for name in typed if name not in in_use]
 
 
 def dismiss(ws: Workspace, edited: Request) -> None:

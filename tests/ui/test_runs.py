@@ -80,6 +80,8 @@ def test_a_dial_trains_only_the_value_at_which_it_rests(trained, monkeypatch):
     assert not any(run.checks for run in on_the_way[1:])
     assert [(run.number, run.settings.lam) for run in ws.history.runs] == [(1, first.settings.lam), (2, 0.7)]
     assert ws.history.previous is first
+    ws.undo()
+    assert ws.settings == first.settings
 
 
 @pytest.mark.slow

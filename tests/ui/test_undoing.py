@@ -26,10 +26,21 @@ def test_opening_a_kept_segmentation_keeps_a_later_name_and_says_what_it_put_bac
     ws.columns.set_role("sex", "ignore")
     steering.open_kept(ws, "First")
     assert ws.names_of(on_show(plain))[0] == "Typed later"
-    assert "also put back the choices about ` sex `" in plain.words()
+    assert "how it was then: the choices about ` sex `" in plain.words()
     plain.press("Undo")
     plain.settle()
-    assert ws.dataset.roles["sex"] == "ignore" and "put back" not in plain.words()
+    assert ws.dataset.roles["sex"] == "ignore" and "how it was then" not in plain.words()
+    assert "Undone: opening" in " ".join(element.proto.body for element in plain.app.get("html"))
+
+
+@pytest.mark.slow
+def test_a_name_that_fits_no_cluster_on_show_is_listed_until_it_returns(plain):
+    ws = plain.ws
+    steering.rename(ws, on_show(plain), 0, "Mine")
+    for k, is_listed in ((12, True), (3, False)):
+        ws.set_grouping(k=k)
+        assert ("Mine" in ws.names_of(on_show(plain)).values()) != is_listed
+        assert ("kept for when those return: ` Mine `" in plain.words()) == is_listed
 
 
 @pytest.mark.slow

@@ -252,11 +252,11 @@ def test_five_links_to_one_sample_make_one_entry_also_after_a_restart(tab, root)
     tab.visitor.autosave.save(tab.workspace)
     again = started(root)
     again.follow_link({"sample": "penguins", "tau": "0.5", "steps": "2"})
-    assert (len(again.visitor.recent()), again.workspace.settings.tau) == (1, 0.5)
+    assert (len(again.visitor.recent()), again.workspace.settings.tau, again.warning) == (1, 0.5, "")
 
     again.workspace.columns.retitle("sex", "Mine")
     again.follow_link({"sample": "penguins", "tau": "0.6", "steps": "2"})
-    assert len(again.visitor.recent()) == 2
+    assert len(again.visitor.recent()) == 2 and "under Recent work" in again.warning
 
 
 @pytest.mark.parametrize("query", [{"sample": "penguins", "tau": "many"}, {"sample": "puffins"}])

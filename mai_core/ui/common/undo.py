@@ -13,9 +13,9 @@ def undo_bar(ws: Workspace) -> None:
     done = ws.decisions.to_undo
     undone = ws.decisions.to_redo
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content", key="undo"):
-        if not (latest := done or undone):
+        if not (latest := undone or done):
             return
-        words = f"{'Last step' if done else 'Undone'}: {latest.words}"
+        words = f"{'Undone' if undone else 'Last step'}: {latest.words}"
         st.html(fragment('<div class="mai-quiet mai-cut mai-step">{{ words }}</div>', words=words), width="content")
         for label, step, move in (("Undo", done, ws.undo), ("Redo", undone, ws.redo)):
             hint = safe(f"{label} {step.words}") if step else None

@@ -130,9 +130,10 @@ def has_run(ws: Workspace) -> bool:
     if ws.run is None or not (ws.run.model or ws.history.is_training):
         if ws.history.training:
             show_failure(ws.history.training)
+        table = ", ".join(filter(None, [code(ws.dataset.name), safe(ws.loaded.plan.words)]))
+        names = " Your clusters' names are kept, and will follow their rows." if ws.decisions.request.names else ""
         st.info(
-            f"This needs a trained MAI model, and there is none yet for {code(ws.dataset.name)}.",
-            icon=":material/play_circle:",
+            f"This needs a trained MAI model, and there is none yet for {table}.{names}", icon=":material/play_circle:"
         )
         st.button("Train now", type="primary", on_click=ws.training.start)
         return False

@@ -1,6 +1,7 @@
 """The Data page's list of recent work."""
 
 import math
+import time
 
 import streamlit as st
 
@@ -50,7 +51,7 @@ def _other_browsers(tab: Tab) -> None:
             st.button(
                 "Move here", key=f"move {folder.path.name} {work_id}", on_click=_move, args=(tab, folder, work_id)
             )
-            _describe(saved_line(folder, work_id), folder.size(work_id))
+            _describe(saved_line(folder, work_id), folder)
 
 
 def _move(tab: Tab, folder: AutosaveFolder, work_id: str) -> None:
@@ -61,9 +62,11 @@ def _move(tab: Tab, folder: AutosaveFolder, work_id: str) -> None:
         tab.warning = str(error)
 
 
-def _describe(line: Recent, size: int) -> None:
+def _describe(line: Recent, folder: AutosaveFolder | None) -> None:
     facts = [count(line.rows, "row")] if line.rows else []
-    facts += [f"{max(size / 2**20, 0.1):,.1f} MB"] if size else []
+    if folder and (size := folder.size(line.id)):
+        facts.append(time.strftime("saved %Y-%m-%d %H:%M", time.localtime(folder.version(line.id))))
+        facts.append(f"{max(size / 2**20, 0.1):,.1f} MB")
     facts += [safe(line.steps)] if line.steps else []
     facts += [code(name) for name in line.cluster_names[-3:]]
     st.markdown(f"{code(line.name)} &nbsp; {' · '.join(facts)}", width="stretch")
@@ -73,7 +76,7 @@ def _line(tab: Tab, line: Recent) -> None:
     autosave = tab.visitor.autosave
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Open", key=f"open {line.id}", disabled=line.id == tab.open_id, on_click=tab.reopen, args=(line.id,))
-        _describe(line, autosave.folder.size(line.id) if autosave else 0)
+        _describe(line, autosave.folder if autosave else None)
         with st.popover("Forget", type="tertiary", key=f"ask {line.id}"):
             st.caption("This removes the table, its runs and its names from the server. Your own file is not touched.")
             st.button("Forget it", key=f"forget {line.id}", on_click=tab.visitor.forget, args=(line.id,))

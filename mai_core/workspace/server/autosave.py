@@ -4,7 +4,7 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -14,7 +14,9 @@ import numpy as np
 from mai_core.base.errors import InputError, quote
 from mai_core.base.records import Record
 from mai_core.data.dataset import Dataset
-from mai_core.pipeline.names import TypedNames
+from mai_core.data.examples import Examples
+from mai_core.pipeline.names import NamedRows, TypedNames
+from mai_core.pipeline.steering import group_names
 from mai_core.project.archive import refusing_damage
 from mai_core.project.autosave import (
     ANSWERS,
@@ -176,7 +178,13 @@ def saved_line(folder: AutosaveFolder, work_id: str) -> Recent:
         saved = folder.read(work_id, CHOICES)
     except InputError:  # its table may still open
         return Recent(work_id, "A table", 0, "", [])
-    return Recent(work_id, saved.name, saved.rows, saved.origin, [group.name for group in saved.names], saved.steps)
+    names = given_names(saved.names, saved.examples)
+    return Recent(work_id, saved.name, saved.rows, saved.origin, names, saved.steps)
+
+
+def given_names(typed: Iterable[NamedRows], examples: Examples) -> list[str]:
+    """Return the names that were typed for clusters, and then those of the taught groups."""
+    return [*(group.name for group in typed), *group_names(examples)]
 
 
 def _versions(ws: Workspace) -> dict[str, object]:

@@ -128,11 +128,14 @@ class Tab:
     def _work_for_links(self, loaded: Loaded) -> Workspace:
         """Return the one workspace that a sample's links share, unless more than settings was decided there."""
         origin = f"link to {loaded.origin}"
-        for work_id in self.visitor.ids_of(origin):
+        work_ids = self.visitor.ids_of(origin)
+        for work_id in work_ids:
             with suppress(InputError):  # it is damaged
                 workspace, _ = self.visitor.reopen(work_id)
                 if workspace.has_only_settings:
                     return workspace
+        if work_ids:
+            self.warning = "The link opened a fresh copy. Your earlier work is under Recent work, on the Data page."
         workspace = self.visitor.new_workspace(loaded)
         workspace.origin = origin
         return workspace

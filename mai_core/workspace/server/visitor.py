@@ -10,7 +10,7 @@ from mai_core.project.contents import Project
 from mai_core.workspace import restoring
 from mai_core.workspace.cache import Results
 from mai_core.workspace.scheduler import Scheduler
-from mai_core.workspace.server.autosave import Autosave, Recent
+from mai_core.workspace.server.autosave import Autosave, Recent, given_names
 from mai_core.workspace.state.loading import Loaded
 from mai_core.workspace.workspace import Workspace
 
@@ -49,7 +49,7 @@ class Visitor:
         """The work in memory, and then that only in the autosave."""
         lines = {}
         for ws in self.workspaces:
-            names = [group.name for group in ws.decisions.request.names.groups]
+            names = given_names(ws.decisions.request.names, ws.decisions.request.examples)
             loaded = ws.loaded
             lines[ws.id] = Recent(ws.id, ws.dataset.name, len(loaded.dataset), ws.origin, names, loaded.plan.words)
         for line in self.autosave.listing() if self.autosave else []:

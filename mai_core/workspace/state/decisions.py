@@ -116,6 +116,16 @@ class Decisions:
         with self.step(words):
             self.change(**changes)
 
+    def join_last_steps(self) -> None:
+        """Make the last two steps one, if they changed the same thing."""
+        if self.cursor < 2 or self.to_redo or self.steps[-2].words != self.now.words:
+            return
+        # A dial that came back to where it began has made no step at all.
+        earlier = self.steps[:-2]
+        self.steps = earlier if earlier[-1] == self.now else [*earlier, self.now]
+        self.cursor = len(self.steps) - 1
+        self._show(self.steps[-1])
+
     def set_settings(self, **changes: Any) -> None:
         pipeline = self.request.pipeline
         self.decide(_changing(changes), pipeline=replace(pipeline, settings=replace(pipeline.settings, **changes)))

@@ -131,15 +131,19 @@ class Training:
     def turn_dial(self, **changes: Any) -> None:
         """Change settings, and train again if that is quick.
 
-        A single turn trains at once. In a series, as from an arrow key, only the value at which the dial rests is kept.
+        A single turn trains at once. In a series, as from an arrow key, only the value at which the dial rests is kept,
+        as a run and as a step of Undo.
         """
         is_live = self.is_live
-        self._decisions.set_settings(**changes)
-        if not is_live:
-            return
         now = time.monotonic()
         is_moving = now - self._dial_turned_at < PASSING_SECONDS
         self._dial_turned_at = now
+        before = self._decisions.now
+        self._decisions.set_settings(**changes)
+        if is_moving and self._decisions.now is not before:
+            self._decisions.join_last_steps()
+        if not is_live:
+            return
         if is_moving and self._dial_run and self._dial_run is self.history.current:
             self.history.discard_current()
         self._dial_run = self._show_or_train(REST_SECONDS if is_moving else 0)
