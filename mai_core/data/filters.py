@@ -49,7 +49,7 @@ class Condition:
         """
         if written.kind != "date":
             return self
-        date = parse_dates([self.value], written.day_first is not False, written.last_year)[0]
+        date = parse_dates([self.value], written.day_first is not False, written.last_year, written.is_local_time)[0]
         return self if np.isnat(date) else replace(self, value=str(pd.Timestamp(date)).removesuffix(" 00:00:00"))
 
     def holds(self, column: pd.Series, order: Sequence[str] | None) -> np.ndarray:

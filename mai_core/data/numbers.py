@@ -40,7 +40,7 @@ def _parse_text(column: pd.Series) -> pd.Series:
     cells = as_text(column)
     # No format is saved for these cells, so neither their name nor the rest of their batch may choose a reading.
     values, written = _typed(cells, None)
-    if written.last_year or written.day_first is False:
+    if written.kind == "date":
         return _typed(cells, ColumnFormat("date"))[0]
     if written.kind != "text":
         return values

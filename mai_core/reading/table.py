@@ -42,6 +42,7 @@ class ColumnFormat:
     amounts: bool = False  # not codes, so "<5" and "90+" are values, and "1 year" goes with "2 years"
     errors_are_answers: bool = False  # errors such as #NV are categories, and not missing values
     is_time_of_day: bool = False  # so 14:30 is hours and minutes, and not minutes and seconds
+    is_local_time: bool = False  # a time with a zone keeps its clock, and is not moved to UTC
     last_year: int | None = None  # of the hundred that a year of two digits stands for
     currencies: list[str] = field(default_factory=list)  # the signs and codes that its amounts had
     is_stray: bool = False  # a few cells past the header's last name
@@ -81,6 +82,7 @@ COLUMN_FORMAT = Record(
         "amounts": Field(FLAG, default=False),
         "errors_are_answers": Field(FLAG, default=True),
         "is_time_of_day": Field(FLAG, default=False),
+        "is_local_time": Field(FLAG, default=False),
         "last_year": Field(Maybe(WHOLE), default=None),
         "currencies": Field(Many(TEXT), default=[]),
         "is_stray": Field(FLAG, default=False),

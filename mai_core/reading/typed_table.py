@@ -13,7 +13,14 @@ from mai_core.base.progress import Progress
 from mai_core.reading.notes import Notes
 from mai_core.reading.table import ColumnFormat, Declared, Dialect, Table
 from mai_core.reading.values import missing_codes, ticks
-from mai_core.reading.values.columns import LARGEST_EXACT, RawColumn, already_typed, as_text, without_codes
+from mai_core.reading.values.columns import (
+    LARGEST_EXACT,
+    RawColumn,
+    already_typed,
+    as_text,
+    reads_local_time,
+    without_codes,
+)
 from mai_core.reading.values.doubts import doubt_spellings
 from mai_core.reading.values.missing import spelling_key, tidy
 from mai_core.reading.values.numbered_dates import compact_date_example, doubt_serials
@@ -100,9 +107,9 @@ class Typing:
             return
         if self._reshapes and column.dtype.kind != "M" and (example := compact_date_example(name, column)):
             self._notes.append(f"{quote(name)}: read as dates, with the year first, such as {quote(example)}.")
-            known = ColumnFormat("date")
+            known = ColumnFormat("date", is_local_time=True)
         are_numbered_dates = known is not None and known.kind == "date" and column.dtype.kind in "iuf"
-        if not are_numbered_dates and (typed := already_typed(column)):
+        if not are_numbered_dates and (typed := already_typed(column, reads_local_time(known))):
             self._typed[name] = typed
             if lost := int(typed[0].isna().sum() - column.isna().sum()):
                 self._notes.append(f"{quote(name)}: {count(lost, 'infinite value')} became missing values.")

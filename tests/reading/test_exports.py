@@ -124,7 +124,10 @@ def test_scales_and_bands_are_put_in_order(order):
 
 
 def test_an_offset_from_gmt_is_ahead_of_it():
-    assert read_table(EXPORTS / "forms_timestamp_offset.csv").frame["Timestamp"][0] == pd.Timestamp("2025-03-03 08:00")
+    path = EXPORTS / "forms_timestamp_offset.csv"
+    assert read_table(path).frame["Timestamp"][0] == pd.Timestamp("2025-03-03 09:00")
+    in_utc = read_source(path, like={"Timestamp": ColumnFormat("date")})
+    assert in_utc.frame["Timestamp"][0] == pd.Timestamp("2025-03-03 08:00")
 
 
 def test_a_real_row_of_averages_is_still_set_aside():

@@ -130,7 +130,7 @@ def test_a_neighbour_settles_an_ambiguous_mark():
         "25 Mar 2024",
         "March 25, 2024",
         "25-Mar-24",
-        "2024-03-25T01:00+01:00",
+        "2024-03-25T00:00+01:00",
     ],
 )
 def test_date_spellings(spelling):
@@ -263,7 +263,7 @@ def test_dataframes_and_parquet_of_usual_dtypes():
         }
     )
     typed = read_table(frame).frame
-    assert typed.iloc[0].tolist() == [1, 1, "1", "True", pd.Timestamp("2024-01-01"), 1]
+    assert typed.iloc[0].tolist() == [1, 1, "1", "True", pd.Timestamp("2024-01-01 01:00"), 1]
     assert typed.isna().sum().tolist() == [1] * 6
     kept = ["nullable", "boolean", "moment"]
     pd.testing.assert_frame_equal(read_table(frame[kept].to_parquet()).frame, typed[kept])

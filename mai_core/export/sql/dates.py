@@ -1,5 +1,6 @@
 """Tests of dates. They compare the text that a date starts with, so that no session's time zone can move a day."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
@@ -9,6 +10,7 @@ import pandas as pd
 
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.export.sql.stored import BLANKS, NEVER, StoredColumn
+from mai_core.reading.table import ColumnFormat
 from mai_core.reading.values.columns import as_text
 from mai_core.reading.values.times.centuries import (
     CENTURY,
@@ -17,10 +19,13 @@ from mai_core.reading.values.times.centuries import (
     LAST_USUAL_YEAR,
     MAX_STEP,
 )
-from mai_core.reading.values.times.dates import LAST_YEAR_IN_DIGITS, ZONE
+from mai_core.reading.values.times.dates import LAST_YEAR_IN_DIGITS, ZONED_TIME
 
 DEMAND = "stored as dates or as text such as 2024-12-31"
-ENDS_IN_A_ZONE = rf"[0-9]:[0-9]{{2}}[0-9:.,]* ?(?:[ap]m)? ?{ZONE} *$"
+OFFSET = re.compile(r"([-+])(\d\d?):?(\d\d)?$")  # its sign, hours and minutes
+UTC_OFFSET = "+00:00"
+# How a database ends a time that it shows in the session's zone, as patterns for LIKE.
+SESSION_OFFSETS = [f"%:%{sign}__{minutes}" for sign in "+-" for minutes in ("", ":30", ":45")]
 NAMED_ZONES = ("GMT", "UTC")
 EIGHT_DIGITS = r"[0-9]{8}(?:\.0)?"
 YEAR_FIRST = r"^[0-9]{4}([-/.])[0-9]{1,2}\1[0-9]{1,2}"
@@ -29,11 +34,16 @@ YEAR_LAST_DAY = r"^[0-9]{1,2}([-/.])[0-9]{1,2}\1([0-9]{4}|[0-9]{2})"
 WIDTHS = (2, 1)  # of a day or a month
 
 
-def has_time_zones(cells: pd.Series) -> bool:
-    """Say whether any cell names its time zone. The reader moved such times to UTC."""
-    if cells.dtype.kind == "M":
-        return cells.dt.tz is not None
-    return bool(as_text(cells).str.contains(ENDS_IN_A_ZONE, case=False).any())
+def clock_offsets(cells: pd.Series, written: ColumnFormat) -> set[str]:
+    """Return the offsets, such as -08:00, of the clocks that a column was read by. One with no zones has none."""
+    if cells.dtype.kind == "M" and cells.dt.tz is None:
+        return set()
+    zones = as_text(cells).drop_duplicates().str.strip().str.extract(ZONED_TIME)[1].dropna().unique()
+    offsets = set()
+    for zone in zones:
+        match = OFFSET.search(zone) if written.is_local_time else None
+        offsets.add(f"{match[1]}{match[2]:0>2}:{match[3] or '00'}" if match else UTC_OFFSET)
+    return offsets
 
 
 def has_compact_dates(cells: pd.Series) -> bool:
@@ -74,7 +84,9 @@ class Dates:
         self._column = column
         self._moments = column.as_read.to_numpy()
         self._days = self._moments.astype("datetime64[D]")
-        self._is_zoned = has_time_zones(column.cells)
+        offsets = clock_offsets(column.cells, column.written)
+        self._is_utc = offsets == {UTC_OFFSET}
+        self._offsets = offsets | {offset.removesuffix(":00") for offset in offsets}  # as databases write them too
 
     def compare(self, comparison: str, cut: float) -> str:
         """Test whether the day is `<` or `>=` the cut, which counts days from 1970."""
@@ -95,7 +107,7 @@ class Dates:
         if not rows.any():
             return NEVER
         are_whole_days = (self._moments == self._days)[~column.is_missing].all()
-        if are_whole_days and not self._is_zoned:
+        if are_whole_days and not self._is_utc:
             days = map(str, np.unique(self._days[rows]))
             return f"{self._is_filled} AND {self._day} IN {column.listed(days)}"
         # A time has too many spellings for an unknown one to be taken for another time.
@@ -109,8 +121,8 @@ class Dates:
         """Return how the file and databases write the marked rows, as far as five rows share it."""
         moments, counts = np.unique(self._moments[rows], return_counts=True)
         usual = _usual_spellings(moments[counts >= MIN_CELL_ROWS])
-        if self._is_zoned:
-            usual = {spelling + offset for spelling in usual for offset in ("+00", "+00:00")}
+        if self._offsets:
+            usual = {spelling + offset for spelling in usual for offset in self._offsets}
         return self._column.common_spellings(rows) | usual
 
     @cached_property
@@ -121,12 +133,22 @@ class Dates:
         """
         column = self._column
         is_filled = column.is_none_of(BLANKS | self._spellings(column.is_missing))
+        if self._offsets and not self._is_utc:
+            column.stop_if(f"{is_filled} AND {self._is_in_another_zone}", "text, or read in its own time zone")
         month = column.dialect.write("SUBSTR({text}, 6, 2)", text=self._with_dashes)
         is_date = f"({self._with_dashes} LIKE '____-__-__%' AND {month} BETWEEN '01' AND '12')"
         if column.strays and self._is_readable:
             return f"{is_filled} AND {is_date}"
         column.stop_if(f"{is_filled} AND NOT {is_date}", DEMAND)
         return is_filled
+
+    @property
+    def _is_in_another_zone(self) -> str:
+        """A test for a time that the database has moved to a session's zone, which is not the file's."""
+        text = self._column.text
+        is_moved = " OR ".join(f"{text} LIKE '{pattern}'" for pattern in SESSION_OFFSETS)
+        is_foreign = " AND ".join(f"{text} NOT LIKE '%{offset}'" for offset in sorted(self._offsets))
+        return f"({is_moved}) AND {is_foreign}"
 
     @cached_property
     def _written(self) -> pd.Series:
@@ -138,7 +160,7 @@ class Dates:
     def _is_readable(self) -> bool:
         """Whether the query can read every date as the file wrote it."""
         patterns = [ISO_DAY, f"{EIGHT_DIGITS}$"]
-        if not self._is_zoned:
+        if not self._is_utc:
             patterns += [YEAR_FIRST, YEAR_LAST_DAY]
         return bool(np.any([self._written.str.match(pattern) for pattern in patterns], axis=0).all())
 
@@ -150,7 +172,7 @@ class Dates:
     def _with_dashes(self) -> str:
         """An expression for the cell's text, starting like 2024-12-31 if it is laid out as the file's dates were."""
         column = self._column
-        cases = [] if self._is_zoned else [*self._year_first_cases(), *self._year_last_cases()]
+        cases = [] if self._is_utc else [*self._year_first_cases(), *self._year_last_cases()]
         if has_compact_dates(column.cells):
             is_compact = (
                 "({text} LIKE '________' OR {text} LIKE '________.0%') AND SUBSTR({text}, 1, 2) IN ('19', '20')"
@@ -217,7 +239,7 @@ class Dates:
 
     def _compare_day(self, comparison: str, day: np.datetime64) -> str:
         as_written = f"{self._day} {comparison} '{day}'"
-        if not self._is_zoned:
+        if not self._is_utc:
             return as_written
         in_utc = self._column.dialect.compare_moment(self._with_offset, comparison, str(day))
         return f"((NOT {self._has_offset} AND {as_written}) OR {in_utc})"

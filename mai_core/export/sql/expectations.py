@@ -12,7 +12,7 @@ from mai_core.explain.kinds.text import TextColumn
 from mai_core.explain.rules.scores import Scores
 from mai_core.explain.rules.tree import Tree
 from mai_core.export.sql import clock
-from mai_core.export.sql.dates import has_compact_dates, has_time_zones
+from mai_core.export.sql.dates import UTC_OFFSET, clock_offsets, has_compact_dates
 from mai_core.reading.table import Table
 from mai_core.reading.values.ticks import LIST
 
@@ -68,7 +68,9 @@ def _demand(name: str, column: Column, source: Table) -> str:
         return f"stored as lists of answers joined by {_joiner_name(written.joiner)}"
     if written.value_labels:
         return "stored as the file's codes"
-    if written.kind == "date" and has_time_zones(source.cells[name]):
+    if written.kind == "date" and (offsets := clock_offsets(source.cells[name], written)):
+        if offsets != {UTC_OFFSET}:
+            return "stored in local time, as times or as text such as 2024-12-31 23:59:00+02:00"
         return "stored with time zones or in UTC, as times or as text such as 2024-12-31 23:59:00+02:00"
     if written.kind == "date" and has_compact_dates(source.cells[name]):
         return "stored as dates, or as 20241231 or 2024-12-31"

@@ -242,9 +242,11 @@ class RawColumn:
                 f"first. {taken}; set the date order if that is wrong.",
             )
         last_year = self.like.last_year if self.like else self._last_year(notes)
-        values = dates.parse_dates(self.texts, day_first is not False, last_year)
+        is_local_time = reads_local_time(self.like)
+        values = dates.parse_dates(self.texts, day_first is not False, last_year, is_local_time)
         self._note_strays(~np.isnat(values), "dates", notes)
-        return pd.Series(values[self.codes]), ColumnFormat("date", day_first=day_first, last_year=last_year)
+        written = ColumnFormat("date", day_first=day_first, is_local_time=is_local_time, last_year=last_year)
+        return pd.Series(values[self.codes]), written
 
     def _last_year(self, notes: Notes) -> int | None:
         """Choose the century of two-digit years, and say so if another was likely; return None if there are none."""
@@ -270,6 +272,11 @@ class RawColumn:
             notes.append(f"{quote(self.name)}: {cells} among the {kind} became missing values: {words}.")
 
 
+def reads_local_time(like: ColumnFormat | None) -> bool:
+    """Say whether times keep their clock as written. They do, unless the earlier table's were moved to UTC."""
+    return like is None or like.is_local_time
+
+
 def _are_amounts(values: np.ndarray) -> bool:
     """Say whether the values are too many or too fine to be codes."""
     distinct = pd.unique(values[~np.isnan(values)])
@@ -284,7 +291,9 @@ def without_codes(column: pd.Series, codes: Sequence[str]) -> pd.Series:
             [level for level in column.cat.categories if missing.spelling_key(level) in keys]
         )
     if column.dtype.kind == "M":
-        return column.mask(column.isin(dates.parse_dates(list(codes), day_first=True)))
+        # A code with a zone names its cell whether the column kept its clock or was moved to UTC.
+        readings = [dates.parse_dates(list(codes), day_first=True, is_local_time=each) for each in (True, False)]
+        return column.mask(column.isin(np.concatenate(readings)))
     numbers = [written.value for code in codes if (written := parse_number(code))]
     return column.mask(column.isin(numbers))
 
@@ -331,11 +340,11 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
-def already_typed(column: pd.Series) -> tuple[pd.Series, ColumnFormat] | None:
+def already_typed(column: pd.Series, is_local_time: bool = False) -> tuple[pd.Series, ColumnFormat] | None:
     """Return a frame's column of numbers or dates with its format, or None for one that needs parsing."""
     if types.is_datetime64_any_dtype(column):
-        moments = pd.to_datetime(column, utc=True).dt.tz_localize(None)
-        return pd.Series(moments.to_numpy("datetime64[us]")), ColumnFormat("date")
+        moments = pd.DatetimeIndex(pd.to_datetime(column, utc=not is_local_time)).tz_localize(None)
+        return pd.Series(moments.to_numpy("datetime64[us]")), ColumnFormat("date", is_local_time=is_local_time)
     if types.is_timedelta64_dtype(column):
         return pd.Series(column.dt.total_seconds().to_numpy(float)), ColumnFormat("number", unit="s")
     if types.is_any_real_numeric_dtype(column):

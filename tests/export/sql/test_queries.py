@@ -279,12 +279,23 @@ def test_mariadb_agrees_whatever_a_backslash_means_there(mariadb):
 def timed(zone):
     moments = pd.Series(pd.Timestamp("2024-03-01", tz="UTC") + pd.to_timedelta(drawn(range(96)), "h"))
     cells = moments.dt.tz_convert(zone).map(pd.Timestamp.isoformat).str.replace("+00:00", "Z")
-    return moments, Case(table_of(k=cells.mask(cells.index < 9)), moments.dt.day % 2, {"continuous": ["k"]})
+    days = moments.dt.tz_convert(zone).dt.day
+    return moments, Case(table_of(k=cells.mask(cells.index < 9)), days % 2, {"continuous": ["k"]})
 
 
-@pytest.mark.parametrize("zone", ["UTC", "-07:00"])
-def test_times_with_zones_agree_in_a_session_of_another_zone(database, zone):
-    moments, case = timed(zone)
+def test_local_times_go_by_their_own_clock_and_stop_in_a_session_of_another_zone(database):
+    moments, case = timed("+09:00")
+    local = table_of(k=moments.dt.tz_convert("+09:00").dt.tz_localize(None).astype(str).mask(moments.index < 9))
+    case.agrees(database, case.as_text)
+    case.agrees(database, local, {"k": "TIMESTAMP"})
+    if database.name in ("duckdb", "postgres"):
+        with time_zone(database, 9):
+            case.agrees(database, case.with_nulls, {"k": "TIMESTAMPTZ"})
+        case.stops(database, case.with_nulls, {"k": "TIMESTAMPTZ"})
+
+
+def test_times_in_utc_agree_in_a_session_of_another_zone(database):
+    moments, case = timed("UTC")
     in_utc = table_of(k=moments.dt.tz_localize(None).astype(str).mask(moments.index < 9))
     if database.name == "mysql":
         case.agrees(database, in_utc, {"k": "TIMESTAMPTZ"})

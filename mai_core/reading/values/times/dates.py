@@ -14,6 +14,8 @@ TIME = rf"(?:[ T,]+\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?{ZONE}?)?"
 # Its groups: a day or month, the mark between the parts, a month or day, the year and the time.
 YEAR_LAST = re.compile(rf"(\d{{1,2}})([-/.]) ?(\d{{1,2}})\2 ?(\d{{4}}|\d\d)({TIME})", re.IGNORECASE)
 NAMED_OFFSET = re.compile(r"(?:UTC|GMT)([-+])(\d\d?)(?::?(\d\d))?$", re.IGNORECASE)
+# Its groups: the end of a time, and its zone.
+ZONED_TIME = re.compile(rf"(\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?) ?({ZONE})$", re.IGNORECASE)
 # The year comes first, or the month is named.
 UNAMBIGUOUS = re.compile(
     rf"(?:\d{{4}}([-/.])\d{{1,2}}\1\d{{1,2}}|(?:19|20)\d\d-(?:0\d|1[012])"
@@ -92,8 +94,15 @@ def first_ambiguous(texts: list[str]) -> str | None:
     return next((match[0] for match in matches if match and int(match[1]) != int(match[3])), None)
 
 
-def parse_dates(texts: list[str], day_first: bool, last_year: int | None = None) -> np.ndarray:
-    """Return UTC times without a zone, and NaT for whatever is not a date. Two-digit years end at `last_year`."""
+def parse_dates(
+    texts: list[str], day_first: bool, last_year: int | None = None, is_local_time: bool = False
+) -> np.ndarray:
+    """Return times without a zone, and NaT for whatever is not a date. Two-digit years end at `last_year`.
+
+    A time with a zone is moved to UTC, unless `is_local_time` keeps its clock as written.
+    """
+    if is_local_time:
+        texts = pd.Series(texts, dtype="str").str.replace(f"(?i){ZONED_TIME.pattern}", r"\1", regex=True).tolist()
     spelled = pd.Series([_unambiguous(text, day_first, last_year) for text in texts], dtype=object)
     # The ISO parser is much the quicker, so the general one gets only what it leaves.
     dates = _parsed(spelled, "ISO8601")
