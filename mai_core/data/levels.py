@@ -1,5 +1,7 @@
 """Any column as codes and the distinct values that they stand for."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -23,3 +25,11 @@ def to_levels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     position = {key: at for at, key in enumerate(keys)}
     lookup = np.array([*(position.get(spelling_key(text), -1) for text in texts), -1], dtype=np.int32)
     return lookup[codes], [first_spelling[key] for key in keys]
+
+
+def merged(column: pd.Series, new_names: Mapping[str, str]) -> pd.Series:
+    """Return the column as categories, with some of them renamed."""
+    codes, levels = to_levels(column)
+    names = {spelling_key(old): new for old, new in new_names.items()}
+    renamed = pd.Categorical([names.get(spelling_key(level), level) for level in levels])
+    return pd.Series(renamed.take(codes, allow_fill=True), column.index, name=column.name)

@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from mai_core.base.errors import InputError, quote
+from mai_core.data.conditions import Condition
 from mai_core.data.examples import parse_rows
-from mai_core.data.filters import Condition
 from mai_core.pipeline.model import Edit
 from mai_core.reading.values.missing import spelling_key
 

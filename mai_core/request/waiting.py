@@ -13,9 +13,10 @@ import numpy as np
 from mai_core.base.errors import InputError
 from mai_core.base.records import FLAG, TEXT, Field, Keyed, Many, Record
 from mai_core.data.columns.specs import COLUMN_SPEC, Specs
+from mai_core.data.conditions import CONDITION, Condition
 from mai_core.data.dataset import Dataset
 from mai_core.data.examples import Example
-from mai_core.data.filters import CONDITION, Condition, RowFilter
+from mai_core.data.filters import RowFilter
 from mai_core.data.logs.ids import Ids
 from mai_core.data.logs.steps import steps_of
 from mai_core.pipeline.names import NamedRows, TypedNames

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, count, quote, quote_some
-from mai_core.data.filters import Condition
+from mai_core.data.conditions import Condition
 from mai_core.pipeline.model import Model
 from mai_core.reading.values.columns import as_text
 

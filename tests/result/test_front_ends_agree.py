@@ -11,7 +11,7 @@ import pytest
 import mai_core
 from mai_core import InputError, Result
 from mai_core.cli import main
-from mai_core.data.filters import Condition
+from mai_core.data.conditions import Condition
 from mai_core.pipeline.steering import can_split
 from mai_core.project.file import project_bytes
 from mai_core.result.entries import project_of

@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 from mai_core import InputError
-from mai_core.data.filters import Condition
+from mai_core.data.conditions import Condition
 from mai_core.data.logs.guessing import guess_roll_up
 from mai_core.project.file import project_bytes, read_project
 from mai_core.result.entries import opened_stages, project_of

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from mai_core import cluster, load
-from mai_core.data.filters import Condition
+from mai_core.data.conditions import Condition
 from mai_core.project.autosave import AutosaveRoot
 from mai_core.project.file import project_bytes, read_project
 from mai_core.result.entries import project_of

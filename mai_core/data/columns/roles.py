@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, quote, quote_some
-from mai_core.data.columns.mixed_currencies import mixed_currency_columns
 from mai_core.data.logs.steps import steps_of
 from mai_core.data.logs.summaries import SUMMARIES, definition
+from mai_core.data.mixed_currencies import mixed_currency_columns
 from mai_core.reading import limits
 from mai_core.reading.table import ColumnFormat, Table
 from mai_core.reading.values.missing import spelling_key

@@ -11,12 +11,11 @@ from mai_core.base.records import FLAG, NUMBER, TEXT, Field, Many, Maybe, Record
 from mai_core.data.columns.roles import find_column
 from mai_core.data.kinds.ordered import required_order
 from mai_core.data.kinds.registry import added_kinds, used_roles
-from mai_core.data.levels import to_levels
+from mai_core.data.levels import merged
 from mai_core.data.numbers import to_numbers
 from mai_core.data.text.pretrained import TEXT_MODEL, Pretrained
 from mai_core.reading.table import ColumnFormat
 from mai_core.reading.values.columns import without_codes
-from mai_core.reading.values.missing import spelling_key
 
 USED_ROLES = used_roles()
 UNUSED_ROLES = ("describe", "row-weight", "label", "ignore")
@@ -104,12 +103,7 @@ class ColumnSpec:
         """Apply the missing-value codes and merges to a typed column. The original cells stay as they were."""
         if self.gap_codes:
             column = without_codes(column, self.gap_codes)
-        if not self.applied_merges:
-            return column
-        codes, levels = to_levels(column)
-        names = {spelling_key(old): new for old, new in self.merges}
-        renamed = pd.Categorical([names.get(spelling_key(level), level) for level in levels])
-        return pd.Series(renamed.take(codes, allow_fill=True), column.index, name=column.name)
+        return merged(column, dict(self.merges)) if self.applied_merges else column
 
 
 Specs = dict[str, ColumnSpec]

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from mai_core.base.errors import InputError, count
-from mai_core.data.filters import COMPARISONS, Condition
+from mai_core.data.conditions import COMPARISONS, Condition
 from mai_core.data.levels import to_levels
 from mai_core.ui.common import widgets
 from mai_core.ui.common.refusals import show_refusal

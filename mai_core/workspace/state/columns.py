@@ -9,7 +9,8 @@ from mai_core.base.jobs import Job
 from mai_core.data.automatic.choices import CHOICES, all_but, turned_off
 from mai_core.data.columns.specs import ColumnSpec, with_gap_codes
 from mai_core.data.columns.titles import check_titles
-from mai_core.data.filters import Condition, RowFilter
+from mai_core.data.conditions import Condition
+from mai_core.data.filters import RowFilter
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.text.pretrained import Pretrained
 from mai_core.reading.values.missing import tidy
