@@ -36,7 +36,8 @@ from mai_core.result.stages import Stages
 from mai_core.result.summary import as_text, report_data
 from mai_core.scoring.batch_sizes import Shares
 from mai_core.scoring.move_story import MoveStory, movers_heading, movers_lines
-from mai_core.scoring.new_rows import assign_rows
+from mai_core.scoring.new_rows import assign_table, read_rows
+from mai_core.scoring.periods import restated
 
 NO_ROWS = (
     "This model was saved without its rows, so it cannot tell who moved. Use the whole project, as saved without "
@@ -116,10 +117,14 @@ def assign(options: Namespace) -> None:
     dialect = _arguments(options).dialect()
     batch = Batch(iso_day(options.as_of), details=options.join, details_file=Path(options.join or "").name)
     with progress_bar() as progress:
-        assigned = assign_rows(options.file, model, dialect, part(progress, 0, 0.6), options.confidence, batch)
+        table = read_rows(options.file, model, dialect, part(progress, 0, 0.25), batch)
+        assigning = part(progress, 0.25, 0.6)
         story = None
         if wants_moves and isinstance(model, Segmentation):
+            assigned = restated(table, model.dataset.source, model, assigning, options.confidence)
             story = moves_to(assigned, model, options.id or "", part(progress, 0.6, 0.7))
+        else:
+            assigned = assign_table(table, model, assigning, options.confidence)
         if options.out:
             results = assigned.results(model.names) | assigned.confidence
             if story:

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
+import pandas as pd
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font, PatternFill
@@ -66,7 +67,9 @@ def moves_workbook(story: MoveStory, names: dict[int, str], progress: Progress =
     """Write the summary, the flows, the changes and the IDs, and return the .xlsx file."""
     book = Workbook(write_only=True)
     _add_summary(book, story)
-    _add_flows(book, story.moves, names)
+    _add_flows(book, "From and to", story.moves.table(names))
+    if story.moves.weights is not None:
+        _add_flows(book, "From and to, unweighted", story.moves.table(names, is_weighted=False))
     _add_changes(book, story, names)
     _add_ids(book, story.moves, names, progress)
     buffer = io.BytesIO()
@@ -83,19 +86,20 @@ def _add_summary(book: Workbook, story: MoveStory) -> None:
         sheet.add_wrapped(side.split(": ", 1))
     for kind, number in story.moves.counts.items():
         sheet.add_wrapped([kind.capitalize(), number])
+    if story.moves.weights is not None:
+        sheet.add_wrapped(["Weighted", story.moves.summary])
     for warning in story.warnings:
         sheet.add_wrapped(["Warning", warning], BOLD)
     for note in story.notes:
         sheet.add_wrapped(["Note", note])
 
 
-def _add_flows(book: Workbook, moves: Moves, names: dict[int, str]) -> None:
-    table = moves.table(names)
-    sheet = _Sheet(book, "From and to", [44] + [20] * (table.shape[1] + 1))
+def _add_flows(book: Workbook, name: str, table: pd.DataFrame) -> None:
+    sheet = _Sheet(book, name, [44] + [20] * (table.shape[1] + 1))
     sheet.add_heading(["From (down), to (across)", *table.columns, "Total"])
     for title, numbers in zip(table.index, table.to_numpy().tolist(), strict=True):
-        sheet.add_wrapped([title, *numbers, sum(numbers)])
-    sheet.add_wrapped(["Total", *table.sum().tolist(), len(moves.ids)], BOLD)
+        sheet.add_wrapped([title, *numbers, round(sum(numbers), 1)])
+    sheet.add_wrapped(["Total", *table.sum().round(1).tolist(), table.to_numpy().sum().round(1).item()], BOLD)
 
 
 def _add_changes(book: Workbook, story: MoveStory, names: dict[int, str]) -> None:

@@ -23,6 +23,7 @@ OTHER_OPACITY = 0.2
 def moves_chart(flows: pd.DataFrame, names: dict[int, str], longest_title: int = 40) -> go.Figure:
     """Draw a stack of bars for before and one for after, joined by ribbons. The movers' ribbons are the stronger."""
     total = flows.to_numpy().sum()
+    is_weighted = flows.to_numpy().dtype.kind == "f"
     figure = go.Figure()
     left_tops = _tops(flows.sum(axis=1) / total)
     right_tops = _tops(flows.sum(axis=0) / total)
@@ -33,11 +34,12 @@ def moves_chart(flows: pd.DataFrame, names: dict[int, str], longest_title: int =
     ends = dict(right_tops)
     for origin in left_tops:
         for target in right_tops:
-            size = int(flows.loc[origin, target])
+            size = flows.loc[origin, target].item()
             if size and size >= thinnest:
+                amount = f"{size:,.1f} weighted" if is_weighted else count(size, "ID")
                 hover = (
                     f"{literal(side_title(origin, names, 'Arrived'))} → {literal(side_title(target, names, 'Left'))}"
-                    f"<br>{count(size, 'ID')}, {literal(percent(size / flows.loc[origin].sum()))} of the former"
+                    f"<br>{amount}, {literal(percent(size / flows.loc[origin].sum()))} of the former"
                 )
                 figure.add_trace(_ribbon(origin, target, starts[origin], ends[target], size / total, hover))
             starts[origin] += size / total
@@ -48,7 +50,7 @@ def moves_chart(flows: pd.DataFrame, names: dict[int, str], longest_title: int =
     axes = []
     for x, tops, sizes, if_absent in sides:
         titles = [
-            f"{literal(side_title(each, names, if_absent), longest_title)} <b>{sizes[each]:,}</b>" for each in tops
+            f"{literal(side_title(each, names, if_absent), longest_title)} <b>{sizes[each]:,.0f}</b>" for each in tops
         ]
         shares = sizes[list(tops)].to_numpy() / total
         figure.add_bar(

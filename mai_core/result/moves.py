@@ -9,14 +9,15 @@ from mai_core.scoring.changes import changes_of
 from mai_core.scoring.move_story import MoveStory
 from mai_core.scoring.moves import Wave, moves_between
 from mai_core.scoring.new_rows import Assigned
-from mai_core.scoring.periods import period_warnings, undated_notes, waves_around
+from mai_core.scoring.periods import later_wave, period_warnings, undated_notes, waves_around
 
 
 def moves_to(
     assigned: Assigned, segmentation: Segmentation, id_column: str = "", progress: Progress = silent
 ) -> MoveStory:
     """Compare new rows with the clustered ones."""
-    return _story(Wave.clustered(segmentation), Wave.assigned(assigned), segmentation, id_column, progress)
+    later = later_wave(assigned, segmentation, part(progress, 0, 0.5))
+    return _story(Wave.clustered(segmentation), later, segmentation, id_column, part(progress, 0.5, 1))
 
 
 def moves_around(day: date, segmentation: Segmentation, progress: Progress = silent) -> MoveStory:

@@ -10,6 +10,8 @@ from mai_core.base.errors import InputError, count, quote, quote_some
 from mai_core.data.columns.roles import ROW_NAME
 from mai_core.data.logs.guessing import BARE_PERSON
 from mai_core.data.logs.ids import NO_ID, Ids
+from mai_core.data.numbers import to_numbers
+from mai_core.explain.wording import percent
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.reading.table import Table
@@ -21,6 +23,8 @@ NOISE = -1
 ABSENT = -2  # in place of a cluster, for an ID that takes no part on that side
 KINDS = ("stayed", "moved", "arrived", "left")
 EXAMPLE_IDS = 3
+MAX_REPEATED_SHARE = 0.2  # of the rows may repeat an earlier ID; with more, the column does not say who a row is
+MAX_ROWS_AN_ID = 2  # on average, in a column that is suggested as the ID
 MIN_TO_DOUBT = 30  # matched IDs; fewer cannot show that they were matched at random
 MIN_CHANCE_MOVES = 15  # IDs that a random matching would move; with fewer, it looks much like a true one
 MAX_CHANCE_Z = 1.96  # standard deviations, for a two-sided test at 5%
@@ -36,6 +40,7 @@ class Wave:
     table: Table
     repaired: pd.DataFrame
     labels: np.ndarray  # `ABSENT` for a row that the filter leaves out
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def clustered(cls, segmentation: Segmentation) -> "Wave":
@@ -47,7 +52,17 @@ class Wave:
 
     @classmethod
     def assigned(cls, assigned: Assigned, title: str = "the new rows") -> "Wave":
-        return cls(title, assigned.table, assigned.repaired, np.where(assigned.is_kept, assigned.labels, ABSENT))
+        labels = np.where(assigned.is_kept, assigned.labels, ABSENT)
+        return cls(title, assigned.table, assigned.repaired, labels, tuple(assigned.restating_notes or ()))
+
+    def weights(self, column: str) -> np.ndarray:
+        """Return the survey weights, which average 1 inside the filter. They are all 1 if there are no usable ones."""
+        if column in self.repaired:
+            weights = np.nan_to_num(to_numbers(self.repaired[column]))
+            kept = weights[self.labels != ABSENT]
+            if kept.any() and (kept >= 0).all():
+                return weights / kept.mean()
+        return np.ones(len(self.labels))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +77,7 @@ class Moves:
     later_rows: np.ndarray
     previous_cluster: pd.Series  # of each later row, with a missing value where it had none
     notes: list[str]
+    weights: np.ndarray | None = None  # the survey weights, if there are any
 
     @cached_property
     def before(self) -> np.ndarray:
@@ -89,9 +105,18 @@ class Moves:
         crossed = pd.crosstab(self.before, self.after)
         return crossed.reindex(index=clusters, columns=clusters, fill_value=0).rename_axis(index=None, columns=None)
 
-    def table(self, names: dict[int, str]) -> pd.DataFrame:
+    @cached_property
+    def weighted_flows(self) -> pd.DataFrame:
+        """The flows by the survey weight, or as they are if there is none."""
+        if self.weights is None:
+            return self.flows
+        crossed = pd.crosstab(self.before, self.after, self.weights, aggfunc="sum")
+        return crossed.reindex_like(self.flows).fillna(0).rename_axis(index=None, columns=None)
+
+    def table(self, names: dict[int, str], is_weighted: bool = True) -> pd.DataFrame:
         """Return the flows with a title on each row and column."""
-        return self.flows.rename(
+        flows = self.weighted_flows.round(1) if is_weighted else self.flows
+        return flows.rename(
             index=lambda cluster: side_title(cluster, names, "Arrived"),
             columns=lambda cluster: side_title(cluster, names, "Left"),
         )
@@ -100,10 +125,17 @@ class Moves:
     def summary(self) -> str:
         counts = self.counts
         in_both = counts["stayed"] + counts["moved"]
-        return (
+        text = (
             f"Of {count(in_both, 'ID')} in both, {counts['stayed']:,} stayed in their cluster and "
             f"{counts['moved']:,} moved to another. {counts['arrived']:,} arrived and {counts['left']:,} left."
         )
+        if self.weights is None:
+            return text
+        stayed, moved = (self.weights[self.kinds == kind].sum() for kind in ("stayed", "moved"))
+        if not stayed + moved:
+            return text
+        share = moved / (stayed + moved)
+        return f"{text} By the survey weight, {percent(1 - share)} of those in both stayed and {percent(share)} moved."
 
 
 def side_title(cluster: int, names: dict[int, str], if_absent: str) -> str:
@@ -121,8 +153,13 @@ def moves_between(earlier: Wave, later: Wave, segmentation: Segmentation, id_col
 
     # Somebody who was left out by hand, as an outlier is, would otherwise seem to arrive.
     by_hand = _left_out_by_hand(segmentation, id_column)
-    earlier_ids = _taking_part(all_earlier, earlier, by_hand)
-    later_ids = _taking_part(all_later, later, by_hand)
+    repeated, unclear = _repeated(all_earlier, earlier)
+    repeated_later, unclear_later = _repeated(all_later, later)
+    repeated = repeated.union(repeated_later, sort=False)
+    unclear = unclear.union(unclear_later, sort=False)
+    left_out = by_hand.union(unclear, sort=False)
+    earlier_ids = _taking_part(all_earlier, earlier, left_out)
+    later_ids = _taking_part(all_later, later, left_out)
     near_misses = earlier_ids.near_misses(later_ids)
     if not earlier_ids.texts.isin(later_ids.texts).any():
         remedy = near_misses or (
@@ -144,9 +181,22 @@ def moves_between(earlier: Wave, later: Wave, segmentation: Segmentation, id_col
         previous_cluster=pd.Series(previous, dtype="Int64").mask(previous == ABSENT),
         notes=[],
     )
-    notes = [near_misses, _chance_note(moves), *_counting_notes(moves, all_earlier, all_later)]
-    if segmentation.weight_column:
-        notes.append("Moves count IDs, without the survey weight.")
+    notes = [near_misses, _chance_note(moves), *earlier.notes, *later.notes]
+    notes += _counting_notes(moves, all_earlier, all_later, unclear)
+    if len(once := repeated.difference(unclear, sort=False)):
+        notes.append(f"Counted once: {count(len(once), 'ID')} with several rows in one cluster: {quote_some(once)}.")
+    if len(unclear):
+        notes.append(
+            f"Not counted: {count(len(unclear), 'ID')} with rows in different clusters: {quote_some(unclear)}."
+        )
+    if column := segmentation.weight_column:
+        before = earlier.weights(column)[moves.earlier_rows]
+        after = later.weights(column)[moves.later_rows]
+        moves = replace(moves, weights=np.where(moves.earlier_rows == NO_ID, after, before))
+        notes.append(
+            f"The flows are weighted by {quote(column)}, scaled to average 1. An ID has its earlier weight, unless it "
+            "arrived. What changed is worked out without weights."
+        )
     return replace(moves, notes=[note for note in notes if note])
 
 
@@ -157,11 +207,16 @@ def shared_columns(earlier: Table, later: Table) -> list[str]:
 
 
 def likely_id(earlier: Wave, later: Wave) -> str:
-    """Return a column that is named like an ID, is distinct in both waves and has IDs in common; or nothing."""
+    """Return a column that is named like an ID, is mostly distinct in both waves and has IDs in common; or nothing.
+
+    Repeats do not rule it out, so that the comparison can say what is wrong with them.
+    """
     for name in filter(_is_named_like_id, shared_columns(earlier.table, later.table)):
         try:
-            before, after = (_taking_part(_ids_of(wave, name), wave, pd.Index([])) for wave in (earlier, later))
+            before, after = (_inside_filter(_ids_of(wave, name), wave, pd.Index([])) for wave in (earlier, later))
         except InputError:
+            continue
+        if any((ids.codes != NO_ID).sum() > MAX_ROWS_AN_ID * len(ids.texts) for ids in (before, after)):
             continue
         if before.texts.isin(after.texts).any() or before.near_misses(after):
             return name
@@ -196,8 +251,27 @@ def _left_out_by_hand(segmentation: Segmentation, id_column: str) -> pd.Index:
     return ids.texts[codes]
 
 
+def _repeated(ids: Ids, wave: Wave) -> tuple[pd.Index, pd.Index]:
+    """Return the IDs that are in several rows, and those of them whose rows are in different clusters.
+
+    Many repeats are refused.
+    """
+    ids = _inside_filter(ids, wave, pd.Index([]))
+    has_id = ids.codes != NO_ID
+    if has_id.sum() - len(ids.texts) > MAX_REPEATED_SHARE * has_id.sum():
+        ids.check_distinct(wave.title, "Keep one row for each ID, or choose another column as the ID.")
+    clusters = pd.Series(wave.labels[has_id]).groupby(ids.codes[has_id])
+    return ids.texts[clusters.size().to_numpy() > 1], ids.texts[clusters.nunique().to_numpy() > 1]
+
+
 def _taking_part(ids: Ids, wave: Wave, left_out: pd.Index) -> Ids:
-    """Return the IDs with `NO_ID` for each row that takes no part. Those that do must be distinct."""
+    """Return the IDs with `NO_ID` for each row that takes no part. Of an ID's rows, only the first does."""
+    ids = _inside_filter(ids, wave, left_out)
+    return replace(ids, codes=np.where(pd.Index(ids.codes).duplicated(), NO_ID, ids.codes))
+
+
+def _inside_filter(ids: Ids, wave: Wave, left_out: pd.Index) -> Ids:
+    """Return the IDs with `NO_ID` for each row that is outside the filter or left out."""
     if not len(ids.texts):
         raise InputError(f"In {wave.title}, {quote(ids.column)} is empty. Choose another column as the ID.")
     is_counted = np.append(~ids.texts.isin(left_out), False)[ids.codes] & (wave.labels != ABSENT)
@@ -208,12 +282,10 @@ def _taking_part(ids: Ids, wave: Wave, left_out: pd.Index) -> Ids:
         )
     codes = np.full(len(ids.codes), NO_ID)
     codes[is_counted], used = pd.factorize(ids.codes[is_counted])
-    counted = Ids(ids.column, codes, ids.texts[used])
-    counted.check_distinct(wave.title, "Keep one row for each ID, or choose another column as the ID.")
-    return counted
+    return Ids(ids.column, codes, ids.texts[used])
 
 
-def _counting_notes(moves: Moves, all_earlier: Ids, all_later: Ids) -> list[str]:
+def _counting_notes(moves: Moves, all_earlier: Ids, all_later: Ids, unclear: pd.Index) -> list[str]:
     """Return a sentence on each sort of row that is not counted, or not as one might expect."""
     notes = []
     for wave, ids in ((moves.earlier, all_earlier), (moves.later, all_later)):
@@ -222,7 +294,7 @@ def _counting_notes(moves: Moves, all_earlier: Ids, all_later: Ids) -> list[str]
     for kind, wave, ids in (("arrived", moves.earlier, all_earlier), ("left", moves.later, all_later)):
         if outside := int(moves.ids[moves.kinds == kind].isin(ids.texts).sum()):
             notes.append(f"Counted as {kind}: {count(outside, 'ID')} in {wave.title} but outside the filter there.")
-    if uncounted := len(all_earlier.texts.union(all_later.texts, sort=False)) - len(moves.ids):
+    if uncounted := len(all_earlier.texts.union(all_later.texts, sort=False)) - len(moves.ids) - len(unclear):
         notes.append(f"Not counted: {count(uncounted, 'ID')} left out by hand, or never inside the filter.")
     if NOISE in moves.flows.index:
         notes.append("Noise counts as a cluster here, so going into it or out of it is a move.")

@@ -47,6 +47,7 @@ class Assigned:
     kept_sizes: BatchSizes  # of the rows inside the filter, as is the drift
     drift: Drift
     drift_note: str
+    restating_notes: list[str] | None = None  # None unless the rows were assigned for a comparison of periods
 
     @property
     def has_drifted(self) -> bool:
@@ -76,27 +77,44 @@ def assign_rows(
 
     A log is first rolled up as the clustered one was. A project with rows lends its own joined table, if none is given.
     """
-    schema = model.embedding.model.schema_
-    needed = model.needed_columns
-    optional = [name for name in _optional_columns(model) if name not in needed]
-    formats = {name: model.formats[name] for name in needed + optional}
+    table = read_rows(source, model, dialect, part(progress, 0, 0.4), batch)
+    return assign_table(table, model, part(progress, 0.4, 1), with_confidence)
+
+
+def read_rows(
+    source: Source | Table,
+    model: Model,
+    dialect: Dialect = Dialect(),
+    progress: Progress = silent,
+    batch: Batch = Batch(),
+) -> Table:
+    """Read new rows as the model's own were read, rolled up and joined."""
+    optional = _optional_columns(model)
+    formats = {name: model.formats[name] for name in model.needed_columns + optional}
     own = model.dataset.source if isinstance(model, Segmentation) else None
     if batch.details is None and isinstance(own, Prepared):
         batch = replace(batch, details=own.details)
-    table = read_like(source, dialect, model.steps, formats, optional, batch, part(progress, 0, 0.4))
-    as_read = _matched(table.frame, needed, optional)
+    return read_like(source, dialect, model.steps, formats, optional, batch, progress)
+
+
+def assign_table(table: Table, model: Model, progress: Progress = silent, with_confidence: bool = False) -> Assigned:
+    """Give a cluster to each row of a table that `read_rows` gave."""
+    schema = model.embedding.model.schema_
+    needed = model.needed_columns
+    formats = model.formats
+    as_read = _matched(table.frame, needed, _optional_columns(model))
     cleaned = without_missing_codes(repaired(as_read, model.specs), model.reshaping.missing_codes)
     all_columns = model.reshaping.for_methods(cleaned)
     frame = all_columns[schema.columns]
 
     for name in needed:
         if text_model := model.specs[name].text_model:  # slow, so done where it can report; the steps reuse it
-            text_model.knowing(cleaned[name], part(progress, 0.4, 0.4))
+            text_model.knowing(cleaned[name], part(progress, 0, 0))
     written = [name for name in needed if not formats[name].source and not formats[name].gap_codes]
     flags, flag_notes = _flags(schema, frame, as_read, _matched(table.cells, written), column_titles(model))
-    labels = model.assign(as_read, part(progress, 0.4, 0.8))
+    labels = model.assign(as_read, part(progress, 0, 0.7))
     shown = sample_rows(len(frame), MAP_ROWS)
-    confidence = confidence_columns(model, frame, labels, part(progress, 0.8, 1)) if with_confidence else {}
+    confidence = confidence_columns(model, frame, labels, part(progress, 0.7, 1)) if with_confidence else {}
 
     texts = [name for name, spec in model.specs.items() if spec.role == "text"]
     by_filter = filtered(cleaned, model)
@@ -126,7 +144,8 @@ def _optional_columns(model: Model) -> list[str]:
     names += model.described_columns
     if model.weight_column:
         names.append(model.weight_column)
-    return names
+    needed = model.needed_columns
+    return [name for name in names if name not in needed]
 
 
 def _matched(frame: pd.DataFrame, needed: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:

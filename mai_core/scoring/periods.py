@@ -1,16 +1,18 @@
 """Two periods of a log: cutting one log at a date, and what to know before comparing them."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 from mai_core.base.errors import InputError, count, quote
 from mai_core.base.progress import Progress, part, silent
 from mai_core.data.logs.new_files import Batch
-from mai_core.data.logs.rolling import SAME_LENGTH, period_note
+from mai_core.data.logs.rolling import period_note
 from mai_core.data.logs.steps import Period, file_of_table, steps_of
-from mai_core.data.logs.summaries import SUMMARIES
 from mai_core.pipeline.segmentation import Segmentation
+from mai_core.reading.table import Table
+from mai_core.scoring.like_for_like import like_for_like
 from mai_core.scoring.moves import Wave
-from mai_core.scoring.new_rows import assign_rows
+from mai_core.scoring.new_rows import Assigned, assign_table, read_rows
 
 ONE_DAY = timedelta(days=1)
 
@@ -35,6 +37,32 @@ def usual_cut(segmentation: Segmentation) -> date:
     return as_of if as_of <= last else first + (last - first) // 2
 
 
+def restated(
+    table: Table,
+    earlier: Table | None,
+    segmentation: Segmentation,
+    progress: Progress = silent,
+    with_confidence: bool = False,
+) -> Assigned:
+    """Assign new rows for a comparison: a log's period is restated first, following on from the `earlier` one."""
+    table, notes = like_for_like(table, segmentation.dataset.source, earlier)
+    return replace(assign_table(table, segmentation, progress, with_confidence), restating_notes=notes)
+
+
+def later_wave(assigned: Assigned, segmentation: Segmentation, progress: Progress = silent) -> Wave:
+    """Return new rows as the wave that follows the clustered one."""
+    if assigned.restating_notes is not None or not steps_of(assigned.table).rolling:
+        return Wave.assigned(assigned)
+    wave = Wave.assigned(restated(assigned.table, segmentation.dataset.source, segmentation, progress))
+    if changed := int((wave.labels != Wave.assigned(assigned).labels).sum()):
+        note = (
+            f"With the clustered period's length and first dates taken into account, the cluster of "
+            f"{count(changed, 'ID')} differs from the one that the new log alone gives."
+        )
+        return replace(wave, notes=(*wave.notes, note))
+    return wave
+
+
 def waves_around(segmentation: Segmentation, day: date, progress: Progress = silent) -> tuple[Wave, Wave]:
     """Roll up and assign the log's lines up to a day, and those after it."""
     days = cutting_days(segmentation)
@@ -46,14 +74,15 @@ def waves_around(segmentation: Segmentation, day: date, progress: Progress = sil
     assert rolling and rolling.period
     log = file_of_table(segmentation.dataset.source)
 
-    def wave(title: str, batch: Batch, progress: Progress) -> Wave:
-        return Wave.assigned(assign_rows(log, segmentation, progress=progress, batch=batch), title)
-
     if day.isoformat() == rolling.period.last:
+        before = segmentation.dataset.source
         earlier = Wave.clustered(segmentation)
     else:
-        earlier = wave("the earlier period", Batch(as_of=day.isoformat()), part(progress, 0, 0.5))
-    return earlier, wave("the later period", Batch(since=(day + ONE_DAY).isoformat()), part(progress, 0.5, 1))
+        before = read_rows(log, segmentation, progress=part(progress, 0, 0.2), batch=Batch(as_of=day.isoformat()))
+        earlier = Wave.assigned(restated(before, None, segmentation, part(progress, 0.2, 0.5)), "the earlier period")
+    batch = Batch(since=(day + ONE_DAY).isoformat())
+    after = read_rows(log, segmentation, progress=part(progress, 0.5, 0.7), batch=batch)
+    return earlier, Wave.assigned(restated(after, before, segmentation, part(progress, 0.7, 1)), "the later period")
 
 
 def undated_notes(segmentation: Segmentation) -> list[str]:
@@ -88,29 +117,4 @@ def period_warnings(earlier: Wave, later: Wave, segmentation: Segmentation) -> l
             f"The periods overlap: {before}, and {after}. Rows in the shared days count in both, which hides moves "
             "and those who left."
         )
-    if not any(SUMMARIES[derived.summary].grows_with_period for derived in rolling.columns):
-        return warnings
-    if before == rolling.period:
-        return warnings + ([note] if (note := period_note(after, rolling)) else [])
-
-    if _differ_in_length(before, after):
-        warnings.append(
-            f"The earlier period has {count(before.days, 'day')} and the later one {after.days:,}. Totals and counts "
-            "grow with the period, so some moves come from that alone. Choose a date that makes the two equally long."
-        )
-    unlike = [period for period in (before, after) if _differ_in_length(period, rolling.period)]
-    if len(unlike) == 2 and max(before.days, after.days) < rolling.period.days:
-        warnings.append(
-            f"The clusters were made from {count(rolling.period.days, 'day')}, and both periods are shorter. That "
-            "lowers totals and counts, so rows crowd into the clusters with low ones."
-        )
-    else:
-        warnings += [period_note(period, rolling) for period in unlike]
-    if before.days * SAME_LENGTH < rolling.period.days:
-        fitted = "the earlier period" if _differ_in_length(before, after) else "both periods"
-        warnings.append(f"For clusters that fit {fitted}, set the as-of date on the Data page to {before.last}.")
     return warnings
-
-
-def _differ_in_length(one: Period, other: Period) -> bool:
-    return max(one.days, other.days) > SAME_LENGTH * min(one.days, other.days)

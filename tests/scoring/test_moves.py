@@ -234,14 +234,15 @@ def test_a_log_is_cut_at_its_as_of_date_as_if_the_rest_were_a_new_file(saved, tw
     assert "overlap" in story_of(segmentation, two_periods, "").warnings[0]
 
 
-def test_periods_of_other_lengths_are_warned_of(saved, two_periods):
+def test_periods_of_other_lengths_are_scaled(saved, two_periods):
     two_periods.loc[0, "date"] = None
     segmentation = saved(two_periods, per="customer_id")
     assert usual_cut(segmentation) == date(2024, 1, 28)
-    shorter, advice, undated = moves_around(date(2024, 1, 28), segmentation).warnings
-    assert "made from 56 days, and both periods are shorter" in shorter
-    assert advice == "For clusters that fit both periods, set the as-of date on the Data page to 2024-01-28."
+    story = moves_around(date(2024, 1, 28), segmentation)
+    assert story.moves.counts == {"stayed": 46, "moved": 10, "arrived": 1, "left": 3}
+    assert sum("28 days" in note and "scaled to the 56" in note for note in story.notes) == 2
+    (undated,) = story.warnings
     assert "1 row with no “date”" in undated
-    assert "has 10 days and the later one 46" in moves_around(date(2024, 1, 10), segmentation).warnings[0]
+    assert "the 46 days from 2024-01-11" in moves_around(date(2024, 1, 10), segmentation).notes[1]
     with pytest.raises(InputError, match="from 2024-01-01 to 2024-02-24"):
         moves_around(date(2024, 2, 25), segmentation)

@@ -58,7 +58,7 @@ def test_a_log_is_compared_with_itself_and_with_a_new_one(visitor, two_periods, 
     assert not visitor.settle().warning and PLANTED in visitor.words()
     assert len(pd.read_excel(downloaded(visitor, "Moves as a workbook"), "IDs")) == 60
     visitor.widget("date_input", "Last day").set_value(date(2024, 1, 10))
-    assert "has 10 days and the later one 46" in visitor.settle().warning[0].value
+    assert "were scaled to the 28" in visitor.settle().info[0].value
 
     visitor.widget("button_group", "Later rows").set_value("A new file")
     visitor.tab.take_new_rows(as_upload("new.csv", two_periods[two_periods["date"] > "2024-01-28"]))

@@ -82,7 +82,7 @@ def _show(job: Job[MoveStory], named: Callable[[], Entry], told: list[str]) -> N
         if story.notes:
             st.info("\n".join(f"- {safe(note)}" for note in story.notes))
         longest = LONGEST_TITLE if screen_width() == DESKTOP else LONGEST_NARROW_TITLE
-        chart(moves_chart(story.moves.flows, names, longest), "moves")
+        chart(moves_chart(story.moves.weighted_flows, names, longest), "moves")
         _flows_table(story, names)
         with st.container(horizontal=True, vertical_alignment="center"):
             download_button(
