@@ -99,6 +99,18 @@ def test_a_monthly_log_counts_its_last_month(saved):
     assert moves.later.repaired["total amount"][0] == pytest.approx(120, rel=0.05)
 
 
+def test_a_count_of_different_values_that_has_levelled_off_is_not_scaled(saved):
+    def log(first, days, seed):
+        lines = purchases(first, days, seed)
+        buyers = lines["buyer"].str[1:].astype(int)
+        shops = np.random.default_rng(seed).integers(2, size=len(lines)) + 2 * buyers
+        return lines.assign(shop=[f"shop {number}x" for number in shops])
+
+    segmentation = saved(log(0, DAYS, 0), per="buyer", summary={"shop": "different"})
+    later = story_of(segmentation, log(DAYS, DAYS // 2, 1)).moves.later
+    assert later.table.frame["number of different shop"].median() == 2
+
+
 def wave(movers=0):
     """A hundred people in two groups. The first ten even ones stand for nine times as many as the rest."""
     number = np.arange(100)
@@ -115,7 +127,7 @@ def test_moves_are_weighted(saved):
     assert story.moves.weighted_flows.loc[low, high] == pytest.approx(50)
     assert "50% of those in both stayed and 50% moved" in story.moves.summary
     assert any("50.0 weighted" in trace.text for trace in moves_chart(story.moves.weighted_flows, {}).data[:3])
-    sheets = pd.read_excel(io.BytesIO(moves_file(story, {})), None, index_col=0)
+    sheets = pd.read_excel(io.BytesIO(moves_file(story, {})), None, index_col=0, engine="openpyxl")
     assert (sheets["From and to"].iloc[low, high], sheets["From and to, unweighted"].iloc[low, high]) == (50, 10)
 
 
