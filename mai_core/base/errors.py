@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in Persian and in Indian scripts
+
 
 class InputError(ValueError):
     """Raised for a table, a file or a setting that cannot be used. It is a `ValueError`.
@@ -42,7 +44,7 @@ def quote(value: object, longest: int = 60) -> str:
     '“two lines”'
     """
     text = " ".join(str(value).replace("“", '"').replace("”", '"').split())
-    text = "".join(character for character in text if character.isprintable())
+    text = "".join(character for character in text if character.isprintable() or character in JOINERS)
     return f"“{text if len(text) <= longest else text[: longest - 1] + '…'}”"
 
 

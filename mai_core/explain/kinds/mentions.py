@@ -1,8 +1,8 @@
-"""What it means that a text mentions a term, defined so that a database can repeat it.
+"""What it means that a text mentions a term, for the search, the names, the rules and the query alike.
 
-The text is put in lower case, each separator becomes a space, and a space is added at each end. A term is some
-characters to look for in that: " card " is a word, " top up " a phrase, " e1" the start of a code, and "銀行" a piece
-of a text that has no spaces.
+The text is put in lower case, and its words are written with a space before and after each. A term is some characters
+to look for in that: " card " is a word, " top up " a phrase, " e1" the start of a code, and "銀行" a piece of a text
+that has no spaces.
 """
 
 import re
@@ -15,21 +15,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import regex
 from scipy import sparse
 
+from mai_core.base.errors import JOINERS
 from mai_core.base.sampling import sample_rows
-from mai_core.data.text.prose import LETTERS_IN_AN_UNSPACED_WORD, UNSPACED
+from mai_core.data.text.boundaries import UNSPACED_RUN, words_in
+from mai_core.data.text.prose import LETTERS_IN_AN_UNSPACED_WORD
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
 
-CODE_SEPARATORS = '\t\n\r\xa0,;()[]"|'
-WORD_SEPARATORS = CODE_SEPARATORS + ".:!?“”«»¿¡…।،。、，"
 GLANCED_ROWS = 200
 SEARCHED_ROWS = 20_000  # in which terms are found; their shares are of all rows
 MAX_TERMS = 5_000
 MAX_WORD_LENGTH = 30
 MAX_PREFIX_LENGTH = 8
 BOUND_SHARE = 0.15  # of the rows with either word must have the pair, for it to be a phrase and not "the" and a word
-UNSPACED_RUN = re.compile(f"{UNSPACED}+")
+KATAKANA_WORD = regex.compile(r"\p{WB=Katakana}{3,}")
 DIGIT = re.compile("[0-9]")
 
 
@@ -56,29 +57,30 @@ class Mentions:
         >>> Mentions.of(pd.Series(["Card lost.", "discard", "", "my CARD"])).rows_with(" card ").tolist()
         [True, False, False, True]
         """
-        are_codes = _are_codes(cells) if are_codes is None else are_codes
-        texts = pa.array(cells.to_numpy(object), pa.large_string())
-        separator = "[" + "".join(rf"\x{{{ord(mark):x}}}" for mark in separators(are_codes)) + "]"
-        by_row = pc.split_pattern(pc.replace_substring_regex(lowered(texts), separator, " "), " ")
-        is_word = pc.not_equal(by_row.flatten(), "")
-        encoded = by_row.flatten().filter(is_word).dictionary_encode()
-        rows = pc.list_parent_indices(by_row).filter(is_word).to_numpy().astype(np.int32)
+        are_codes = holds_codes(cells) if are_codes is None else are_codes
+        by_row = pc.utf8_split_whitespace(lowered(pa.array(cells.to_numpy(object), pa.large_string())))
+        # What stands between two spaces is split further only once, however often it is used.
+        chunks = by_row.flatten().dictionary_encode()
+        split = [words_in(chunk, are_codes) for chunk in chunks.dictionary.to_pylist()]
+        by_chunk = pa.array(split, pa.large_list(pa.large_string())).take(chunks.indices)
+        encoded = by_chunk.flatten().dictionary_encode()
+        rows = pc.list_parent_indices(by_row).take(pc.list_parent_indices(by_chunk)).to_numpy().astype(np.int32)
         return cls(are_codes, encoded.dictionary, encoded.indices.to_numpy(), rows, len(cells))
 
     def rows_with(self, term: str) -> np.ndarray:
         """Mark the rows that mention the term."""
         if term not in self._found:
-            first, *second = term.split()
-            if term.endswith(" "):
-                places = np.flatnonzero(self.words == self._place(first))
-            else:
-                holds = pc.starts_with if term.startswith(" ") else pc.match_substring
-                places = np.flatnonzero(holds(self.vocabulary, first).to_numpy(zero_copy_only=False)[self.words])
-            if second:
-                places = places[self._is_followed[places]]
-                places = places[self.words[places + 1] == self._place(second[0])]
+            first, *further = re.findall("(?=((?:^| )[^ ]+ ?))", term)  # each word, with the spaces beside it
+            places = np.flatnonzero(self._fitting(first)[self.words])
+            for word in further:
+                places = places[self._is_followed[places]] + 1
+                places = places[self._fitting(word)[self.words[places]]]
             self._found[term] = np.bincount(self.word_rows[places], minlength=self.row_count) > 0
         return self._found[term]
+
+    def characters_around(self, term: str) -> set[str]:
+        """Return the characters of the words that have a one-word term anywhere in them."""
+        return set("".join(self.vocabulary.filter(self._fitting(term.strip())).to_pylist()))
 
     def repeats(self, term: str) -> float:
         """Return how many times a word stands in the average text that has it. For a phrase that is taken as 1."""
@@ -106,8 +108,13 @@ class Mentions:
         """Row × term, with 1 where a searched row mentions the term."""
         return self._search[1]
 
-    def _place(self, word: str) -> int:
-        return int(pc.index(self.vocabulary, word).as_py())
+    def _fitting(self, term: str) -> np.ndarray:
+        """Mark the words of the vocabulary in which a one-word term is found."""
+        if term.startswith(" "):
+            fits = pc.equal if term.endswith(" ") else pc.starts_with
+        else:
+            fits = pc.ends_with if term.endswith(" ") else pc.match_substring
+        return fits(self.vocabulary, term.strip()).to_numpy(zero_copy_only=False)
 
     @cached_property
     def _searched_places(self) -> np.ndarray:
@@ -141,8 +148,10 @@ class Mentions:
         """Return the terms that lie within one word, and the rows that mention each."""
         used = np.flatnonzero(by_word.getnnz(axis=0))
         words_with = defaultdict(list)
-        for at, word in zip(used.tolist(), self.vocabulary.take(used).to_pylist(), strict=True):
-            for term in _terms_in(word, self.are_codes):
+        spelled = self.vocabulary.take(used).to_pylist()
+        katakana = set(KATAKANA_WORD.findall(" ".join(spelled)))
+        for at, word in zip(used.tolist(), spelled, strict=True):
+            for term in _pieces(word, katakana) if UNSPACED_RUN.match(word) else _terms_in(word, self.are_codes):
                 words_with[term].append(at)
         words = np.array([at for own in words_with.values() for at in own], dtype=int)
         terms = np.repeat(np.arange(len(words_with)), [len(own) for own in words_with.values()])
@@ -162,16 +171,24 @@ class Mentions:
         return list(phrases.values()), table[:, list(phrases)]
 
 
-def separators(are_codes: bool) -> str:
-    """Return the characters that end a word, besides the space. A point is part of a code."""
-    return CODE_SEPARATORS if are_codes else WORD_SEPARATORS
+def term_for(typed: str, are_codes: bool) -> str:
+    """Return the term for a typed word or phrase, or "" if it has no word. A last * stands for any ending.
+
+    >>> term_for("Top-up", are_codes=False), term_for("E1*", are_codes=True), term_for("7天前", are_codes=False)
+    (' top up ', ' e1', ' 7 天前')
+    """
+    if not (words := words_in(lowered(pa.array([typed]))[0].as_py(), are_codes)):
+        return ""
+    start = "" if UNSPACED_RUN.match(words[0]) else " "
+    end = "" if UNSPACED_RUN.match(words[-1]) or typed.rstrip().endswith("*") else " "
+    return start + " ".join(words) + end
 
 
-def _are_codes(cells: pd.Series) -> bool:
+def holds_codes(cells: pd.Series) -> bool:
     """Tell whether most filled cells have a digit in every word."""
     filled = np.flatnonzero(cells != "")
     glanced = cells.iloc[filled[sample_rows(len(filled), GLANCED_ROWS)]]
-    coded = sum(all(map(DIGIT.search, cell.split())) for cell in glanced)
+    coded = sum(all(map(DIGIT.search, cell.split())) and not UNSPACED_RUN.search(cell) for cell in glanced)
     return 2 * coded > len(glanced)
 
 
@@ -182,15 +199,27 @@ def _marks(down: np.ndarray, across: np.ndarray, shape: tuple[int, int]) -> spar
 
 def _is_plain(word: str) -> bool:
     """Tell whether a word can be shown whole."""
-    is_readable = word.isprintable() and any(map(str.isalnum, word))
+    is_readable = re.sub(f"[{JOINERS}]", "", word).isprintable() and any(map(str.isalnum, word))
     return len(word) <= MAX_WORD_LENGTH and is_readable and not UNSPACED_RUN.search(word)
 
 
 def _terms_in(word: str, is_code: bool) -> list[str]:
-    """List a word itself, and a code's families, or else the pieces of a text without spaces."""
+    """List a word itself, and a code's families."""
     whole = [f" {word} "] if _is_plain(word) else []
-    if is_code:
-        prefixes = (word[:length] for length in range(1, min(len(word), MAX_PREFIX_LENGTH) + 1))
-        return whole + [f" {prefix}" for prefix in prefixes if prefix[-1].isalnum() and prefix.isprintable()]
+    if not is_code:
+        return whole
+    prefixes = (word[:length] for length in range(1, min(len(word), MAX_PREFIX_LENGTH) + 1))
+    return whole + [f" {prefix}" for prefix in prefixes if prefix[-1].isalnum() and prefix.isprintable()]
+
+
+def _pieces(run: str, katakana: set[str]) -> list[str]:
+    """List the pairs of characters in a run without spaces, and those of the column's katakana words that it holds."""
     length = LETTERS_IN_AN_UNSPACED_WORD
-    return whole or [run[at : at + length] for run in UNSPACED_RUN.findall(word) for at in range(len(run) - length + 1)]
+    pairs = [run[at : at + length] for at in range(len(run) - length + 1)]
+    parts = (
+        word[start:end]
+        for word in KATAKANA_WORD.findall(run)
+        for start in range(len(word))
+        for end in range(start + 1, min(start + MAX_WORD_LENGTH, len(word)) + 1)
+    )
+    return pairs + [part for part in parts if part in katakana]

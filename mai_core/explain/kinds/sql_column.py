@@ -45,5 +45,5 @@ class SqlColumn(Protocol):
     def has_level(self, kept_rows: np.ndarray, levels: list[str]) -> str:
         """Test for these levels, in every way in which the marked rows spell them."""
 
-    def mentions(self, term: str, separators: str) -> str:
-        """Test whether a text mentions a term, as `explain.mentions` defines that."""
+    def mentions(self, term: str, are_codes: bool, around: set[str]) -> str:
+        """Test whether a text mentions a term, as `Mentions` defines that and gives the characters around it."""

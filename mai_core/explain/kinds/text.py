@@ -12,7 +12,7 @@ from mai_core.base.errors import quote
 from mai_core.data.automatic.skips import NOT_ASKED
 from mai_core.data.dataset import Dataset
 from mai_core.explain.kinds.base import Column, Feature, Question, survey_weights
-from mai_core.explain.kinds.mentions import Mentions, separators
+from mai_core.explain.kinds.mentions import Mentions
 from mai_core.explain.kinds.parts import Bars, Difference, Figure, GridCell, RuleCondition
 from mai_core.explain.kinds.sql_column import SqlColumn
 from mai_core.explain.kinds.telling import Comparison
@@ -180,7 +180,8 @@ class MentionQuestion(Question):
         return f"{self.subject} {self.column.verb} {quote_whole(self.column.mentions.shown(self.term))}"
 
     def sql(self, column: SqlColumn) -> str:
-        return column.mentions(self.term, separators(self.column.mentions.are_codes))
+        mentions = self.column.mentions
+        return column.mentions(self.term, mentions.are_codes, mentions.characters_around(self.term))
 
 
 @dataclass(eq=False)

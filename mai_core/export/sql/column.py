@@ -63,8 +63,8 @@ class QueryColumn(StoredColumn):
     def clipped(self, low: float, high: float, missing: float) -> str:
         return self._amounts.clipped(low, high, missing)
 
-    def mentions(self, term: str, separators: str) -> str:
-        return self.mention_tests.mentions(term, separators)
+    def mentions(self, term: str, are_codes: bool, around: set[str]) -> str:
+        return self.mention_tests.mentions(term, are_codes, around)
 
     def has_level(self, kept_rows: np.ndarray, levels: list[str]) -> str:
         # Rows that the filter left out may spell the same levels in further ways.

@@ -82,6 +82,10 @@ class SqlDialect:
         escaped = re.sub("[!%_]", r"!\g<0>", words)
         return f"{text} LIKE {self.string(f'%{escaped}%')} ESCAPE '!'"
 
+    def has_pattern(self, text: str, patterns: list[str]) -> str:
+        """Test for any of some patterns of characters and [sets]. Only dialects that name no steps need it."""
+        return f"REGEXP_INSTR({text}, {self.string('|'.join(patterns))}) > 0"
+
     def compare_moment(self, text: str, comparison: str, day: str) -> str:
         """Compare a time that ends in an offset, such as +02:00, with the start of a day in UTC."""
         in_sqlite = _compare_utc_day(text, comparison, day)
@@ -226,6 +230,10 @@ class TSql(Translated):
 
     def has_only(self, text: str, characters: str) -> str:
         return f"{text} NOT LIKE {self.string(f'%[^{characters}]%')}"
+
+    def has_pattern(self, text: str, patterns: list[str]) -> str:
+        tests = (f"{text} LIKE {self.string(f'%{pattern}%')}" for pattern in patterns)
+        return f"({' OR '.join(tests)})"
 
 
 class BigQuery(Translated):

@@ -20,7 +20,7 @@ from mai_core.pipeline.segmentation import Segmentation
 Columns = dict[str, QueryColumn]  # by name
 INDENT = "  "
 ABOUT_CHECKS = 'A cell that would be misread stops the query. The error may be an "integer overflow" or a failed cast.'
-ABOUT_WORDS = "Each text is first put in lower case, with spaces for its punctuation and line breaks."
+ABOUT_WORDS = "Each text is first put in lower case, with a space for each character that is no part of a word."
 
 
 def sql_select(segmentation: Segmentation, rules: Tree | Scores, table: str, dialect: str | None = None) -> str:
@@ -69,7 +69,7 @@ def _by_tree(tree: Tree, columns: Columns, names: dict[int, str]) -> list[str]:
     if not steps:
         return case
     steps[-1] = steps[-1].removesuffix(",")
-    return ["(WITH", *_indented(steps), "SELECT", *_indented(case), f"{origin})"]
+    return ["(WITH RECURSIVE", *_indented(steps), "SELECT", *_indented(case), f"{origin})"]
 
 
 def _case(node: Node, tests: dict[Question, str], names: dict[int, str], checks: list[str]) -> Iterator[str]:
@@ -112,7 +112,8 @@ def _by_named_scores(scores: Scores, columns: Columns, names: dict[int, str]) ->
         is_highest = " AND ".join(f"scores.s{at} >= scores.s{later}" for later in range(at + 1, len(sums)))
         case.append(f"WHEN {is_highest} THEN {_result(cluster, names)}")
     case.append(f"ELSE {_result(scores.clusters[-1], names)}")
-    return ["(WITH", *_indented(steps), "SELECT CASE", *_indented(case), "END FROM scores)"]
+    opening = "(WITH RECURSIVE" if word_steps else "(WITH"
+    return [opening, *_indented(steps), "SELECT CASE", *_indented(case), "END FROM scores)"]
 
 
 def _by_inline_scores(scores: Scores, columns: Columns, names: dict[int, str]) -> list[str]:
