@@ -149,6 +149,7 @@ def test_a_model_alone_holds_no_vector_and_assigns_new_texts(model, result, tmp_
         "name": NAME,
         "revision": model.partition("@")[2],
         "width": 384,
+        "cleaner": {"footers": []},
         "known": None,
     }
     assert load(path).assign(NEW).equals(result.assign(NEW))

@@ -36,7 +36,7 @@ class Preparation:
         """Gather the choices in the clustered columns' `specs`, and fit the added kinds to their cells in `frame`."""
         kinds = added_kinds()
         added = {
-            name: kinds[spec.kind].fit(frame[name], KindOptions(spec.parameter, spec.text_model))
+            name: kinds[spec.kind].fit(frame[name], KindOptions(spec.parameter, spec.text_model, len(specs) == 1))
             for name, spec in specs.items()
             if spec.kind in kinds
         }

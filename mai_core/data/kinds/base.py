@@ -91,6 +91,7 @@ class KindOptions(NamedTuple):
 
     parameter: float | None
     text_model: Pretrained | None
+    is_alone: bool  # whether no other column is clustered
 
 
 class AddedEncoding(NumberEncoding):

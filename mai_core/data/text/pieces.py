@@ -15,6 +15,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from mai_core.base.records import ARRAY, Record
+from mai_core.data.text.cleaning import CLEANER, Cleaner
 from mai_core.data.text.words import Words
 
 LENGTHS = (2, 4)  # of the shortest and longest piece, with the spaces around a word
@@ -30,10 +31,11 @@ class Pieces:
 
     hashes: np.ndarray  # of the pieces that are kept, in order
     loadings: np.ndarray  # piece × axis, with the pieces' IDF
+    cleaner: Cleaner | None
 
     @classmethod
-    def fit(cls, texts: pd.Index, rows: np.ndarray) -> Self:
-        """Learn from distinct texts, given how many rows have each."""
+    def fit(cls, texts: pd.Index, rows: np.ndarray, cleaner: Cleaner) -> Self:
+        """Learn from distinct texts that `cleaner` has cleaned, given how many rows have each."""
         words = Words.of(texts)
         counts = words.counts @ _pieces(words.vocabulary)  # text × hash
 
@@ -42,13 +44,13 @@ class Pieces:
         common = np.flatnonzero(rows_with >= MIN_ROWS)
         hashes = np.sort(common[np.argsort(-rows_with[common], kind="stable")[:MAX_PIECES]])
         if not len(hashes):
-            return cls(hashes, np.zeros((0, 1), dtype=np.float32))
+            return cls(hashes, np.zeros((0, 1), dtype=np.float32), cleaner)
 
         # Latent semantic analysis: a truncated SVD of the TF-IDF, in which a text counts once for each of its rows.
         idf = np.log((rows.sum() + 1) / rows_with[hashes]).astype(np.float32)
         weighted = sparse.diags(np.sqrt(rows, dtype=np.float32)) @ normalize(counts[:, hashes] @ sparse.diags(idf))
         _, _, axes = randomized_svd(weighted, min(DIMENSIONS, *weighted.shape), n_iter=3, random_state=0)
-        return cls(hashes, (idf[:, None] * axes.T).astype(np.float32))
+        return cls(hashes, (idf[:, None] * axes.T).astype(np.float32), cleaner)
 
     def vectors(self, texts: pd.Index) -> np.ndarray:
         """Return a vector of length 1 for each text, or of zeros if it has no known piece."""
@@ -67,4 +69,4 @@ def _pieces(vocabulary: list[str]) -> sparse.csr_matrix:
     return hasher.transform(vocabulary)
 
 
-PIECES = Record("pieces", Pieces, {"hashes": ARRAY, "loadings": ARRAY})
+PIECES = Record("pieces", Pieces, {"hashes": ARRAY, "loadings": ARRAY, "cleaner": CLEANER})

@@ -16,7 +16,8 @@ import pandas as pd
 from sklearn.preprocessing import normalize
 
 from mai_core.base.progress import Progress, part, silent
-from mai_core.base.records import ARRAY, TEXT, WHOLE, Maybe, Record
+from mai_core.base.records import ARRAY, TEXT, WHOLE, Fields, Maybe, Record
+from mai_core.data.text.cleaning import CLEANER, Cleaner, answers
 from mai_core.data.text.model_files import REVISION, is_folder, obtain
 from mai_core.data.text.model_runner import runner_of
 from mai_core.data.text.words import cut, distinct_texts
@@ -59,6 +60,7 @@ class Pretrained:
     revision: str  # the hub's commit, or a digest of the folder's files
     width: int
     known: KnownVectors | None = field(default=None, compare=False, repr=False)
+    cleaner: Cleaner | None = None  # fixed with the vectors, since other footers would need other vectors
 
     def __post_init__(self) -> None:
         if not REVISION.fullmatch(self.revision) or not 0 < self.width <= WIDEST:
@@ -80,7 +82,7 @@ class Pretrained:
     def knowing(self, cells: pd.Series, progress: Progress) -> Self:
         """Encode all of a column's texts now, and return the model with their vectors."""
         codes, texts = distinct_texts(cells)
-        hashes, vectors = self._encoded(texts[np.unique(codes[codes >= 0])], progress)
+        hashes, vectors = self._encoded(answers(texts[np.unique(codes[codes >= 0])], self.cleaner), progress)
         hashes, first = np.unique(hashes, return_index=True)  # long texts may be the same as far as they are read
         return replace(self, known=KnownVectors(hashes, vectors[first]))
 
@@ -110,16 +112,18 @@ def pretrained_for(
         own_progress = part(progress, position / len(asked), (position + 1) / len(asked))
         name, revision = obtain(wanted, part(own_progress, 0, DOWNLOAD_SHARE), may_download)
         encoding = part(own_progress, DOWNLOAD_SHARE, 1)
-        model = Pretrained(name, revision, runner_of(name, revision, encoding).width)
+        model = Pretrained(
+            name, revision, runner_of(name, revision, encoding).width, cleaner=Cleaner.fit(frame[column])
+        )
         models[column] = model.knowing(frame[column], encoding)
     return models
 
 
-def _with_known(name: str, revision: str, width: int, known_digest: str) -> Pretrained:
-    return Pretrained(name, revision, width, _by_digest.get(known_digest))
+def _with_known(name: str, revision: str, width: int, known_digest: str, cleaner: Cleaner | None) -> Pretrained:
+    return Pretrained(name, revision, width, _by_digest.get(known_digest), cleaner)
 
 
-_MODEL_FIELDS = {"name": TEXT, "revision": TEXT, "width": WHOLE}
+_MODEL_FIELDS: Fields = {"name": TEXT, "revision": TEXT, "width": WHOLE, "cleaner": CLEANER}
 KNOWN_VECTORS = Record("known vectors", KnownVectors, {"hashes": ARRAY, "vectors": ARRAY})
 TEXT_MODEL = Record("text model", Pretrained, {**_MODEL_FIELDS, "known": Maybe(KNOWN_VECTORS)})
 PRETRAINED = Record("pretrained", _with_known, {**_MODEL_FIELDS, "known_digest": TEXT})

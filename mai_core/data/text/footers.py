@@ -1,0 +1,110 @@
+"""Find the sentences that many texts carry whatever they are about, such as "Sent from my phone".
+
+A sentence that is merely common may be the topic. A footer also never stands alone, comes last, and tells nothing of
+the words before it.
+"""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import roc_auc_score
+
+MIN_TEXTS = 5  # different ones that have the sentence
+MIN_SHARE = 0.02  # of the different texts
+MIN_WORDS = 3  # of a footer that is not worded like one
+MAX_ALONE_SHARE = 0.1  # of the rows with a footer say nothing else
+MAX_WORDS_AFTER = 4  # such as a name under a greeting
+MIN_BARE_SHARE = 0.1  # of the texts must lack a repeated ending, to show what a text is like without one
+MAX_AUC = 0.75  # with which the rest of a text tells whether it has the footer; chance is 0.5
+NEARLY_ALL = 0.9
+
+SENTENCE_BREAK = re.compile(
+    r"(?<=[.!?…|؟।])\s|(?<=[。！？])|[\r\n]|\s[-–—_]{2,}\s"
+    r"|\s(?=[A-Z][a-z]+,? [a-z])"  # a short message often lacks its full stop
+)
+WORD = re.compile(r"[^\W\d_]+")  # without digits, which differ from one ticket's footer to the next
+MAIL_WORDING = re.compile(
+    r"\b(?:sent (?:from|with|via) |outlook for |is confidential|are confidential|intended (?:recipient|only|solely)"
+    r"|received this (?:e mail|email|message)|(?:kind|best|warm) regards|to unsubscribe (?:click|from these)"
+    r"|originated from outside|before printing|do not reply|von meinem \w+ gesendet|envoyé de mon|enviado desde mi)"
+)
+
+
+def footer_hashes(texts: Sequence[str], rows: np.ndarray) -> tuple[int, ...]:
+    """Return the hashes of the footers' sentences, given distinct texts and how many rows have each."""
+    sentences = [[key for key in map(_key, SENTENCE_BREAK.split(text)) if key] for text in texts]
+    counts = Counter(key for own in sentences for key in set(own))
+    repeated = {key for key, count in counts.items() if count >= max(MIN_TEXTS, MIN_SHARE * len(texts))}
+    if not repeated:
+        return ()
+    has = {key: np.array([key in own for own in sentences]) for key in repeated}
+    bodies = pd.Series([" ".join(key for key in own if key not in repeated) for own in sentences])
+    is_alone = (bodies == "").to_numpy()
+    attached = {key for key in repeated if rows[has[key] & is_alone].sum() <= MAX_ALONE_SHARE * rows[has[key]].sum()}
+
+    # For each likely footer, the texts that its own are compared with.
+    endings = {key for key in attached if len(key.split()) >= MIN_WORDS and _comes_last(key, sentences, repeated)}
+    is_bare = ~np.any([has[key] for key in endings if has[key].mean() < NEARLY_ALL] or [np.zeros(len(texts))], axis=0)
+    compared = {key: is_bare & ~has[key] for key in endings} if is_bare.mean() >= MIN_BARE_SHARE else {}
+    compared |= {key: ~has[key] for key in attached if MAIL_WORDING.search(key)}
+    if not compared:
+        return ()
+    footers = _unrelated_to(bodies, has, compared)
+
+    # The other sentences of a footer stand in the same texts.
+    footers |= {key for key in attached for footer in footers if _overlap(has[key], has[footer]) >= NEARLY_ALL}
+    return tuple(sorted(map(_hash, footers)))
+
+
+def without_footers(text: str, hashes: Collection[int]) -> str:
+    """Return the text without these sentences. One that has no others stays as it is."""
+    sentences = SENTENCE_BREAK.split(text)
+    kept = [sentence for sentence in sentences if _hash(_key(sentence)) not in hashes]
+    rest = " ".join(kept).strip()
+    return rest if rest and len(kept) < len(sentences) else text
+
+
+def _key(sentence: str) -> str:
+    return " ".join(WORD.findall(sentence.lower()))
+
+
+def _hash(key: str) -> int:
+    return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=6).digest())
+
+
+def _overlap(first: np.ndarray, second: np.ndarray) -> float:
+    return float((first & second).sum() / (first | second).sum())
+
+
+def _comes_last(key: str, sentences: list[list[str]], repeated: set[str]) -> bool:
+    """Tell whether a sentence nearly always follows another, with only repeated ones or a name after it."""
+    are_last = []
+    for own in sentences:
+        if key in own:
+            place = own.index(key)
+            words_after = sum(len(later.split()) for later in own[place:] if later not in repeated)
+            are_last.append(place > 0 and words_after <= MAX_WORDS_AFTER)
+    return bool(np.mean(are_last) >= NEARLY_ALL)
+
+
+def _unrelated_to(bodies: pd.Series, has: dict[str, np.ndarray], compared: dict[str, np.ndarray]) -> set[str]:
+    """Return the sentences whose texts cannot be told from the compared ones by their other words."""
+    vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3)).fit_transform(bodies)
+    similarity = (vectors @ vectors.T).toarray()
+    np.fill_diagonal(similarity, 0)
+    unrelated = set()
+    for key, others in compared.items():
+        own = has[key]
+        if others.sum() < MIN_TEXTS:
+            unrelated.add(key)
+            continue
+        # A nearest-centroid classifier, in which each text is left out of its own centroid.
+        scores = similarity @ own / (own.sum() - own) - similarity @ others / (others.sum() - others)
+        if roc_auc_score(own[own | others], scores[own | others]) <= MAX_AUC:
+            unrelated.add(key)
+    return unrelated
