@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, quote, quote_some
+from mai_core.data.kinds.text_offers import text_offer
 from mai_core.data.logs.steps import steps_of
 from mai_core.data.logs.summaries import SUMMARIES, definition
 from mai_core.data.mixed_currencies import mixed_currency_columns
@@ -97,7 +98,8 @@ def guess_roles(table: Table) -> dict[str, Guess]:
     for written in table.formats.values():
         if written.source in guesses:
             guesses[written.source] = Guess("ignore", "joined answers; each option has a column of its own")
-    if len(usable) < 2:  # the only usable column cannot be spared as a label
+    # The only usable column cannot be spared as a label, unless another can be marked to take its place.
+    if len(usable) < 2 and not any(_can_be_marked(name, table) for name in guesses if name not in usable):
         return guesses
     for name in usable:
         named_so = name.lower() in ("label", "target") or (name.lower() == "class" and name == usable[-1])
@@ -105,6 +107,15 @@ def guess_roles(table: Table) -> dict[str, Guess]:
             guesses[name] = Guess("label", "named like a known class")
             break
     return guesses
+
+
+def _can_be_marked(name: str, table: Table) -> bool:
+    """Say whether an ignored column holds texts, codes or dates, which a user may choose to cluster."""
+    cells = table.frame[name]
+    written = table.formats[name]
+    if written.kind in ("text", "date") and cells.nunique() > 1 and not ID_NAME.search(name):
+        return True
+    return text_offer(cells, written) is not None
 
 
 def _made_by_steps(table: Table) -> dict[str, Guess]:
