@@ -33,6 +33,7 @@ WRAPPINGS = {
     "links": ["TEXT https://homes.example.org/tenants/report?id=NUMBER&source=portal", "www.example.net/faq/top TEXT"],
     "footers": [f"TEXT. {NOTICE}", "TEXT\n--\nLogged through the tenant portal as case NUMBER"],
     "footer without a full stop": ["TEXT Sent from my Galaxy tablet"],
+    "footer without spaces": ["TEXT。本邮件及其附件含有保密信息，仅限收件人使用。如误收请立即删除并通知发件人。"],
     "banner": ["CAUTION: this email originated from outside the council. Open its attachments with care. TEXT"],
 }
 
@@ -68,6 +69,7 @@ def test_what_surrounds_a_message_does_not_decide_its_cluster(wrapping):
         ("one<br>two<p>th<b>ree</b></p>", "one two three"),
         ("if a < b and c > d then <NAME> pays R&D", "if a < b and c > d then <NAME> pays R&D"),
         ("<p>open <![odd[ x ]]> end</p>", "open end"),
+        ('<p>cut short</p><a href="https://exa', "cut short"),
         ("[b]late[/b] see bit.ly/3xYz. Again", "late see . Again"),
         ("请看https://example.org/a订单", "请看订单"),
         ("https://example.org/only", "https://example.org/only"),

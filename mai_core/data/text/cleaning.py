@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mai_core.base.records import WHOLE, Field, Many, Maybe, Record
 from mai_core.base.sampling import sample_rows
@@ -31,7 +33,8 @@ class Cleaner:
     def cleaned(self, texts: pd.Index) -> pd.Index:
         """Return the texts without markup, links and footers."""
         texts = texts.astype("str")
-        has_markup = np.asarray(texts.str.contains(markup.ANY_SIGN, case=False), dtype=bool)
+        has_sign = pc.match_substring_regex(pa.array(texts, pa.large_string()), markup.ANY_SIGN, ignore_case=True)
+        has_markup = has_sign.to_numpy(zero_copy_only=False)
         if not has_markup.any() and not self.footers:
             return texts
         cleaned = texts.to_numpy(object, copy=True)

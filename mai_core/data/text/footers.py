@@ -14,6 +14,8 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import roc_auc_score
 
+from mai_core.data.text.prose import LETTERS_IN_AN_UNSPACED_WORD, UNSPACED
+
 MIN_TEXTS = 5  # different ones that have the sentence
 MIN_SHARE = 0.02  # of the different texts
 MIN_WORDS = 3  # of a footer that is not worded like one
@@ -29,9 +31,9 @@ SENTENCE_BREAK = re.compile(
 )
 WORD = re.compile(r"[^\W\d_]+")  # without digits, which differ from one ticket's footer to the next
 MAIL_WORDING = re.compile(
-    r"\b(?:sent (?:from|with|via) |outlook for |is confidential|are confidential|intended (?:recipient|only|solely)"
-    r"|received this (?:e mail|email|message)|(?:kind|best|warm) regards|to unsubscribe (?:click|from these)"
-    r"|originated from outside|before printing|do not reply|von meinem \w+ gesendet|envoyé de mon|enviado desde mi)"
+    r"^sent (?:from|with|via) |outlook for |(?:message|mail)\b.* (?:is|are) confidential|intended recipient"
+    r"|(?:kind|best|warm) regards|to unsubscribe (?:click|from these)|originated from outside|before printing this"
+    r"|do not reply to this|von meinem \w+ gesendet|^envoyé de mon|^enviado desde mi"
 )
 
 
@@ -48,7 +50,7 @@ def footer_hashes(texts: Sequence[str], rows: np.ndarray) -> tuple[int, ...]:
     attached = {key for key in repeated if rows[has[key] & is_alone].sum() <= MAX_ALONE_SHARE * rows[has[key]].sum()}
 
     # For each likely footer, the texts that its own are compared with.
-    endings = {key for key in attached if len(key.split()) >= MIN_WORDS and _comes_last(key, sentences, repeated)}
+    endings = {key for key in attached if _word_count(key) >= MIN_WORDS and _comes_last(key, sentences, repeated)}
     is_bare = ~np.any([has[key] for key in endings if has[key].mean() < NEARLY_ALL] or [np.zeros(len(texts))], axis=0)
     compared = {key: is_bare & ~has[key] for key in endings} if is_bare.mean() >= MIN_BARE_SHARE else {}
     compared |= {key: ~has[key] for key in attached if MAIL_WORDING.search(key)}
@@ -73,6 +75,10 @@ def _key(sentence: str) -> str:
     return " ".join(WORD.findall(sentence.lower()))
 
 
+def _word_count(key: str) -> int:
+    return max(len(key.split()), len(re.findall(UNSPACED, key)) // LETTERS_IN_AN_UNSPACED_WORD)
+
+
 def _hash(key: str) -> int:
     return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=6).digest())
 
@@ -87,7 +93,7 @@ def _comes_last(key: str, sentences: list[list[str]], repeated: set[str]) -> boo
     for own in sentences:
         if key in own:
             place = own.index(key)
-            words_after = sum(len(later.split()) for later in own[place:] if later not in repeated)
+            words_after = sum(_word_count(later) for later in own[place:] if later not in repeated)
             are_last.append(place > 0 and words_after <= MAX_WORDS_AFTER)
     return bool(np.mean(are_last) >= NEARLY_ALL)
 

@@ -59,8 +59,8 @@ def without_markup(text: str) -> str:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if _HTML_TAG.search(text):
         parser = _VisibleText()
-        parser.feed(text.replace("<![", "<!"))  # the parser raises on a marked section that it does not know
-        parser.close()
+        # It raises on an unknown "<![". A last tag ends the text, since `close` is slow where tags are left open.
+        parser.feed(text.replace("<![", "<!") + "<br>")
         text = "".join(parser.parts)
     text = _FORUM_TAG.sub(" ", text).replace("\xa0", " ")
     without_links = _LINK.sub("", text)
