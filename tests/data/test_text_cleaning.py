@@ -70,6 +70,7 @@ def test_what_surrounds_a_message_does_not_decide_its_cluster(wrapping):
         ("if a < b and c > d then <NAME> pays R&D", "if a < b and c > d then <NAME> pays R&D"),
         ("<p>open <![odd[ x ]]> end</p>", "open end"),
         ('<p>cut short</p><a href="https://exa', "cut short"),
+        ("see HTTP://example.org/Track?ticket=7&kind=sms now", "see now"),
         ("[b]late[/b] see bit.ly/3xYz. Again", "late see . Again"),
         ("请看https://example.org/a订单", "请看订单"),
         ("https://example.org/only", "https://example.org/only"),

@@ -20,7 +20,7 @@ _FORUM_TAG = re.compile(FORUM_TAG, re.IGNORECASE)
 # A link ends before a space, a bracket or a script without spaces, and leaves its sentence the last mark.
 _LINK = re.compile(
     rf"(?<![a-z0-9.-])(?:{LINK_START}|[a-z0-9.-]+{LINK_WITHOUT_SCHEME})[^\s<>\"\])\u0e00-\uffff]*(?<![.,;!?])",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,  # or the range, which has the Kelvin sign, would take in "k"
 )
 UNSEEN_TAGS = {"style", "script", "title", "xml"}
 INLINE_TAGS = {"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup", "code", "mark", "small", "wbr"}
