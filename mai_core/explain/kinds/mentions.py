@@ -21,6 +21,7 @@ from scipy import sparse
 from mai_core.base.errors import JOINERS
 from mai_core.base.sampling import sample_rows
 from mai_core.data.text.boundaries import UNSPACED_RUN, words_in
+from mai_core.data.text.cleaning import own_words
 from mai_core.data.text.prose import LETTERS_IN_AN_UNSPACED_WORD
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
 
@@ -30,6 +31,7 @@ MAX_TERMS = 5_000
 MAX_WORD_LENGTH = 30
 MAX_PREFIX_LENGTH = 8
 BOUND_SHARE = 0.15  # of the rows with either word must have the pair, for it to be a phrase and not "the" and a word
+MIN_OWN_SHARE = 0.5  # of the rows with a term must have it outside their markup, links and footers
 KATAKANA_WORD = regex.compile(r"\p{WB=Katakana}{3,}")
 DIGIT = re.compile("[0-9]")
 
@@ -47,7 +49,7 @@ class Mentions:
     vocabulary: pa.Array
     words: np.ndarray  # every word in turn, as its place in the vocabulary
     word_rows: np.ndarray  # the row of each
-    row_count: int
+    cells: pd.Series
     _found: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -65,7 +67,11 @@ class Mentions:
         by_chunk = pa.array(split, pa.large_list(pa.large_string())).take(chunks.indices)
         encoded = by_chunk.flatten().dictionary_encode()
         rows = pc.list_parent_indices(by_row).take(pc.list_parent_indices(by_chunk)).to_numpy().astype(np.int32)
-        return cls(are_codes, encoded.dictionary, encoded.indices.to_numpy(), rows, len(cells))
+        return cls(are_codes, encoded.dictionary, encoded.indices.to_numpy(), rows, cells)
+
+    @property
+    def row_count(self) -> int:
+        return len(self.cells)
 
     def rows_with(self, term: str) -> np.ndarray:
         """Mark the rows that mention the term."""
@@ -134,15 +140,32 @@ class Mentions:
 
     @cached_property
     def _search(self) -> tuple[list[str], sparse.csc_matrix]:
+        terms, table = self.all_terms()
+        rows = table.getnnz(axis=0)
+        is_offered = (rows >= MIN_CELL_ROWS) & self._are_own(terms, rows)
+        by_rows = np.argsort(-rows, kind="stable")
+        kept = by_rows[is_offered[by_rows]][:MAX_TERMS]
+        return [terms[at] for at in kept], table[:, kept]
+
+    def _are_own(self, terms: list[str], rows: np.ndarray) -> np.ndarray:
+        """Mark the terms that are the writers' own, given how many searched rows mention each."""
+        cells = self.cells.iloc[self.searched]
+        cleaned = own_words(cells)
+        if (cleaned == cells).all():
+            return np.ones(len(terms), dtype=bool)
+        own_terms, table = Mentions.of(cleaned, self.are_codes).all_terms()
+        own_rows = dict(zip(own_terms, table.getnnz(axis=0), strict=True))
+        return np.array([own_rows.get(term, 0) for term in terms]) >= MIN_OWN_SHARE * rows
+
+    def all_terms(self) -> tuple[list[str], sparse.csc_matrix]:
+        """Return the single terms and the phrases, and the rows that mention each."""
         places = self._searched_places
         by_word = _marks(self.word_rows[places], self.words[places], (self.row_count, len(self.vocabulary)))
         terms, table = self._single_terms(by_word)
         if not self.are_codes:
             phrases, by_phrase = self._phrases(places, by_word.getnnz(axis=0))
             terms, table = terms + phrases, sparse.hstack([table, by_phrase], format="csc")
-        rows = table.getnnz(axis=0)
-        kept = np.argsort(-rows, kind="stable")[: min(MAX_TERMS, (rows >= MIN_CELL_ROWS).sum())]
-        return [terms[at] for at in kept], table[:, kept]
+        return terms, table
 
     def _single_terms(self, by_word: sparse.csc_matrix) -> tuple[list[str], sparse.csc_matrix]:
         """Return the terms that lie within one word, and the rows that mention each."""
