@@ -12,6 +12,7 @@ from mai_core.data.choices import Choices
 from mai_core.data.dataset import Dataset
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.logs.planning import FOR_NUMBERS
+from mai_core.data.logs.steps import PER_LINE, PER_ORDER
 from mai_core.pipeline.pipeline import MAX_SEED, Pipeline
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
 from mai_core.pipeline.settings import Settings
@@ -126,14 +127,21 @@ _TABLE = (
     *_section(
         "table", None,
         Option("per", types.TEXT, "roll the file up to one row for each ID", "ID", words="the log's ID"),
-        Option("when", types.TEXT, "each line's date", "COL", words="the log's date"),
+        Option("when", types.TEXT, "each line's date, or its date and time", "COL|A+B", words="the log's date"),
         Option("amount", types.TEXT, "each line's money", "COL|A*B"),
         Option("visit", types.TEXT, "what groups lines into one order", "COL"),
+        Option("amount_per", types.TEXT, "whether the amount is each line's, or its whole order's",
+               choices=(PER_LINE, PER_ORDER)),
+        Option("status", types.TEXT, "what says that an order was cancelled or failed", "COL"),
+        Option("refund", types.TEXT, "what marks a line as a refund, or holds the refunded amount", "COL"),
+        Option("guest", types.IDS, "an ID that stands for all unknown buyers", "ID"),
+        Option("measure", types.TEXT, "what each line's value is of: a test, a question or a visit", "COL"),
         Option("as_of", types.TEXT, "the last day of a log's period (default: the log's last)", "DATE",
                words="the as-of date"),
         Option("summary", types.SUMMARIES, f"another summary for a column: {', '.join(FOR_NUMBERS)}", "A=total"),
         Option("join", types.TEXT, "a table whose columns are added, by --per or --id", "FILE"),
         Option("id", types.TEXT, "the column that says who each row is", "COL", words="the ID"),
+        Option("join_id", types.TEXT, "the ID in the joined table, if it has another name there", "COL"),
     ),
     *_section(
         "dataset", None,

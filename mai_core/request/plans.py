@@ -7,9 +7,8 @@ from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.progress import Progress, part
 from mai_core.data.logs.joining import joined
 from mai_core.data.logs.planning import chosen_summaries, planned_columns
-from mai_core.data.logs.rolling import rolled_up, with_codes_as_written
+from mai_core.data.logs.rolling import fitted_lines, rolled_up
 from mai_core.data.logs.steps import Prepared, RollUp
-from mai_core.data.logs.transactions import Transactions
 from mai_core.reading.table import Dialect, Table
 
 
@@ -20,6 +19,7 @@ class Join:
     key: str
     file: str
     digest: str
+    own_key: str = ""  # the ID's name in that file, if it had to be given
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,11 @@ class Plan:
             return cls(dialect=table.overrides)
         rolling = table.steps.rolling
         joining = table.steps.joining
-        join = Join(joining.key, joining.file, table.details.digest) if joining and table.details else None
+        join = (
+            Join(joining.key, joining.file, table.details.digest, joining.own_key)
+            if joining and table.details
+            else None
+        )
         return cls(rolling.asked if rolling else None, join, table.file.overrides)
 
     @property
@@ -68,13 +72,12 @@ class Plan:
                 "column. Remove the join first."
             )
         progress(0.9, "Joining the tables")
-        return joined(table, self.join.key, details, self.join.file)
+        return joined(table, self.join.key, details, self.join.file, self.join.own_key)
 
 
 def _rolled_up(log: Table, asked: RollUp, progress: Progress) -> Table:
     """Roll the log up, passing over any choice about a column that an earlier form of this roll-up had."""
-    needed = [name for name in (asked.per, asked.when, *asked.amount, asked.visit) if name]
-    if lacking := [name for name in needed if name not in log.frame]:
+    if lacking := [name for name in asked.columns if name not in log.frame]:
         raise InputError(
             f"Read that way, the file has no {quote_some(lacking)}, which the roll-up needs. Go back to the log's "
             "lines, and then read it again."
@@ -90,8 +93,8 @@ def _rolled_up(log: Table, asked: RollUp, progress: Progress) -> Table:
 
 
 def _with_current_choices(log: Table, asked: RollUp) -> RollUp:
-    summed_up = set(log.frame) - {asked.per, asked.when, asked.visit}
+    summed_up = set(log.frame) - set(asked.structure)
     summaries = tuple((name, summary) for name, summary in asked.choices if name in summed_up)
-    lines = Transactions(with_codes_as_written(log, asked), replace(asked, choices=summaries))
+    lines = fitted_lines(log, replace(asked, choices=summaries))
     present = summed_up | {derived.name for derived in planned_columns(lines, chosen_summaries(lines))}
     return replace(asked, choices=tuple((name, summary) for name, summary in asked.choices if name in present))

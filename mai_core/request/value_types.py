@@ -142,6 +142,11 @@ CHOICE_NAMES = ValueType(from_texts=_choice_names, from_keyword=_choice_names, t
 CONDITIONS = ValueType(
     from_texts=lambda texts, _: texts, from_keyword=lambda given, _: as_names(given), to_texts=lambda texts, _: texts
 )
+IDS = ValueType(
+    from_texts=lambda texts, _: texts,
+    from_keyword=lambda given, _: [str(each) for each in (given if isinstance(given, list | tuple) else [given])],
+    to_texts=lambda texts, _: texts,
+)
 ROWS = ValueType(
     from_texts=lambda texts, frame: parse_rows(",".join(texts), len(frame)),
     from_keyword=_positions,

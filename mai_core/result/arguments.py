@@ -15,6 +15,7 @@ from mai_core.data.columns.roles import Guess, find_column, guess_roles
 from mai_core.data.dataset import Dataset
 from mai_core.data.estimator import as_names
 from mai_core.data.examples import Example, Examples, examples_from
+from mai_core.data.logs.steps import Prepared
 from mai_core.data.text.pretrained import pretrained_for
 from mai_core.pipeline.min_size import checked_size
 from mai_core.pipeline.model import Edit
@@ -28,6 +29,7 @@ from mai_core.reading.values.missing import spelling_key
 from mai_core.request import flags
 from mai_core.request.options import OPTIONS, fields_for, with_defaults
 from mai_core.request.request import Request
+from mai_core.result.line_repairs import row_repairs
 from mai_core.result.stages import Stages
 from mai_core.result.steps import with_steps
 
@@ -82,7 +84,10 @@ class Arguments:
 
         With `only_listed`, a column that was given no role is ignored, and not guessed.
         """
-        values = {name: OPTIONS[name].type.value(given, table.frame) for name, given in self.given.items()}
+        asked = self.given
+        if asked["per"] is not None and isinstance(table, Prepared):
+            asked = asked | row_repairs(table, asked)
+        values = {name: OPTIONS[name].type.value(given, table.frame) for name, given in asked.items()}
         guesses = guesses or guess_roles(table)
         choices = _choices(values, only_listed)
         name = Path(self.table).name if isinstance(self.table, str | os.PathLike) else UNNAMED

@@ -10,6 +10,7 @@ from mai_core.base.checks import check_number
 from mai_core.base.errors import InputError
 from mai_core.base.progress import Progress, part, silent
 from mai_core.base.sampling import chunks
+from mai_core.data.logs.cleaning import cleaned, line_ids
 from mai_core.data.logs.ids import Ids
 from mai_core.data.logs.rolling import at_rows
 from mai_core.data.logs.steps import Prepared
@@ -95,8 +96,8 @@ def log_with_clusters(stages: Stages) -> tuple[Table, dict[str, pd.Series]]:
     table = dataset.source
     if not isinstance(table, Prepared) or not table.steps.rolling:
         raise InputError("This table was not rolled up from a log, so it has no log to write. Add --per, or use --out.")
-    per = table.steps.id_column
-    rows = Ids.of(table.file, per).rows_in(Ids.of(table, per))
+    asked = table.steps.rolling.asked
+    rows = line_ids(cleaned(table.file, asked), asked).rows_in(Ids.of(table, asked.per))
     by_row = dataset.for_every_row(stages.row_columns())
     return table.file, {name: at_rows(pd.Series(values), rows) for name, values in by_row.items()}
 

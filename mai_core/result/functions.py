@@ -74,10 +74,16 @@ def cluster(
     when: str | None = None,
     amount: str | None = None,
     visit: str | None = None,
+    amount_per: str | None = None,
+    status: str | None = None,
+    refund: str | None = None,
+    guest: Texts | None = None,
+    measure: str | None = None,
     as_of: str | date | None = None,
     summary: Mapping[str, str] | Texts | None = None,
     join: Table | Source | None = None,
     id: str | None = None,
+    join_id: str | None = None,
     **settings: Any,
 ) -> Result:
     """Find the groups in a table, as the dashboard and `mai cluster` do.
@@ -159,18 +165,26 @@ def cluster(
     sheet, encoding, separator, header_row, decimal, day_first, keep_totals : optional
         How to read a file, as for `read_table`.
     per : str, optional
-        The ID of a log. The log is rolled up to one row for each ID, and every other argument is about those rows.
+        The ID of a log, which is rolled up to one row for each ID. `where`, `gap_code` and `merge` act on the lines if
+        they name a column of the log. Every other argument is about the rolled-up rows.
     when, amount, visit : str, optional
-        The log's date; its money, as a column or as in "Quantity*Price"; and what groups its lines into one order.
-        Each is guessed unless given, and "" means that there is none.
+        The log's date, as a column or as in "Date+Time"; its money, as a column or as in "Quantity*Price"; and what
+        groups its lines into one order. Each is guessed unless given, and "" means that there is none.
+    status, refund, measure : str, optional
+        The columns that say that an order was cancelled or failed; that mark refunds or hold their amounts; and that
+        say what each line's value is of, such as a test or a visit. They are guessed in the same way.
+    amount_per : str, optional
+        "order" if the amount is an order's total that stands on each of its lines, or else "line".
+    guest : str or list of str, optional
+        IDs that stand for all unknown buyers, and are left out. They are guessed unless given, and "" means none.
     as_of : str or date, optional
         The day from which recency counts, by default the log's last. Later lines are left out.
     summary : dict, optional
         Other summaries for the log's columns, as in `{"Quantity": "total", "Notes": "drop"}`.
     join : path, bytes, file or DataFrame, optional
         A table with one row for each ID, whose columns are added.
-    id : str, optional
-        The column to join by, if there is no `per`.
+    id, join_id : str, optional
+        The column to join by, if there is no `per`; and its name in the joined table, if that differs.
     **settings
         `MAI`'s settings, such as `tau`, `lam`, `embedding_size`, `steps` and `device`.
 

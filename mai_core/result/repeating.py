@@ -11,12 +11,13 @@ from mai_core.base.errors import InputError
 from mai_core.data.columns.roles import Guess, guess_roles
 from mai_core.data.columns.specs import ColumnSpec
 from mai_core.data.dataset import Dataset
-from mai_core.data.logs.steps import steps_of
+from mai_core.data.logs.steps import Prepared
 from mai_core.data.samples import file_of
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.request import flags, value_types
 from mai_core.request.options import OPTIONS, Option, held_by
 from mai_core.request.request import Request
+from mai_core.result.line_repairs import with_line_repairs
 from mai_core.result.steps import step_keywords
 
 Guesses = Mapping[str, Guess]
@@ -50,7 +51,7 @@ def _keywords(segmentation: Segmentation, guesses: Guesses, roles: Keywords) -> 
     request = Request.of(segmentation)
     # With the real steps of a training that was stopped or continued.
     pipeline = replace(request.pipeline, settings=segmentation.fitted_pipeline.settings).essentials
-    keywords = step_keywords(steps_of(dataset.source)) | roles
+    keywords = step_keywords(dataset.source) | roles
     for holder in (pipeline, pipeline.settings, pipeline.grouping, dataset.source.overrides):
         for option in held_by(type(holder)):
             if (value := getattr(holder, option.field)) != option.default:
@@ -61,6 +62,8 @@ def _keywords(segmentation: Segmentation, guesses: Guesses, roles: Keywords) -> 
     choices |= {"k": request.k_range, "examples": dict(request.examples)}
     choices |= {"edits": list(request.edits), "name": segmentation.typed_names}
     keywords |= {name: value for name, value in choices.items() if value}
+    if isinstance(table := dataset.source, Prepared) and table.steps.rolling:
+        keywords |= with_line_repairs(keywords, table, table.steps.rolling.asked.repairs)
     return {name: keywords[name] for name in OPTIONS if name in keywords}
 
 

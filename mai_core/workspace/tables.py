@@ -9,6 +9,7 @@ from functools import partial
 from mai_core.base.errors import InputError, quote
 from mai_core.base.jobs import Job
 from mai_core.base.progress import Progress, part, silent
+from mai_core.data.columns.roles import find_column
 from mai_core.reading.source import read_source
 from mai_core.request.plans import Join, Plan
 from mai_core.workspace.state.loading import Loaded, Upload, loaded_by_plan
@@ -41,7 +42,7 @@ def remove_join(ws: Workspace) -> None:
     _follow(ws, replace(ws.loaded.plan, join=None), "removing the join")
 
 
-def join(ws: Workspace, key: str, upload: Upload) -> None:
+def join(ws: Workspace, key: str, upload: Upload, own_key: str = "") -> None:
     """Add the columns of an uploaded table, in place of any that were joined before."""
     loaded = ws.loaded
 
@@ -49,7 +50,8 @@ def join(ws: Workspace, key: str, upload: Upload) -> None:
         if upload.is_project:
             raise InputError(f"{quote(upload.name)} is a project. Join a table, such as a CSV or Excel file.")
         details = read_source(upload.data, progress=part(progress, 0, 0.4))
-        plan = replace(loaded.plan, join=Join(key, upload.name, details.digest))
+        details_key = own_key and find_column(own_key, details.frame)
+        plan = replace(loaded.plan, join=Join(key, upload.name, details.digest, details_key))
         return loaded_by_plan(loaded, plan, part(progress, 0.4, 1), details)
 
     job = ws.results.start(Job("Joining the tables", read_and_join))

@@ -24,7 +24,7 @@ from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.cache import Results, array_bytes
 from mai_core.workspace.state.columns import ColumnChoices, RowChoices
 from mai_core.workspace.state.decisions import Decided, Decisions
-from mai_core.workspace.state.draft import Draft
+from mai_core.workspace.state.draft import Draft, repairs_of
 from mai_core.workspace.state.loading import Loaded
 from mai_core.workspace.state.view import View
 from mai_core.workspace.training.run import Run
@@ -185,8 +185,10 @@ class Workspace:
         return self.results.get(Key("balance", self.dataset.fit_key), job)
 
     def open_draft(self, roll_up: RollUp) -> None:
-        """Start choosing a roll-up of this table's file."""
+        """Start choosing a roll-up of this table's file. If its lines are on show, they keep their repairs."""
         self.close_draft()
+        if not self.loaded.plan.roll_up:
+            roll_up = replace(roll_up, repairs=repairs_of(self.dataset))
         self.view.draft = Draft(self.loaded, roll_up, self.results.start)
 
     def close_draft(self) -> None:

@@ -33,7 +33,7 @@ late,8,2024-02-01,1,1.00,Hull
 
 @pytest.fixture(scope="module")
 def messy_log():
-    """It has gaps in every column, returns, repeated lines, and a town that is constant within a customer."""
+    """It has missing values in every column, returns, repeated lines, and a town that is constant within a customer."""
     log, _ = planted_log(Shop(customers=80), 7)
     rng = np.random.default_rng(0)
     log = log.assign(order_id=log["order_id"].astype(str), town="town " + log["customer_id"].str[-1])
@@ -45,17 +45,23 @@ def percent(test, column):
     return f"100.0 * count(*) FILTER ({test}) / nullif(count({column}), 0)"
 
 
-def in_duckdb(log, expressions):
+def in_duckdb(log, expressions, has_orders):
     selected = ", ".join(f'{sql} AS "{name}"' for name, sql in expressions.items())
-    rows = f"FROM log WHERE customer_id IS NOT NULL AND (date IS NULL OR date::DATE <= '{AS_OF}')"
+    rows = f"FROM filled WHERE customer_id IS NOT NULL AND (date IS NULL OR date::DATE <= '{AS_OF}')"
     connection = duckdb.connect()
     connection.register("log", log.assign(line=np.arange(len(log))))
+    # A line takes a buyer or a date that it lacks from its order.
+    order = "coalesce(order_id, 'line ' || line)" if has_orders else "line"
+    filled = ", ".join(f"coalesce({each}, max({each}) OVER its_order) AS {each}" for each in ("customer_id", "date"))
+    connection.sql(
+        f"CREATE VIEW filled AS SELECT * REPLACE ({filled}) FROM log WINDOW its_order AS (PARTITION BY {order})"
+    )
     return connection.sql(f"SELECT customer_id, {selected} {rows} GROUP BY 1").df().set_index("customer_id")
 
 
 def assert_equals_duckdb(table, log, expressions):
     ours = table.cells.set_index("customer_id")
-    theirs = in_duckdb(log, expressions)
+    theirs = in_duckdb(log, expressions, bool(table.steps.rolling.asked.visit))
     assert sorted(ours.index) == sorted(theirs.index)
     for name, wanted in theirs.loc[ours.index].items():
         if wanted.dtype.kind in "fi":
@@ -131,7 +137,7 @@ def test_ids_stay_as_written_and_nothing_is_dropped_in_silence():
         "Rolled 7 rows up into 4",
         "1 row with no “CustomerID”",
         "1 row after the as-of date, 2024-01-10, and with them 1 ID",
-        "1 row whose “Date” is blank or unreadable",
+        "1 row whose “Date” is blank, unreadable",
         "1 row with no readable amount",
         "1 row with a negative amount",
         "1 row equal to an earlier one",
@@ -171,7 +177,7 @@ def test_a_value_that_few_customers_have_names_no_column():
         ({"per": None, "join": SMALL}, "both tables share"),
         ({"join": SMALL}, "such as “007” in rows 1 and 2"),
         ({"join": b"CustomerID,age\n07,30\n0007,40\n"}, "leading zeros"),
-        ({"join": b"Client,age\n007,30\n"}, "no column “CustomerID” to join by"),
+        ({"join": b"Client,age\nx1,30\n"}, "no column “CustomerID” to join by"),
     ],
 )
 def test_bad_choices_are_refused_with_their_cause(keywords, words):

@@ -2,8 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
+
+import pandas as pd
 
 from mai_core.base.errors import count, quote
+from mai_core.data.logs import money
+from mai_core.data.logs.measures import VISIT_NAME, guess_measure
+from mai_core.data.logs.moments import SECONDS_A_DAY, epoch_unit
+from mai_core.data.logs.planning import holds_codes
 from mai_core.data.logs.steps import RollUp, steps_of
 from mai_core.reading.table import Table
 
@@ -18,10 +25,18 @@ PERSON_ID = re.compile(f"(?:(?:{_PERSON}|subject) ?(?:unique )?(?:{_NUMBER}|name
 BARE_PERSON = re.compile(f"{_PERSON}|email")  # which may also head a kind of person
 OTHER_ID = re.compile(r".* (?:id|uuid)")
 ORDER_ID = re.compile(f"(?:{_ORDER}) ?(?:{_NUMBER})?|id (?:{_ORDER})")
+TIME_NAME = re.compile(rf"(?:(?:{_ORDER}|purchase|event|sale|local) ?)?time(?: of day)?|uhrzeit|zeit|heure|hora")
 # And these match a word of a name.
 EVENT_DATE = re.compile(rf"\b(?:{_ORDER}|purchase|event|sale)|^(?:date|time|timestamp|datetime)$")
-TOTAL = re.compile(r"\b(?:amount|amt|total|revenue|sales|spend|spent|paid|payment|value|betrag|umsatz|montant)\b")
-NOT_THE_TOTAL = re.compile(r"\b(?:tax|vat|discount|freight|shipping|unit|items|quantity|qty|units)\b")
+EPOCH_NAME = re.compile(r"time|date|epoch|unix|\b(?:ts|at|created|updated|when)\b")
+MONEY = re.compile(r"(?:amount|total|\bamt|revenue|sales|spend|spent|betrag|umsatz|montant|importe)\b")
+MAYBE_MONEY = re.compile(r"\b(?:paid|payment|value)\b")
+NUMBERED = re.compile(rf" (?:{_NUMBER}|type|method|status|sequential|installments)$")
+CONVERTED = re.compile(r"\b(?:converted|base|home|settle\w*|reporting|usd|eur|gbp|chf|jpy|inr|cad|aud)\b")
+KIND_OF_LINE = re.compile(r"type|\b(?:kind|event|action|operation|typ|art|tipo)\b")
+OF_OTHER_THING = re.compile(rf"\b(?:{_PERSON}|subscription|membership|plan|product|item type|marital|email|sms)\b")
+NOT_MONEY_BACK = re.compile(rf"\b(?:{_NUMBER}|quantity|qty|units|items|count|days|rate|reason|window|tax)\b")
+NOT_THE_TOTAL = re.compile(r"\b(?:tax|vat|discounts?|freight|shipping|unit|items|quantity|qty|units|count|fees?)\b")
 QUANTITY = re.compile(r"\b(?:quantity|qty|units|menge)\b")
 PRICE = re.compile(r"\b(?:unit ?price|price|cost|preis|prix|precio)\b")
 
@@ -31,21 +46,85 @@ MIN_UNDER_LOOSE_NAME = 21  # IDs; fewer are more likely kinds
 
 
 def guess_roll_up(log: Table, per: str) -> RollUp:
-    """Return the roll-up by this ID, with its other columns guessed from their names and types."""
+    """Return the roll-up by this ID, with its other columns guessed from their names and values."""
     others = [name for name in log.frame if name != per]
+    when = _date(log, others)
+    time = _time_of_day(log, others, when)
+    others = [name for name in others if name not in (when, time) and log.frame[name].dtype.kind != "M"]
+    numbers = [name for name in others if log.formats[name].kind == "number" and not _is_code(name, log.frame[name])]
+    measure = guess_measure(replace(log, frame=log.frame[[per, *others]]), per, numbers)
+    visit = next((name for name in others if ORDER_ID.fullmatch(_words(name)) and name != measure), "")
+    amounts = [name for name in numbers if name not in (visit, measure) and not money.holds_refunded_amounts(log, name)]
+    if measure:
+        amounts = [name for name in amounts if MONEY.search(_words(name)) and VISIT_NAME.fullmatch(_words(measure))]
+    mixed = money.mixed_amounts(log)
+    converted = [name for name in amounts if name not in mixed and CONVERTED.search(_words(name))] if mixed else []
+    amount = _amount(converted) or _amount(amounts)
+    return with_guessed_marks(log, RollUp(per, when, amount, visit, time=time, measure=measure))
+
+
+def with_guessed_marks(log: Table, asked: RollUp) -> RollUp:
+    """Return the roll-up with the columns that mark refunds and cancelled orders, which matter only beside money."""
+    asked = replace(asked, refund="", status="")
+    if not asked.amount or any(log.frame[name].dtype.kind != "f" for name in asked.amount):
+        return asked
+    others = [name for name in log.frame if name not in (*asked.structure, *asked.amount)]
+    asked = replace(asked, refund=_refund(log, others, asked))
+    statuses = [name for name in others if _may_mark_lines(name) and money.void_values(log, name, asked)]
+    statuses.sort(key=lambda name: not money.STATUS_NAME.search(_words(name)))
+    return replace(asked, status=next(iter(statuses), ""))
+
+
+def _refund(log: Table, others: list[str], asked: RollUp) -> str:
+    own_words = set(_words(" ".join(asked.amount)).split())
+    refunded = [
+        name
+        for name in others
+        if money.holds_refunded_amounts(log, name)
+        and not NOT_MONEY_BACK.search(_words(name))
+        and "net" not in own_words
+    ]
+    if refunded:  # of a converted amount, the converted one
+        return min(refunded, key=lambda name: len(own_words ^ set(_words(name).split())))
+    return next((name for name in others if _may_mark_lines(name) and money.refund_values(log, name, asked)), "")
+
+
+def _may_mark_lines(name: str) -> bool:
+    """Say whether a column can be about the sale, unlike the status of a subscription or the name of a product."""
+    words = _words(name)
+    is_named_so = money.STATUS_NAME.search(words) or KIND_OF_LINE.search(words)
+    is_mark = any(pattern.search(words) for pattern in (money.VOID, money.REFUND, money.REFUNDED))
+    return bool(is_named_so or is_mark) and not OF_OTHER_THING.search(words)
+
+
+def _date(log: Table, others: list[str]) -> str:
     dates = [name for name in others if log.frame[name].dtype.kind == "M" and log.frame[name].notna().any()]
+    dates = dates or [name for name in others if EPOCH_NAME.search(_words(name)) and epoch_unit(log.frame[name])]
     # A birthday or a day of joining has few values beside the day of each event.
-    when = max(dates, key=lambda name: (bool(EVENT_DATE.search(_words(name))), log.frame[name].nunique()), default="")
-    numbers = [name for name in others if log.formats[name].kind == "number"]
-    visit = next((name for name in others if ORDER_ID.fullmatch(_words(name)) and name not in dates), "")
-    return RollUp(per, when, _amount([name for name in numbers if name != visit]), visit)
+    return max(dates, key=lambda name: (bool(EVENT_DATE.search(_words(name))), log.frame[name].nunique()), default="")
+
+
+def _time_of_day(log: Table, others: list[str], when: str) -> str:
+    """Return the column of times that goes with dates which have none."""
+    if not when or log.frame[when].dtype.kind != "M":
+        return ""
+    own_name = re.sub("date|day", "time", _words(when))
+    named = [name for name in others if TIME_NAME.fullmatch(_words(name)) or _words(name) == own_name]
+    times = [name for name in named if log.formats[name].kind == "duration" and log.frame[name].max() < SECONDS_A_DAY]
+    dates = log.frame[when].dropna()
+    return times[0] if times and (dates == dates.dt.floor("D")).all() else ""
+
+
+def _is_code(name: str, numbers: pd.Series) -> bool:
+    """A code is never an amount, even if it is a payment's."""
+    return holds_codes(name, numbers) or bool(NUMBERED.search(_words(name)))
 
 
 def repeated_id(table: Table) -> str | None:
     """Return the column that looks like an ID with several rows each, if the table is not rolled up already."""
     if steps_of(table).rolling:
         return None
-    has_dates = any(table.frame[name].dtype.kind == "M" for name in table.frame)
+    has_dates = bool(_date(table, list(table.frame)))
     by_likelihood = [(PERSON_ID, MIN_IDS), (BARE_PERSON, MIN_UNDER_LOOSE_NAME)]
     if has_dates and not _has_row_for_each_person(table):
         by_likelihood.append((OTHER_ID, MIN_UNDER_LOOSE_NAME))
@@ -55,6 +134,11 @@ def repeated_id(table: Table) -> str | None:
             if pattern.fullmatch(_words(name)) and fewest <= column.nunique() <= column.count() / MIN_ROWS_AN_ID:
                 return name
     return None
+
+
+def names_person(name: str) -> bool:
+    """Say whether a column's name makes it a person's ID, or just "id"."""
+    return bool(PERSON_ID.fullmatch(_words(name)) or BARE_PERSON.fullmatch(_words(name)))
 
 
 def log_note(table: Table, per: str) -> str:
@@ -74,7 +158,7 @@ def _has_row_for_each_person(table: Table) -> bool:
 
 def _amount(numbers: list[str]) -> tuple[str, ...]:
     totals = [name for name in numbers if not NOT_THE_TOTAL.search(_words(name))]
-    if total := _first(TOTAL, totals):
+    if total := _first(MONEY, totals) or _first(MAYBE_MONEY, totals):
         return (total,)
     price = _first(PRICE, numbers)
     quantity = _first(QUANTITY, [name for name in numbers if name != price])

@@ -13,22 +13,25 @@ from mai_core.reading.values.missing import is_missing_among_numbers
 
 NO_ID = -1
 WHOLE_WITH_POINT = r"^([0-9]+)\.0$"  # as pandas writes whole numbers beside a missing value
+ROUNDED = r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{2}"  # as a spreadsheet writes a long number
 
 
 @dataclass(frozen=True, eq=False)
 class Ids:
-    """Each row's ID. Case and leading zeros count, which they would not in the typed column."""
+    """Each row's ID. Leading zeros count, which they would not in the typed column, and so does case."""
 
     column: str
     codes: np.ndarray  # of each row, among the texts, or `NO_ID`
     texts: pd.Index  # distinct, in the order in which they first occur
 
     @classmethod
-    def of(cls, table: Table, column: str) -> Self:
-        """Read a column of the table as IDs."""
+    def of(cls, table: Table, column: str, folds_emails: bool = False) -> Self:
+        """Read a column of the table as IDs. With `folds_emails`, an e-mail address is taken in lower case."""
         cells = table.cells[column] if column in table.cells else table.frame[column]
         cell_codes, distinct = pd.factorize(cells, use_na_sentinel=False)
         texts = as_text(pd.Series(distinct)).str.strip().str.replace(WHOLE_WITH_POINT, r"\1", regex=True)
+        if folds_emails:
+            texts = texts.mask(texts.str.contains("@", regex=False), texts.str.lower())
         is_missing = np.array([is_missing_among_numbers(text) for text in texts.tolist()], dtype=bool)
         text_codes, ids = pd.factorize(texts.mask(is_missing))
         return cls(column, text_codes[cell_codes], pd.Index(ids, dtype="str"))
@@ -37,6 +40,15 @@ class Ids:
     def missing(self) -> int:
         """The number of rows with no ID."""
         return int((self.codes == NO_ID).sum())
+
+    def check_whole(self) -> None:
+        """Refuse IDs whose last digits a spreadsheet has rounded away."""
+        rounded = self.texts[self.texts.str.fullmatch(ROUNDED)]
+        if len(rounded):
+            raise InputError(
+                f"{quote(self.column)} has IDs such as {quote(rounded[0])}. A spreadsheet rounded their last digits "
+                "away, so different IDs have become the same. Export the file again with that column as text."
+            )
 
     def check_distinct(self, table: str, remedy: str) -> None:
         """Refuse an ID that is in two rows. `table` says which table this is, in the middle of a sentence."""

@@ -104,6 +104,5 @@ def _joined(table: Table, joining: Joining, batch: Batch) -> Table:
     details = batch.details
     if not isinstance(details, Table):
         details = read_source(details, like=joining.formats)
-    return joined(
-        table, joining.key, _renamed(details, joining.names), batch.details_file or joining.file, joining.names
-    )
+    file = batch.details_file or joining.file
+    return joined(table, joining.key, _renamed(details, joining.names), file, joining.own_key, like=joining)

@@ -9,12 +9,13 @@ import pandas as pd
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.sampling import sample_rows
 from mai_core.data.levels import to_levels
+from mai_core.data.logs.measures import VALUE_NAME, VISIT_NAME
 from mai_core.data.logs.steps import DROP, Derived
-from mai_core.data.logs.summaries import SUMMARIES, TIMES_OF_DAY
+from mai_core.data.logs.summaries import LATEST_BY_MEASURE, MEAN_BY_MEASURE, SUMMARIES, TIMES_OF_DAY
 from mai_core.data.logs.transactions import Transactions
 from mai_core.data.logs.weighting import reliability
 from mai_core.reading.table import Table
-from mai_core.reading.values.names import CODE_NAME, ID_NAME, KIND_NAME
+from mai_core.reading.values.names import CODE_NAME, ID_NAME, KIND_NAME, name_words
 
 FOR_NUMBERS = ("mean", "total", "median", "lowest", "highest", "shares", "different", "commonest", "latest", DROP)
 FOR_WORDS = ("shares", "different", "commonest", "latest", DROP)
@@ -26,12 +27,16 @@ MIN_SHARE = 0.01  # of the rows, for a value to get a column
 MIN_COVERED = 0.25  # of the rows must have one of those values, or the shares say too little
 MIN_OWNERS = 5  # must have a value for it to be named, since a column's name reaches the report
 ONCE_EACH = 0.9  # a column with this many values a row names the rows, and says nothing of their owner
+MAX_ANSWER_SHARE = 0.5  # more different values a row are remarks or IDs, and not answers
+MAX_MEASURES = 500
 GLANCED_ROWS = 5_000
 
 
-def summaries_for(log: Table, name: str) -> tuple[str, ...]:
+def summaries_for(log: Table, name: str, has_measure: bool = False) -> tuple[str, ...]:
     """Return the summaries that a person can choose for a column of the log."""
-    return {"f": FOR_NUMBERS, "M": FOR_DATES}.get(log.frame[name].dtype.kind, FOR_WORDS)
+    kind = log.frame[name].dtype.kind
+    by_measure = (MEAN_BY_MEASURE if kind == "f" else LATEST_BY_MEASURE,) if has_measure else ()
+    return (*by_measure, *{"f": FOR_NUMBERS, "M": FOR_DATES}.get(kind, FOR_WORDS))
 
 
 def chosen_summaries(lines: Transactions) -> dict[str, str]:
@@ -41,15 +46,15 @@ def chosen_summaries(lines: Transactions) -> dict[str, str]:
     joined_answers = {written.source for written in lines.log.formats.values()}
     summaries: dict[str, str] = {}
     for name in lines.log.frame:
-        if name in (asked.per, asked.when, asked.visit):
+        if name in asked.structure:
             continue
         if name in choices:
             summary = choices[name]
-            if summary not in (allowed := summaries_for(lines.log, name)):
+            if summary not in (allowed := summaries_for(lines.log, name, bool(asked.measure))):
                 raise InputError(
                     f"{quote(name)} cannot be summed up as {quote(summary)}. Use one of: {', '.join(allowed)}."
                 )
-        elif asked.amount == (name,) or name in joined_answers:
+        elif name in joined_answers or name in lines.in_mixed_currencies or _is_spent(lines, name):
             summary = DROP
         else:
             summary = _fitting_summary(lines, name)
@@ -60,18 +65,29 @@ def chosen_summaries(lines: Transactions) -> dict[str, str]:
     return summaries
 
 
+def _is_spent(lines: Transactions, name: str) -> bool:
+    """Say whether a column has told all that it can, by giving the amount or by choosing the lines."""
+    asked = lines.asked
+    if (asked.amount == (name,) and not asked.measure) or (name == asked.refund and name != asked.status):
+        return True
+    chose_lines = name == asked.status or any(condition.column == name for condition in asked.repairs.conditions)
+    return chose_lines and lines.column(name).nunique() <= 1
+
+
 def planned_columns(lines: Transactions, summaries: dict[str, str]) -> tuple[Derived, ...]:
     """Return the columns to make, under distinct names, less those that were dropped."""
     unnamed = list(_of_the_log(lines))
     for name, summary in summaries.items():
         if summary == "shares":
             unnamed += [Derived("", summary, name, value) for value in _common_values(lines, name)[0]]
+        elif summary in (MEAN_BY_MEASURE, LATEST_BY_MEASURE):
+            unnamed += [Derived("", summary, name, measure) for measure in _common_measures(lines, name)]
         elif summary != DROP:
             unnamed.append(Derived("", summary, name))
 
     columns: dict[str, Derived] = {}
     for derived in unnamed:
-        name = SUMMARIES[derived.summary].name.format(column=derived.column, value=derived.value)
+        name = _name(derived, lines.asked.measure)
         while name in columns or name == lines.asked.per or (name in summaries and name != derived.column):
             name += " (derived)"
         columns[name] = replace(derived, name=name)
@@ -93,9 +109,21 @@ def planned_columns(lines: Transactions, summaries: dict[str, str]) -> tuple[Der
     return tuple(columns.values())
 
 
+def _name(derived: Derived, measure: str) -> str:
+    if derived.summary not in (MEAN_BY_MEASURE, LATEST_BY_MEASURE):
+        return SUMMARIES[derived.summary].name.format(column=derived.column, value=derived.value)
+    # "sodium" says all by itself, where "2" needs its "week" and "week 2" its "pain".
+    is_visit = bool(VISIT_NAME.fullmatch(name_words(measure)))
+    which = derived.value if any(map(str.isalpha, derived.value)) else f"{measure} {derived.value}"
+    return which if VALUE_NAME.fullmatch(name_words(derived.column)) and not is_visit else f"{derived.column}, {which}"
+
+
 def _of_the_log(lines: Transactions) -> Iterator[Derived]:
     """Yield the columns that come from the date, the amount and the orders."""
     asked = lines.asked
+    if asked.measure:  # how often and when somebody was measured is the study's doing, and not theirs
+        yield from [Derived("", "total amount")] if asked.amount else []
+        return
     is_made = {
         "days since last": asked.when,
         "days since first": asked.when,
@@ -128,11 +156,36 @@ def _fitting_summary(lines: Transactions, name: str) -> str:
     is_code = not is_number or holds_codes(name, column)
     if not varies.any() or (is_code and varies.mean() <= 1 - STEADY_SHARE):
         return "latest"
+    if lines.asked.measure:
+        return _summary_by_measure(lines, name, is_code)
     if not is_code:
         return "mean"
     if column.dtype.kind == "M" or len(values) > ONCE_EACH * column.count():
         return DROP
     return "shares" if _common_values(lines, name)[1] >= MIN_COVERED else "different"
+
+
+def _summary_by_measure(lines: Transactions, name: str, is_code: bool) -> str:
+    column = lines.column(name)
+    values_of_measures = column.groupby(lines.measures[0]).nunique()
+    if column.dtype.kind == "M" or (values_of_measures <= 1).all():  # such as the unit, or the normal range
+        return DROP
+    if not is_code:
+        return MEAN_BY_MEASURE
+    return LATEST_BY_MEASURE if column.nunique() <= MAX_ANSWER_SHARE * column.count() else DROP
+
+
+def _common_measures(lines: Transactions, name: str) -> list[str]:
+    """Return the measures for which enough IDs have a value in this column."""
+    codes, measures = lines.measures
+    is_filled = lines.column(name).notna().to_numpy() & (codes >= 0)
+    owners = pd.Series(lines.owners[is_filled]).groupby(codes[is_filled]).nunique()
+    if (owners >= MIN_OWNERS).sum() > MAX_MEASURES:
+        raise InputError(
+            f"{quote(lines.asked.measure)} has over {MAX_MEASURES} common values, too many for a column each. Keep "
+            "only the lines of some, or choose another measure or none."
+        )
+    return [measures[code] for code in owners.index[owners >= MIN_OWNERS]]
 
 
 def holds_codes(name: str, numbers: pd.Series) -> bool:

@@ -5,15 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mai_core.base.errors import count, quote, quote_some
+from mai_core.base.errors import count, quote, quote_list, quote_some
 from mai_core.base.progress import Progress, part, silent
 from mai_core.data.logs.planning import chosen_summaries, holds_codes, planned_columns
+from mai_core.data.logs.rules import rules_in_words, with_rules
 from mai_core.data.logs.steps import DROP, Derived, Period, Prepared, Rolling, RollUp, Steps
-from mai_core.data.logs.summaries import SUMMARIES
+from mai_core.data.logs.summaries import MEAN_BY_MEASURE, SUMMARIES
 from mai_core.data.logs.transactions import Transactions
 from mai_core.data.text.as_written import notes_beside_text, with_text_columns
+from mai_core.reading.notes import Doubt
 from mai_core.reading.table import ColumnFormat, Table
-from mai_core.reading.values.columns import as_text
+from mai_core.reading.values.columns import as_text, without_codes
+from mai_core.reading.values.missing_codes import missing_codes_note
 
 DIGITS = 12  # that are kept of a column's largest number; beyond them a sum is rounding error
 SAME_LENGTH = 1.15  # a period that is longer or shorter by more than this gets a note
@@ -23,16 +26,22 @@ WORKING = "Rolling the log up"
 def rolled_up(log: Table, asked: RollUp, progress: Progress = silent) -> Prepared:
     """Roll a log up, choosing the columns that suit it."""
     progress(0, WORKING)
-    lines = Transactions(with_codes_as_written(log, asked), asked)
+    lines = fitted_lines(log, asked)
     progress(0.2, WORKING)
     summaries = chosen_summaries(lines)
     progress(0.45, WORKING)
     columns = planned_columns(lines, summaries)
-    used = {*asked.amount, *(derived.column for derived in columns)}
+    used = {*asked.amount, asked.status, asked.refund, *(derived.column for derived in columns)}
     chosen = dict(asked.choices)
     unused = [name for name in summaries if name not in used and chosen.get(name) != DROP]
     notes = [f"Not summed up, for want of a telling summary: {quote_some(unused, 12)}."] if unused else []
     return _table(log, lines, columns, notes, part(progress, 0.6, 1))
+
+
+def fitted_lines(log: Table, asked: RollUp) -> Transactions:
+    """Return the lines that count, under the rules that fit this log."""
+    log = with_codes_as_written(log, asked)
+    return Transactions(log, with_rules(log, asked))
 
 
 def rolled_up_like(
@@ -51,7 +60,7 @@ def with_codes_as_written(log: Table, asked: RollUp) -> Table:
     codes = [
         name
         for name, column in log.frame.items()
-        if name not in (*taken_as_ids, *asked.amount)
+        if name not in (*taken_as_ids, *asked.amount, asked.when)
         and log.formats[name].kind == "number"
         and column.hasnans
         and holds_codes(name, column)
@@ -83,13 +92,14 @@ def about(rolling: Rolling, rows: int) -> str:
     """Say what was rolled up, and by which columns."""
     asked = rolling.asked
     parts = [
-        rolling.period and f"the dates in {quote(asked.when)}, from {rolling.period}",
+        rolling.period and f"the dates in {quote_list(filter(None, (asked.when, asked.time)))}, from {rolling.period}",
+        asked.measure and f"a column for each {quote(asked.measure)}",
         asked.amount and f"the amount {' × '.join(map(quote, asked.amount))}",
         asked.visit and f"the orders in {quote(asked.visit)}",
     ]
     sentence = f"Rolled {count(rolling.lines, 'row')} up into {rows:,}, one for each {quote(asked.per)}"
     used = "; ".join(text for text in parts if text)
-    return f"{sentence}, with {used}." if used else f"{sentence}."
+    return " ".join([f"{sentence}, with {used}." if used else f"{sentence}.", *rules_in_words(asked)])
 
 
 def _table(
@@ -107,18 +117,46 @@ def _table(
 
     rolling = Rolling(lines.asked, columns, lines.period, len(lines))
     read = rolling.log_columns
+    settled = {doubt.text for doubt in log.doubts if _is_settled(doubt, lines)}
     return Prepared(
         frame=pd.DataFrame(frame),
         cells=pd.DataFrame(cells),
         formats=formats,
-        notes=[about(rolling, len(lines.ids)), *lines.notes(), *notes, *_changed_values(lines, columns), *log.notes],
+        notes=[
+            about(rolling, len(lines.ids)),
+            lines.totals_note(),
+            *lines.notes(),
+            *notes,
+            *_changed_values(lines, columns),
+            *_code_notes(file, lines),
+            *(note for note in log.notes if note not in settled),
+        ],
         dialect=log.dialect,
         overrides=log.overrides,
         sheets=log.sheets,
-        doubts=[doubt for doubt in log.doubts if doubt.column in frame and doubt.column != per],
+        doubts=[
+            doubt for doubt in log.doubts if doubt.column in frame and doubt.column != per and doubt.text not in settled
+        ],
         steps=Steps(rolling, formats={name: log.formats[name] for name in read}),
         file=file,
     )
+
+
+def _is_settled(doubt: Doubt, lines: Transactions) -> bool:
+    """Say whether the codes that the reader doubted were taken as missing."""
+    taken = {*lines.asked.repairs.missing_codes, *(lines.asked.rules.missing_codes if lines.asked.rules else ())}
+    return bool(doubt.gap_codes) and all((doubt.column, code) in taken for code in doubt.gap_codes)
+
+
+def _code_notes(file: Table, lines: Transactions) -> list[str]:
+    """Return the note on the codes that were taken as missing unasked, if any were."""
+    codes: dict[str, list[str]] = {}
+    for name, code in lines.asked.rules.missing_codes if lines.asked.rules else ():
+        if name in file.frame:
+            codes.setdefault(name, []).append(code)
+    cells = {name: file.frame[name].count() - without_codes(file.frame[name], codes[name]).count() for name in codes}
+    note = missing_codes_note(codes, {name: int(number) for name, number in cells.items() if number})
+    return [note] if note else []
 
 
 def _column(lines: Transactions, derived: Derived) -> tuple[pd.Series, pd.Series, ColumnFormat]:
@@ -128,12 +166,13 @@ def _column(lines: Transactions, derived: Derived) -> tuple[pd.Series, pd.Series
     log = lines.log
     if summary.picks_line:
         name = derived.column
-        written = log.cells[name] if name in log.cells else as_text(log.frame[name])
+        is_merged = any(column == name for column, _, _ in lines.asked.repairs.merges)
+        written = log.cells[name] if name in log.cells and not is_merged else as_text(log.frame[name])
         alone = replace(log.formats[name], source="", joiner="", option="", header="")
         return at_rows(log.frame[name], values), at_rows(written, values), alone
     numbers = pd.Series(_rounded(values))
     unit = "%" if summary.is_percent else ""
-    if derived.summary in ("mean", "total", "median", "lowest", "highest"):
+    if derived.summary in ("mean", "total", "median", "lowest", "highest", MEAN_BY_MEASURE):
         unit = log.formats[derived.column].unit
     elif derived.summary in ("total amount", "amount an order", "amount a row"):
         unit = max(log.formats[name].unit for name in lines.asked.amount)  # a quantity has none

@@ -3,10 +3,34 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from mai_core.base.records import NUMBER, TEXT, WHOLE, Field, Keyed, Many, Maybe, Record
+from mai_core.base.records import FLAG, NUMBER, TEXT, WHOLE, Field, Keyed, Many, Maybe, Record
+from mai_core.data.conditions import CONDITION, Condition
 from mai_core.reading.table import COLUMN_FORMAT, ColumnFormat, Table
 
 DROP = "drop"  # in place of a summary
+PER_LINE = "line"
+PER_ORDER = "order"
+
+
+@dataclass(frozen=True)
+class Repairs:
+    """What is done to the lines before they are rolled up."""
+
+    conditions: tuple[Condition, ...] = ()
+    missing_codes: tuple[tuple[str, str], ...] = ()  # a column and a code
+    merges: tuple[tuple[str, str, str], ...] = ()  # a column, one of its values, and that value's new name
+    keeps_evident_codes: bool = False  # so that a −999 which the reader took for a code counts as a number
+
+
+@dataclass(frozen=True)
+class LineRules:
+    """What was found out about how a log is written. They are saved, so that a new log is taken in the same way."""
+
+    missing_codes: tuple[tuple[str, str], ...] = ()  # the evident ones
+    guests: tuple[str, ...] = ()
+    void: tuple[str, ...] = ()  # the statuses of orders that did not go through
+    refunds: tuple[str, ...] = ()  # the values that mark a refund; none if the column holds the refunded amounts
+    is_order_total: bool = False  # the amount is the whole order's, and stands on each of its lines
 
 
 @dataclass(frozen=True)
@@ -19,6 +43,27 @@ class RollUp:
     visit: str = ""
     as_of: str = ""  # a day such as 2024-12-31; empty for the log's last
     choices: tuple[tuple[str, str], ...] = ()  # a column of the log and its summary, or any column and `DROP`
+    time: str = ""  # the time of day, if the date has none
+    status: str = ""  # which says whether an order went through
+    refund: str = ""  # which marks refunds, or holds their amounts
+    measure: str = ""  # which says what each line's value is of
+    amount_per: str = ""  # `PER_LINE` or `PER_ORDER`; empty to find out
+    guests: tuple[str, ...] | None = None  # IDs that stand for no one person; None to find out
+    repairs: Repairs = Repairs()
+    # They follow from the rest and the log. With none, as in some saved models, every line is taken as it stands.
+    rules: LineRules | None = field(default=None, compare=False)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns of the log that it needs."""
+        filtered = [condition.column for condition in self.repairs.conditions]
+        parts = [self.per, self.when, self.time, *self.amount, self.visit, self.status, self.refund, self.measure]
+        return [name for name in dict.fromkeys([*parts, *filtered]) if name]
+
+    @property
+    def structure(self) -> tuple[str, ...]:
+        """The columns that say whose a line is, when it was and what it belongs to, and so get no summary."""
+        return self.per, self.when, self.time, self.visit, self.measure
 
     @property
     def amount_text(self) -> str:
@@ -33,7 +78,7 @@ class Derived:
     name: str
     summary: str  # a key of `SUMMARIES`
     column: str = ""  # of the log, unless it is worked out from the date, the amount or the orders
-    value: str = ""  # whose share it is
+    value: str = ""  # whose share it is, or the measure
     reliability: float = 1.0  # for a share, how far IDs differ in it by more than chance
 
 
@@ -64,8 +109,7 @@ class Rolling:
     @property
     def log_columns(self) -> list[str]:
         """The columns of the log that it reads."""
-        asked = self.asked
-        names = [asked.per, asked.when, *asked.amount, asked.visit, *(derived.column for derived in self.columns)]
+        names = [*self.asked.columns, *(derived.column for derived in self.columns)]
         return [name for name in dict.fromkeys(names) if name]
 
 
@@ -77,6 +121,8 @@ class Joining:
     key: str  # the ID's name in the main table
     names: dict[str, str]  # of the joined columns in the result, by their names in their own file
     formats: dict[str, ColumnFormat]  # by those same names
+    own_key: str = ""  # the ID's name in that file, if it is another
+    folds_emails: bool = True  # whether an e-mail address matches in any case
 
 
 @dataclass(frozen=True)
@@ -117,16 +163,40 @@ def file_of_table(table: Table) -> Table:
     return table.file if isinstance(table, Prepared) else table
 
 
+_TEXTS = Many(TEXT, tuple)
+_REPAIRS = Record(
+    "repairs",
+    Repairs,
+    {
+        "conditions": Many(CONDITION, tuple),
+        "missing_codes": Many(_TEXTS, tuple),
+        "merges": Many(_TEXTS, tuple),
+        "keeps_evident_codes": FLAG,
+    },
+)
+_LINE_RULES = Record(
+    "line rules",
+    LineRules,
+    {"missing_codes": Many(_TEXTS, tuple), "guests": _TEXTS, "void": _TEXTS, "refunds": _TEXTS, "is_order_total": FLAG},
+)
 _ROLL_UP = Record(
     "roll-up",
     RollUp,
     {
         "per": TEXT,
         "when": TEXT,
-        "amount": Many(TEXT, tuple),
+        "amount": _TEXTS,
         "visit": TEXT,
         "as_of": TEXT,
-        "choices": Many(Many(TEXT, tuple), tuple),
+        "choices": Many(_TEXTS, tuple),
+        "time": Field(TEXT, default=""),
+        "status": Field(TEXT, default=""),
+        "refund": Field(TEXT, default=""),
+        "measure": Field(TEXT, default=""),
+        "amount_per": Field(TEXT, default=""),
+        "guests": Field(Maybe(_TEXTS), default=None),
+        "repairs": Field(_REPAIRS, default=Repairs()),
+        "rules": Field(Maybe(_LINE_RULES), default=None),
     },
 )
 _DERIVED = Record(
@@ -137,7 +207,16 @@ _ROLLING = Record(
     "rolling", Rolling, {"asked": _ROLL_UP, "columns": Many(_DERIVED, tuple), "period": Maybe(_PERIOD), "lines": WHOLE}
 )
 _JOINING = Record(
-    "joining", Joining, {"file": TEXT, "key": TEXT, "names": Keyed(TEXT), "formats": Keyed(COLUMN_FORMAT)}
+    "joining",
+    Joining,
+    {
+        "file": TEXT,
+        "key": TEXT,
+        "names": Keyed(TEXT),
+        "formats": Keyed(COLUMN_FORMAT),
+        "own_key": Field(TEXT, default=""),
+        "folds_emails": Field(FLAG, default=False),
+    },
 )
 _STEPS = Record(
     "steps", Steps, {"rolling": Maybe(_ROLLING), "joining": Maybe(_JOINING), "formats": Keyed(COLUMN_FORMAT)}

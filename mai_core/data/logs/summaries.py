@@ -9,8 +9,9 @@ import pandas as pd
 
 from mai_core.base.errors import quote
 from mai_core.data.levels import to_levels
+from mai_core.data.logs.moments import DAY
 from mai_core.data.logs.steps import Derived, Rolling
-from mai_core.data.logs.transactions import DAY, Transactions
+from mai_core.data.logs.transactions import Transactions
 from mai_core.reading.values.missing import spelling_key
 
 # The families of columns that share a weight.
@@ -19,6 +20,9 @@ SIZE = "size"
 DAYS = "days"
 TIMING = "timing"
 SHARES = "shares"  # one family for each column of the log
+
+MEAN_BY_MEASURE = "mean by measure"
+LATEST_BY_MEASURE = "latest by measure"
 
 SATURDAY = 5
 TIMES_OF_DAY = {"night": (0, 6), "morning": (6, 12), "afternoon": (12, 18), "evening": (18, 24)}  # from, and before
@@ -110,6 +114,14 @@ def _commonest(lines: Transactions, derived: Derived) -> np.ndarray:
     return lines.latest_with((times == most[lines.owners]) & (codes >= 0))
 
 
+def _mean_by_measure(lines: Transactions, derived: Derived) -> np.ndarray:
+    return _by_owner(lines, lines.column(derived.column).where(lines.of_measure(derived.value)), "mean")
+
+
+def _latest_by_measure(lines: Transactions, derived: Derived) -> np.ndarray:
+    return lines.latest_with(lines.column(derived.column).notna().to_numpy() & lines.of_measure(derived.value))
+
+
 SUMMARIES = {
     "days since last": Summary(
         "days since last seen", "the days from the latest {when} to the as-of date", partial(_days_since, "max"), DAYS
@@ -176,6 +188,10 @@ SUMMARIES = {
         "commonest {column}", "the commonest {column}, or the latest in a tie", _commonest, picks_line=True
     ),
     "latest": Summary("{column}", "the latest {column} that is filled in", _latest, picks_line=True),
+    MEAN_BY_MEASURE: Summary("", "the mean of {column} in the rows whose {measure} is {value}", _mean_by_measure),
+    LATEST_BY_MEASURE: Summary(
+        "", "the latest {column} in the rows whose {measure} is {value}", _latest_by_measure, picks_line=True
+    ),
 }
 
 
@@ -187,6 +203,7 @@ def definition(derived: Derived, rolling: Rolling) -> str:
         when=quote(asked.when),
         amount=" × ".join(map(quote, asked.amount)),
         visit=quote(asked.visit),
+        measure=quote(asked.measure),
         column=quote(derived.column),
         value=quote(derived.value),
         hours=f"{start}:00 to before {end}:00",

@@ -7,47 +7,80 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, count, quote, quote_list
+from mai_core.data.conditions import Condition
+from mai_core.data.levels import to_levels
+from mai_core.data.logs import money
+from mai_core.data.logs.cleaning import cleaned, has_value, line_ids
 from mai_core.data.logs.ids import NO_ID, Ids
+from mai_core.data.logs.moments import DAY
 from mai_core.data.logs.steps import Period, RollUp
 from mai_core.reading.table import Table
+from mai_core.reading.values.missing import spelling_key
 
-DAY = "datetime64[D]"
+TOTALS = "In all: "
 
 
 class Transactions:
-    """The lines that have an ID and are not after the as-of date. Each belongs to an owner, counted from 0.
+    """The lines that count: those that have an ID, pass the filter, went through and are not after the as-of date.
 
-    With `since`, the lines before that day are left out too, as are those with no date.
+    Each belongs to an owner, counted from 0. With `since`, the lines before that day are left out too, as are those
+    with no date.
     """
 
     def __init__(self, log: Table, asked: RollUp, since: str = "") -> None:
-        _check_kinds(log, asked)
-        self.log = log
+        if asked.as_of and not asked.when:
+            raise InputError("An as-of date needs the log's column of dates. Name that column, or give no as-of date.")
+        self.log = log = cleaned(log, asked)
         self.asked = asked
-        self._ids = Ids.of(log, asked.per)
-        is_kept = self._ids.codes != NO_ID
-        if not is_kept.any():
-            raise InputError(f"{quote(asked.per)} is empty, so no row has an ID. Choose another column.")
+        self._ids = line_ids(log, asked)
+        self._ids.check_whole()
+        self._left_out: list[str] = []  # a note on each sort of line
+        self._is_kept = np.ones(len(log.frame), dtype=bool)
 
-        self.period: Period | None = None
-        self._is_later = np.zeros(len(is_kept), dtype=bool)
-        if asked.when:
-            days = log.frame[asked.when].to_numpy().astype(DAY)
-            as_of = np.datetime64(asked.as_of) if asked.as_of else np.nanmax(days)
-            if since:
-                is_kept &= days >= np.datetime64(since)
-            self._is_later = is_kept & (days > as_of)
-            is_kept &= ~self._is_later
-            if np.isnat(days[is_kept]).all():
-                raise InputError(
-                    f"No row with an ID is dated {f'from {since} ' if since else 'up '}to {as_of}. "
-                    f"{quote(asked.when)} runs from {np.nanmin(days)} to {np.nanmax(days)}: choose a date in that time."
-                )
-            self.period = Period(since or str(np.nanmin(days[is_kept])), str(as_of))
+        for condition in asked.repairs.conditions:
+            self._leave_out(~_meets(condition, log), f"outside the filter {quote(condition)}")
+        is_in_filter = self._is_kept.copy()
+        self._leave_out(self._ids.codes == NO_ID, f"with no {quote(asked.per)}")
+        if (rules := asked.rules) and rules.guests:
+            guests = np.flatnonzero(self._ids.texts.str.lower().isin([text.lower() for text in rules.guests]))
+            self._leave_out(np.isin(self._ids.codes, guests), f"of guests, under the ID {quote_list(rules.guests)}")
+        if rules and rules.void:
+            is_void = has_value(log.frame[asked.status], rules.void)
+            self._leave_out(is_void, f"whose {quote(asked.status)} is {' or '.join(map(quote, rules.void))}")
+        if not self._is_kept.any():
+            raise InputError(f"No row has an ID and counts. {' '.join(self._left_out)} Choose another ID or filter.")
 
-        self.positions = np.flatnonzero(is_kept)  # in the log
+        self.period = self._keep_period(since, is_in_filter) if asked.when else None
+        self.positions = np.flatnonzero(self._is_kept)  # in the log
         self.owners, id_codes = pd.factorize(self._ids.codes[self.positions])
         self.ids = self._ids.texts[id_codes]
+        self.in_mixed_currencies = money.mixed_amounts(log, self.positions) if rules else {}
+        money.check_one_currency(log, asked, self.in_mixed_currencies)
+
+    def _leave_out(self, is_marked: np.ndarray, which: str) -> None:
+        if rows := int((self._is_kept & is_marked).sum()):
+            self._left_out.append(f"Left out: {count(rows, 'row')} {which}.")
+            self._is_kept &= ~is_marked
+
+    def _keep_period(self, since: str, is_in_filter: np.ndarray) -> Period:
+        """Leave out the lines outside the period, and return it."""
+        days = self.log.frame[self.asked.when].to_numpy().astype(DAY)
+        as_of = np.datetime64(self.asked.as_of) if self.asked.as_of else np.fmax.reduce(days[is_in_filter])
+        if since:
+            self._is_kept &= days >= np.datetime64(since)
+        is_later = days > as_of
+        codes = self._ids.codes
+        if (self._is_kept & is_later).any():
+            lost = len(np.setdiff1d(codes[self._is_kept & is_later], codes[self._is_kept & ~is_later]))
+            with_ids = f", and with them {count(lost, 'ID')} with no earlier row" if lost else ""
+            self._leave_out(is_later, f"after the as-of date, {as_of}{with_ids}")
+        if np.isnat(days[self._is_kept]).all():
+            raise InputError(
+                f"No row with an ID is dated {f'from {since} ' if since else 'up '}to {as_of}. "
+                f"{quote(self.asked.when)} runs from {np.nanmin(days)} to {np.nanmax(days)}: choose a date in that "
+                "time."
+            )
+        return Period(since or str(np.nanmin(days[self._is_kept])), str(as_of))
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -72,12 +105,29 @@ class Transactions:
     @cached_property
     def amounts(self) -> np.ndarray:
         """Each line's money, which is negative for a return and NaN if a factor is missing."""
-        return np.prod([self.column(name).to_numpy() for name in self.asked.amount], axis=0)
+        asked = self.asked
+        lines = pd.DataFrame({name: self.column(name) for name in (*asked.amount, asked.refund) if name})
+        if not (asked.rules and asked.rules.is_order_total):
+            return money.line_amounts(lines, asked, [])
+        orders = self.orders if asked.visit else pd.factorize(self.moments)[0]
+        return money.line_amounts(lines, asked, [self.owners, orders])
 
     @cached_property
     def orders(self) -> np.ndarray:
         """A code for each line's order, or `NO_ID`."""
-        return Ids.of(self.log, self.asked.visit).codes[self.positions]
+        orders = Ids.of(self.log, self.asked.visit)
+        orders.check_whole()
+        return orders.codes[self.positions]
+
+    @cached_property
+    def measures(self) -> tuple[np.ndarray, list[str]]:
+        """A code for what each line's value is of, and those measures."""
+        return to_levels(self.column(self.asked.measure))
+
+    def of_measure(self, measure: str) -> np.ndarray:
+        """Mark the lines of one measure, in whatever case the log spells it."""
+        codes, levels = self.measures
+        return np.array([*(spelling_key(level) == spelling_key(measure) for level in levels), False])[codes]
 
     @cached_property
     def _in_time_order(self) -> np.ndarray:
@@ -99,20 +149,23 @@ class Transactions:
         pairs = pd.unique((self.owners.astype(np.int64) * size + codes)[codes >= 0])
         return np.bincount(pairs // size, minlength=len(self.ids)).astype(float)
 
+    def totals_note(self) -> str:
+        """Return the sums that a user can check against their own books."""
+        parts = [count(len(self), "row")]
+        if self.asked.visit:
+            parts.insert(0, count(len(pd.unique(self.orders[self.orders != NO_ID])), "order"))
+        if self.asked.amount:
+            parts.insert(0, f"a total amount of {np.nansum(self.amounts):z,.2f}")
+        return f"{TOTALS}{', '.join(parts)}, {count(len(self.ids), 'ID')}."
+
     def notes(self) -> list[str]:
         """Return a sentence on each sort of line that was left out, or that counts only in part."""
         asked = self.asked
-        notes = []
-        if missing := self._ids.missing:
-            notes.append(f"Left out: {count(missing, 'row')} with no {quote(asked.per)}.")
-        if self.period and (later := int(self._is_later.sum())):
-            lost = len(np.setdiff1d(self._ids.codes[self._is_later], self._ids.codes[self.positions]))
-            with_ids = f", and with them {count(lost, 'ID')} with no earlier row" if lost else ""
-            notes.append(f"Left out: {count(later, 'row')} after the as-of date, {self.period.last}{with_ids}.")
+        notes = list(self._left_out)
         if asked.when and (undated := int(self.moments.isna().sum())):
             notes.append(
-                f"Counted in totals but not in days: {count(undated, 'row')} whose {quote(asked.when)} is blank or "
-                "unreadable."
+                f"Counted in totals but not in days: {count(undated, 'row')} whose {quote(asked.when)} is blank, "
+                "unreadable or far from all the others."
             )
         if asked.amount and (unpriced := int(np.isnan(self.amounts).sum())):
             notes.append(f"Counted as rows but not in amounts: {count(unpriced, 'row')} with no readable amount.")
@@ -128,8 +181,11 @@ class Transactions:
         return notes
 
     def _repeats(self) -> int:
-        as_written = {name: Ids.of(self.log, name).codes for name in (self.asked.per, self.asked.visit) if name}
-        hashes = pd.util.hash_pandas_object(self.log.frame.assign(**as_written), index=False).to_numpy()[self.positions]
+        typed = self.log.frame.drop(columns=[name for name in (self.asked.per, self.asked.visit) if name])
+        parts = {"owner": self.owners, "order": self.orders if self.asked.visit else 0}
+        if len(typed.columns):
+            parts["rest"] = pd.util.hash_pandas_object(typed, index=False).to_numpy()[self.positions]
+        hashes = pd.util.hash_pandas_object(pd.DataFrame(parts), index=False).to_numpy()
         return len(hashes) - len(pd.unique(hashes))
 
 
@@ -143,15 +199,9 @@ def iso_day(day: object) -> str:
         raise InputError(f"Cannot read {quote(day)} as a date. Write it as in 2024-12-31.") from None
 
 
-def _check_kinds(log: Table, asked: RollUp) -> None:
-    """Refuse a date that is not dates, an amount that is not numbers, and one column in two parts."""
-    if asked.per in (asked.when, asked.visit, *asked.amount):
-        raise InputError(f"{quote(asked.per)} is the ID, so it cannot be the date, the amount or the order number too.")
-    if asked.as_of and not asked.when:
-        raise InputError("An as-of date needs the log's column of dates. Name that column, or give no as-of date.")
-    if asked.when and (log.frame[asked.when].dtype.kind != "M" or log.frame[asked.when].isna().all()):
-        raise InputError(
-            f"{quote(asked.when)} was not read as dates. Write them as in 2024-12-31, or choose another column."
-        )
-    if words := [name for name in asked.amount if log.frame[name].dtype.kind != "f"]:
-        raise InputError(f"The amount must be numbers, unlike {quote_list(words)}. Choose another column.")
+def _meets(condition: Condition, log: Table) -> np.ndarray:
+    """Mark the lines that meet a condition. A later log need not have the value that it names."""
+    column = log.frame[condition.column]
+    if column.dtype.kind not in "fM" and condition.comparison in ("=", "!="):
+        return (has_value(column, (condition.value,)) == (condition.comparison == "=")) & column.notna().to_numpy()
+    return condition.holds(column, log.formats[condition.column].order)

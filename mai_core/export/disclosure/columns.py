@@ -2,6 +2,7 @@
 
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.steps import steps_of
+from mai_core.data.logs.summaries import SUMMARIES
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.reading.table import Table
 
@@ -10,10 +11,11 @@ def private_columns(dataset: Dataset) -> set[str]:
     """Name the columns that were made from a cell's value, and named after it, where only a few rows have it."""
     private = rare_options(dataset.table)
     if rolling := steps_of(dataset.source).rolling:
-        shares = [derived.name for derived in rolling.columns if derived.value]
-        private |= {
-            name for name in shares if (dataset.source.frame[name].iloc[dataset.kept] > 0).sum() < MIN_CELL_ROWS
-        }
+        for derived in rolling.columns:
+            if derived.value:
+                cells = dataset.source.frame[derived.name].iloc[dataset.kept]
+                have_it = cells > 0 if SUMMARIES[derived.summary].is_percent else cells.notna()
+                private |= {derived.name} if have_it.sum() < MIN_CELL_ROWS else set()
     return private
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from mai_core.base.errors import count, quote, quote_list
 from mai_core.data.dataset import Dataset
+from mai_core.data.logs.rules import rules_in_words
 from mai_core.data.logs.steps import Steps, steps_of
 from mai_core.data.logs.summaries import definition
 from mai_core.explain.kinds.base import Column
@@ -43,6 +44,7 @@ def _expected_steps(steps: Steps, asked_about: Collection[str]) -> list[str]:
             f"The table must have one row for each {quote(rolling.asked.per)}, and not the log's lines. "
             "These columns come from each ID's rows of the log."
         )
+        sentences += rules_in_words(rolling.asked)
         sentences += [
             f"{quote(derived.name)} is {definition(derived, rolling)}."
             for derived in rolling.columns

@@ -109,11 +109,13 @@ def _choose_join(ws: Workspace) -> None:
     keys = [plan.roll_up.per] if plan.roll_up else _own_columns(ws)
     if not plan.roll_up:
         widgets.pick("Join by", keys, ws.view.join_key, width=300)
-    label = f"A table with one row for each {code(ws.view.join_key.among(keys))}, in a column of that name"
+    own_key = ws.view.joined_tables_key
+    widgets.text("Its ID column", own_key.value, own_key.set, placeholder="Found by its name or its IDs", width=300)
+    label = f"A table with one row for each {code(ws.view.join_key.among(keys))}"
     uploader(label, "join", partial(_join, ws, keys))
     if plan.join:
         st.caption(f"It takes the place of {code(plan.join.file)}.")
 
 
 def _join(ws: Workspace, keys: list[str], upload: Upload) -> None:
-    tables.join(ws, ws.view.join_key.among(keys), upload)
+    tables.join(ws, ws.view.join_key.among(keys), upload, ws.view.joined_tables_key.value.strip())

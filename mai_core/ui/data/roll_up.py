@@ -9,10 +9,11 @@ import streamlit as st
 from mai_core.base.errors import count
 from mai_core.data.logs.notes import step_notes
 from mai_core.data.logs.planning import summaries_for
-from mai_core.data.logs.steps import DROP
+from mai_core.data.logs.steps import DROP, PER_LINE, PER_ORDER
+from mai_core.data.logs.transactions import TOTALS
 from mai_core.ui.common import widgets
 from mai_core.ui.common.charts import show_rows
-from mai_core.ui.common.text import bullets, code
+from mai_core.ui.common.text import bullets, code, safe
 from mai_core.ui.common.waiting import QUICK, ready
 from mai_core.workspace import tables
 from mai_core.workspace.state.draft import Draft
@@ -21,6 +22,8 @@ from mai_core.workspace.workspace import Workspace
 
 PREVIEW_ROWS = 200
 BOXES_A_LINE = 4
+NO_GUESTS = "(none)"
+AMOUNT_TITLES = {"": "(find out)", PER_LINE: "Each line", PER_ORDER: "The whole order"}
 SUMMARY_TITLES = {
     "shares": "Shares of its commonest values",
     "different": "Number of different values",
@@ -42,26 +45,19 @@ def roll_up_panel(ws: Workspace, draft: Draft) -> None:
         use = partial(tables.roll_up, ws)
         widgets.action("Use these rows", ws, use, type="primary", icon=":material/check:", disabled=bool(preview.error))
     with st.container():
-        if _has_repairs_of_lines(ws):
-            st.warning(
-                "The roll-up takes every line as the file has it. Your filter, missing-value codes and merged values "
-                "are not applied to the lines."
-            )
+        if ws.dataset.row_filter.left_out and not ws.loaded.plan.roll_up:
+            st.warning("The roll-up also takes the lines that you left out one by one. Leave them out by a condition.")
     _main_columns(draft)
-    with st.container():
-        if draft.columns or draft.asked.choices:
-            _summaries(draft)
+    _lines_that_count(draft)
     with st.container():
         was_done = preview.done
         if ready(preview):
-            if not was_done:  # so the summaries above are not this preview's
+            if not was_done:  # so the boxes are not this preview's
                 st.rerun()
             _preview(preview.result)
-
-
-def _has_repairs_of_lines(ws: Workspace) -> bool:
-    is_repaired = any(spec.gap_codes or spec.merges for spec in ws.dataset.specs.values())
-    return not ws.loaded.plan.roll_up and (is_repaired or bool(ws.dataset.missing_codes or ws.dataset.row_filter))
+    with st.container():
+        if draft.columns or draft.asked.choices:
+            _summaries(draft)
 
 
 def _column_box(label: str, names: list[str], chosen: str, save: widgets.Save[str], hint: str) -> None:
@@ -91,9 +87,46 @@ def _main_columns(draft: Draft) -> None:
             others = [name for name in draft.number_columns if name != amount]
             _column_box("Multiplied by", others, factor, draft.set_factor, "The price, if the amount is a quantity.")
     with order_box:
-        _column_box(
-            "Order number", draft.other_columns, asked.visit, draft.set_order, "What the lines of one order share."
-        )
+        _part_box(draft, "Order number", "visit", draft.other_columns, "What the lines of one order share.")
+
+
+def _part_box(draft: Draft, label: str, part: str, names: list[str], hint: str) -> None:
+    _column_box(label, names, getattr(draft.asked, part), partial(draft.set_part, part), hint)
+
+
+def _lines_that_count(draft: Draft) -> None:
+    asked = draft.asked
+    guest_box, time_box, measure_box, per_box, refund_box, status_box = st.columns(6)
+    with guest_box:
+        hint = "IDs that stand for all unknown buyers. Their lines are left out."
+        options = [NO_GUESTS, *draft.possible_guests]
+
+        def save(ids: list[str]) -> None:
+            draft.set_guests([each for each in ids if each != NO_GUESTS])
+
+        widgets.select_some("Guest IDs", options, draft.guests, save, placeholder="None", help=hint)
+    with time_box:
+        _part_box(draft, "Time of day", "time", draft.time_columns, "If the time stands in a column of its own.")
+    with measure_box:
+        hint = "What each line's value is of, such as a test or a visit. Each becomes a column."
+        _part_box(draft, "Measure", "measure", draft.other_columns, hint)
+    if asked.amount:
+        with per_box:
+            hint = "An order's total that stands on each of its lines counts once."
+            save_per = partial(draft.set_part, "amount_per")
+            widgets.select(
+                "Amount is for", AMOUNT_TITLES, asked.amount_per, save_per, AMOUNT_TITLES.__getitem__, help=hint
+            )
+        with refund_box:
+            _part_box(draft, "Refunds", "refund", draft.other_columns, "What marks a refund, or holds its amount.")
+        with status_box:
+            _part_box(draft, "Status", "status", draft.other_columns, "Cancelled and failed orders are left out.")
+    conditions = list(asked.repairs.conditions)
+    offered = list(dict.fromkeys([*conditions, *draft.offered_conditions]))
+    hint = "A filter that you set on the log before rolling it up is here too."
+    widgets.select_some(
+        "Keep lines where", offered, conditions, draft.set_conditions, placeholder="Every line", help=hint
+    )
 
 
 def _summaries(draft: Draft) -> None:
@@ -101,7 +134,7 @@ def _summaries(draft: Draft) -> None:
     for start in range(0, len(summaries), BOXES_A_LINE):
         for box, (name, summary) in zip(st.columns(BOXES_A_LINE), summaries[start:], strict=False):
             with box:
-                options = dict.fromkeys([*summaries_for(draft.log, name), summary])
+                options = dict.fromkeys([*summaries_for(draft.log, name, bool(draft.asked.measure)), summary])
                 save = partial(draft.set_summary, name)
                 widgets.select(f"Summary of {code(name)}", options, summary, save, _summary_title, f"summary {name}")
     names = list(dict.fromkeys([*(derived.name for derived in draft.columns), *draft.dropped]))
@@ -118,6 +151,7 @@ def _preview(loaded: Loaded) -> None:
     dataset = loaded.dataset
     rows, columns = dataset.source.frame.shape
     notes = step_notes(dataset.source)
-    st.markdown(f"**Preview: {count(rows, 'row')} and {count(columns, 'column')}**")
+    totals = [note for note in notes.rolling if note.startswith(TOTALS)]
+    st.markdown(f"**Preview: {count(rows, 'row')} and {count(columns, 'column')}.** {safe(' '.join(totals))}")
+    st.caption(bullets([note for note in (*notes.rolling, *notes.joining) if note not in totals]))
     show_rows(dataset, np.arange(min(rows, PREVIEW_ROWS)), height=213)
-    st.markdown(bullets([*notes.rolling, *notes.joining]))

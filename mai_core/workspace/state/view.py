@@ -38,6 +38,7 @@ class View:
         self.draft: Draft | None = None
         self.roll_up_id = Choice("")
         self.join_key = Choice("")
+        self.joined_tables_key = Choice("")
         self.merged_clusters = Choice[list[int]]([])
         self.least_k = Choice(2)
         self.most_k = Choice(0)
