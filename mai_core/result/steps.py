@@ -50,7 +50,9 @@ def _roll_up(log: Table, given: Mapping[str, Any]) -> RollUp:
     columns = list(log.frame)
 
     def with_given(roll_up: RollUp, *names: str) -> RollUp:
-        named = {name: given[name] and find_column(given[name], columns) for name in names if given[name] is not None}
+        named: dict[str, Any] = {
+            name: given[name] and find_column(given[name], columns) for name in names if given[name] is not None
+        }
         return replace(roll_up, **named)
 
     roll_up = with_given(guess_roll_up(log, find_column(given["per"], columns)), "measure", "visit")
