@@ -119,12 +119,14 @@ def assign(options: Namespace) -> None:
     with progress_bar() as progress:
         table = read_rows(options.file, model, dialect, part(progress, 0, 0.25), batch)
         assigning = part(progress, 0.25, 0.6)
-        story = None
-        if wants_moves and isinstance(model, Segmentation):
+        rolling = model.steps.rolling
+        if wants_moves and isinstance(model, Segmentation) and rolling and rolling.assigns_restated:
             assigned = restated(table, model.dataset.source, model, assigning, options.confidence)
-            story = moves_to(assigned, model, options.id or "", part(progress, 0.6, 0.7))
         else:
             assigned = assign_table(table, model, assigning, options.confidence)
+        story = None
+        if wants_moves and isinstance(model, Segmentation):
+            story = moves_to(assigned, model, options.id or "", part(progress, 0.6, 0.7))
         if options.out:
             results = assigned.results(model.names) | assigned.confidence
             if story:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import InputError, count
+from mai_core.data.logs.cleaning import moments_behind
 from mai_core.data.logs.ids import Ids
 from mai_core.data.logs.rolling import period_note, rolled_up_like
 from mai_core.data.logs.steps import Period, Rolling, file_of_table, steps_of
@@ -70,10 +71,9 @@ def _period(table: Table) -> Period:
 def _length(table: Table) -> int:
     """Count the days that a period stands for. In a weekly or monthly log, the last date stands for several."""
     period = _period(table)
-    moments = file_of_table(table).frame.get(_rolling(table).asked.when)
-    if moments is None or moments.dtype.kind != "M":
+    if not set(_rolling(table).asked.columns) <= set(file_of_table(table).frame):  # its log spells them otherwise
         return period.days
-    days = np.unique(moments.dropna().to_numpy().astype("datetime64[D]"))
+    days = np.unique(moments_behind(table).dropna().to_numpy().astype("datetime64[D]"))
     inside = days[(days >= np.datetime64(period.first)) & (days <= np.datetime64(period.last))]
     if len(days) < 2 or not len(inside):
         return period.days

@@ -10,6 +10,7 @@ from mai_core.base.errors import InputError, count, quote, quote_some
 from mai_core.data.columns.roles import ROW_NAME
 from mai_core.data.logs.guessing import BARE_PERSON
 from mai_core.data.logs.ids import NO_ID, Ids
+from mai_core.data.logs.steps import steps_of
 from mai_core.data.numbers import to_numbers
 from mai_core.explain.wording import percent
 from mai_core.pipeline.names import cluster_title
@@ -238,7 +239,12 @@ def _ids_of(wave: Wave, column: str) -> Ids:
             f"There is no column {quote(column)} in {wave.title}, so the rows cannot be matched. Give the ID the same "
             f"name in both; the columns there are {quote_some(names, 12)}."
         )
-    return Ids.of(wave.table, column if column in alike else alike[0])
+    return _read_ids(wave.table, column if column in alike else alike[0])
+
+
+def _read_ids(table: Table, column: str) -> Ids:
+    """An e-mail address matches in any case, unless a roll-up has already settled who is who."""
+    return Ids.of(table, column, folds_emails=not steps_of(table).rolling)
 
 
 def _left_out_by_hand(segmentation: Segmentation, id_column: str) -> pd.Index:
@@ -246,7 +252,7 @@ def _left_out_by_hand(segmentation: Segmentation, id_column: str) -> pd.Index:
     dataset = segmentation.dataset
     if not dataset or not dataset.row_filter.left_out:
         return pd.Index([])
-    ids = Ids.of(dataset.source, id_column)
+    ids = _read_ids(dataset.source, id_column)
     codes = np.setdiff1d(ids.codes[list(dataset.row_filter.left_out)], [NO_ID, *ids.codes[dataset.kept]])
     return ids.texts[codes]
 

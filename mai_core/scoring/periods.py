@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from mai_core.base.errors import InputError, count, quote
 from mai_core.base.progress import Progress, part, silent
+from mai_core.data.logs.cleaning import moments_behind
 from mai_core.data.logs.new_files import Batch
 from mai_core.data.logs.rolling import period_note
 from mai_core.data.logs.steps import Period, file_of_table, steps_of
@@ -23,7 +24,7 @@ def cutting_days(segmentation: Segmentation) -> tuple[date, date] | None:
     if not rolling or not rolling.period:
         return None
     first = date.fromisoformat(rolling.period.first)
-    last = file_of_table(segmentation.dataset.source).frame[rolling.asked.when].max().date()
+    last = moments_behind(segmentation.dataset.source).max().date()
     return (first, last - ONE_DAY) if first < last else None
 
 
@@ -90,7 +91,7 @@ def undated_notes(segmentation: Segmentation) -> list[str]:
     rolling = segmentation.steps.rolling
     assert rolling
     when = rolling.asked.when
-    undated = int(file_of_table(segmentation.dataset.source).frame[when].isna().sum())
+    undated = int(moments_behind(segmentation.dataset.source).isna().sum())
     return [f"Counted in the earlier period: {count(undated, 'row')} with no {quote(when)}."] if undated else []
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from mai_core import InputError, cluster
 from mai_core.cli import main
+from mai_core.data.logs import steps
 from mai_core.figures.moves import moves_chart
 from mai_core.project.file import read_project_file
 from mai_core.result.moves import moves_around, moves_file, moves_to
@@ -71,6 +72,17 @@ def test_the_command_writes_the_compared_clusters_beside_the_true_totals(saved):
     rows = pd.read_csv("out.csv")
     assert (rows["cluster"] != rows["previous_cluster"]).sum() <= 3
     assert rows["total amount"].sum() == pytest.approx(later["amount"].sum())
+
+
+def test_a_project_that_was_saved_without_the_field_writes_the_clusters_of_the_log_alone(saved, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delitem(steps._ROLLING.fields, "assigns_restated")
+        segmentation = saved(purchases(0, DAYS, 0), per="buyer")
+    later = purchases(DAYS, 3 * DAYS, 1)
+    later.to_csv("later.csv", index=False)
+    main(["assign", "it.mai", "later.csv", "--moves", "moves.xlsx", "--out", "out.csv"])
+    assert pd.read_csv("out.csv")["cluster"].tolist() == assign_rows(later, segmentation).labels.tolist()
+    assert (pd.read_excel("moves.xlsx", "IDs", engine="openpyxl")["move"] == "moved").sum() <= 3
 
 
 def test_a_known_buyer_who_comes_back_late_is_not_new(saved):

@@ -8,7 +8,7 @@ import pandas as pd
 from mai_core.data.levels import merged, to_levels
 from mai_core.data.logs.ids import NO_ID, Ids
 from mai_core.data.logs.moments import line_moments
-from mai_core.data.logs.steps import RollUp
+from mai_core.data.logs.steps import RollUp, file_of_table, steps_of
 from mai_core.data.mixed_currencies import CURRENCY_NAME
 from mai_core.reading.table import Table
 from mai_core.reading.values.columns import without_codes
@@ -32,6 +32,13 @@ def cleaned(log: Table, asked: RollUp) -> Table:
     if asked.when:
         log = replace(log, frame=log.frame.assign(**{asked.when: line_moments(log, asked)}))
     return log
+
+
+def moments_behind(rolled_up: Table) -> pd.Series:
+    """Return the moment of every line in the dated log that a table was made from."""
+    rolling = steps_of(rolled_up).rolling
+    assert rolling
+    return cleaned(file_of_table(rolled_up), rolling.asked).frame[rolling.asked.when]
 
 
 def line_ids(log: Table, asked: RollUp) -> Ids:

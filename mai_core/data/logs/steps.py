@@ -105,6 +105,7 @@ class Rolling:
     columns: tuple[Derived, ...]
     period: Period | None
     lines: int  # that were rolled up
+    assigns_restated: bool = True  # whether new rows that are exported with their moves have the compared clusters
 
     @property
     def log_columns(self) -> list[str]:
@@ -204,7 +205,15 @@ _DERIVED = Record(
 )
 _PERIOD = Record("period", Period, {"first": TEXT, "last": TEXT})
 _ROLLING = Record(
-    "rolling", Rolling, {"asked": _ROLL_UP, "columns": Many(_DERIVED, tuple), "period": Maybe(_PERIOD), "lines": WHOLE}
+    "rolling",
+    Rolling,
+    {
+        "asked": _ROLL_UP,
+        "columns": Many(_DERIVED, tuple),
+        "period": Maybe(_PERIOD),
+        "lines": WHOLE,
+        "assigns_restated": Field(FLAG, default=False),
+    },
 )
 _JOINING = Record(
     "joining",
