@@ -93,6 +93,20 @@ def test_a_common_sentence_that_is_the_topic_is_no_footer(form):
     assert not Cleaner.fit(pd.Series(in_one_topic)).footers
 
 
+def test_a_signature_goes_whole_though_its_line_breaks_were_lost():
+    texts, _ = messages(12)
+    signature = "Asha Patel Manager of Lettings, Oak House. We are closed on Sundays."
+    signed = pd.Series(wrapped(texts, [f"TEXT. {signature}", f"TEXT? {signature}", f"TEXT {signature}"]))
+    assert own_words(signed).str.rstrip(".?").tolist() == texts
+
+
+def test_a_topic_stays_beside_a_footer_that_every_text_has():
+    texts, topics = messages(13)
+    stock = ["My heating has stopped.", "I cannot pay the rent.", "The flat above is too loud."]
+    said = [f"{stock[at]} {text}." for at, text in zip(topics, texts, strict=True)]
+    assert own_words(pd.Series(said) + f" {NOTICE}").tolist() == said
+
+
 def test_a_sentence_that_is_often_the_whole_text_is_no_footer():
     texts = wrapped(messages(4)[0], ["TEXT. Please call me back."])
     assert Cleaner.fit(pd.Series(texts)).footers

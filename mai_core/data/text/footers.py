@@ -23,17 +23,21 @@ MAX_ALONE_SHARE = 0.1  # of the rows with a footer say nothing else
 MAX_WORDS_AFTER = 4  # such as a name under a greeting
 MIN_BARE_SHARE = 0.1  # of the texts must lack a repeated ending, to show what a text is like without one
 MAX_AUC = 0.75  # with which the rest of a text tells whether it has the footer; chance is 0.5
+MAX_TELLING_SHARE = 0.7  # of the texts; beside a commoner footer, any sentence seems to go with it
+MAX_TAIL_LENGTH = 100  # characters
 NEARLY_ALL = 0.9
 
 SENTENCE_BREAK = re.compile(
     r"(?<=[.!?…|؟।])\s|(?<=[。！？])|[\r\n]|\s[-–—_]{2,}\s"
     r"|\s(?=[A-Z][a-z]+,? [a-z])"  # a short message often lacks its full stop
 )
+BEFORE_A_CAPITAL = re.compile(r"\s(?=[A-Z])")
 WORD = re.compile(r"[^\W\d_]+")  # without digits, which differ from one ticket's footer to the next
 MAIL_WORDING = re.compile(
     r"^sent (?:from|with|via) |outlook for |(?:message|mail)\b.* (?:is|are) confidential|intended recipient"
     r"|(?:kind|best|warm) regards|to unsubscribe (?:click|from these)|originated from outside|before printing this"
     r"|do not reply to this|von meinem \w+ gesendet|^envoyé de mon|^enviado desde mi"
+    r"|^dear(?: \w+){1,3}$|hope (?:you are|this (?:\w+ )?finds you) well$"
 )
 
 
@@ -51,24 +55,35 @@ def footer_hashes(texts: Sequence[str], rows: np.ndarray) -> tuple[int, ...]:
 
     # For each likely footer, the texts that its own are compared with.
     endings = {key for key in attached if _word_count(key) >= MIN_WORDS and _comes_last(key, sentences, repeated)}
-    is_bare = ~np.any([has[key] for key in endings if has[key].mean() < NEARLY_ALL] or [np.zeros(len(texts))], axis=0)
+    worded = {key for key in attached if MAIL_WORDING.search(key)}
+    is_bare = np.ones(len(texts), dtype=bool)
+    for key in endings - worded:
+        if has[key].mean() < NEARLY_ALL:
+            is_bare &= ~has[key]
     compared = {key: is_bare & ~has[key] for key in endings} if is_bare.mean() >= MIN_BARE_SHARE else {}
-    compared |= {key: ~has[key] for key in attached if MAIL_WORDING.search(key)}
+    compared |= {key: ~has[key] for key in worded}
     if not compared:
         return ()
     footers = _unrelated_to(bodies, has, compared)
 
-    # The other sentences of a footer stand in the same texts.
-    footers |= {key for key in attached for footer in footers if _overlap(has[key], has[footer]) >= NEARLY_ALL}
+    footers |= {key for key in attached for footer in footers if _goes_with(has[key], has[footer])}
     return tuple(sorted(map(_hash, footers)))
 
 
 def without_footers(text: str, hashes: Collection[int]) -> str:
     """Return the text without these sentences. One that has no others stays as it is."""
     sentences = SENTENCE_BREAK.split(text)
-    kept = [sentence for sentence in sentences if _hash(_key(sentence)) not in hashes]
+    kept = [_without_tail(sentence, hashes) for sentence in sentences if _hash(_key(sentence)) not in hashes]
     rest = " ".join(kept).strip()
-    return rest if rest and len(kept) < len(sentences) else text
+    return rest if rest and kept != sentences else text
+
+
+def _without_tail(sentence: str, hashes: Collection[int]) -> str:
+    """Cut off the start of a footer that follows a message with no mark between them."""
+    for space in BEFORE_A_CAPITAL.finditer(sentence, max(len(sentence) - MAX_TAIL_LENGTH, 0)):
+        if _hash(_key(sentence[space.end() :])) in hashes:
+            return sentence[: space.start()]
+    return sentence
 
 
 def _key(sentence: str) -> str:
@@ -83,8 +98,11 @@ def _hash(key: str) -> int:
     return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=6).digest())
 
 
-def _overlap(first: np.ndarray, second: np.ndarray) -> float:
-    return float((first & second).sum() / (first | second).sum())
+def _goes_with(has_sentence: np.ndarray, has_footer: np.ndarray) -> bool:
+    """Tell whether a sentence is part of a footer, as a sender's name is: it stands in that footer's texts alone."""
+    if has_footer.mean() > MAX_TELLING_SHARE and has_sentence[has_footer].mean() < MAX_TELLING_SHARE:
+        return False
+    return bool(has_footer[has_sentence].mean() >= NEARLY_ALL)
 
 
 def _comes_last(key: str, sentences: list[list[str]], repeated: set[str]) -> bool:
