@@ -21,7 +21,7 @@ from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.explain.wording import share_text
 from mai_core.export.disclosure.baseline import controlled_baseline
 from mai_core.export.disclosure.cells import is_few
-from mai_core.export.disclosure.columns import rare_options
+from mai_core.export.disclosure.columns import controlled_roll_up, rare_options
 from mai_core.export.disclosure.schema import controlled_standardiser, rare_levels
 from mai_core.export.shareable import Shareable
 from mai_core.pipeline.model import Model
@@ -164,7 +164,8 @@ def _steps(table: Table, private: set[str]) -> Steps:
     rolling = table.steps.rolling
     joining = table.steps.joining
     if rolling:
-        rolling = replace(rolling, columns=tuple(each for each in rolling.columns if each.name not in private))
+        columns = tuple(each for each in rolling.columns if each.name not in private)
+        rolling = replace(rolling, asked=controlled_roll_up(rolling.asked, table.file), columns=columns)
     if joining and table.details:
         names = {own: name for own, name in joining.names.items() if name not in private}
         formats = _formats(table.details, set(table.details.formats) - set(names))

@@ -1,6 +1,7 @@
 """One shop's sales, exported in the many ways in which tills and web shops do. Each must give the same customers."""
 
 import shlex
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -256,6 +257,17 @@ def test_a_saved_model_takes_a_later_log_by_the_same_rules(tmp_path, without_row
     plain = result.assign(csv(later.assign(order_total=later.groupby("order_no")["amount"].transform("sum"), state="")))
     assert sorted(assigned.index) == sorted(later["email"].unique())
     assert (assigned["cluster"] == plain["cluster"]).mean() >= (0.9 if without_rows else 1)
+
+
+@pytest.mark.slow
+def test_a_model_alone_names_no_buyer_and_no_rare_value_that_was_repaired(tmp_path):
+    log = SALES.assign(item=SALES["item"].mask(SALES["email"] == "b7@shop.example", "insulin"))
+    merges = {"item": {"insulin": "pen", "ink": "pen"}, "email": {"b2@shop.example": "b3@shop.example"}}
+    result = cluster(csv(log), per="email", guest="b1@shop.example", merge=merges, **QUICK)
+    assert len(result.labels) == 38
+    result.save(tmp_path / "alone.mai", without_rows=True)
+    saved = zipfile.ZipFile(tmp_path / "alone.mai").read("project.json").decode()
+    assert '"ink"' in saved and "insulin" not in saved and "shop.example" not in saved
 
 
 def test_each_line_gets_its_buyers_cluster_wherever_the_buyer_is_written():

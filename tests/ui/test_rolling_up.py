@@ -5,6 +5,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from mai_core.data.conditions import Condition
 from mai_core.workspace import tables
 from mai_core.workspace.state.loading import Upload
 
@@ -47,6 +48,39 @@ def test_the_offer_is_previewed_changed_taken_and_undone(log, two_periods):
     assert len(rows_of(log)) == len(two_periods)
     press(log, "Redo")
     assert len(rows_of(log)) == 59
+
+
+def test_a_filter_and_a_code_that_were_set_on_the_lines_act_in_the_roll_up(visitor):
+    lines = pd.DataFrame({"customer_id": list("abcdef") * 5, "amount": range(1, 31), "till": ["in", "out"] * 15})
+    visitor.tab.open_upload(Upload("log.csv", lines.to_csv(index=False).encode()))
+    assert visitor.tab.attempt[1].wait(60)
+    visitor.tab.catch_up()
+    visitor.ws.rows.keep_where(Condition("amount", ">", "10"))
+    visitor.ws.columns.add_gap_codes({"amount": ["30"]})
+    visitor.open("data")
+    press(visitor, "One row for each ` customer_id `")
+    assert f"a total amount of {sum(range(11, 30))}.00, 20 rows, 6 IDs" in visitor.words()
+
+    visitor.ws.view.draft.set_conditions([Condition("till", "=", "in")])
+    visitor.settle()
+    press(visitor, "Use these rows")
+    assert rows_of(visitor)["total amount"].sum() == sum(range(1, 30, 2))
+
+
+def test_the_page_asks_about_an_amount_that_may_be_the_orders(visitor):
+    orders = pd.DataFrame({"customer_id": list("abcdef") * 3, "order_id": range(18), "amount": range(20, 38)})
+    lines = pd.concat([orders.assign(item="tea"), orders.assign(item="jam")])
+    visitor.tab.open_upload(Upload("log.csv", lines.to_csv(index=False).encode()))
+    assert visitor.tab.attempt[1].wait(60)
+    visitor.tab.catch_up()
+    visitor.open("data")
+    visitor.press("One row for each ` customer_id `")
+    visitor.app.run()
+    assert visitor.ws.view.draft.preview().wait(60)
+    assert "Amount is for" in visitor.app.run().error[0].value
+    visitor.widget("selectbox", "Amount is for").set_value("order")
+    visitor.settle()
+    assert f"a total amount of {sum(range(20, 38))}.00, 18 orders, 36 rows" in visitor.words()
 
 
 def test_the_offer_can_be_declined_and_a_plain_table_gets_none(log):

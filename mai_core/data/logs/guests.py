@@ -22,6 +22,11 @@ SUSPECT_SHARE = 0.2
 MIN_IDS = 20
 
 
+def is_placeholder(text: str) -> bool:
+    """Say whether an ID is one of the usual words or numbers for a guest, and so tells nothing of anybody."""
+    return bool(re.fullmatch(f"{GUEST_WORD}|{GUEST_NUMBER}", text, re.IGNORECASE))
+
+
 def find_guests(ids: Ids) -> tuple[str, ...]:
     """Return the IDs that stand for no one person. Raise if an ID has so many lines that it may be one."""
     lines = pd.Series(np.bincount(ids.codes[ids.codes != NO_ID], minlength=len(ids.texts)), ids.texts)
