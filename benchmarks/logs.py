@@ -55,7 +55,12 @@ NO_GROUPS = {
     "Many orders": Shop(1, liking=0, habits=(), orders=15),
     "Few orders": Shop(1, categories=4, liking=0, habits=(), orders=2, lines=1.5),
 }
-SHOPS = TUNING | CONFIRMING | NO_GROUPS
+NO_GROUPS_CONFIRMING = {
+    "A small shop": Shop(1, 150, 5, 0, (), orders=5, lines=2),
+    "Mostly one order": Shop(1, 1_000, 3, 0, (), orders=1.4, lines=4),
+    "One line an order": Shop(1, 800, 12, 0, (), orders=8, lines=1),
+}
+SHOPS = NO_GROUPS_CONFIRMING | TUNING | CONFIRMING | NO_GROUPS
 
 
 def planted_log(shop: Shop, seed: int) -> tuple[pd.DataFrame, pd.Series]:
@@ -146,9 +151,9 @@ def main() -> None:
         table["MAI-F's worst"] = scores["MAI-F"].groupby(level=0).min()
         common.show(f"ARI on the logs {title}", table, "z.2f")
 
-    tasks = [(name, seed) for name in NO_GROUPS for seed in seeds]
+    tasks = [(name, seed) for name in SHOPS for seed in seeds]
     verdicts = pd.DataFrame(common.run_tasks("logs-verdict", verdict, tasks, options.jobs))
-    common.show("Logs with no groups", pd.crosstab(verdicts["log"], verdicts["verdict"]))
+    common.show("Verdicts, at the advised k", pd.crosstab(verdicts["log"], verdicts["verdict"]))
 
     with tempfile.TemporaryDirectory() as folder:
         task = (str(Path(folder) / "log.csv"),)

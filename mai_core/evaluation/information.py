@@ -26,6 +26,19 @@ def entropy(counts: np.ndarray) -> float:
     return float(-xlogy(shares, shares).sum())
 
 
+def gaussian_gain(points: np.ndarray, labels: np.ndarray) -> float:
+    """Return how much better centred points fit one Gaussian a cluster than one for all. Labels count from 0."""
+    # The covariance of all rows, and the pooled covariance within the clusters.
+    members = np.bincount(labels)
+    sums = np.eye(len(members))[labels].T @ points
+    total = points.T @ points / len(points) + VARIANCE_FLOOR * np.eye(points.shape[1])
+    within = total - sums.T @ (sums / np.maximum(members, 1)[:, None]) / len(points)
+
+    # The gain is half the log of their determinants' ratio, less what each further mean adds by chance.
+    bias = (np.count_nonzero(members) - 1) * points.shape[1] / (2 * len(points))
+    return float(np.linalg.slogdet(total)[1] - np.linalg.slogdet(within)[1]) / 2 - bias
+
+
 class TableInformation:
     """Scores clusterings of the sampled rows of `features`. Noise counts as one more cluster."""
 
@@ -81,21 +94,12 @@ class TableInformation:
 
     def continuous_separation(self, labels: np.ndarray) -> float:
         """Return the gain of one Gaussian a cluster over one for all. Slices of one Gaussian score below zero."""
-        members = np.bincount(labels + 1)
-        gain = -entropy(members)
+        gain = -entropy(np.bincount(labels + 1))
         if not self.scores.shape[1]:
             return gain
         points = self.scores - self.scores.mean(axis=0)
         points = (points @ principal_axes(points, MAX_DIMENSIONS)[0]).astype(float)
-
-        # The covariance of all rows, and the pooled covariance within the clusters.
-        sums = np.eye(len(members))[labels + 1].T @ points
-        total = points.T @ points / len(points) + VARIANCE_FLOOR * np.eye(points.shape[1])
-        within = total - sums.T @ (sums / np.maximum(members, 1)[:, None]) / len(points)
-
-        # The gain is half the log of their determinants' ratio, less what each further mean adds by chance.
-        bias = (np.count_nonzero(members) - 1) * points.shape[1] / (2 * len(points))
-        return gain + float(np.linalg.slogdet(total)[1] - np.linalg.slogdet(within)[1]) / 2 - bias
+        return gain + gaussian_gain(points, labels + 1)
 
     def only_column(self, labels: np.ndarray) -> str | None:
         """Return the column that gives these clusters by itself, if just one does."""

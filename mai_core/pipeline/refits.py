@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,13 @@ from mai_core.evaluation.dummies import Dummies
 from mai_core.evaluation.information import TableInformation
 from mai_core.evaluation.references import References, without_groups
 from mai_core.evaluation.scores import agreement
+from mai_core.evaluation.shuffled_log import ShuffledLog
+from mai_core.evaluation.topics import topic_separation
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.representations.embedding import Embedding
 
 RESAMPLED_SHARE = 0.8
+SHUFFLED_LOGS = 3
 BEYOND_CHANCE_REPEATS = 3  # times as many repeated rows as a table with no groups has by chance
 
 
@@ -87,6 +91,10 @@ class Refit:
         except TooUniformError:
             return 0.0
 
+    def topic_separation(self, parameters: RefitParameters) -> float:
+        """How far its clusters stand apart as topics, if its table is one text."""
+        return topic_separation(self._table, self.labels(parameters))
+
     def _partition(self, parameters: RefitParameters, embedding: Embedding) -> Partition:
         """The last one is kept, since a verdict takes several figures of it."""
         last = self._last  # read once, since verdicts for other ks may share this refit
@@ -109,7 +117,14 @@ class ValidationRefits:
     Neither a copied row nor a category's dummy columns are evidence of groups, so each counts once.
     """
 
-    def __init__(self, pipeline: Pipeline, checked: Features, progress: Progress, runs: Runs = Runs(3, 2, 2)) -> None:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        checked: Features,
+        progress: Progress,
+        runs: Runs = Runs(3, 2, 2),
+        log: ShuffledLog | None = None,
+    ) -> None:
         checked = pipeline.usable(checked)
         self.rows = _rows_that_count(checked)  # positions among the checked rows
         self.repeats = len(checked) - len(self.rows)
@@ -127,6 +142,12 @@ class ValidationRefits:
         self.resamples = self._refits(self._resampled, runs.resamples, resampling)
         self.shuffles = self._refits(self._shuffled, runs.shuffles, part(progress, ends[1], ends[2], no_groups))
         self.nulls = self._refits(self._drawn, runs.nulls, part(progress, ends[2], ends[3], no_groups))
+        self.shuffled_logs = self._shuffled_logs(log.part(self.rows)) if log else []
+
+    def _shuffled_logs(self, log: ShuffledLog) -> list[Features]:
+        """Roll-ups of the shuffled log. Where IDs have habits of their own it is no rival, and there are none."""
+        tables = [log.rolled_into(self._shuffled(), self._rng) for _ in range(SHUFFLED_LOGS)]
+        return [] if log.has_habits(self.features, tables) else tables
 
     def _refits(self, make_table: Callable[[], Features], count: int, progress: Progress) -> list[Refit]:
         """A refit that fails, as by diverging, tells nothing about the table, and is left out."""
@@ -169,6 +190,14 @@ class ValidationRefits:
 
     def shuffled_shared(self, parameters: RefitParameters) -> float:
         return max(refit.figure(TableInformation.shared, parameters) for refit in self.shuffles)
+
+    def shuffled_log_shared(self, parameters: RefitParameters) -> float:
+        """What the resamples' clusters still tell about the columns when they are given to the IDs of shuffled logs."""
+        figures = [0.0]
+        for refit, table in zip(cycle(self.resamples), self.shuffled_logs):
+            with suppress(TooUniformError):
+                figures.append(TableInformation(self._dummies.folded(table)).shared(refit.labels(parameters, table)))
+        return max(figures)
 
 
 def _best_overlaps(labels: np.ndarray, others: np.ndarray, clusters: int) -> np.ndarray:

@@ -11,6 +11,7 @@ from mai_core.clustering.base import Partition
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.steps import steps_of
 from mai_core.evaluation.drift import Baseline
+from mai_core.evaluation.shuffled_log import ShuffledLog
 from mai_core.pipeline.min_size import MinSize, held_for_every_row
 from mai_core.pipeline.model import Model
 from mai_core.pipeline.pipeline import Pipeline
@@ -64,7 +65,8 @@ class Segmentation(Model):
         """Work out the verdict. The clusters must be automatic, since refits cannot repeat a person's steering."""
         assert not self.is_steered
         features = self.pipeline.usable(self.dataset.features)
-        return judge(self.fitted_pipeline, features, self.embedding, self.partition.labels, progress, trial)
+        log = ShuffledLog.of(self.dataset)
+        return judge(self.fitted_pipeline, features, self.embedding, self.partition.labels, progress, trial, log)
 
 
 def assign_every_row(

@@ -11,6 +11,8 @@ from mai_core.base.progress import Progress, part, silent
 from mai_core.data.features import Features
 from mai_core.evaluation.choose_k import MAX_K
 from mai_core.evaluation.information import TableInformation
+from mai_core.evaluation.shuffled_log import ShuffledLog
+from mai_core.evaluation.topics import is_text_alone, topic_separation
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.refits import RefitParameters, Runs, ValidationRefits
 from mai_core.representations.embedding import Embedding
@@ -18,6 +20,7 @@ from mai_core.representations.embedding import Embedding
 MIN_ROWS = 30
 # The margins by which the references must be beaten, in nats a row.
 BEYOND_SHUFFLED = 0.1
+BEYOND_SHUFFLED_LOG = 0.15  # and this share of a shuffled log's own figure, which is large and varies
 BEYOND_NULL = 0.3
 BEYOND_NULL_CONTINUOUS = 0.1
 # Ties, such as many zeros, give even a null reference some continuous separation, which varies with its size.
@@ -27,6 +30,10 @@ MIN_OF_SHARED = 0.2  # the lead, as a share of the clusters' shared information
 SLICED_GAUSSIAN = -0.18  # the best continuous separation that cutting one Gaussian can reach
 STABLE = 0.8
 HEADLINES = {"clear": "Clear clusters", "weak": "Weak clusters", "none": "No real clusters"}
+LIKE_SHUFFLED_LOG = (
+    "They explain the columns hardly better than they do in the same log with its rows shuffled between the IDs.",
+    "Counts and totals go together in any log. These are bands of them, with arbitrary borders.",
+)
 
 
 @dataclass
@@ -128,12 +135,13 @@ def judge(
     sampled_labels: np.ndarray,
     progress: Progress = silent,
     refits: ValidationRefits | None = None,
+    log: ShuffledLog | None = None,
 ) -> Verdict:
     """Reach the verdict on these clusters. A table is not said to have none while another k gives clear ones."""
     labels = sampled_labels[features.mapped]
     if len(np.unique(labels[labels >= 0])) < 2:
         return Verdict("none", [_why_too_few(sampled_labels)], rows=len(labels))
-    refits = refits or ValidationRefits(pipeline, features.checked, part(progress, 0, 0.95))
+    refits = refits or ValidationRefits(pipeline, features.checked, part(progress, 0, 0.95), log=log)
     if refits.failure:
         reason = f"They could not be checked, because the refits that test them failed: {refits.failure}"
         return Verdict("weak", [reason], rows=len(labels))
@@ -162,7 +170,7 @@ def _is_linked(refits: ValidationRefits, shared: float, baseline: float) -> bool
 
 
 def _separation(refits: ValidationRefits, labels: np.ndarray, parameters: RefitParameters) -> _Separation:
-    """The test that decides: on all the columns, unless the clusters pass only on the continuous ones."""
+    """The test that decides: on all the columns, unless the clusters pass only on the continuous ones or as topics."""
     own = labels[refits.rows]
     min_lead = MIN_OF_SHARED * refits.shared(labels)
 
@@ -174,7 +182,13 @@ def _separation(refits: ValidationRefits, labels: np.ndarray, parameters: RefitP
     margin = max(BEYOND_NULL_CONTINUOUS, _sampling_noise(refits)) + BEYOND_TIES * max(of_null, 0)
     needed = max(max(of_null, SLICED_GAUSSIAN) + margin, of_null + min_lead)
     in_numbers = _Separation(refits.information.continuous_separation(own), of_null, needed, of_numbers_alone=True)
-    return in_numbers if in_all.lead <= 0 < in_numbers.lead else in_all
+    by_columns = in_numbers if in_all.lead <= 0 < in_numbers.lead else in_all
+    if by_columns.lead > 0 or not is_text_alone(refits.features):
+        return by_columns
+
+    of_null = max(refit.topic_separation(parameters) for refit in refits.nulls)
+    needed = max(of_null, 0) + BEYOND_NULL + _sampling_noise(refits)
+    return _Separation(topic_separation(refits.features, own), of_null, needed, of_numbers_alone=False)
 
 
 def _verdict(refits: ValidationRefits, labels: np.ndarray, parameters: RefitParameters) -> Verdict:
@@ -183,6 +197,11 @@ def _verdict(refits: ValidationRefits, labels: np.ndarray, parameters: RefitPara
     baseline = refits.shuffled_shared(parameters)
     separation = _separation(refits, labels, parameters)
     word, reasons = _in_words(_is_linked(refits, shared, baseline), separation, stability, len(refits.rows))
+    # A shuffled log keeps how often and how much each ID buys, so clusters that stand apart are not held to it.
+    if word == "weak" and separation.lead <= 0 and refits.shuffled_logs:
+        of_log = refits.shuffled_log_shared(parameters)
+        if not _is_linked(refits, shared, (1 + BEYOND_SHUFFLED_LOG) * of_log):
+            word, reasons, baseline = "none", list(LIKE_SHUFFLED_LOG), of_log
     return Verdict(
         word=word,
         reasons=reasons,

@@ -16,6 +16,7 @@ from mai_core.base.progress import Progress, meanwhile, part, silent
 from mai_core.clustering.base import NOISE, Grouping, Partition
 from mai_core.data.dataset import Dataset
 from mai_core.evaluation.choose_k import KAdvice
+from mai_core.evaluation.shuffled_log import ShuffledLog
 from mai_core.explain.profiles.clusters import Profiles, describe
 from mai_core.explain.profiles.naming import with_suggested_names
 from mai_core.explain.rules.scores import Scores, rules_for_query
@@ -218,7 +219,9 @@ class Stages:
     @stage("Checking whether the clusters are real", reads="vectors refitted", patient=True)
     def refits(self, progress: Progress) -> ValidationRefits:
         """They serve every k and algorithm, which therefore get their verdict at once."""
-        return ValidationRefits(self._trained, self.dataset.features.checked, progress)
+        return ValidationRefits(
+            self._trained, self.dataset.features.checked, progress, log=ShuffledLog.of(self.dataset)
+        )
 
     @property
     def refitted(self) -> Hashable:

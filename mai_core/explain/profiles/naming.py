@@ -16,6 +16,7 @@ from mai_core.explain.kinds.base import MIN_CELL_ROWS, Column
 from mai_core.explain.profiles.clusters import MAX_CELLS
 from mai_core.explain.profiles.contrasts import NOTABLE, TRAIT_ROWS, Contrast, contrast_in, contrasts
 from mai_core.explain.profiles.families import ITEMS, Total, amounts_of, families_of, topic_of
+from mai_core.explain.profiles.log_words import LogWords
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.steering import taught_names
 
@@ -62,6 +63,7 @@ class _Namer:
 
     def __init__(self, segmentation: Segmentation) -> None:
         self._dataset = segmentation.dataset
+        self._log_words = LogWords(self._dataset)
         features = self._dataset.features
         clusters = segmentation.partition.clusters
 
@@ -86,7 +88,7 @@ class _Namer:
     def options(self, cluster: int) -> list[str]:
         """Return names for the cluster, the best first."""
         traits = self._traits[cluster]
-        leading = (_plainest(traits[at], traits[at:]) for at in range(len(traits)))
+        leading = (_plainest(traits[at], traits[at:], self._log_words) for at in range(len(traits)))
         first = next((each for each in leading if self._tag(each, cluster)), None)
         if first is None:
             return [self._traitless_name(cluster)]
@@ -99,6 +101,7 @@ class _Namer:
             rest.sort(key=lambda each: -min(self._lead(each, cluster, rival) for rival in rivals))
         else:
             rest = [each for each in rest if abs(each.effect) >= STRONG]
+        rest = [*self._log_seconds(first, cluster, rivals), *rest]
         seconds = (self._words(each, cluster) for each in rest)
         distinct = (second for second in seconds if second not in ("", words))
         pairs = [f"{words}, {second}" for second in islice(distinct, MAX_SECOND_TRAITS)]
@@ -125,6 +128,16 @@ class _Namer:
 
     def _lead(self, trait: Contrast, cluster: int, rival: int) -> float:
         return self._standing(trait, cluster) - self._standing(trait, rival)
+
+    def _log_seconds(self, first: Contrast, cluster: int, rivals: list[int]) -> list[Contrast]:
+        """Return the strong traits with which a name that starts in a log's own words can go on in them."""
+        return [
+            each
+            for each in self._traits[cluster]
+            if self._log_words.are_a_pair(first.column, each.column)
+            and abs(each.effect) >= STRONG
+            and all(self._lead(each, cluster, rival) >= STRONG for rival in rivals)
+        ]
 
     def _rivals(self, trait: Contrast, cluster: int) -> list[int]:
         """Return the other clusters that this trait would fit too."""
@@ -167,6 +180,8 @@ class _Namer:
         exact = self._checked(trait, cluster)
         if exact is None:
             return None
+        if trait.column in self._log_words and (tag := self._log_tag(exact, cluster)):
+            return tag
         if exact.level is not None or not DIRECTION.match(exact.tag):
             return Tag(exact.tag, "", [trait.column])
         for words, names in self._families.items():
@@ -174,6 +189,16 @@ class _Namer:
                 return tag
         superlative = self._superlative(exact.tag, self._column(trait.column), exact.effect, cluster)
         return Tag(exact.tag, superlative, [trait.column])
+
+    def _log_tag(self, trait: Contrast, cluster: int) -> Tag | None:
+        """Put a derived column in a log's own words, unless the cluster's mean or median speaks against them."""
+        column = self._column(trait.column)
+        amounts = amounts_of(column)
+        if amounts is None or not DIRECTION.fullmatch(trait.tag.removesuffix(f" {topic_of(column)}")):
+            return None
+        words = self._log_words.of(trait.column, trait.effect > 0, amounts.median(self._members[cluster]))
+        is_furthest = self._superlative(trait.tag, column, trait.effect, cluster)
+        return Tag(words.plain, words.superlative if is_furthest else "", [trait.column])
 
     def _family_tag(self, words: str, trait: Contrast, cluster: int) -> Tag | None:
         """Sum up the trait's family, if several of its columns differ in one direction and their total does too."""
@@ -243,8 +268,8 @@ class _Namer:
         return bool(in_middle > 0.5 and (leads > 0).all(axis=1).any() and (leads < 0).all(axis=1).any())
 
 
-def _plainest(trait: Contrast, traits: list[Contrast]) -> Contrast:
-    """Of the traits that say the same thing nearly as strongly, return the one in the fewest words."""
+def _plainest(trait: Contrast, traits: list[Contrast], log_words: LogWords) -> Contrast:
+    """Of the traits that say the same thing nearly as strongly, return the one in a log's own words, or the fewest."""
     min_effect = NEARLY_AS_STRONG * abs(trait.effect)
     alike = [each for each in traits if each is trait or (each.echoes(trait) and abs(each.effect) >= min_effect)]
-    return min(alike, key=lambda each: len(each.tag.split()))
+    return min(alike, key=lambda each: 0 if each.column in log_words else len(each.tag.split()))
