@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.stats import gaussian_kde
 
 from mai_core.data.dataset import Dataset
 from mai_core.data.features import Features
@@ -21,6 +22,8 @@ from mai_core.data.logs.transactions import Transactions
 from mai_core.data.logs.weighting import family_of, occasions
 
 BEYOND_CHANCE = 3  # standard errors
+MAX_VALLEY = 0.7  # of the lower of two peaks
+MIN_GROUP = 0.05  # of the IDs, on each side of a valley
 
 
 class _Lines(Transactions):
@@ -85,6 +88,14 @@ class ShuffledLog:
             frame[derived.name] = np.append(SUMMARIES[derived.summary].work(lines, derived), np.nan)[rows]
         return shuffled.like(frame)
 
+    def keeps_groups(self, rng: np.random.Generator) -> bool:
+        """Tell whether IDs fall into groups by how often they come or how much they pay, which a shuffle leaves."""
+        lines = self._lines
+        counts = [lines.counts, lines.distinct(occasions(lines))]
+        spread_out = [own + rng.uniform(-0.5, 0.5, len(own)) for own in counts]  # else each whole number is a peak
+        levels = [_levels(lines, name) for name in lines.asked.amount]
+        return any(_has_two_peaks(np.log(values)) for values in [*spread_out, *levels])
+
     def has_habits(self, real: Features, references: list[Features]) -> bool:
         """Tell whether the IDs differ more than those of shuffled logs do, in when they come or in what they choose."""
         families = defaultdict(list)
@@ -123,7 +134,23 @@ class ShuffledLog:
         lenders = rng.permutation(len(lines.ids))
         factors = {}
         for name in lines.asked.amount:
-            levels = lines.column(name).abs().groupby(lines.owners).mean()
-            levels = levels.where(levels > 0).fillna(levels.mean() or 1).to_numpy()
+            levels = _levels(lines, name)
             factors[name] = levels[lenders[owners]] / levels[lines.owners]
         return _Lines(lines, np.arange(len(lines)), owners, factors)
+
+
+def _levels(lines: Transactions, name: str) -> np.ndarray:
+    """Return each owner's mean size in a column. One who has none gets the usual size."""
+    levels = lines.column(name).abs().groupby(lines.owners).mean()
+    levels = levels.where(levels > 0)
+    return levels.fillna(levels.median()).fillna(1).to_numpy()
+
+
+def _has_two_peaks(values: np.ndarray) -> bool:
+    if np.isclose(values.min(), values.max()):
+        return False
+    density = gaussian_kde(values)(np.linspace(values.min(), values.max(), 200))
+    lower_peak = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+    share_below = density.cumsum() / density.sum()
+    is_inside = np.minimum(share_below, 1 - share_below) >= MIN_GROUP
+    return bool((density < MAX_VALLEY * lower_peak)[is_inside].any())

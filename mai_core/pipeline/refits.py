@@ -145,7 +145,9 @@ class ValidationRefits:
         self.shuffled_logs = self._shuffled_logs(log.part(self.rows)) if log else []
 
     def _shuffled_logs(self, log: ShuffledLog) -> list[Features]:
-        """Roll-ups of the shuffled log. Where IDs have habits of their own it is no rival, and there are none."""
+        """Roll-ups of the shuffled log. There are none if it cannot stand for this log without its groups."""
+        if log.keeps_groups(self._rng):
+            return []
         tables = [log.rolled_into(self._shuffled(), self._rng) for _ in range(SHUFFLED_LOGS)]
         return [] if log.has_habits(self.features, tables) else tables
 

@@ -197,8 +197,7 @@ def _verdict(refits: ValidationRefits, labels: np.ndarray, parameters: RefitPara
     baseline = refits.shuffled_shared(parameters)
     separation = _separation(refits, labels, parameters)
     word, reasons = _in_words(_is_linked(refits, shared, baseline), separation, stability, len(refits.rows))
-    # A shuffled log keeps how often and how much each ID buys, so clusters that stand apart are not held to it.
-    if word == "weak" and separation.lead <= 0 and refits.shuffled_logs:
+    if word != "none" and refits.shuffled_logs:
         of_log = refits.shuffled_log_shared(parameters)
         if not _is_linked(refits, shared, (1 + BEYOND_SHUFFLED_LOG) * of_log):
             word, reasons, baseline = "none", list(LIKE_SHUFFLED_LOG), of_log

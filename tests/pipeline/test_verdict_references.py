@@ -42,7 +42,13 @@ def test_customers_who_differ_only_in_their_season_are_not_called_groupless():
 def test_nor_are_those_who_differ_only_in_how_much_they_pay():
     log, groups = planted_log(Shop(2, 300, liking=0, habits=()), 46)
     log["price"] *= np.where(groups[log["customer_id"]] == 1, 50, 1)
-    assert word_for(log, 2) != "none"
+    assert word_for(log[["customer_id", "order_id", "price"]], 2) != "none"
+
+
+def test_nor_those_who_differ_only_in_how_often_they_come():
+    log, groups = planted_log(Shop(2, 300, liking=0, habits=(), orders=30), 53)
+    is_regular = groups[log["customer_id"]].to_numpy() == 1
+    assert word_for(log[is_regular | (log["order_id"] % 15 == 0)], 2) != "none"
 
 
 @pytest.mark.parametrize(("k", "words"), [(2, 12), (4, 9)])
