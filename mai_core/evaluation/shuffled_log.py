@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtrc, ndtr
 from scipy.stats import gaussian_kde
 
 from mai_core.data.dataset import Dataset
@@ -98,6 +99,8 @@ class ShuffledLog:
 
     def has_habits(self, real: Features, references: list[Features]) -> bool:
         """Tell whether the IDs differ more than those of shuffled logs do, in when they come or in what they choose."""
+        if _differ_in_order_size(self._lines):
+            return True
         families = defaultdict(list)
         for derived in self._summed_up(real.frame):
             if (family := family_of(derived, self.rolling))[0] not in (VOLUME, SIZE):
@@ -125,9 +128,7 @@ class ShuffledLog:
 
     def _shuffled_lines(self, rng: np.random.Generator) -> _Lines:
         lines = self._lines
-        orders = occasions(lines)
-        buyers = np.empty(orders.max() + 1, dtype=int)
-        buyers[orders] = lines.owners
+        orders, buyers = _orders_and_buyers(lines)
         owners = rng.permutation(buyers)[orders]
 
         # That some pay more than others makes no groups. So each ID takes over the level of another, drawn at random.
@@ -137,6 +138,26 @@ class ShuffledLog:
             levels = _levels(lines, name)
             factors[name] = levels[lenders[owners]] / levels[lines.owners]
         return _Lines(lines, np.arange(len(lines)), owners, factors)
+
+
+def _orders_and_buyers(lines: Transactions) -> tuple[np.ndarray, np.ndarray]:
+    """Return each line's order, and each order's owner."""
+    orders = occasions(lines)
+    buyers = np.empty(orders.max() + 1, dtype=int)
+    buyers[orders] = lines.owners
+    return orders, buyers
+
+
+def _differ_in_order_size(lines: Transactions) -> bool:
+    """Tell whether some owners' orders have more lines than others', by an analysis of variance."""
+    orders, buyers = _orders_and_buyers(lines)
+    sizes = pd.Series(np.log(np.bincount(orders)))
+    means = sizes.groupby(buyers).transform("mean")
+    between, within = ((means - sizes.mean()) ** 2).sum(), ((sizes - means) ** 2).sum()
+    if np.isclose(within, 0):  # as where nobody ordered twice
+        return False
+    between_df, within_df = len(lines.ids) - 1, len(sizes) - len(lines.ids)
+    return bool(fdtrc(between_df, within_df, (between / between_df) / (within / within_df)) < ndtr(-BEYOND_CHANCE))
 
 
 def _levels(lines: Transactions, name: str) -> np.ndarray:

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 
 from mai_core.data.features import Features
+from mai_core.data.kinds.text import Text
+from mai_core.data.text.cleaning import answers
+from mai_core.data.text.unspaced import with_spaces
 from mai_core.data.text.words import Words, distinct_texts
 from mai_core.evaluation.information import entropy, gaussian_gain
 
@@ -20,17 +23,21 @@ def topic_separation(features: Features, labels: np.ndarray) -> float:
     The texts that share one common word have only the gap, and slices of a blend of two topics only the vocabulary.
     """
     cells = features.frame.iloc[:, 0]
+    text = features.preparation.added[cells.name]
+    assert isinstance(text, Text)
     codes, texts = distinct_texts(cells)
+    read = pd.Series(answers(texts[codes[codes >= 0]], text.encoder.cleaner), np.flatnonzero(codes >= 0))
     # A repeated text is no evidence that its words belong together.
-    rows = np.flatnonzero((codes >= 0) & ~pd.Series(codes).duplicated().to_numpy())
+    read = read[read != ""].drop_duplicates()
+    rows = read.index.to_numpy()
     if len(rows) < 2:
         return 0.0
     labels = np.unique(labels[rows], return_inverse=True)[1]
 
     # The axes keep their proportions. At equal variances, the many that hold only noise would hide the topics.
-    points = features.preparation.added[cells.name].numbers(cells)[rows]
+    points = text.numbers(cells)[rows]
     points = (points - points.mean(axis=0)) / (points.var(axis=0).mean() ** 0.5 or 1)
-    gain = min(gaussian_gain(points, labels), _vocabulary_gain(Words.of(texts[codes[rows]]), labels))
+    gain = min(gaussian_gain(points, labels), _vocabulary_gain(Words.of(with_spaces(pd.Index(read))), labels))
     return gain - entropy(np.bincount(labels))
 
 

@@ -28,6 +28,11 @@ def test_the_retail_sample_has_the_segments_that_a_shop_knows():
     assert not any("share" in name for name in medians.index)
 
 
+@pytest.mark.parametrize("as_of", [None, "2011-06-05"])
+def test_they_are_not_mistaken_for_those_of_a_log_with_no_groups(as_of):
+    assert cluster(RETAIL, per="CustomerID", as_of=as_of).verdict.word != "none"
+
+
 def test_the_time_of_one_or_two_orders_does_not_split_customers():
     rows = cluster(RETAIL, 4, per="CustomerID").rows()
     assert rows.groupby("cluster")["share in the morning"].mean().max() < 60

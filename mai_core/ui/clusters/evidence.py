@@ -191,8 +191,7 @@ def evidence(verdict: Verdict | None) -> None:
     linked, apart, stable = st.columns(3, border=True)
     linked.metric("Information shared with the columns", f"{verdict.shared:z.2f}")
     linked.caption(
-        f"Against **{verdict.shuffled_shared:z.2f}** with each column shuffled by itself, which leaves no groups. In "
-        "nats a row."
+        f"Against **{verdict.shuffled_shared:z.2f}** for the same data shuffled, which leaves no groups. In nats a row."
     )
     columns = " in the continuous columns" if verdict.of_numbers_alone else ""
     needed = (
