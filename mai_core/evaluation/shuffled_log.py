@@ -94,7 +94,7 @@ class ShuffledLog:
         lines = self._lines
         counts = [lines.counts, lines.distinct(occasions(lines))]
         spread_out = [own + rng.uniform(-0.5, 0.5, len(own)) for own in counts]  # else each whole number is a peak
-        levels = [_levels(lines, name) for name in lines.asked.amount]
+        levels = [_levels(lines, lines.amounts)] if lines.asked.amount else []
         return any(_has_two_peaks(np.log(values)) for values in [*spread_out, *levels])
 
     def has_habits(self, real: Features, references: list[Features]) -> bool:
@@ -135,7 +135,7 @@ class ShuffledLog:
         lenders = rng.permutation(len(lines.ids))
         factors = {}
         for name in lines.asked.amount:
-            levels = _levels(lines, name)
+            levels = _levels(lines, lines.column(name).to_numpy())
             factors[name] = levels[lenders[owners]] / levels[lines.owners]
         return _Lines(lines, np.arange(len(lines)), owners, factors)
 
@@ -160,9 +160,9 @@ def _differ_in_order_size(lines: Transactions) -> bool:
     return bool(fdtrc(between_df, within_df, (between / between_df) / (within / within_df)) < ndtr(-BEYOND_CHANCE))
 
 
-def _levels(lines: Transactions, name: str) -> np.ndarray:
-    """Return each owner's mean size in a column. One who has none gets the usual size."""
-    levels = lines.column(name).abs().groupby(lines.owners).mean()
+def _levels(lines: Transactions, values: np.ndarray) -> np.ndarray:
+    """Return the mean size of each owner's values. One who has none gets the usual size."""
+    levels = pd.Series(values).abs().groupby(lines.owners).mean()
     levels = levels.where(levels > 0)
     return levels.fillna(levels.median()).fillna(1).to_numpy()
 

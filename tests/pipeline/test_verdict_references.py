@@ -23,6 +23,10 @@ def test_a_log_with_no_groups_has_no_real_clusters():
     assert "shuffled between the IDs" in verdict.reasons[0]
 
 
+def test_nor_has_one_whose_customers_have_few_lines():
+    assert word_for(planted_log(Shop(1, 400, 4, 0, (), orders=2, lines=1.5), 54)[0], 3) == "none"
+
+
 def test_nor_has_one_of_bare_visits():
     assert word_for(planted_log(NO_GROUPS, 42)[0][["customer_id", "date"]], 3) == "none"
 
