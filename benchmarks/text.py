@@ -133,6 +133,12 @@ def verdict_on_random_text(seed: int) -> dict[str, str]:
     return {"verdict": cluster(pd.DataFrame({"remark": texts}), text="remark").verdict.word}
 
 
+def verdict_on_topics(topics: int, seed: int) -> dict[str, Any]:
+    rng = np.random.default_rng(seed)
+    texts = invented_texts(rng, rng.integers(topics, size=rng.integers(200, 800)), 0.6, int(rng.integers(6, 20)))
+    return {"topics": topics, "verdict": cluster(pd.DataFrame({"remark": texts}), text="remark").verdict.word}
+
+
 def cost(has_text: bool) -> dict[str, float]:
     """Read a large file and cluster it, and then work out the verdict. It runs in a process of its own."""
     features, groups = designed(Design(4, LARGE_ROWS, amounts=6, kinds=4), 0)
@@ -173,6 +179,9 @@ def main() -> None:
     tasks = [(FIRST_SEED + at,) for at in range(4 * options.seeds)]
     verdicts = pd.DataFrame(common.run_tasks("text", verdict_on_random_text, tasks, options.jobs))
     common.show("Random text alone", verdicts["verdict"].value_counts().to_frame())
+    designs = [(topics, seed) for topics in (1, 2, 5) for seed in seeds]
+    verdicts = pd.DataFrame(common.run_tasks("text", verdict_on_topics, designs, options.jobs))
+    common.show("Planted topics alone", pd.crosstab(verdicts["topics"], verdicts["verdict"]))
     costs = [common.run_tasks("text-cost", cost, [(has_text,)], 1)[0] for has_text in (False, True)]
     common.show(f"{LARGE_ROWS:,} rows", pd.DataFrame(costs, ["Without text", "With text"]), ".2f")
 

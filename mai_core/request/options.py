@@ -132,7 +132,7 @@ _TABLE = (
         Option("visit", types.TEXT, "what groups lines into one order", "COL"),
         Option("amount_per", types.TEXT, "whether the amount is each line's, or its whole order's",
                choices=(PER_LINE, PER_ORDER)),
-        Option("status", types.TEXT, "what says that an order was cancelled or failed", "COL"),
+        Option("status", types.COLUMNS, "what says that an order was cancelled or failed", "A,B"),
         Option("refund", types.TEXT, "what marks a line as a refund, or holds the refunded amount", "COL"),
         Option("guest", types.IDS, "an ID that stands for all unknown buyers", "ID"),
         Option("measure", types.TEXT, "what each line's value is of: a test, a question or a visit", "COL"),

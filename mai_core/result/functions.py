@@ -75,7 +75,7 @@ def cluster(
     amount: str | None = None,
     visit: str | None = None,
     amount_per: str | None = None,
-    status: str | None = None,
+    status: Names = None,
     refund: str | None = None,
     guest: Texts | None = None,
     measure: str | None = None,
@@ -170,7 +170,7 @@ def cluster(
     when, amount, visit : str, optional
         The log's date, as a column or as in "Date+Time"; its money, as a column or as in "Quantity*Price"; and what
         groups its lines into one order. Each is guessed unless given, and "" means that there is none.
-    status, refund, measure : str, optional
+    status, refund, measure : str, or for `status` a list, optional
         The columns that say that an order was cancelled or failed; that mark refunds or hold their amounts; and that
         say what each line's value is of, such as a test or a visit. They are guessed in the same way.
     amount_per : str, optional

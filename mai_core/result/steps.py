@@ -9,8 +9,9 @@ from typing import Any
 from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress, part, silent
 from mai_core.data.columns.roles import find_column
-from mai_core.data.logs.guessing import guess_roll_up, with_guessed_marks
+from mai_core.data.logs.guessing import guess_roll_up
 from mai_core.data.logs.joining import joined
+from mai_core.data.logs.marks import with_guessed_marks
 from mai_core.data.logs.rolling import rolled_up
 from mai_core.data.logs.steps import RollUp, file_of_table, steps_of
 from mai_core.data.logs.transactions import iso_day
@@ -69,7 +70,10 @@ def _roll_up(log: Table, given: Mapping[str, Any]) -> RollUp:
         roll_up = replace(roll_up, amount=_parts(amount, "*", columns))
     if roll_up.visit == roll_up.measure:
         roll_up = replace(roll_up, visit="")
-    roll_up = with_given(with_guessed_marks(log, roll_up), "status", "refund")
+    roll_up = with_given(with_guessed_marks(log, roll_up), "refund")
+    if given["status"] is not None:
+        statuses = OPTIONS["status"].type.value(given["status"], log.frame)
+        roll_up = replace(roll_up, status=tuple(find_column(name, columns) for name in statuses))
     guests = (
         None if given["guest"] is None else tuple(filter(None, OPTIONS["guest"].type.value(given["guest"], log.frame)))
     )
@@ -106,9 +110,11 @@ def _roll_up_keywords(log: Table, asked: RollUp) -> dict[str, Any]:
     when = "+".join(filter(None, (asked.when, asked.time)))
     keywords: dict[str, Any] = {"per": asked.per, "when": when, "amount": asked.amount_text, "visit": asked.visit}
     guessed = replace(with_guessed_marks(log, asked), measure=guess_roll_up(log, asked.per).measure)
-    for name in ("status", "refund", "measure"):
+    for name in ("refund", "measure"):
         if getattr(asked, name) or getattr(guessed, name):
             keywords[name] = getattr(asked, name)
+    if asked.status or guessed.status:
+        keywords["status"] = list(asked.status) or [""]
     if asked.guests is not None:
         keywords["guest"] = list(asked.guests) or [""]
     further = {"amount_per": asked.amount_per, "as_of": asked.as_of, "summary": dict(asked.choices)}

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.stats import chi2_contingency
 
 from mai_core.base.errors import InputError, count, quote, quote_some
 from mai_core.data.columns.roles import ROW_NAME
@@ -29,6 +30,7 @@ MAX_ROWS_AN_ID = 2  # on average, in a column that is suggested as the ID
 MIN_TO_DOUBT = 30  # matched IDs; fewer cannot show that they were matched at random
 MIN_CHANCE_MOVES = 15  # IDs that a random matching would move; with fewer, it looks much like a true one
 MAX_CHANCE_Z = 1.96  # standard deviations, for a two-sided test at 5%
+MAX_ORDERLY_P = 0.005  # of the test that the later cluster depends on the earlier one
 CONTINUITY_CORRECTION = 1  # half of the two IDs by which one swap can change the number who stayed
 ROW_NUMBER_NAMES = ("index", "idx", "unnamed: 0", "#", "no", "nr", "number")
 
@@ -317,6 +319,10 @@ def is_like_chance(flows: np.ndarray) -> bool:
     by_chance = before @ after
     # Where nearly everybody is in one cluster, chance keeps them there as well as anything could.
     if matched * (1 - by_chance) < MIN_CHANCE_MOVES:
+        return False
+
+    # Everybody may have moved on together, as new customers do, and then the matching is plainly no accident.
+    if chi2_contingency(flows[before > 0][:, after > 0]).pvalue < MAX_ORDERLY_P:
         return False
 
     # The permutation variance, as for Cohen's kappa. A matching keeps the clusters' sizes, so it is not binomial.

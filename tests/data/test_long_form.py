@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mai_core import cluster, load
+from mai_core import InputError, cluster, load
 from mai_core.result.arguments import Arguments
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -42,6 +42,14 @@ def test_a_repeated_measure_is_averaged_a_missing_one_is_missing_and_units_are_d
     wanted = WIDE.set_axis(list("abcd"), axis=1)
     wanted.loc["p03", "b"] = np.nan
     pd.testing.assert_frame_equal(rolled(twice.assign(unit="per " + twice["test"])), wanted)
+
+
+def test_a_measure_in_two_units_is_refused_until_they_are_merged():
+    lines = long("test", "value", list("abcd"))
+    lines["unit"] = np.where((lines["test"] == "b") & (lines["person"] < "p10"), "mmol/L", "mg/dL")
+    with pytest.raises(InputError, match="“b” is in several units"):
+        rolled(lines)
+    assert list(rolled(lines, merge={"unit": {"mmol/L": "mg/dL"}})) == list("abcd")
 
 
 def test_answers_in_words_become_categories():

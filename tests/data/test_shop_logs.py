@@ -108,6 +108,22 @@ EXPORTS = {
     "cancellations that are signed": paid_back(status="cancelled", amount=lambda x: -x["amount"]).fillna("ok"),
     "a flag for refunds": paid_back(is_refund="TRUE").fillna({"is_refund": "FALSE"}),
     "refunded amounts": ORDERS.assign(amount=ORDERS["amount"] + ORDERS.index % 3, AmountRefunded=ORDERS.index % 3),
+    "two statuses": beside(
+        beside(ORDERS.assign(payment_status="ok", order_status="ok"), payment_status="failed"), order_status="cancelled"
+    ),
+    "an order's refund on each line": SALES.assign(
+        amount=SALES["amount"] + IS_FIRST * (SALES["order_no"] % 3), order_refund=SALES["order_no"] % 3
+    ),
+    "numbers that restart each day": SALES.assign(
+        order_no=SALES.groupby(SALES["date"].dt.date)["order_no"].rank("dense").astype(int)
+    ),
+    "a till in German": SALES.assign(amount=TOTALS).rename(columns={"order_no": "Bon-Nr", "amount": "Betrag"}),
+    "an order's total with no word for it": SALES.assign(amount=TOTALS).drop(columns="order_no"),
+    "a web shop's": on_first_line("date")
+    .drop(columns=["order_no", "amount"])
+    .assign(Name="#" + SALES["order_no"].astype(str), Subtotal=(TOTALS - 1).where(IS_FIRST), Total=TOTALS[IS_FIRST]),
+    "no refunds yet": ORDERS.assign(RefundAmount=0, TipAmount=0).iloc[:, ::-1],
+    "gross": ORDERS.rename(columns={"amount": "Gross"}).assign(Fee=-0.3),
     "converted": ORDERS.assign(
         amount=ORDERS["amount"] * np.where(ORDERS.index % 3, 1, 150),
         currency=np.where(ORDERS.index % 3, "usd", "jpy"),
@@ -149,11 +165,25 @@ def test_the_notes_give_the_sums_to_check_against_the_books():
         SALES.assign(item=SALES["item"].replace({"pen": "return ticket", "ink": "void filler"})),
         SALES.assign(currency="EUR", time_on_site="0:05:00"),
         SALES.assign(amount=12.5),
+        SALES.assign(visit_type=np.where(SALES["order_no"] % 3, "New", "Return")),
+        SALES.assign(free_cancellation=SALES["order_no"] % 3 == 0),
+        SALES.assign(canceled_at=np.where(SALES["email"] < "b2", "2024-12-01", "")),
+        SALES.assign(returned=np.where(SALES["order_no"] % 9, "yes", "no")),
     ],
-    ids=["a lapsed member", "not wholly refunded", "names of products", "one currency", "one price"],
+    ids=[
+        *("a lapsed member", "not wholly refunded", "names of products", "one currency", "one price"),
+        *("a return visit", "terms", "a subscriber who left", "hired things"),
+    ],
 )
 def test_a_log_that_only_looks_so_is_taken_as_it_stands(log):
     assert_is_the_shop(rolled(log), log)
+
+
+def test_an_order_keeps_its_total_whichever_of_its_lines_a_filter_keeps():
+    log = EXPORTS["the total on the first line"]
+    kept_orders = SALES["order_no"][SALES["item"] != "pen"]
+    wanted = ORDERS["amount"][ORDERS["order_no"].isin(kept_orders)].sum()
+    assert rolled(log, where="item != pen").frame["total amount"].sum() == pytest.approx(wanted)
 
 
 def test_a_customer_may_be_numbered_0():

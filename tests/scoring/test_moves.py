@@ -13,7 +13,7 @@ from mai_core.figures.moves import moves_chart
 from mai_core.project.file import read_project_file
 from mai_core.result.moves import moves_around, moves_to
 from mai_core.scoring.changes import FEW_MOVED, FEW_STAYED, NO_CHANGE, NOBODY_MOVED
-from mai_core.scoring.moves import ABSENT, Wave, likely_id
+from mai_core.scoring.moves import ABSENT, Wave, is_like_chance, likely_id
 from mai_core.scoring.new_rows import assign_rows
 from mai_core.scoring.periods import usual_cut
 
@@ -246,3 +246,9 @@ def test_periods_of_other_lengths_are_scaled(saved, two_periods):
     assert "the 46 days from 2024-01-11" in moves_around(date(2024, 1, 10), segmentation).notes[1]
     with pytest.raises(InputError, match="from 2024-01-01 to 2024-02-24"):
         moves_around(date(2024, 2, 25), segmentation)
+
+
+def test_everybody_moving_on_together_is_not_like_chance():
+    # In both, a third stay, as a random matching would have it.
+    assert is_like_chance(np.full((3, 3), 20))
+    assert not is_like_chance(np.array([[0, 60, 0], [60, 0, 0], [0, 0, 60]]))

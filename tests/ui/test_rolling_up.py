@@ -59,7 +59,7 @@ def test_a_filter_and_a_code_that_were_set_on_the_lines_act_in_the_roll_up(visit
     visitor.ws.columns.add_gap_codes({"amount": ["30"]})
     visitor.open("data")
     press(visitor, "One row for each ` customer_id `")
-    assert f"a total amount of {sum(range(11, 30))}.00, 20 rows, 6 IDs" in visitor.words()
+    assert f"a total amount of {sum(range(11, 30))}.00, 19 rows, 6 IDs" in visitor.words()
 
     visitor.ws.view.draft.set_conditions([Condition("till", "=", "in")])
     visitor.settle()

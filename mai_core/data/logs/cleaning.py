@@ -62,9 +62,11 @@ def has_value(column: pd.Series, values: tuple[str, ...]) -> np.ndarray:
 
 
 def _with_orders_filled(log: Table, asked: RollUp) -> Table:
-    """Give each further line of an order what stands only on its first: the buyer, date, status and currency."""
+    """Give each further line of an order what stands only on its first: its buyer, date, status or total."""
     currencies = [name for name in log.frame if CURRENCY_NAME.fullmatch(name_words(name))]
-    of_order = [name for name in (asked.per, asked.visit, asked.when, asked.time, asked.status, *currencies) if name]
+    amounts = asked.rules.of_orders if asked.rules else ()
+    parts = (asked.per, asked.visit, asked.when, asked.time, *asked.status, *currencies, *amounts)
+    of_order = [name for name in parts if name]
     if not any(log.frame[name].hasnans for name in of_order):
         return log
     buyers = line_ids(log, asked).codes
@@ -98,6 +100,7 @@ def _order_groups(buyers: np.ndarray, orders: np.ndarray, is_undated: np.ndarray
 
     # A line with no ID, date or order number goes on from the line above it.
     is_bare = (buyers == NO_ID) & (orders == NO_ID) & is_undated
-    if is_bare.mean() < MIN_BARE_SHARE:
-        return groups
-    return groups[np.maximum.accumulate(np.where(is_bare, 0, places))]
+    goes_on = is_bare & (is_bare.mean() >= MIN_BARE_SHARE)
+    # So does one that has only the same order number as that line, however many other orders have it.
+    goes_on |= is_shared & (orders != NO_ID) & (buyers == NO_ID) & is_undated & (orders == np.roll(orders, 1))
+    return groups[np.maximum.accumulate(np.where(goes_on, 0, places))]

@@ -8,18 +8,23 @@ import pandas as pd
 
 from mai_core.base.errors import count, quote
 from mai_core.data.logs import money
+from mai_core.data.logs.marks import holds_refunded_amounts, with_guessed_marks
 from mai_core.data.logs.measures import VISIT_NAME, guess_measure
 from mai_core.data.logs.moments import SECONDS_A_DAY, epoch_unit
-from mai_core.data.logs.planning import holds_codes
+from mai_core.data.logs.planning import GLANCED_ROWS, holds_codes
 from mai_core.data.logs.steps import RollUp, steps_of
 from mai_core.reading.table import Table
+from mai_core.reading.values.columns import as_text
 
 # These match whole names, in the form that `_words` gives.
 _PERSON = (
     "customer|cust|client|user|member|patient|person|visitor|shopper|buyer|account|household|donor|student|employee"
     "|player|subscriber|participant|respondent|guest|kunden?|cliente"
 )
-_ORDER = "invoice|order|transaction|txn|receipt|basket|visit|session|ticket|bill|booking|encounter|trip"
+_ORDER = (
+    "invoice|order|transaction|txn|receipt|basket|visit|session|ticket|bill|booking|encounter|trip"
+    "|bon|beleg|rechnungs?|bestell(?:ung)?|auftrags?|facture|commande|factura|pedido"
+)
 _NUMBER = "id|uuid|no|nr|num|number|nummer|key|code|ref"
 PERSON_ID = re.compile(f"(?:(?:{_PERSON}|subject) ?(?:unique )?(?:{_NUMBER}|name|email)|id(?: ?(?:{_PERSON}))?)")
 BARE_PERSON = re.compile(f"{_PERSON}|email")  # which may also head a kind of person
@@ -30,15 +35,15 @@ TIME_NAME = re.compile(rf"(?:(?:{_ORDER}|purchase|event|sale|local) ?)?time(?: o
 EVENT_DATE = re.compile(rf"\b(?:{_ORDER}|purchase|event|sale)|^(?:date|time|timestamp|datetime)$")
 EPOCH_NAME = re.compile(r"time|date|epoch|unix|\b(?:ts|at|created|updated|when)\b")
 MONEY = re.compile(r"(?:amount|total|\bamt|revenue|sales|spend|spent|betrag|umsatz|montant|importe)\b")
-MAYBE_MONEY = re.compile(r"\b(?:paid|payment|value)\b")
+SUBTOTAL = re.compile(r"sub ?total|zwischensumme")
+MAYBE_MONEY = re.compile(
+    r"\b(?:paid|payment|value|charges?|charged|fare|summe|gesamt(?:preis|summe)?)\b|^(?:gross|net|brutto|netto)$"
+)
 NUMBERED = re.compile(rf" (?:{_NUMBER}|type|method|status|sequential|installments)$")
 CONVERTED = re.compile(r"\b(?:converted|base|home|settle\w*|reporting|usd|eur|gbp|chf|jpy|inr|cad|aud)\b")
-KIND_OF_LINE = re.compile(r"type|\b(?:kind|event|action|operation|typ|art|tipo)\b")
-OF_OTHER_THING = re.compile(rf"\b(?:{_PERSON}|subscription|membership|plan|product|item type|marital|email|sms)\b")
-NOT_MONEY_BACK = re.compile(rf"\b(?:{_NUMBER}|quantity|qty|units|items|count|days|rate|reason|window|tax)\b")
 NOT_THE_TOTAL = re.compile(r"\b(?:tax|vat|discounts?|freight|shipping|unit|items|quantity|qty|units|count|fees?)\b")
 QUANTITY = re.compile(r"\b(?:quantity|qty|units|menge)\b")
-PRICE = re.compile(r"\b(?:unit ?price|price|cost|preis|prix|precio)\b")
+PRICE = re.compile(r"\b(?:unit ?price|price|cost|(?:einzel|stück)?preis|prix|precio)\b")
 
 MIN_ROWS_AN_ID = 1.2  # fewer are slips in a table that has a row for each
 MIN_IDS = 3
@@ -53,8 +58,9 @@ def guess_roll_up(log: Table, per: str) -> RollUp:
     others = [name for name in others if name not in (when, time) and log.frame[name].dtype.kind != "M"]
     numbers = [name for name in others if log.formats[name].kind == "number" and not _is_code(name, log.frame[name])]
     measure = guess_measure(replace(log, frame=log.frame[[per, *others]]), per, numbers)
-    visit = next((name for name in others if ORDER_ID.fullmatch(_words(name)) and name != measure), "")
-    amounts = [name for name in numbers if name not in (visit, measure) and not money.holds_refunded_amounts(log, name)]
+    visit = _order_number(log, [name for name in others if name != measure])
+    amounts = [name for name in numbers if name not in (visit, measure) and not holds_refunded_amounts(log, name)]
+    amounts = [name for name in amounts if log.frame[name].any()]
     if measure:
         amounts = [name for name in amounts if MONEY.search(_words(name)) and VISIT_NAME.fullmatch(_words(measure))]
     mixed = money.mixed_amounts(log)
@@ -63,38 +69,14 @@ def guess_roll_up(log: Table, per: str) -> RollUp:
     return with_guessed_marks(log, RollUp(per, when, amount, visit, time=time, measure=measure))
 
 
-def with_guessed_marks(log: Table, asked: RollUp) -> RollUp:
-    """Return the roll-up with the columns that mark refunds and cancelled orders, which matter only beside money."""
-    asked = replace(asked, refund="", status="")
-    if not asked.amount or any(log.frame[name].dtype.kind != "f" for name in asked.amount):
-        return asked
-    others = [name for name in log.frame if name not in (*asked.structure, *asked.amount)]
-    asked = replace(asked, refund=_refund(log, others, asked))
-    statuses = [name for name in others if _may_mark_lines(name) and money.void_values(log, name, asked)]
-    statuses.sort(key=lambda name: not money.STATUS_NAME.search(_words(name)))
-    return replace(asked, status=next(iter(statuses), ""))
-
-
-def _refund(log: Table, others: list[str], asked: RollUp) -> str:
-    own_words = set(_words(" ".join(asked.amount)).split())
-    refunded = [
-        name
-        for name in others
-        if money.holds_refunded_amounts(log, name)
-        and not NOT_MONEY_BACK.search(_words(name))
-        and "net" not in own_words
-    ]
-    if refunded:  # of a converted amount, the converted one
-        return min(refunded, key=lambda name: len(own_words ^ set(_words(name).split())))
-    return next((name for name in others if _may_mark_lines(name) and money.refund_values(log, name, asked)), "")
-
-
-def _may_mark_lines(name: str) -> bool:
-    """Say whether a column can be about the sale, unlike the status of a subscription or the name of a product."""
-    words = _words(name)
-    is_named_so = money.STATUS_NAME.search(words) or KIND_OF_LINE.search(words)
-    is_mark = any(pattern.search(words) for pattern in (money.VOID, money.REFUND, money.REFUNDED))
-    return bool(is_named_so or is_mark) and not OF_OTHER_THING.search(words)
+def _order_number(log: Table, others: list[str]) -> str:
+    """Return the column that is named like an order number, or else one whose values are written as in #1001."""
+    if named := [name for name in others if ORDER_ID.fullmatch(_words(name))]:
+        return named[0]
+    glanced = {name: as_text(log.cells[name].head(GLANCED_ROWS)).dropna() for name in others if name in log.cells}
+    return next(
+        (name for name, texts in glanced.items() if len(texts) and texts.str.fullmatch("#[A-Z]*[0-9]+").all()), ""
+    )
 
 
 def _date(log: Table, others: list[str]) -> str:
@@ -158,6 +140,7 @@ def _has_row_for_each_person(table: Table) -> bool:
 
 def _amount(numbers: list[str]) -> tuple[str, ...]:
     totals = [name for name in numbers if not NOT_THE_TOTAL.search(_words(name))]
+    totals.sort(key=lambda name: bool(SUBTOTAL.search(_words(name))))  # refunds are of the whole total
     if total := _first(MONEY, totals) or _first(MAYBE_MONEY, totals):
         return (total,)
     price = _first(PRICE, numbers)

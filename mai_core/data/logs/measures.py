@@ -18,6 +18,7 @@ VISIT_NAME = re.compile(
     + _SUFFIX
 )
 VALUE_NAME = re.compile(r"(?:\w+ )?(?:value|val|result|reading|score|response|answer|measurement)(?: num| numeric)?")
+UNIT_NAME = re.compile(r"(?:\w+ )?(?:units?|uom|einheit)|valueuom")
 
 MAX_MEASURES = 100
 MIN_IDS = 5

@@ -9,7 +9,7 @@ import pandas as pd
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.sampling import sample_rows
 from mai_core.data.levels import to_levels
-from mai_core.data.logs.measures import VALUE_NAME, VISIT_NAME
+from mai_core.data.logs.measures import UNIT_NAME, VALUE_NAME, VISIT_NAME
 from mai_core.data.logs.steps import DROP, Derived
 from mai_core.data.logs.summaries import LATEST_BY_MEASURE, MEAN_BY_MEASURE, SUMMARIES, TIMES_OF_DAY
 from mai_core.data.logs.transactions import Transactions
@@ -68,9 +68,11 @@ def chosen_summaries(lines: Transactions) -> dict[str, str]:
 def _is_spent(lines: Transactions, name: str) -> bool:
     """Say whether a column has told all that it can, by giving the amount or by choosing the lines."""
     asked = lines.asked
-    if (asked.amount == (name,) and not asked.measure) or (name == asked.refund and name != asked.status):
+    if (asked.amount == (name,) and not asked.measure) or (name == asked.refund and name not in asked.status):
         return True
-    chose_lines = name == asked.status or any(condition.column == name for condition in asked.repairs.conditions)
+    if asked.measure and UNIT_NAME.fullmatch(name_words(name)):
+        return lines.column(name).nunique() <= 1
+    chose_lines = name in asked.status or any(condition.column == name for condition in asked.repairs.conditions)
     return chose_lines and lines.column(name).nunique() <= 1
 
 
@@ -167,9 +169,16 @@ def _fitting_summary(lines: Transactions, name: str) -> str:
 
 def _summary_by_measure(lines: Transactions, name: str, is_code: bool) -> str:
     column = lines.column(name)
-    values_of_measures = column.groupby(lines.measures[0]).nunique()
+    values_of_measures = column.groupby(lines.measures[0]).nunique().drop(-1, errors="ignore")
     if column.dtype.kind == "M" or (values_of_measures <= 1).all():  # such as the unit, or the normal range
         return DROP
+    if UNIT_NAME.fullmatch(name_words(name)):
+        measure = lines.measures[1][values_of_measures.idxmax()]
+        units = column[lines.of_measure(measure)].dropna().unique()
+        raise InputError(
+            f"{quote(measure)} is in several units ({quote_some(units)}), so its values cannot be compared. Convert "
+            f"them in the file, or keep the lines of one. If the units are the same, merge them in {quote(name)}."
+        )
     if not is_code:
         return MEAN_BY_MEASURE
     return LATEST_BY_MEASURE if column.nunique() <= MAX_ANSWER_SHARE * column.count() else DROP

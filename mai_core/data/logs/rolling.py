@@ -31,7 +31,7 @@ def rolled_up(log: Table, asked: RollUp, progress: Progress = silent) -> Prepare
     summaries = chosen_summaries(lines)
     progress(0.45, WORKING)
     columns = planned_columns(lines, summaries)
-    used = {*asked.amount, asked.status, asked.refund, *(derived.column for derived in columns)}
+    used = {*asked.amount, *asked.status, asked.refund, *(derived.column for derived in columns)}
     chosen = dict(asked.choices)
     unused = [name for name in summaries if name not in used and chosen.get(name) != DROP]
     notes = [f"Not summed up, for want of a telling summary: {quote_some(unused, 12)}."] if unused else []

@@ -2,16 +2,20 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from mai_core.base.checks import check_choice
 from mai_core.base.errors import InputError, quote, quote_list
-from mai_core.data.logs import money
+from mai_core.data.logs import marks, money
 from mai_core.data.logs.cleaning import cleaned, has_value, line_ids
 from mai_core.data.logs.guests import find_guests
+from mai_core.data.logs.ids import NO_ID
 from mai_core.data.logs.steps import PER_LINE, PER_ORDER, LineRules, RollUp
 from mai_core.reading.table import Table
 from mai_core.reading.values.missing_codes import evident_codes
 
 GLANCED_LINES = 50_000  # from the top, so that orders stay whole
+MIN_SHARED_NUMBERS = 0.2  # of the order numbers must have several buyers, for that to be more than slips
 
 
 def with_rules(log: Table, asked: RollUp) -> RollUp:
@@ -27,18 +31,24 @@ def with_rules(log: Table, asked: RollUp) -> RollUp:
     if unknown := [text for text in asked.guests or () if text.lower() not in ids.texts.str.lower()]:
         raise InputError(f"{quote(asked.per)} has no ID {quote_list(unknown)}. Give a guest's ID as the log writes it.")
     rules = replace(rules, guests=find_guests(ids) if asked.guests is None else asked.guests)
-    if asked.status:
-        rules = replace(rules, void=money.void_values(log, asked.status, asked))
-        _check_marks(asked.status, bool(rules.void), "cancelled")
+    for name in asked.status:
+        values = marks.void_values(log, name, asked)
+        _check_marks(name, bool(values), "cancelled")
+        rules = replace(rules, void=(*rules.void, *((name, value) for value in values)))
     if asked.refund and asked.amount:
-        rules = replace(rules, refunds=money.refund_values(log, asked.refund, asked))
+        rules = replace(rules, refunds=marks.refund_values(log, asked.refund, asked))
         _check_marks(asked.refund, bool(rules.refunds) or log.frame[asked.refund].dtype.kind == "f", "refund")
+
+    sales = log.frame.head(GLANCED_LINES)
+    if asked.visit and asked.when:
+        buyers = pd.Series(ids.codes[:GLANCED_LINES], sales.index).where(lambda codes: codes != NO_ID)
+        is_shared = buyers.groupby(sales[asked.visit], observed=True).nunique() > 1
+        rules = replace(rules, numbers_restart=bool(is_shared.mean() >= MIN_SHARED_NUMBERS))
     if asked.amount:
-        sales = log.frame.head(GLANCED_LINES)
-        for name, values in ((asked.status, rules.void), (asked.refund, rules.refunds)):
+        for name, values in (*rules.void_by_column.items(), (asked.refund, rules.refunds)):
             if values:  # such a line may well repeat the amount of its order's sale
                 sales = sales[~has_value(sales[name], values)]
-        rules = replace(rules, is_order_total=money.is_order_total(sales, asked))
+        rules = replace(rules, of_orders=money.columns_of_orders(sales, asked, rules))
     return replace(asked, rules=rules)
 
 
@@ -66,12 +76,13 @@ def _check_parts(log: Table, asked: RollUp) -> None:
 def rules_in_words(asked: RollUp) -> list[str]:
     """Return a sentence on each way in which lines are not simply taken as they stand. None quotes an ID."""
     rules = asked.rules or LineRules()
-    refunds = f"Rows whose {quote(asked.refund)} is {' or '.join(map(quote, rules.refunds))} lower the totals."
+    refunds = f"Rows {marks.described(asked.refund, rules.refunds)} lower the totals."
     sentences = [
         asked.repairs.conditions and f"Only rows with {quote_list(asked.repairs.conditions)} count.",
         rules.guests and "The rows of guests' IDs do not count.",
-        rules.void and f"Rows whose {quote(asked.status)} is {' or '.join(map(quote, rules.void))} do not count.",
-        rules.is_order_total and "The amount is an order's total, and counts once for each order.",
+        *(f"Rows {marks.described(name, values)} do not count." for name, values in rules.void_by_column.items()),
+        rules.numbers_restart and "An order number holds for one ID and one day.",
+        *(f"{quote(name)} is a whole order's, and counts once for each." for name in rules.of_orders),
         asked.amount and asked.refund and (refunds if rules.refunds else f"{quote(asked.refund)} is taken off."),
     ]
     return [sentence for sentence in sentences if sentence]

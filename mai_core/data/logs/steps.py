@@ -28,9 +28,14 @@ class LineRules:
 
     missing_codes: tuple[tuple[str, str], ...] = ()  # the evident ones
     guests: tuple[str, ...] = ()
-    void: tuple[str, ...] = ()  # the statuses of orders that did not go through
+    void: tuple[tuple[str, str], ...] = ()  # a column, and a status of orders that did not go through
     refunds: tuple[str, ...] = ()  # the values that mark a refund; none if the column holds the refunded amounts
-    is_order_total: bool = False  # the amount is the whole order's, and stands on each of its lines
+    of_orders: tuple[str, ...] = ()  # the columns of amounts that are a whole order's, and so count once
+    numbers_restart: bool = False  # several buyers have the same order number, so it holds only for one buyer and day
+
+    @property
+    def void_by_column(self) -> dict[str, tuple[str, ...]]:
+        return {name: tuple(value for column, value in self.void if column == name) for name, _ in self.void}
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class RollUp:
     as_of: str = ""  # a day such as 2024-12-31; empty for the log's last
     choices: tuple[tuple[str, str], ...] = ()  # a column of the log and its summary, or any column and `DROP`
     time: str = ""  # the time of day, if the date has none
-    status: str = ""  # which says whether an order went through
+    status: tuple[str, ...] = ()  # which say whether an order went through
     refund: str = ""  # which marks refunds, or holds their amounts
     measure: str = ""  # which says what each line's value is of
     amount_per: str = ""  # `PER_LINE` or `PER_ORDER`; empty to find out
@@ -57,7 +62,7 @@ class RollUp:
     def columns(self) -> list[str]:
         """The columns of the log that it needs."""
         filtered = [condition.column for condition in self.repairs.conditions]
-        parts = [self.per, self.when, self.time, *self.amount, self.visit, self.status, self.refund, self.measure]
+        parts = [self.per, self.when, self.time, *self.amount, self.visit, *self.status, self.refund, self.measure]
         return [name for name in dict.fromkeys([*parts, *filtered]) if name]
 
     @property
@@ -178,7 +183,14 @@ _REPAIRS = Record(
 _LINE_RULES = Record(
     "line rules",
     LineRules,
-    {"missing_codes": Many(_TEXTS, tuple), "guests": _TEXTS, "void": _TEXTS, "refunds": _TEXTS, "is_order_total": FLAG},
+    {
+        "missing_codes": Many(_TEXTS, tuple),
+        "guests": _TEXTS,
+        "void": Many(_TEXTS, tuple),
+        "refunds": _TEXTS,
+        "of_orders": _TEXTS,
+        "numbers_restart": FLAG,
+    },
 )
 _ROLL_UP = Record(
     "roll-up",
@@ -191,7 +203,7 @@ _ROLL_UP = Record(
         "as_of": TEXT,
         "choices": Many(_TEXTS, tuple),
         "time": Field(TEXT, default=""),
-        "status": Field(TEXT, default=""),
+        "status": Field(_TEXTS, default=()),
         "refund": Field(TEXT, default=""),
         "measure": Field(TEXT, default=""),
         "amount_per": Field(TEXT, default=""),

@@ -9,7 +9,7 @@ import pandas as pd
 from mai_core.base.errors import InputError, count, quote, quote_list
 from mai_core.data.conditions import Condition
 from mai_core.data.levels import to_levels
-from mai_core.data.logs import money
+from mai_core.data.logs import marks, money
 from mai_core.data.logs.cleaning import cleaned, has_value, line_ids
 from mai_core.data.logs.ids import NO_ID, Ids
 from mai_core.data.logs.moments import DAY
@@ -44,9 +44,8 @@ class Transactions:
         if (rules := asked.rules) and rules.guests:
             guests = np.flatnonzero(self._ids.texts.str.lower().isin([text.lower() for text in rules.guests]))
             self._leave_out(np.isin(self._ids.codes, guests), f"of guests, under the ID {quote_list(rules.guests)}")
-        if rules and rules.void:
-            is_void = has_value(log.frame[asked.status], rules.void)
-            self._leave_out(is_void, f"whose {quote(asked.status)} is {' or '.join(map(quote, rules.void))}")
+        for name, values in rules.void_by_column.items() if rules else ():
+            self._leave_out(has_value(log.frame[name], values), marks.described(name, values))
         if not self._is_kept.any():
             raise InputError(f"No row has an ID and counts. {' '.join(self._left_out)} Choose another ID or filter.")
 
@@ -107,7 +106,7 @@ class Transactions:
         """Each line's money, which is negative for a return and NaN if a factor is missing."""
         asked = self.asked
         lines = pd.DataFrame({name: self.column(name) for name in (*asked.amount, asked.refund) if name})
-        if not (asked.rules and asked.rules.is_order_total):
+        if not (asked.rules and asked.rules.of_orders):
             return money.line_amounts(lines, asked, [])
         orders = self.orders if asked.visit else pd.factorize(self.moments)[0]
         return money.line_amounts(lines, asked, [self.owners, orders])
@@ -117,7 +116,11 @@ class Transactions:
         """A code for each line's order, or `NO_ID`."""
         orders = Ids.of(self.log, self.asked.visit)
         orders.check_whole()
-        return orders.codes[self.positions]
+        codes = orders.codes[self.positions]
+        if not (self.asked.rules and self.asked.rules.numbers_restart):
+            return codes
+        parts = pd.DataFrame({"number": codes, "owner": self.owners, "day": self.moments.dt.floor("D")})
+        return np.where(codes == NO_ID, NO_ID, parts.groupby(list(parts), dropna=False).ngroup())
 
     @cached_property
     def measures(self) -> tuple[np.ndarray, list[str]]:
@@ -156,7 +159,8 @@ class Transactions:
             parts.insert(0, count(len(pd.unique(self.orders[self.orders != NO_ID])), "order"))
         if self.asked.amount:
             parts.insert(0, f"a total amount of {np.nansum(self.amounts):z,.2f}")
-        return f"{TOTALS}{', '.join(parts)}, {count(len(self.ids), 'ID')}."
+        no_amount = "" if self.asked.amount or self.asked.measure else " No column is taken as the amount."
+        return f"{TOTALS}{', '.join(parts)}, {count(len(self.ids), 'ID')}.{no_amount}"
 
     def notes(self) -> list[str]:
         """Return a sentence on each sort of line that was left out, or that counts only in part."""
@@ -170,7 +174,8 @@ class Transactions:
         if asked.amount and (unpriced := int(np.isnan(self.amounts).sum())):
             notes.append(f"Counted as rows but not in amounts: {count(unpriced, 'row')} with no readable amount.")
         if asked.amount and (returns := int((self.amounts < 0).sum())):
-            notes.append(f"Taken as returns, which lower the totals: {count(returns, 'row')} with a negative amount.")
+            which = "that come to less than 0" if asked.refund else "with a negative amount"
+            notes.append(f"Taken as returns, which lower the totals: {count(returns, 'row')} {which}.")
         if asked.visit and (unordered := int((self.orders == NO_ID).sum())):
             notes.append(f"Counted as rows but not as orders: {count(unordered, 'row')} with no {quote(asked.visit)}.")
         if repeats := self._repeats():

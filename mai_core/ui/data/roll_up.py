@@ -120,7 +120,9 @@ def _lines_that_count(draft: Draft) -> None:
         with refund_box:
             _part_box(draft, "Refunds", "refund", draft.other_columns, "What marks a refund, or holds its amount.")
         with status_box:
-            _part_box(draft, "Status", "status", draft.other_columns, "Cancelled and failed orders are left out.")
+            hint = "Cancelled and failed orders are left out."
+            names = list(dict.fromkeys([*draft.other_columns, *asked.status]))
+            widgets.select_some("Status", names, list(asked.status), draft.set_statuses, placeholder="None", help=hint)
     conditions = list(asked.repairs.conditions)
     offered = list(dict.fromkeys([*conditions, *draft.offered_conditions]))
     hint = "A filter that you set on the log before rolling it up is here too."

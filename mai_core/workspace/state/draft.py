@@ -15,8 +15,9 @@ from mai_core.data.automatic.choices import MISSING_CODES
 from mai_core.data.conditions import Condition
 from mai_core.data.dataset import Dataset
 from mai_core.data.levels import to_levels
-from mai_core.data.logs.guessing import guess_roll_up, with_guessed_marks
+from mai_core.data.logs.guessing import guess_roll_up
 from mai_core.data.logs.ids import Ids
+from mai_core.data.logs.marks import with_guessed_marks
 from mai_core.data.logs.moments import can_date_lines, line_moments
 from mai_core.data.logs.steps import DROP, Derived, LineRules, Repairs, RollUp, file_of_table, steps_of
 from mai_core.workspace.state.loading import Loaded, loaded_by_plan
@@ -156,9 +157,12 @@ class Draft:
         self._ask(replace(self.asked, amount=(*first, name) if name else first))
 
     def set_part(self, part: str, value: str) -> None:
-        """Set a field of the roll-up that nothing else depends on, such as "visit" or "status"."""
+        """Set a field of the roll-up that nothing else depends on, such as "visit" or "refund"."""
         changes: dict[str, Any] = {part: value}
         self._ask(replace(self.asked, **changes))
+
+    def set_statuses(self, names: list[str]) -> None:
+        self._ask(replace(self.asked, status=tuple(names)))
 
     def set_guests(self, ids: list[str]) -> None:
         self._ask(replace(self.asked, guests=tuple(ids)))
