@@ -199,6 +199,12 @@ def test_a_stray_date_moves_neither_end_of_the_period(stray):
     assert table.frame["total amount"].sum() == pytest.approx(ORDERS["amount"].sum() + extra["amount"].sum())
 
 
+def test_a_log_may_begin_before_1900():
+    old = ORDERS.assign(date=(ORDERS["date"].dt.date - pd.Timedelta(days=45_000)).astype(str))
+    assert str(rolled(old).steps.rolling.period) == f"{old['date'].min()} to {old['date'].max()}"
+    assert old["date"].min() < "1901" < old["date"].max()
+
+
 def test_a_quiet_month_at_the_end_is_no_stray():
     later = ORDERS.iloc[:1].assign(date=ORDERS["date"].max() + pd.Timedelta(days=60), order_no=1)
     assert rolled(pd.concat([ORDERS, later])).steps.rolling.period.last == str(later["date"].iloc[0].date())

@@ -16,6 +16,7 @@ EPOCH_UNITS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 TIME_OF_DAY = ColumnFormat("duration", unit="s", is_time_of_day=True)
 
 PLAUSIBLE_DAYS = np.datetime64("1901-01-01"), np.datetime64("2199-12-31")  # others stand for "never" or "not yet"
+MAX_PLACEHOLDERS = 3  # different ones
 MAX_STRAY_SHARE = 0.01  # of the lines
 MIN_STRAY_LINES = 2  # may be strays, however short the log
 # A stray is further from all the others than they are from one another, and at least this far.
@@ -69,6 +70,8 @@ def _at_times_of_day(dates: pd.Series, log: Table, name: str) -> pd.Series:
 def _are_strays(days: np.ndarray) -> np.ndarray:
     """Mark the days such as 9999-12-31, and the few that lie far outside all the others, such as 2203 for 2023."""
     is_plausible = (days >= PLAUSIBLE_DAYS[0]) & (days <= PLAUSIBLE_DAYS[1])
+    if len(np.unique(days[days < PLAUSIBLE_DAYS[0]])) > MAX_PLACEHOLDERS:  # a historian's log
+        is_plausible = days <= PLAUSIBLE_DAYS[1]
     if not is_plausible.any():
         return is_plausible
     first = days[is_plausible].min()
