@@ -20,7 +20,7 @@ IN_A_WORD = rf"[{LETTER}{DIGIT}\p{{Pc}}]"
 STOP = "[.:;．：；]"
 
 
-class Join(NamedTuple):
+class Joiner(NamedTuple):
     """Marks that are part of a word when they stand between certain characters."""
 
     before: str
@@ -29,15 +29,15 @@ class Join(NamedTuple):
 
 
 WORD_JOINS = (
-    Join(LETTER, rf"[[\p{{WB=MidLetter}}\p{{WB=MidNumLet}}']--{STOP}]", LETTER),  # don't
-    Join(DIGIT, rf"[[[\p{{WB=MidNum}}\p{{WB=MidNumLet}}']--{STOP}--[，،]].]", DIGIT),  # 3,000 and E11.2
-    Join(HEBREW, '"', HEBREW),
-    Join(IN_A_WORD, INVISIBLE, IN_A_WORD),
+    Joiner(LETTER, rf"[[\p{{WB=MidLetter}}\p{{WB=MidNumLet}}']--{STOP}]", LETTER),  # don't
+    Joiner(DIGIT, rf"[[[\p{{WB=MidNum}}\p{{WB=MidNumLet}}']--{STOP}--[，،]].]", DIGIT),  # 3,000 and E11.2
+    Joiner(HEBREW, '"', HEBREW),
+    Joiner(IN_A_WORD, INVISIBLE, IN_A_WORD),
 )
-CODE_JOINS = (Join(IN_A_WORD, r"[.\-]", IN_A_WORD),)  # C50.x and AB-12, but 250.1,401.9 is two codes
+CODE_JOINS = (Joiner(IN_A_WORD, r"[.\-]", IN_A_WORD),)  # C50.x and AB-12, but 250.1,401.9 is two codes
 
 
-def joins(are_codes: bool) -> tuple[Join, ...]:
+def joins(are_codes: bool) -> tuple[Joiner, ...]:
     """Return the ways in which a mark can be part of a word, or of a code."""
     return CODE_JOINS if are_codes else WORD_JOINS
 

@@ -16,24 +16,27 @@ CURRENCY = re.compile("[$£€¥₹₩₽₺₪]")
 LONG_AGO = 180  # days, or half of a shorter log: the lapsed were last seen before that, and the new first seen since
 
 
-class Words(NamedTuple):
+class Adjective(NamedTuple):
     plain: str
     superlative: str
 
 
 # By summary: the words for high values, and for low ones.
-_FREQUENCY = Words("frequent", "most frequent"), Words("occasional", "least frequent")
+_FREQUENCY = Adjective("frequent", "most frequent"), Adjective("occasional", "least frequent")
 _NEUTRAL = {
-    "days since last": (Words("not seen lately", "longest unseen"), Words("seen recently", "seen most recently")),
-    "days since first": (Words("first seen early", "first seen earliest"), Words("new", "newest")),
+    "days since last": (
+        Adjective("not seen lately", "longest unseen"),
+        Adjective("seen recently", "seen most recently"),
+    ),
+    "days since first": (Adjective("first seen early", "first seen earliest"), Adjective("new", "newest")),
     "orders": _FREQUENCY,
     "active days": _FREQUENCY,
 }
 _SHOP = _NEUTRAL | {
-    "days since last": (Words("lapsed", "longest lapsed"), Words("recent", "most recent")),
-    "days since first": (Words("early customers", "earliest customers"), Words("new", "newest")),
-    "total amount": (Words("big spenders", "biggest spenders"), Words("low spenders", "lowest spenders")),
-    "amount an order": (Words("large orders", "largest orders"), Words("small orders", "smallest orders")),
+    "days since last": (Adjective("lapsed", "longest lapsed"), Adjective("recent", "most recent")),
+    "days since first": (Adjective("early customers", "earliest customers"), Adjective("new", "newest")),
+    "total amount": (Adjective("big spenders", "biggest spenders"), Adjective("low spenders", "lowest spenders")),
+    "amount an order": (Adjective("large orders", "largest orders"), Adjective("small orders", "smallest orders")),
 }
 _ASPECTS = {
     "days since last": "recency",
@@ -68,13 +71,13 @@ class LogWords:
             first in self and second in self and _ASPECTS[self._summaries[first]] != _ASPECTS[self._summaries[second]]
         )
 
-    def of(self, column: str, is_high: bool, median: float) -> Words:
+    def of(self, column: str, is_high: bool, median: float) -> Adjective:
         """Return the words for a cluster that is high or low in the column, and has this median there."""
         summary = self._summaries[column]
         if summary == "days since last" and is_high and median < self._long_ago:
-            return Words("less recent", "least recent")
+            return Adjective("less recent", "least recent")
         if summary == "days since first" and not is_high and median >= self._long_ago:
-            return Words("newer", "newest")
+            return Adjective("newer", "newest")
         high, low = self._words[summary]
         return high if is_high else low
 

@@ -11,7 +11,7 @@ from itertools import groupby
 import pyarrow as pa
 
 from mai_core.base.errors import InputError, quote
-from mai_core.data.text.boundaries import IN_A_WORD, Join, among, joins
+from mai_core.data.text.boundaries import IN_A_WORD, Joiner, among, joins
 from mai_core.explain.kinds.mentions import lowered
 from mai_core.export.sql.stored import StoredColumn
 
@@ -81,7 +81,7 @@ class MentionTests:
         """Write one turn of the walk: keep or blank the mark that starts `rest`, and move on to the next one."""
         alphabet = _alphabet(self.met)
         string = self.column.dialect.string
-        places = Join("SUBSTR(done, LENGTH(done))", "SUBSTR(rest, 1, 1)", "SUBSTR(rest, 2, 1)")
+        places = Joiner("SUBSTR(done, LENGTH(done))", "SUBSTR(rest, 1, 1)", "SUBSTR(rest, 2, 1)")
         is_joined = " OR ".join(
             " AND ".join(f"LTRIM({place}, {string(own)}) = ''" for place, own in zip(places, join, strict=True))
             for join in _joins_in(alphabet, self.are_codes)
@@ -100,9 +100,9 @@ def _alphabet(met: set[str]) -> str:
     return "".join(sorted(met | set(filter(str.isprintable, listed))))
 
 
-def _joins_in(alphabet: str, are_codes: bool) -> list[Join]:
+def _joins_in(alphabet: str, are_codes: bool) -> list[Joiner]:
     """Spell out the joins that the alphabet allows."""
-    spelled = (Join(*(among(alphabet, wanted) for wanted in join)) for join in joins(are_codes))
+    spelled = (Joiner(*(among(alphabet, wanted) for wanted in join)) for join in joins(are_codes))
     return [join for join in spelled if all(join)]
 
 
