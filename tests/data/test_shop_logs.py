@@ -134,6 +134,7 @@ EXPORTS = {
     "a guest's address": beside(SALES, email="guest@shop.example"),
     "guests under 0": beside(SALES, email="0"),
     "seconds since 1970": SALES.drop(columns="date").assign(created_at=SECONDS),
+    "a spreadsheet's days": SALES.assign(date=(25_569 + SECONDS / 86_400).round(6)),
     "milliseconds": SALES.drop(columns="date").assign(ts=SECONDS * 1000 + 7),
     "date and time apart": SALES.assign(date=SALES["date"].dt.date, Time=SALES["date"].dt.strftime("%I:%M %p")),
     "hours and minutes": SALES.assign(

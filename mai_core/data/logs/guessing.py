@@ -10,7 +10,7 @@ from mai_core.base.errors import count, quote
 from mai_core.data.logs import money
 from mai_core.data.logs.marks import holds_refunded_amounts, with_guessed_marks
 from mai_core.data.logs.measures import VISIT_NAME, guess_measure
-from mai_core.data.logs.moments import SECONDS_A_DAY, epoch_unit
+from mai_core.data.logs.moments import SECONDS_A_DAY, can_date_lines
 from mai_core.data.logs.planning import GLANCED_ROWS, holds_codes
 from mai_core.data.logs.steps import RollUp, steps_of
 from mai_core.reading.table import Table
@@ -81,7 +81,7 @@ def _order_number(log: Table, others: list[str]) -> str:
 
 def _date(log: Table, others: list[str]) -> str:
     dates = [name for name in others if log.frame[name].dtype.kind == "M" and log.frame[name].notna().any()]
-    dates = dates or [name for name in others if EPOCH_NAME.search(_words(name)) and epoch_unit(log.frame[name])]
+    dates = dates or [name for name in others if EPOCH_NAME.search(_words(name)) and can_date_lines(log.frame[name])]
     # A birthday or a day of joining has few values beside the day of each event.
     return max(dates, key=lambda name: (bool(EVENT_DATE.search(_words(name))), log.frame[name].nunique()), default="")
 

@@ -8,6 +8,7 @@ from mai_core.data.logs.steps import RollUp
 from mai_core.reading.source import read_source
 from mai_core.reading.table import ColumnFormat, Table
 from mai_core.reading.values.columns import as_text
+from mai_core.reading.values.numbered_dates import SERIAL_EPOCH, are_serials
 
 DAY = "datetime64[D]"
 SECONDS_A_DAY = 86_400
@@ -38,7 +39,10 @@ def epoch_unit(column: pd.Series) -> str | None:
 
 
 def can_date_lines(column: pd.Series) -> bool:
-    return (column.dtype.kind == "M" and bool(column.notna().any())) or bool(epoch_unit(column))
+    """Say whether a column holds dates, times since 1970, or a spreadsheet's counts of days."""
+    if column.dtype.kind not in "fM" or column.isna().all():
+        return False
+    return column.dtype.kind == "M" or bool(epoch_unit(column)) or are_serials(str(column.name), column.dropna())
 
 
 def line_moments(log: Table, asked: RollUp) -> pd.Series:
@@ -51,6 +55,8 @@ def line_moments(log: Table, asked: RollUp) -> pd.Series:
     if unit := epoch_unit(moments):
         seconds = moments / EPOCH_UNITS[unit]
         moments = pd.to_datetime(seconds.where(seconds.between(*EPOCH_SECONDS)) // 1, unit="s")
+    elif moments.dtype.kind == "f":
+        moments = SERIAL_EPOCH + pd.to_timedelta((moments * SECONDS_A_DAY).round(), unit="s")
     if asked.time:
         moments = _at_times_of_day(moments, log, asked.time)
     return moments.mask(_are_strays(moments.to_numpy().astype(DAY))) if asked.rules else moments
