@@ -1,6 +1,6 @@
 """Any column as codes and the distinct values that they stand for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,13 @@ def to_levels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     position = {key: at for at, key in enumerate(keys)}
     lookup = np.array([*(position.get(spelling_key(text), -1) for text in texts), -1], dtype=np.int32)
     return lookup[codes], [first_spelling[key] for key in keys]
+
+
+def has_level(codes: np.ndarray, levels: list[str], wanted: Iterable[str]) -> np.ndarray:
+    """Mark the rows whose level is one of those `wanted`, in any spelling. The first two are what `to_levels` gives."""
+    keys = set(map(spelling_key, wanted))
+    is_wanted = [spelling_key(level) in keys for level in levels]
+    return np.array([*is_wanted, False])[codes]  # a missing value's code is −1
 
 
 def merged(column: pd.Series, new_names: Mapping[str, str]) -> pd.Series:

@@ -23,14 +23,14 @@ MAX_CODE_LENGTH = 3
 
 def mixed_currency_columns(table: Table) -> dict[str, str]:
     """Return each such column, with the one that shows its currencies: itself, or one named like "currency"."""
-    found = {name: name for name, written in table.formats.items() if are_mixed(written.currencies)}
+    shown_by = {name: name for name, written in table.formats.items() if are_mixed(written.currencies)}
     for name in table.frame:
         match = CURRENCY_NAME.fullmatch(name_words(name))
         if not match or table.formats[name].kind != "text":
             continue
         if are_mixed(level for level in table.frame[name].cat.categories if len(level) <= MAX_CODE_LENGTH):
-            found |= {amount: name for amount in table.frame if _is_priced_by(match[1], amount, table)}
-    return found
+            shown_by |= {amount: name for amount in table.frame if _is_priced_by(match[1], amount, table)}
+    return shown_by
 
 
 def _is_priced_by(stem: str | None, name: str, table: Table) -> bool:

@@ -138,7 +138,11 @@ def method(view: Shareable) -> dict[str, str]:
     dataset = view.dataset
     pipeline = segmentation.fitted_pipeline
     clustered = view.nameable(list(dataset.features.frame))
-    features, specs, left_out = dataset.features, dataset.shaped_specs, len(dataset.row_filter.left_out)
+    features = dataset.features
+    specs = dataset.shaped_specs
+    rows_kept = _conditions(dataset)
+    if dataset.row_filter.left_out:
+        rows_kept.append(f"{len(dataset.row_filter.left_out):,} left out")
     taken = METHODS[pipeline.method].arguments(pipeline.settings)
     settings = {name: value for name, value in pipeline.settings.changed().items() if name in taken}
     settings |= {
@@ -151,7 +155,7 @@ def method(view: Shareable) -> dict[str, str]:
         "Table": f"{dataset.name}, {count(len(dataset.source.frame), 'row')}",
         "Roll-up": _roll_up(view),
         "Joined": f"{quote(joining.file)}, by {quote(joining.key)}." if (joining := segmentation.steps.joining) else "",
-        "Rows kept": "; ".join([*_conditions(dataset), *[f"{left_out:,} left out"] * bool(left_out)]),
+        "Rows kept": "; ".join(rows_kept),
         "Method": f"{pipeline.title}, in MAI Explorer. It works on {METHODS[pipeline.method].about}.",
         "Number of segments": f"{len(segmentation.partition.clusters)}. {_who_chose_k(segmentation)}.",
         "Verdict": _reasons(view),

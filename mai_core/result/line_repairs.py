@@ -109,5 +109,5 @@ def _condition_on(text: str, columns: Iterable[str] | pd.DataFrame) -> Condition
 
 
 def _by_column_of(asked: Mapping[Any, Any], columns: Iterable[str]) -> dict[str, Any]:
-    found = {_column_in(name, columns): value for name, value in asked.items() if name is not None}
-    return {name: value for name, value in found.items() if name}
+    by_column = {_column_in(name, columns): value for name, value in asked.items() if name is not None}
+    return {name: value for name, value in by_column.items() if name}

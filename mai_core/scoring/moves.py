@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2_contingency
 
 from mai_core.base.errors import InputError, count, quote, quote_some
 from mai_core.data.columns.roles import ROW_NAME
@@ -19,6 +18,7 @@ from mai_core.pipeline.segmentation import Segmentation
 from mai_core.reading.table import Table
 from mai_core.reading.values.missing import spelling_key
 from mai_core.reading.values.names import CODE_NAME, ID_NAME
+from mai_core.scoring.chance import is_like_chance
 from mai_core.scoring.new_rows import Assigned
 
 NOISE = -1
@@ -27,11 +27,6 @@ KINDS = ("stayed", "moved", "arrived", "left")
 EXAMPLE_IDS = 3
 MAX_REPEATED_SHARE = 0.2  # of the rows may repeat an earlier ID; with more, the column does not say who a row is
 MAX_ROWS_AN_ID = 2  # on average, in a column that is suggested as the ID
-MIN_TO_DOUBT = 30  # matched IDs; fewer cannot show that they were matched at random
-MIN_CHANCE_MOVES = 15  # IDs that a random matching would move; with fewer, it looks much like a true one
-MAX_CHANCE_Z = 1.96  # standard deviations, for a two-sided test at 5%
-MAX_ORDERLY_P = 0.005  # of the test that the later cluster depends on the earlier one
-CONTINUITY_CORRECTION = 1  # half of the two IDs by which one swap can change the number who stayed
 ROW_NUMBER_NAMES = ("index", "idx", "unnamed: 0", "#", "no", "nr", "number")
 
 
@@ -307,28 +302,6 @@ def _counting_notes(moves: Moves, all_earlier: Ids, all_later: Ids, unclear: pd.
     if NOISE in moves.flows.index:
         notes.append("Noise counts as a cluster here, so going into it or out of it is a move.")
     return notes
-
-
-def is_like_chance(flows: np.ndarray) -> bool:
-    """Tell whether about as many stayed, on the diagonal of `flows`, as would with the rows matched at random."""
-    matched = flows.sum()
-    if matched < MIN_TO_DOUBT:
-        return False
-    before = flows.sum(axis=1) / matched
-    after = flows.sum(axis=0) / matched
-    by_chance = before @ after
-    # Where nearly everybody is in one cluster, chance keeps them there as well as anything could.
-    if matched * (1 - by_chance) < MIN_CHANCE_MOVES:
-        return False
-
-    # Everybody may have moved on together, as new customers do, and then the matching is plainly no accident.
-    if chi2_contingency(flows[before > 0][:, after > 0]).pvalue < MAX_ORDERLY_P:
-        return False
-
-    # The permutation variance, as for Cohen's kappa. A matching keeps the clusters' sizes, so it is not binomial.
-    variance = matched**2 / (matched - 1) * (by_chance + by_chance**2 - (before * after) @ (before + after))
-    excess = abs(np.trace(flows) - matched * by_chance) - CONTINUITY_CORRECTION
-    return bool(excess <= MAX_CHANCE_Z * np.sqrt(max(variance, 0)))
 
 
 def _chance_note(moves: Moves) -> str:

@@ -48,8 +48,8 @@ def _texts_holding(texts: pd.Index, wanted: str, are_codes: bool) -> np.ndarray:
         holds &= pc.match_substring(plain, part).to_numpy(zero_copy_only=False)
     if term:
         mentions = Mentions.of(plain.filter(holds).to_pandas(), are_codes)
-        found = mentions.rows_with(term)
+        is_mentioned = mentions.rows_with(term)
         if are_codes or CODE.fullmatch(term):  # a code also finds those under it, as E11 does E11.2
-            found = found | mentions.rows_with(f"{term.rstrip()}.")
-        holds[holds] = found
+            is_mentioned = is_mentioned | mentions.rows_with(f"{term.rstrip()}.")
+        holds[holds] = is_mentioned
     return holds

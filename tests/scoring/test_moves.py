@@ -12,8 +12,9 @@ from mai_core.cli import main
 from mai_core.figures.moves import moves_chart
 from mai_core.project.file import read_project_file
 from mai_core.result.moves import moves_around, moves_to
+from mai_core.scoring.chance import is_like_chance
 from mai_core.scoring.changes import FEW_MOVED, FEW_STAYED, NO_CHANGE, NOBODY_MOVED
-from mai_core.scoring.moves import ABSENT, Wave, is_like_chance, likely_id
+from mai_core.scoring.moves import ABSENT, Wave, likely_id
 from mai_core.scoring.new_rows import assign_rows
 from mai_core.scoring.periods import usual_cut
 

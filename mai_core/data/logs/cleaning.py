@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mai_core.data.levels import merged, to_levels
+from mai_core.data.levels import has_level, merged, to_levels
 from mai_core.data.logs.ids import NO_ID, Ids
 from mai_core.data.logs.moments import line_moments
 from mai_core.data.logs.steps import RollUp, file_of_table, steps_of
 from mai_core.data.mixed_currencies import CURRENCY_NAME
 from mai_core.reading.table import Table
 from mai_core.reading.values.columns import without_codes
-from mai_core.reading.values.missing import spelling_key
 from mai_core.reading.values.names import name_words
 
 MIN_BARE_SHARE = 0.1  # of the lines must lack ID, date and order alike, for that to be the layout and not a few slips
@@ -21,7 +20,7 @@ MIN_BARE_SHARE = 0.1  # of the lines must lack ID, date and order alike, for tha
 def cleaned(log: Table, asked: RollUp) -> Table:
     """Return the log with its missing-value codes and merges applied, its orders filled in and its dates as moments."""
     frame = log.frame.copy(deep=False)
-    for name, code in (*asked.repairs.missing_codes, *(asked.rules.missing_codes if asked.rules else ())):
+    for name, code in asked.missing_codes:
         if name in frame:
             frame[name] = without_codes(frame[name], [code])
     for name in {name for name, _, _ in asked.repairs.merges} & set(frame):
@@ -56,9 +55,7 @@ def has_value(column: pd.Series, values: tuple[str, ...]) -> np.ndarray:
     """Mark the lines that have one of these values, in any spelling. In a column of dates, any date is a mark."""
     if column.dtype.kind == "M":
         return column.notna().to_numpy()
-    codes, levels = to_levels(column)
-    keys = set(map(spelling_key, values))
-    return np.array([*(spelling_key(level) in keys for level in levels), False])[codes]
+    return has_level(*to_levels(column), values)
 
 
 def _with_orders_filled(log: Table, asked: RollUp) -> Table:

@@ -7,12 +7,12 @@ from dataclasses import replace
 import pandas as pd
 
 from mai_core.base.errors import count, quote
-from mai_core.data.logs import money
 from mai_core.data.logs.marks import holds_refunded_amounts, with_guessed_marks
 from mai_core.data.logs.measures import VISIT_NAME, guess_measure
 from mai_core.data.logs.moments import SECONDS_A_DAY, can_date_lines
 from mai_core.data.logs.planning import GLANCED_ROWS, holds_codes
 from mai_core.data.logs.steps import RollUp, steps_of
+from mai_core.data.mixed_currencies import mixed_currency_columns
 from mai_core.reading.table import Table
 from mai_core.reading.values.columns import as_text
 
@@ -63,7 +63,7 @@ def guess_roll_up(log: Table, per: str) -> RollUp:
     amounts = [name for name in amounts if log.frame[name].any()]
     if measure:
         amounts = [name for name in amounts if MONEY.search(_words(name)) and VISIT_NAME.fullmatch(_words(measure))]
-    mixed = money.mixed_amounts(log)
+    mixed = mixed_currency_columns(log)
     converted = [name for name in amounts if name not in mixed and CONVERTED.search(_words(name))] if mixed else []
     amount = _amount(converted) or _amount(amounts)
     return with_guessed_marks(log, RollUp(per, when, amount, visit, time=time, measure=measure))

@@ -102,16 +102,15 @@ def line_amounts(lines: pd.DataFrame, asked: RollUp, orders: list[np.ndarray]) -
     return np.where(is_only_refund, 0, amounts) - np.nan_to_num(refunded)
 
 
-def mixed_amounts(log: Table, positions: np.ndarray | None = None) -> dict[str, str]:
+def mixed_amounts(log: Table, positions: np.ndarray) -> dict[str, str]:
     """Return each column that is in several currencies on these lines, with the column that shows it."""
-    found = mixed_currency_columns(log)
-    if not found or positions is None:
-        return found
-    shown = {
-        name: log.frame[name].iloc[positions].cat.remove_unused_categories()
-        for name in set(found.values()) - set(found)
-    }
-    return mixed_currency_columns(replace(log, frame=log.frame.iloc[positions].assign(**shown)))
+    in_whole_log = mixed_currency_columns(log)
+    if not in_whole_log:
+        return {}
+    lines = log.frame.iloc[positions]
+    currency_columns = set(in_whole_log.values()) - set(in_whole_log)
+    in_use = {name: lines[name].cat.remove_unused_categories() for name in currency_columns}
+    return mixed_currency_columns(replace(log, frame=lines.assign(**in_use)))
 
 
 def check_one_currency(log: Table, asked: RollUp, mixed: dict[str, str]) -> None:

@@ -144,8 +144,7 @@ def _table(
 
 def _is_settled(doubt: Doubt, lines: Transactions) -> bool:
     """Say whether the codes that the reader doubted were taken as missing."""
-    taken = {*lines.asked.repairs.missing_codes, *(lines.asked.rules.missing_codes if lines.asked.rules else ())}
-    return bool(doubt.gap_codes) and all((doubt.column, code) in taken for code in doubt.gap_codes)
+    return bool(doubt.gap_codes) and all((doubt.column, code) in lines.asked.missing_codes for code in doubt.gap_codes)
 
 
 def _code_notes(file: Table, lines: Transactions) -> list[str]:

@@ -66,6 +66,11 @@ class RollUp:
         return [name for name in dict.fromkeys([*parts, *filtered]) if name]
 
     @property
+    def missing_codes(self) -> tuple[tuple[str, str], ...]:
+        """Each column and code that is taken as missing, whether it was declared or is evident."""
+        return self.repairs.missing_codes + (self.rules.missing_codes if self.rules else ())
+
+    @property
     def structure(self) -> tuple[str, ...]:
         """The columns that say whose a line is, when it was and what it belongs to, and so get no summary."""
         return self.per, self.when, self.time, self.visit, self.measure

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import quote
-from mai_core.data.levels import to_levels
+from mai_core.data.levels import has_level, to_levels
 from mai_core.data.logs.moments import DAY
 from mai_core.data.logs.steps import Derived, Rolling
 from mai_core.data.logs.transactions import Transactions
-from mai_core.reading.values.missing import spelling_key
 
 # The families of columns that share a weight.
 VOLUME = "volume"
@@ -93,10 +92,7 @@ def _of_column(statistic: str, lines: Transactions, derived: Derived) -> np.ndar
 
 def _share(lines: Transactions, derived: Derived) -> np.ndarray:
     codes, levels = to_levels(lines.column(derived.column))
-    # By its key, since another log may mostly spell the value in another case.
-    key = spelling_key(derived.value)
-    same = [code for code, level in enumerate(levels) if spelling_key(level) == key]
-    return _percent(lines, np.isin(codes, same), codes >= 0)
+    return _percent(lines, has_level(codes, levels, [derived.value]), codes >= 0)
 
 
 def _different(lines: Transactions, derived: Derived) -> np.ndarray:

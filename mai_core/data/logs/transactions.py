@@ -8,14 +8,13 @@ import pandas as pd
 
 from mai_core.base.errors import InputError, count, quote, quote_list
 from mai_core.data.conditions import Condition
-from mai_core.data.levels import to_levels
+from mai_core.data.levels import has_level, to_levels
 from mai_core.data.logs import marks, money
 from mai_core.data.logs.cleaning import cleaned, has_value, line_ids
 from mai_core.data.logs.ids import NO_ID, Ids
 from mai_core.data.logs.moments import DAY
 from mai_core.data.logs.steps import Period, RollUp
 from mai_core.reading.table import Table
-from mai_core.reading.values.missing import spelling_key
 
 TOTALS = "In all: "
 
@@ -129,8 +128,7 @@ class Transactions:
 
     def of_measure(self, measure: str) -> np.ndarray:
         """Mark the lines of one measure, in whatever case the log spells it."""
-        codes, levels = self.measures
-        return np.array([*(spelling_key(level) == spelling_key(measure) for level in levels), False])[codes]
+        return has_level(*self.measures, [measure])
 
     @cached_property
     def _in_time_order(self) -> np.ndarray:

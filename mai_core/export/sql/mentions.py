@@ -138,7 +138,8 @@ def _ranges(characters: str) -> str:
     """
     numbered = enumerate(sorted(set(characters) - {"-"}))
     runs = ([character for _, character in run] for _, run in groupby(numbered, lambda each: ord(each[1]) - each[0]))
-    return "-" * ("-" in characters) + "".join(f"{run[0]}-{run[-1]}" if run[1:] else run[0] for run in runs)
+    hyphen = "-" if "-" in characters else ""
+    return hyphen + "".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in runs)
 
 
 def _capitals_of(term: str) -> dict[str, str]:

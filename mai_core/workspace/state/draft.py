@@ -90,8 +90,8 @@ class Draft:
     @property
     def guests(self) -> list[str]:
         """The IDs that were chosen as guests', or else those that were found to be."""
-        found = self.asked.rules.guests if self.asked.rules else ()
-        return list(found if self.asked.guests is None else self.asked.guests)
+        guessed = self.asked.rules.guests if self.asked.rules else ()
+        return list(guessed if self.asked.guests is None else self.asked.guests)
 
     @property
     def possible_guests(self) -> list[str]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import fisher_exact
 
-from mai_core.scoring.moves import is_like_chance
+from mai_core.scoring.chance import is_like_chance
 
 
 def test_a_small_cluster_that_lasts_is_not_put_down_to_chance():
