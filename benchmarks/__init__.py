@@ -1,1 +1,1 @@
-"""Commands that measure quality and speed. docs/benchmarks.md holds their current results."""
+"""Commands that measure quality and speed. README.md, beside this file, holds their current results."""

@@ -1,4 +1,4 @@
-"""The records of format version 2. docs/project-files.md describes each field.
+"""The records of format version 2. README.md, beside this file, describes each field.
 
 Models and clusterers declare their own fields beside their code, and are found through the registry.
 """

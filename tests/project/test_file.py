@@ -26,7 +26,7 @@ from mai_core.workspace.state.loading import Upload
 SAVED = Path(__file__).parents[1] / "release" / "saved"
 WHOLE = SAVED / "v1-whole.mai"
 V1_METHODS = ["mai-f", "mai-d", "plain", "coupled", "coupledmc", "autoencoder", "famd", "category-distance"]
-MANUAL = Path(__file__).parents[2] / "docs" / "project-files.md"
+MANUAL = Path(__file__).parents[2] / "mai_core" / "project" / "README.md"
 
 
 def read(data):
