@@ -6,6 +6,7 @@ import json
 import multiprocessing
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -25,12 +26,27 @@ from mai_core.result.stages import segment
 
 ROOT = Path(__file__).resolve().parent.parent
 PAPER_7 = ["echo", "hepatitis", "heart", "aca", "crx", "cmc", "income"]
+RESULTS = ROOT / "benchmarks" / "results"
+CORES = os.cpu_count() or 1
 Task = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a benchmark is run on. A table is named by the path of its CSV file, without the suffix."""
+
+    sets: dict[str, list[str]]  # tables, by the title of their set
+    seeds: int = 3
+    jobs: int = CORES
+
+    @property
+    def tables(self) -> list[str]:
+        return [path for paths in self.sets.values() for path in paths]
 
 
 def parser(description: str | None, tables: list[str] | None = None) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(description=description)
-    options.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes, each with one thread")
+    options.add_argument("--jobs", type=int, default=CORES, help="processes, each with one thread")
     options.add_argument("--seeds", type=int, default=3)
     if tables:
         options.add_argument("--data", type=Path, help="a folder of CSV files with a manifest.json, like sample_data")
@@ -39,14 +55,24 @@ def parser(description: str | None, tables: list[str] | None = None) -> argparse
     return options
 
 
-def labelled_tables(folder: Path) -> list[str]:
-    """Return the names of a folder's tables that have a label to score against."""
-    return [name for name, entry in manifest(folder).items() if "label" in entry]
+def tables_in(folder: Path, names: list[str] | None = None) -> list[str]:
+    """Return the named tables of a folder. By default they are those with a label, or all if it has no manifest."""
+    if not names and (folder / "manifest.json").exists():
+        names = sorted(name for name, entry in manifest(folder).items() if "label" in entry)
+    return [str(folder.resolve() / name) for name in names or sorted(path.stem for path in folder.glob("*.csv"))]
 
 
 def table_paths(options: argparse.Namespace) -> list[str]:
-    names = options.tables or (sorted(labelled_tables(options.data)) if options.data else options.usual_tables)
-    return [str((options.data or SAMPLE_FOLDER).resolve() / name) for name in names]
+    if options.data:
+        return tables_in(options.data, options.tables)
+    return tables_in(SAMPLE_FOLDER, options.tables or options.usual_tables)
+
+
+def run_alone(figures: Callable[[Setup], str], description: str | None, tables: list[str] | None = None) -> None:
+    """Print a benchmark's figures for the command line's options. `tables` are the samples that it takes by default."""
+    options = parser(description, tables).parse_args()
+    sets = {options.data.name if options.data else "Samples": table_paths(options)} if tables else {}
+    print("\n" + figures(Setup(sets, options.seeds, options.jobs)))
 
 
 @lru_cache(maxsize=2)
@@ -94,7 +120,7 @@ def run_tasks(
     name: str, measure: Callable[..., dict[str, Any]], tasks: Iterable[Task], jobs: int
 ) -> list[dict[str, Any]]:
     """`measure(*task)` for each task. Results are logged as they come, so a rerun of the same code resumes."""
-    tasks, log = list(tasks), ROOT / "benchmarks" / "results" / f"{name}-{_code_digest()}.jsonl"
+    tasks, log = list(tasks), RESULTS / f"{name}-{_code_digest()}.jsonl"
     log.parent.mkdir(exist_ok=True)
     log.touch()
     lines = (json.loads(line) for line in log.read_text().splitlines() if line.endswith("}}"))
@@ -114,10 +140,14 @@ def grid(results: list[dict[str, Any]], figure: str, paths: list[str], columns: 
     return pd.DataFrame(values, [Path(path).name for path in paths], list(columns))
 
 
-def show(title: str, table: pd.DataFrame, layout: str = ".3f") -> None:
+def markdown(caption: str, table: pd.DataFrame, layout: str = ".3f") -> str:
     def cell(value: Any) -> str:
         return str(value) if not isinstance(value, float) else "–" if np.isnan(value) else format(value, layout)
 
     rows = [["", *map(str, table.columns)], ["---"] * (table.shape[1] + 1)]
     rows += [[str(name), *map(cell, row)] for name, *row in table.itertuples()]
-    print(f"\n{title}\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows), flush=True)
+    return f"{caption}\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def show(caption: str, table: pd.DataFrame, layout: str = ".3f") -> None:
+    print("\n" + markdown(caption, table, layout), flush=True)
