@@ -10,6 +10,7 @@ import pandas as pd
 from mai_core.base.checks import check_whole
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.data.automatic.choices import all_but
+from mai_core.data.columns.outcome import OutcomeChoice, checked_level, chosen_level
 from mai_core.data.columns.roles import Guess, find_column, guess_roles, with_roles
 from mai_core.data.columns.specs import USED_ROLES, ColumnSpec, Specs, check_weight, with_gap_codes
 from mai_core.data.columns.titles import check_titles
@@ -47,7 +48,7 @@ class Choices:
     unordered: Iterable[str] = ()  # columns whose guessed order is not wanted
     by_pattern: Iterable[str] = ()
     titles: Mapping[str, str] = field(default_factory=dict)
-    outcome: str | None = None  # it must be among the described columns
+    outcome: OutcomeChoice | None = None  # it must be among the described columns
     parameters: Mapping[str, float] = field(default_factory=dict)  # of columns whose role is an added kind
     turned_off: Iterable[str] = ()  # automatic choices
 
@@ -94,7 +95,7 @@ def chosen_dataset(name: str, table: Table, asked: Choices, guesses: Mapping[str
     titles = _by_column(asked.titles, specs)
     for column, title in titles.items():
         specs[column] = replace(specs[column], title=tidy(str(title)))
-    for column in _columns([asked.outcome] if asked.outcome else [], specs):
+    for column in _columns([asked.outcome.column] if asked.outcome else [], specs):
         specs[column] = replace(specs[column], is_outcome=True)
 
     left_out = list(asked.left_out)
@@ -105,7 +106,18 @@ def chosen_dataset(name: str, table: Table, asked: Choices, guesses: Mapping[str
     dataset = Dataset(name, table, specs, RowFilter(conditions).without(left_out), automatic)
     if titles:
         check_titles(dataset.titles, titles)
+    if asked.outcome and asked.outcome.level is not None and (outcome := dataset.outcome):
+        level = checked_level(asked.outcome.level, dataset.table.frame[outcome], specs[outcome])
+        dataset = replace(dataset, specs=specs | {outcome: replace(specs[outcome], outcome_level=level)})
     return dataset
+
+
+def outcome_text(dataset: Dataset) -> str | None:
+    """Return the outcome and its chosen level, as the option takes them."""
+    if not (outcome := dataset.outcome):
+        return None
+    level = chosen_level(dataset.table.frame[outcome], dataset.specs[outcome])
+    return OutcomeChoice(outcome, level).text(list(dataset.specs))
 
 
 def check_row_scaling(dataset: Dataset, asked: Choices) -> None:

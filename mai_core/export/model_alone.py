@@ -130,7 +130,9 @@ def _specs(dataset: Dataset, private: set[str]) -> Specs:
         if spec.merges:
             rare = rare_levels([dataset.source.frame[name]])
             spec = replace(spec, merges=tuple(pair for pair in spec.merges if spelling_key(pair[0]) not in rare))
-        specs[name] = replace(spec, text_model=spec.text_model and replace(spec.text_model, known=None))
+        specs[name] = replace(
+            spec, outcome_level=None, text_model=spec.text_model and replace(spec.text_model, known=None)
+        )
     return {name: spec for name, spec in specs.items() if name not in private}
 
 

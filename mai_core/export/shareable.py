@@ -20,6 +20,7 @@ from mai_core.explain.rules.tree import MIN_ROWS_FOR_RULES, Node, Tree
 from mai_core.export.disclosure.columns import private_columns
 from mai_core.export.disclosure.profile import controlled_profile
 from mai_core.pipeline.segmentation import Segmentation
+from mai_core.request.report_words import NO_WORDS, ReportWords
 
 MIN_ROWS_FOR_LEAF_FIGURES = 4 * MIN_CELL_ROWS
 RULE_SHARE_STEPS = 20  # a rule's shares are rounded down to a multiple of 5%
@@ -40,7 +41,14 @@ _statistics_of: WeakKeyDictionary[Profiles, list[Statistic]] = (
 class Shareable:
     """All that may be said to others about a segmentation's rows. The costly parts are fetched on first use."""
 
-    def __init__(self, segmentation: Segmentation, profiles: Callable[[], Profiles], tree: Callable[[], Tree]) -> None:
+    def __init__(
+        self,
+        segmentation: Segmentation,
+        profiles: Callable[[], Profiles],
+        tree: Callable[[], Tree],
+        words: ReportWords = NO_WORDS,
+    ) -> None:
+        self.words = words
         self.dataset: Dataset = segmentation.dataset
         self.segmentation = _with_small_clusters_unnamed(segmentation)
         self._profiles = profiles

@@ -29,8 +29,9 @@ from mai_core.pipeline.pipeline import Pipeline
 from mai_core.project.archive import read_archive, write_archive
 from mai_core.project.contents import Entry
 from mai_core.project.migrations.version_2 import with_enough_clusters
-from mai_core.project.records import ENTRY, NAMED_ROWS, PIPELINE, TABLE
+from mai_core.project.records import ENTRY, NAMED_ROWS, PIPELINE, REPORT_WORDS, TABLE
 from mai_core.reading.table import Table
+from mai_core.request.report_words import NO_WORDS, ReportWords
 from mai_core.request.waiting import WAITING, Waiting
 
 MAX_MEGABYTES = 2_000  # for each of the user's own browsers, and for all of a shared server's visitors together
@@ -64,6 +65,7 @@ class SavedChoices:
     automatic: Automatic
     steps: str  # the roll-up and the join, in words
     waiting: Waiting
+    report_words: ReportWords = NO_WORDS
 
 
 @dataclass
@@ -96,6 +98,7 @@ CHOICES = Record(
         "automatic": AUTOMATIC,
         "steps": Field(TEXT, default=""),
         "waiting": Field(WAITING, default=Waiting()),
+        "report_words": REPORT_WORDS,
     },
 )
 ANSWERS = Record("answers", SavedAnswers, {"entries": Many(ENTRY)})

@@ -16,6 +16,7 @@ from mai_core.reading.table import Table
 from mai_core.representations.embedding import Embedding
 from mai_core.representations.mai.estimator import MAI, with_output
 from mai_core.request.plans import Plan
+from mai_core.request.report_words import NO_WORDS, ReportWords
 
 
 @dataclass(eq=False)
@@ -71,6 +72,7 @@ class Project:
     table: Table | None
     entries: list[Entry]  # the first is the one on show
     names: TypedNames = field(default_factory=TypedNames)  # every typed name, also of clusters that are not on show
+    report_words: ReportWords = NO_WORDS
 
     @classmethod
     def of(cls, entry: Entry, kept: Iterable[Entry] = (), names: TypedNames | None = None) -> "Project":

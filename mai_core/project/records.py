@@ -48,6 +48,7 @@ from mai_core.reading.notes import Doubt
 from mai_core.reading.table import COLUMN_FORMAT, Dialect, Table
 from mai_core.representations.embedding import Embedding
 from mai_core.request.options import record_of
+from mai_core.request.report_words import NO_WORDS, ReportWords
 
 
 def _fitted_predictors() -> dict[type, Record]:
@@ -230,6 +231,7 @@ ENTRY = Record(
     },
 )
 NAMED_ROWS = Record("named rows", NamedRows, {"name": TEXT, "rows": ARRAY})
+REPORT_WORDS = Field(record_of("report words", ReportWords), default=NO_WORDS)
 PROJECT = Record(
     "project",
     Project,
@@ -238,5 +240,6 @@ PROJECT = Record(
         "table": Maybe(TABLE),
         "entries": Many(ENTRY),
         "names": Field(Many(NAMED_ROWS, lambda groups: TypedNames(tuple(groups))), default=TypedNames()),
+        "report_words": REPORT_WORDS,
     },
 )

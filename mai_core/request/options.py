@@ -8,7 +8,7 @@ from mai_core.base.errors import InputError, quote_some
 from mai_core.base.records import REQUIRED, Field, Maybe, Record
 from mai_core.clustering.base import Grouping
 from mai_core.data.automatic.choices import CHOICES, turned_off
-from mai_core.data.choices import Choices
+from mai_core.data.choices import Choices, outcome_text
 from mai_core.data.dataset import Dataset
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.logs.planning import FOR_NUMBERS
@@ -20,6 +20,7 @@ from mai_core.reading.table import Dialect
 from mai_core.representations.mai.recipes import RECIPES
 from mai_core.request import flags
 from mai_core.request import value_types as types
+from mai_core.request.report_words import ReportWords
 
 StageName = Literal["reading", "table", "dataset", "embedding", "clustering", "steering", "description"]
 
@@ -174,8 +175,8 @@ _TABLE = (
                field="centred", words="the centring", value_in=_centred),
         Option("by_pattern", types.COLUMNS, "numbers or ratings whose overall level is taken out", "A,B,C",
                words="the grouping by pattern", value_in=lambda data: data.features.preparation.by_pattern),
-        Option("outcome", types.TEXT, "a described column that is shown on every card", "COL",
-               role="describe", value_in=lambda data: data.outcome),
+        Option("outcome", types.OUTCOME, "a described column that is shown on every card, and the level to report",
+               "COL[=LEVEL]", value_in=outcome_text),
         Option("turn_off", types.CHOICE_NAMES, f"a choice that is not to be made for you: {', '.join(CHOICES)}", "NAME",
                field="turned_off", words="the automatic choices", value_in=lambda data: turned_off(data.automatic)),
         Option("where", types.CONDITIONS, "keep rows: a column, one of = != < <= > >=, and a value", "'A >= 18'",
@@ -197,6 +198,13 @@ _TABLE = (
     *_section(
         "description", None,
         Option("name", types.CLUSTER_NAMES, "a cluster's name, after the edits", "0=VIP"),
+    ),
+    *_section(
+        "description", ReportWords,
+        Option("report_title", types.TEXT, "the title of the report and the workbook", "TEXT",
+               words="the report's title"),
+        Option("rows_are", types.TEXT, "what they call the rows, in the plural", "customers",
+               words="the word for the rows"),
     ),
 )
 # fmt: on

@@ -17,6 +17,7 @@ from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.steering import group_indices, taught_names, with_groups_renamed
 from mai_core.reading.table import Table
 from mai_core.request.plans import Plan
+from mai_core.request.report_words import NO_WORDS, ReportWords
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Request:
     examples: Examples = ()  # in the order taught, which numbers their groups
     edits: tuple[Edit, ...] = ()
     names: TypedNames = field(default_factory=TypedNames)
+    report_words: ReportWords = NO_WORDS
 
     @classmethod
     def about(cls, dataset: Dataset, **fields: Any) -> Self:

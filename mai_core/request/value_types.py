@@ -10,6 +10,7 @@ import pandas as pd
 
 from mai_core.base import records
 from mai_core.base.errors import InputError, quote
+from mai_core.data.columns.outcome import OutcomeChoice
 from mai_core.data.estimator import as_names, as_orders
 from mai_core.data.examples import parse_rows
 from mai_core.pipeline.pipeline import MAX_CLUSTERS
@@ -70,6 +71,10 @@ def _choice_names(given: Any, _: pd.DataFrame) -> list[str]:
 
 def _ordinal(given: Any, frame: pd.DataFrame) -> Any:
     return as_orders(given if isinstance(given, Mapping) else _columns(given, frame))
+
+
+def _outcome(given: Any, frame: pd.DataFrame) -> OutcomeChoice | None:
+    return None if given in (None, "") else OutcomeChoice.parse(str(given), list(frame))
 
 
 def _positions(given: Any, _: pd.DataFrame) -> list[int]:
@@ -135,6 +140,7 @@ SEPARATOR = ValueType(
     from_text=lambda text: "\t" if text == "tab" else text, to_texts=lambda mark, _: ["tab" if mark == "\t" else mark]
 )
 TEXT_MODEL = ValueType(to_texts=_text_model_texts)
+OUTCOME = ValueType(from_keyword=_outcome)
 
 COLUMNS = ValueType(from_texts=_columns, from_keyword=_columns, to_texts=_column_texts)
 ORDINAL = ValueType(from_texts=_ordinal, from_keyword=_ordinal, to_texts=_column_texts)

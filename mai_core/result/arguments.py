@@ -29,6 +29,7 @@ from mai_core.reading.table import Dialect, Table
 from mai_core.reading.values.missing import spelling_key
 from mai_core.request import flags
 from mai_core.request.options import OPTIONS, fields_for, with_defaults
+from mai_core.request.report_words import ReportWords
 from mai_core.request.request import Request
 from mai_core.result.line_repairs import row_repairs
 from mai_core.result.stages import Stages
@@ -96,6 +97,7 @@ class Arguments:
         name = Path(self.table).name if isinstance(self.table, str | os.PathLike) else UNNAMED
         dataset = chosen_dataset(name, table, choices, guesses)
         pipeline = self.pipeline()
+        words = ReportWords.typed(**fields_for(ReportWords, values))
 
         k_range = values["k"] if isinstance(values["k"], range) and pipeline.takes_k else None
         examples = _examples(values["examples"], dataset)
@@ -108,7 +110,9 @@ class Arguments:
         device = pipeline.settings.device
         dataset = dataset.with_text_models(pretrained_for(text_models, dataset.repaired, progress, device=device))
         check_row_scaling(dataset, choices)
-        request = Request.about(dataset, pipeline=pipeline, k_range=k_range, examples=examples, edits=edits)
+        request = Request.about(
+            dataset, pipeline=pipeline, k_range=k_range, examples=examples, edits=edits, report_words=words
+        )
         notes = [*notes_on_guesses(dataset, choices, guesses), *_notes_on_unused(values, pipeline, beside)]
         return Stages(request, dataset, asking_notes=notes)
 
@@ -151,6 +155,8 @@ def _choices(values: Values, only_listed: bool) -> Choices:
         columns = roles.setdefault(option.role, [])
         if value:
             columns += as_names(list(value)) if option.type.from_texts else [value]
+    if values["outcome"]:
+        roles["describe"].append(values["outcome"].column)
     if isinstance(values["examples"], str) and values["examples"] not in roles["label"] + roles["describe"]:
         roles["ignore"].append(values["examples"])
 

@@ -35,8 +35,9 @@ def _findings(stages: Stages) -> Findings:
 
 
 def project_of(stages: Stages, kept: Iterable[Entry] = ()) -> Project:
-    """Return what a .mai file holds: these clusters, any `kept` ones, and every name that was typed."""
-    return Project.of(entry_of(stages), kept, stages.request.names)
+    """Return what a .mai file holds: these clusters, any `kept` ones, and every word that was typed."""
+    project = Project.of(entry_of(stages), kept, stages.request.names)
+    return replace(project, report_words=stages.request.report_words)
 
 
 def opened_stages(project: Project) -> Stages:
@@ -44,7 +45,7 @@ def opened_stages(project: Project) -> Stages:
     entry = project.entries[0]
     saved = entry.segmentation
     request = Request.of(saved)
-    request = replace(request, names=project.names or request.names)
+    request = replace(request, names=project.names or request.names, report_words=project.report_words)
     stages = Stages(request, saved.dataset, model=entry.mai, snapshots=entry.snapshots)
     hold_entry(stages, entry)
     return stages

@@ -63,6 +63,8 @@ def cluster(
     edits: Iterable[Sequence[int]] = (),
     split: int | Iterable[int] = (),
     name: Mapping[int, str] | Texts | None = None,
+    report_title: str | None = None,
+    rows_are: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
@@ -127,7 +129,8 @@ def cluster(
     row_weight : str, optional
         A column of survey weights, for shares and profiles.
     outcome : str, optional
-        A column that is only described, and is shown on every card with an interval.
+        A column that is only described, and is shown on every card with an interval. As "COL=LEVEL", it also says
+        which level's share is reported. By default that is yes, the rarer of two levels, or else the commonest.
     order : dict, optional
         Each column's levels from lowest to highest, or "none" to drop a guessed order.
     weight, column_weights : dict, optional
@@ -162,6 +165,8 @@ def cluster(
         Clusters to split after the `edits`.
     name : dict, optional
         Names by cluster number, given last.
+    report_title, rows_are : str, optional
+        The title of the report and the workbook, and their word for the rows, in the plural: "customers".
     sheet, encoding, separator, header_row, decimal, day_first, keep_totals : optional
         How to read a file, as for `read_table`.
     per : str, optional

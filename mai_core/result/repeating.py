@@ -17,6 +17,7 @@ from mai_core.data.toys.recipe import ToyRecipe
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.request import flags, value_types
 from mai_core.request.options import OPTIONS, Option, held_by
+from mai_core.request.report_words import NO_WORDS, ReportWords
 from mai_core.request.request import Request
 from mai_core.result.line_repairs import with_line_repairs
 from mai_core.result.steps import step_keywords
@@ -25,11 +26,11 @@ Guesses = Mapping[str, Guess]
 Keywords = dict[str, Any]
 
 
-def python_snippet(segmentation: Segmentation, guesses: Guesses | None = None) -> str:
+def python_snippet(segmentation: Segmentation, guesses: Guesses | None = None, report: ReportWords = NO_WORDS) -> str:
     """Write one call of `cluster`. It lists every clustered column, so that no later guess can change it."""
     dataset = segmentation.dataset
     guesses = guesses or guess_roles(dataset.source)
-    keywords = _keywords(segmentation, guesses, _listed_roles(dataset, guesses))
+    keywords = _keywords(segmentation, guesses, _listed_roles(dataset, guesses), report)
     toy = ToyRecipe.behind(dataset.source)
     source = toy.to_python() if toy else repr(file_of(dataset.name))
     lines = [source, *(f"{name}={value!r}" for name, value in keywords.items())]
@@ -38,7 +39,7 @@ def python_snippet(segmentation: Segmentation, guesses: Guesses | None = None) -
     return f"from mai_core import {names}\n\nresult = cluster(\n{arguments})\n"
 
 
-def command_line(segmentation: Segmentation, guesses: Guesses | None = None) -> str:
+def command_line(segmentation: Segmentation, guesses: Guesses | None = None, report: ReportWords = NO_WORDS) -> str:
     """Write one `mai cluster` command for a POSIX shell. Raise if the flags cannot spell one of the choices."""
     dataset = segmentation.dataset
     if ToyRecipe.behind(dataset.source):
@@ -46,19 +47,19 @@ def command_line(segmentation: Segmentation, guesses: Guesses | None = None) -> 
     guesses = guesses or guess_roles(dataset.source)
     file = file_of(dataset.name)
     words = ["mai", "cluster", f"./{file}" if file.startswith("-") else file]
-    for name, value in _keywords(segmentation, guesses, _changed_roles(dataset, guesses)).items():
+    for name, value in _keywords(segmentation, guesses, _changed_roles(dataset, guesses), report).items():
         words += _words(OPTIONS[name], value, dataset.source.frame)
     return shlex.join([*words, "--out", "clustered.csv"])
 
 
-def _keywords(segmentation: Segmentation, guesses: Guesses, roles: Keywords) -> Keywords:
+def _keywords(segmentation: Segmentation, guesses: Guesses, roles: Keywords, report: ReportWords) -> Keywords:
     """Return the keywords of `cluster` that differ from their defaults, in the order of the table of options."""
     dataset = segmentation.dataset
     request = Request.of(segmentation)
     # With the real steps of a training that was stopped or continued.
     pipeline = replace(request.pipeline, settings=segmentation.fitted_pipeline.settings).essentials
     keywords = step_keywords(dataset.source) | roles
-    for holder in (pipeline, pipeline.settings, pipeline.grouping, dataset.source.overrides):
+    for holder in (pipeline, pipeline.settings, pipeline.grouping, dataset.source.overrides, report):
         for option in held_by(type(holder)):
             if (value := getattr(holder, option.field)) != option.default:
                 keywords[option.name] = value

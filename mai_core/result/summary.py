@@ -4,9 +4,11 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+import pandas as pd
+
 from mai_core.base.errors import count, quote
-from mai_core.explain.profiles.cards import cards_of
-from mai_core.explain.profiles.clusters import Profile
+from mai_core.explain.profiles.cards import Outcome, cards_of
+from mai_core.explain.profiles.clusters import Profile, Profiles
 from mai_core.explain.wording import share_text
 from mai_core.pipeline.model import Model
 from mai_core.pipeline.names import cluster_name
@@ -29,6 +31,41 @@ def verdict_reasons(segmentation: Model) -> list[str]:
     if not segmentation.verdict:
         return []
     return [reason for reason in [*segmentation.verdict.reasons, segmentation.verdict_scope] if reason]
+
+
+def summary_frame(stages: Stages) -> pd.DataFrame:
+    """Return a line for each cluster, with the outcome if there is one. Nothing is suppressed."""
+    profiles = stages.profiles.get()
+    stability = stages.clusters.stability(stages.clusters.verdict)
+    lines = [
+        (
+            profile.cluster,
+            cluster_name(profile.cluster, stages.names),
+            profile.size,
+            profile.share,
+            stability.get(profile.cluster, math.nan),
+            description(profile),
+            profile.rule.text,
+        )
+        for profile in profiles.clusters
+    ]
+    headings = ["cluster", "name", "rows", "share", "stability", "description", "rule"]
+    frame = pd.DataFrame(lines, columns=headings).set_index("cluster")
+    if outcomes := _outcomes(profiles):
+        figures = [(each.value, each.low, each.high, each.title) for each in outcomes.values()]
+        frame[["outcome", "outcome_low", "outcome_high", "outcome_of"]] = pd.DataFrame(figures, frame.index)
+    return frame
+
+
+def _outcomes(profiles: Profiles) -> dict[int, Outcome]:
+    cards = cards_of(profiles) if profiles.outcome else []
+    return {card.profile.cluster: card.outcome for card in cards if card.outcome}
+
+
+def _outcome_data(outcome: Outcome) -> dict[str, Any]:
+    figures = {"value": outcome.value, "low": outcome.low, "high": outcome.high}
+    finite = {key: value if math.isfinite(value) else None for key, value in figures.items()}
+    return {"column": outcome.column, "level": outcome.level, **finite, "text": outcome.text}
 
 
 def report_data(stages: Stages) -> dict[str, Any]:
@@ -62,6 +99,7 @@ def report_data(stages: Stages) -> dict[str, Any]:
                 "sentence": card.sentence,
                 "rule": asdict(view.short_rule(card.profile)),
                 "stability": stability.get(card.profile.cluster),
+                "outcome": card.outcome and _outcome_data(card.outcome),
             }
             for card in view.cards
         ],
@@ -84,7 +122,7 @@ def as_text(stages: Stages) -> str:
     dataset = stages.dataset
     profiles = stages.profiles.get()
     lines = [headline(stages.clusters)]
-    outcomes = {card.profile.cluster: card.outcome for card in cards_of(profiles)} if profiles.outcome else {}
+    outcomes = _outcomes(profiles)
     for profile in profiles.clusters:
         size = count(profile.size, "row")
         if dataset.row_weights is not None:

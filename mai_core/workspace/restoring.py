@@ -94,7 +94,8 @@ def take_clustering(ws: Workspace, earlier: Request, loaded: Loaded) -> None:
     if group_indices(examples) == group_indices(present.examples):
         examples = present.examples  # whose groups may have been renamed since
     note = f"To show these clusters, this went back to how it was then: {'; '.join(undone)}." if undone else ""
-    ws.decisions.change(request=replace(earlier, specs=specs, examples=examples, names=present.names), note=note)
+    request = replace(earlier, specs=specs, examples=examples, names=present.names, report_words=present.report_words)
+    ws.decisions.change(request=request, note=note)
 
 
 def _specs_for_clusters(present: Specs, earlier: Request) -> Specs:
@@ -108,7 +109,7 @@ def _specs_for_clusters(present: Specs, earlier: Request) -> Specs:
     for name, spec in present.items():
         then = earlier.specs[name]
         if shapes_clusters(spec) or shapes_clusters(then):
-            spec = replace(then, title=spec.title)
+            spec = replace(then, title=spec.title, outcome_level=spec.outcome_level)
         elif name in filtered:
             spec = replace(spec, gap_codes=then.gap_codes, merges=then.merges, order=then.order)
         specs[name] = spec

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from mai_core.base.errors import InputError
@@ -18,6 +18,8 @@ from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.settings import Settings
 from mai_core.pipeline.steering import group_indices, lesson_for
+from mai_core.request.options import undo_words
+from mai_core.request.report_words import ReportWords
 from mai_core.request.request import Request
 from mai_core.result.graph import Key
 from mai_core.workspace.analysis import Analysis
@@ -138,6 +140,11 @@ class Workspace:
             edited[analysis.unedited_clusters] = replace(analysis.request, edits=edits)
         self.decisions.change(edited=edited)
 
+    def set_report_word(self, option: str, text: str) -> None:
+        """Give the report its title, or its word for the rows. A blank brings the default back."""
+        words = ReportWords.typed(**asdict(self.decisions.request.report_words) | {option: text})
+        self.decisions.decide(f"changing {undo_words(option)}", report_words=words)
+
     def analysis(self) -> Analysis:
         """The method and grouping chosen on the Clusters page. Only MAI's can be stale; the others need no training."""
         decided, _, dataset = self.decisions.present
@@ -173,7 +180,7 @@ class Workspace:
         if not analysis.segmentation.finished:
             raise InputError("Those clusters are no longer at hand. Wait for the page to show them, and try again.")
         present = self.decisions.request
-        request = replace(analysis.request, edits=analysis.edits)
+        request = replace(analysis.request, edits=analysis.edits, report_words=present.report_words)
         if present.plan == request.plan:
             has_same_groups = group_indices(present.examples) == group_indices(request.examples)
             examples = present.examples if has_same_groups else request.examples

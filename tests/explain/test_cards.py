@@ -4,6 +4,7 @@ import pytest
 
 from mai_core import cluster, load, read_table
 from mai_core.data.choices import Choices, chosen_dataset
+from mai_core.data.columns.outcome import OutcomeChoice
 from mai_core.evaluation.scores import agreement
 from mai_core.explain.profiles.cards import cards_of
 from mai_core.explain.profiles.clusters import describe
@@ -19,7 +20,7 @@ def profiled(frame, labels, **choices):
 def test_a_card_gives_short_traits_and_the_outcome_with_its_interval(mixed):
     labels = np.arange(120) % 2
     frame = mixed.assign(left=np.where(np.arange(120) < 12 + 36 * labels, "yes", "no"))
-    first, second = cards_of(profiled(frame, labels, roles={"describe": ["left"]}, outcome="left"))
+    first, second = cards_of(profiled(frame, labels, roles={"describe": ["left"]}, outcome=OutcomeChoice("left")))
     age = f"Lower age (median {frame['age'][::2].median():.1f}, against {frame['age'].median():.1f} overall)"
     assert age in [trait.text for trait in first.traits]
     assert "Plan: family (100%, against 50% overall)" in [trait.text for trait in second.traits]
@@ -27,7 +28,7 @@ def test_a_card_gives_short_traits_and_the_outcome_with_its_interval(mixed):
 
 
 def test_an_amount_as_the_outcome_has_each_clusters_share_of_the_total(mixed):
-    cards = cards_of(profiled(mixed, np.arange(120) % 2, roles={"describe": ["spend"]}, outcome="spend"))
+    cards = cards_of(profiled(mixed, np.arange(120) % 2, roles={"describe": ["spend"]}, outcome=OutcomeChoice("spend")))
     assert cards[1].outcome.detail.endswith(f"{mixed['spend'][1::2].sum() / mixed['spend'].sum():.0%} of the total")
 
 

@@ -36,6 +36,7 @@ class ColumnSpec:
     by_pattern: bool = False  # with the overall level of all such columns taken out
     title: str = ""  # what outputs call it, if the user has said
     is_outcome: bool = False  # a described column that is shown on every card
+    outcome_level: str | None = None  # whose share the cards then report, if the user has said
     parameter: float | None = None  # of an added kind, such as a cyclic column's period
     text_model: Pretrained | None = None  # that encodes a text column, in place of the built-in encoder
 
@@ -54,8 +55,9 @@ class ColumnSpec:
 
     @property
     def as_fitted(self) -> "ColumnSpec":
-        """The spec without what cannot change a fit: its title, and the parameter of a kind that it no longer has."""
-        return replace(self, title="", parameter=self.parameter if self.role in added_kinds() else None)
+        """The spec without what cannot change a fit: its title, and what is left of a role that it no longer has."""
+        parameter = self.parameter if self.role in added_kinds() else None
+        return replace(self, title="", outcome_level=None, parameter=parameter)
 
     @property
     def applied_merges(self) -> tuple[tuple[str, str], ...]:
@@ -97,7 +99,9 @@ class ColumnSpec:
         merges = {old: names.get(new, new) for old, new in self.merges}
         merges |= {old: new for old, new in names.items() if old not in merges}
         order = self.order and tuple(dict.fromkeys(names.get(level, level) for level in self.order))
-        return replace(self, merges=tuple((old, new) for old, new in merges.items() if old != new), order=order)
+        pairs = tuple((old, new) for old, new in merges.items() if old != new)
+        level = self.outcome_level and names.get(self.outcome_level, self.outcome_level)
+        return replace(self, merges=pairs, order=order, outcome_level=level)
 
     def repaired(self, column: pd.Series) -> pd.Series:
         """Apply the missing-value codes and merges to a typed column. The original cells stay as they were."""
@@ -121,6 +125,7 @@ COLUMN_SPEC = Record(
         "by_pattern": Field(FLAG, default=False),
         "title": Field(TEXT, default=""),
         "is_outcome": Field(FLAG, default=False),
+        "outcome_level": Field(Maybe(TEXT), default=None),
         "parameter": Field(Maybe(NUMBER), default=None),
         "text_model": Field(Maybe(TEXT_MODEL), default=None),
     },

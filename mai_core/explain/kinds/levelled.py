@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -25,6 +25,7 @@ class LevelledColumn(Column):
 
     codes: np.ndarray  # −1 where there is no value
     levels: list[str]
+    chosen: int | None = field(default=None, kw_only=True)  # the level that the user wants reported, of an outcome
 
     @property
     @abstractmethod
@@ -81,8 +82,10 @@ class LevelledColumn(Column):
         shares = np.array([self.shares(members) for members in [self.everyone, *groups]])
         effects = np.array([self.effects(members) for members in groups]).reshape(len(groups), len(self.levels))
         bases = np.array([self.base(members) for members in groups])
-        is_listed = self.is_listed
-        listed = np.flatnonzero(is_listed).tolist() if self.yes is None else [self.yes]
+        is_listed = self.is_listed | (np.arange(len(self.levels)) == self.chosen)
+        listed = np.flatnonzero(is_listed).tolist()
+        if self.yes is not None:  # one share tells both
+            listed = [self.yes if self.chosen is None else self.chosen]
         for at in listed:
             expected = bases * min(self.overall[at], 1 - self.overall[at])
             has = partial(np.equal, self.codes, at)

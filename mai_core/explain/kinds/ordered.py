@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mai_core.base.errors import quote
+from mai_core.data.columns.outcome import chosen_level
 from mai_core.data.dataset import Dataset
 from mai_core.data.kinds.ordered import places
 from mai_core.explain.kinds.base import Feature, Question, survey_weights
@@ -37,7 +38,8 @@ class OrderedColumn(LevelledColumn):
         codes = places(dataset.shaped[name].iloc[rows], order)
         known = codes >= 0
         weights = survey_weights(dataset, rows) * known
-        return cls(name, dataset.titles[name], weights, known, codes, list(order), _is_rating(dataset, order))
+        is_rating = _is_rating(dataset, order) and chosen_level(dataset.shaped[name], dataset.specs[name]) is None
+        return cls(name, dataset.titles[name], weights, known, codes, list(order), is_rating)
 
     @cached_property
     def places(self) -> ContinuousColumn:

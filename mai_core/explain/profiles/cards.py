@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.explain.kinds.ordered import OrderedColumn
 from mai_core.explain.profiles.clusters import Profile, Profiles
 from mai_core.explain.profiles.contrasts import NOTABLE, Contrast, leading
+from mai_core.explain.profiles.outcome import outcome_statistic
 from mai_core.explain.profiles.table import Statistic, statistics_of
 from mai_core.explain.wording import percent, readable
 
@@ -21,6 +23,7 @@ WHOLE = 0  # where a statistic keeps the whole table's value
 MAX_SQUARE_SHARE_FOR_INTERVAL = 0.8  # past this, the interval's width tells the farthest row's value
 BOUND_STEPS = 20  # a suppressed share is given as under or over a multiple of 5%
 MAX_BOUND = 0.25
+TOO_TELLING = "as it could point to a few rows"
 CLOSE = "Close to everyone in every column."
 NO_CLEAR_TRAIT = "No difference is clear enough to state."
 
@@ -50,9 +53,15 @@ class Trait:
 class Outcome:
     """A cluster's figure in the column that the user cares about most."""
 
+    column: str
+    level: str | None  # whose share it is; None for a mean
     title: str
     own: str  # empty if it is suppressed
     detail: str
+    # The figure and its 95% interval, as numbers
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
 
     @property
     def text(self) -> str:
@@ -92,14 +101,18 @@ def cards_of(profiles: Profiles, controlled: list[Statistic] | None = None) -> l
             by_column[name] = statistics_of(profiles, name)
         return [statistic for statistic in by_column[name] if not statistic.is_about_missing]
 
+    reported = published = outcome_statistic(profiles)
+    if reported and controlled is not None:
+        published = next((each for each in statistics(reported.column.name) if each.figure == reported.figure), None)
+    if reported and controlled is not None and not statistics(reported.column.name):
+        reported = None  # the column may not even be named
+
     cards = []
     for at, profile in enumerate(profiles.clusters, start=WHOLE + 1):
         members = profiles.labels == profile.cluster
         chosen = _chosen(profile, profiles.outcome, may_be_slim=controlled is None)
         traits = [_trait(each, own, at, members) for each in chosen if (own := statistics(each.column))]
-        outcome = None
-        if profiles.outcome and (own := statistics(profiles.outcome)):
-            outcome = _outcome(own, at, members, is_for_others=controlled is not None)
+        outcome = _outcome(reported, published, at, members) if reported else None
         is_close = all(abs(contrast.effect) < NOTABLE for contrast in profile.contrasts)
         cards.append(Card(profile, traits, outcome, CLOSE if is_close else NO_CLEAR_TRAIT))
     return cards
@@ -167,47 +180,39 @@ def _is_clear(statistic: Statistic, contrast: Contrast, at: int) -> bool:
     return contrast.level is not None or statistic.effects[at - 1] >= abs(contrast.effect) / 2
 
 
-def _outcome_statistic(statistics: list[Statistic]) -> Statistic:
-    """A number's mean; a yes/no column's yes; the rarer of two values, or else the commonest."""
-    if means := [statistic for statistic in statistics if statistic.kind == "amount" and statistic.of_rows]:
-        return means[0]
-    pick = min if len(statistics) == 2 else max
-    return pick(
-        statistics,
-        key=lambda statistic: (
-            statistic.column.average(statistic.of_rows(), statistic.column.everyone) if statistic.of_rows else 0
-        ),
-    )
-
-
-def _outcome(statistics: list[Statistic], at: int, members: np.ndarray, is_for_others: bool) -> Outcome:
-    statistic = _outcome_statistic(statistics)
-    column = statistic.column
-    is_share = statistic.kind == "share"
-    title = f"{readable(column.title)} = {statistic.figure}" if is_share else f"{readable(column.title)}, mean"
-    own, whole = statistic.values[at], statistic.values[WHOLE]
-    show = percent if is_share else statistic.show
+def _outcome(reported: Statistic, published: Statistic | None, at: int, members: np.ndarray) -> Outcome:
+    """Word the `reported` figure. `published` is itself on a page, and otherwise what disclosure control left of it."""
+    column = reported.column
+    is_share = reported.kind == "share"
+    level = reported.figure if is_share else None
+    title = f"{readable(column.title)} = {level}" if is_share else f"{readable(column.title)}, mean"
+    about = partial(Outcome, column.name, level, title)
+    if published is None:
+        return about("", f"not shown, {TOO_TELLING}")
+    own, whole = published.values[at], published.values[WHOLE]
+    show = percent if is_share else published.show
     overall = [] if np.isnan(whole) else [f"{show(whole)} overall"]
     counted = members & (column.weights > 0)
     if not counted.any():
-        return Outcome(title, "", "; ".join(["no row has a value", *overall]))
-    if np.isnan(own) or not statistic.of_rows:
-        bound = _share_bound(statistic, counted) if is_share else ""
-        reason = f"{'no exact figure' if bound else 'not shown'}, as it could point to a few rows"
-        return Outcome(title, bound, "; ".join([reason, *overall]))
+        return about("", "; ".join(["no row has a value", *overall]))
+    if np.isnan(own):
+        bound = _share_bound(published, counted) if is_share else ""
+        return about(bound, "; ".join([f"{'no exact figure' if bound else 'not shown'}, {TOO_TELLING}", *overall]))
 
+    assert published.of_rows
     weights = column.weights[counted]
-    values = statistic.of_rows()[counted]
+    values = published.of_rows()[counted]
     low, high = share_interval(own, weights) if is_share else mean_interval(values, weights)
     if isinstance(column, OrderedColumn) and not is_share:  # a mean rating cannot leave its scale
         low, high = np.clip([low, high], min(column.steps), max(column.steps))
     is_telling = not is_share and largest_square_share(values - own) > MAX_SQUARE_SHARE_FOR_INTERVAL
-    has_interval = np.isfinite(low) and not (is_for_others and is_telling)
-    details = [f"95% interval {show(low)} to {show(high)}"] if has_interval else []
+    if is_telling and published is not reported:
+        low = high = np.nan
+    details = [f"95% interval {show(low)} to {show(high)}"] if np.isfinite(low) else []
     details += overall
-    if not is_share and statistic.has_index and whole > 0:
+    if not is_share and published.has_index and whole > 0:
         details.append(f"{percent(own * weights.sum() / (whole * column.weights.sum()))} of the total")
-    return Outcome(title, show(own), "; ".join(details))
+    return about(show(own), "; ".join(details), float(own), float(low), float(high))
 
 
 def _share_bound(statistic: Statistic, counted: np.ndarray) -> str:

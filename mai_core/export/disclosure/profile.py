@@ -8,6 +8,7 @@ import numpy as np
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.explain.kinds.levelled import RARER, LevelledColumn
 from mai_core.explain.profiles.clusters import Profiles
+from mai_core.explain.profiles.outcome import outcome_statistic
 from mai_core.explain.profiles.table import Statistic, mark_significant, missing_statistics, value_statistics
 from mai_core.export.disclosure.cells import is_few, suppressed_shares, suppressed_terms
 from mai_core.export.disclosure.means import suppressed_means
@@ -52,7 +53,8 @@ def _value_statistics(profiles: Profiles, name: str) -> list[Statistic]:
             statistic.suppress(suppressed)
     else:
         if isinstance(column, LevelledColumn) and column.lists_levels:
-            statistics = _with_rare_levels_pooled(statistics, bases)
+            outcome = outcome_statistic(profiles) if name == profiles.outcome else None
+            statistics = _with_rare_levels_pooled(statistics, bases, outcome.figure if outcome else None)
         _suppress_shares([statistic for statistic in statistics if statistic.kind == "share"], bases)
     for statistic in statistics:
         if statistic.kind == "amount" and statistic.of_rows:
@@ -94,10 +96,11 @@ def _suppress_shares(statistics: list[Statistic], bases: _Bases) -> None:
         statistic.suppress(suppressed)
 
 
-def _with_rare_levels_pooled(statistics: list[Statistic], bases: _Bases) -> list[Statistic]:
+def _with_rare_levels_pooled(statistics: list[Statistic], bases: _Bases, reported: str | None) -> list[Statistic]:
     """Make one statistic of the levels that too few rows have for them to be named.
 
     A pool that is thin in most segments takes in the smallest named level, which hides less than suppressing both.
+    It never takes the level that is `reported` as the outcome.
     """
     totals = {statistic: bases.counts(_rows_of(statistic)).sum() for statistic in statistics}
     rare = [statistic for statistic in statistics if statistic.figure == RARER or is_few(totals[statistic])]
@@ -106,8 +109,9 @@ def _with_rare_levels_pooled(statistics: list[Statistic], bases: _Bases) -> list
         return named
     pool = _pooled(rare, RARER, bases)
     counts = bases.counts(_rows_of(pool))
-    if named and 2 * is_few(counts).sum() > np.count_nonzero(counts):
-        smallest = min(named, key=totals.__getitem__)
+    others = [statistic for statistic in named if statistic.figure != reported]
+    if others and 2 * is_few(counts).sum() > np.count_nonzero(counts):
+        smallest = min(others, key=totals.__getitem__)
         merged = _pooled([smallest, pool], f"{smallest.figure} or rarer", bases)
         return [merged if statistic is smallest else statistic for statistic in named]
     return [*named, pool]

@@ -131,15 +131,16 @@ def _projects(ws: Workspace, analysis: Analysis) -> None:
 
 def _code_to_repeat(ws: Workspace, analysis: Analysis) -> None:
     clusters = ws.answer(analysis).clusters
+    words = ws.decisions.request.report_words
     guesses = {name: facts.guess for name, facts in ws.loaded.facts.items()}
     python, shell = st.columns(2)
     with python:
         st.markdown("**Repeat this run in Python**")
-        st.code(python_snippet(clusters, guesses), wrap_lines=True)
+        st.code(python_snippet(clusters, guesses, words), wrap_lines=True)
     with shell:
         st.markdown("**Or on the command line**")
         try:
-            st.code(command_line(clusters, guesses), "bash", wrap_lines=True)
+            st.code(command_line(clusters, guesses, words), "bash", wrap_lines=True)
         except InputError as error:
             st.caption(str(error))
 

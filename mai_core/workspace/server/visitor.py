@@ -64,6 +64,7 @@ class Visitor:
         workspace = Workspace(Results(self.scheduler, self.owner), loaded)
         if project := loaded.project:
             restoring.restore(workspace, project.entries, project.names)
+            workspace.decisions.change(report_words=project.report_words)
             loaded.project = None  # the cache holds its results now, and can let them go
         return workspace
 
