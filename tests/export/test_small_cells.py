@@ -15,6 +15,7 @@ from plotly.offline import get_plotlyjs
 import mai_core
 from mai_core import read_table
 from mai_core.data.choices import Choices, chosen_dataset
+from mai_core.data.columns.outcome import OutcomeChoice
 from mai_core.explain.profiles.cards import cards_of
 from mai_core.explain.profiles.naming import with_suggested_names
 from mai_core.explain.profiles.table import profile_table
@@ -32,7 +33,7 @@ from mai_core.result.summary import report_data
 
 def view_of(frame, labels, outcome=None, **roles):
     roles |= {"describe": [outcome]} if outcome else {}
-    dataset = chosen_dataset("t.csv", read_table(frame), Choices(roles, outcome=outcome))
+    dataset = chosen_dataset("t.csv", read_table(frame), Choices(roles, outcome=outcome and OutcomeChoice(outcome)))
     found = segment(dataset, Pipeline("plain").with_k(2))
     found = replace(found, labels=labels, partition=replace(found.partition, labels=labels, count=labels.max() + 1))
     return opened_stages(Project.of(Entry(with_suggested_names(found)))).shareable()
