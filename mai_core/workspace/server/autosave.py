@@ -221,6 +221,7 @@ def _choices(ws: Workspace) -> SavedChoices:
         automatic=request.automatic,
         steps=request.plan.words,
         waiting=decided.waiting,
+        report_words=request.report_words,
     )
 
 
@@ -259,5 +260,6 @@ def _take_choices(ws: Workspace, choices: SavedChoices) -> None:
         examples=choices.examples,
         names=TypedNames(tuple(choices.names)),
         waiting=choices.waiting,
+        report_words=choices.report_words,
     )
     ws.catch_up()

@@ -17,7 +17,12 @@ from mai_core.reading.values.missing import tidy
 from mai_core.request.flags import typed_number
 from mai_core.workspace.state.decisions import Decisions
 
-SPEC_WORDS = {"gap_codes": "missing-value codes", "merges": "merged values", "centred": "centring"}
+SPEC_WORDS = {
+    "gap_codes": "missing-value codes",
+    "merges": "merged values",
+    "centred": "centring",
+    "outcome_level": "reported level",
+}
 
 
 class ColumnChoices:
