@@ -63,23 +63,23 @@ def _add_segments(book: Workbook, view: Shareable) -> None:
     """Add the sheet with a row for each cluster."""
     dataset = view.dataset
     profiles = view.profiles
-    sheet = _sheet(book, "Segments", f"Segments of {dataset.name}", widths=[10, 40, 10, 12, 90])
-    _note(sheet, f"{wording.what_was_grouped(view)} {wording.plain_verdict(view)}")
+    sheet = add_sheet(book, "Segments", f"Segments of {dataset.name}", widths=[10, 40, 10, 12, 90])
+    add_note(sheet, f"{wording.what_was_grouped(view)} {wording.plain_verdict(view)}")
     share_title = "Share" if dataset.row_weights is None else "Weighted share"
-    _heading(sheet, ["Cluster", "Name", "Rows", share_title, "What sets it apart"], right_aligned=[2, 3])
+    add_heading(sheet, ["Cluster", "Name", "Rows", share_title, "What sets it apart"], right_aligned=[2, 3])
     for card in view.cards:
         profile = card.profile
         name = cluster_name(profile.cluster, view.names)
         values = [profile.cluster, name, profile.size, profile.share, card.text]
-        cluster_cell, name_cell, size_cell, share_cell, _ = _row(sheet, values, ruled=True)
-        cluster_cell.fill = _fill(colour(profile.cluster))
+        cluster_cell, name_cell, size_cell, share_cell, _ = add_row(sheet, values, ruled=True)
+        cluster_cell.fill = solid_fill(colour(profile.cluster))
         cluster_cell.font = HEADING
         cluster_cell.alignment = Alignment(horizontal="center", vertical="top")
         name_cell.font = BOLD
         size_cell.number_format = COUNT_FORMAT
         share_cell.number_format = _share_format(profile.share)
     if profiles.noise:
-        _row(sheet, [-1, "Noise", profiles.noise, None, "These rows belong to no segment."], ruled=True)
+        add_row(sheet, [-1, "Noise", profiles.noise, None, "These rows belong to no segment."], ruled=True)
 
 
 def _add_profile(book: Workbook, view: Shareable, statistics: list[Statistic], as_index: bool) -> None:
@@ -87,12 +87,12 @@ def _add_profile(book: Workbook, view: Shareable, statistics: list[Statistic], a
     clusters = view.profiles.clusters
     widths = [34, 22, 14] + [18] * len(clusters)
     if as_index:
-        sheet = _sheet(book, "Index", "Each segment against the whole table, which is 100", widths)
+        sheet = add_sheet(book, "Index", "Each segment against the whole table, which is 100", widths)
     else:
-        sheet = _sheet(book, "Profile", "Profile", widths)
-    _note(sheet, wording.about_the_profile(view))
+        sheet = add_sheet(book, "Profile", "Profile", widths)
+    add_note(sheet, wording.about_the_profile(view))
     titles = [cluster_title(profile.cluster, view.names) for profile in clusters]
-    _heading(sheet, ["Column", "Figure", "Whole table", *titles], right_aligned=range(2, len(widths)))
+    add_heading(sheet, ["Column", "Figure", "Whole table", *titles], right_aligned=range(2, len(widths)))
     # The heading stays in view, on screen and on every printed page.
     heading_row = sheet.max_row
     sheet.freeze_panes = f"D{heading_row + 1}"
@@ -107,7 +107,7 @@ def _add_profile(book: Workbook, view: Shareable, statistics: list[Statistic], a
     for statistic in statistics:
         starts_unused = not statistic.is_used and (previous is None or previous.is_used)
         if starts_unused:
-            _heading(sheet, ["Not used for clustering"] + [None] * (len(widths) - 1))
+            add_heading(sheet, ["Not used for clustering"] + [None] * (len(widths) - 1))
         starts_column = previous is None or previous.column is not statistic.column
         _profile_row(sheet, statistic, starts_column, as_index)
         previous = statistic
@@ -125,7 +125,7 @@ def _profile_row(sheet: Worksheet, statistic: Statistic, starts_column: bool, as
         for each, hidden in zip([overall, *by_cluster], statistic.suppressed, strict=True)
     ]
     values = [title, statistic.heading, *figures]
-    title_cell, _, overall_cell, *cluster_cells = _row(sheet, values, ruled=starts_column)
+    title_cell, _, overall_cell, *cluster_cells = add_row(sheet, values, ruled=starts_column)
     title_cell.font = BOLD
     for cell in [overall_cell, *cluster_cells]:
         cell.alignment = Alignment(horizontal="right", vertical="top")
@@ -135,38 +135,38 @@ def _profile_row(sheet: Worksheet, statistic: Statistic, starts_column: bool, as
     ):
         # The mark is part of the format, so that the cell stays a number.
         cell.number_format = f'{cluster_format}"{sign}"' if sign else cluster_format
-        cell.fill = _fill(shade(effect))
+        cell.fill = solid_fill(shade(effect))
 
 
 def _add_rules(book: Workbook, view: Shareable) -> None:
     """Add the sheet with a row for each leaf of the tree, by cluster and then by falling size."""
     tree = view.tree
-    sheet = _sheet(book, "Rules", "Rules that place every row", widths=[40, 76, 14, 18])
+    sheet = add_sheet(book, "Rules", "Rules that place every row", widths=[40, 76, 14, 18])
     if tree is None:
-        _note(sheet, NO_RULES)
+        add_note(sheet, NO_RULES)
         return
     rounding = "The figures are unweighted and rounded, and a small rule has none."
     if (sampled := len(view.dataset.features.sample)) < len(view.dataset):
         rounding += f" They are estimated from a random {sampled:,} rows."
-    _note(sheet, f"{tree.words} Each row meets exactly one rule. An empty cell answers no. {rounding}")
-    _heading(sheet, ["Segment", "Rule", "Rows, about", "In the segment, at least"], right_aligned=[2, 3])
+    add_note(sheet, f"{tree.words} Each row meets exactly one rule. An empty cell answers no. {rounding}")
+    add_heading(sheet, ["Segment", "Rule", "Rows, about", "In the segment, at least"], right_aligned=[2, 3])
     paths = {leaf: path for path, leaf in tree.root.paths()}
     for leaf in sorted(paths, key=lambda leaf: (leaf.cluster, -leaf.rows)):
         answers = [f"{question.text}? {'Yes' if answer else 'No'}" for question, answer in paths[leaf]]
         rule = "\n".join(answers) or "Any row"
         values = [cluster_title(leaf.cluster, view.names), rule, *view.leaf_figures(tree, leaf)]
-        title_cell, _, size_cell, share_cell = _row(sheet, values, ruled=True)
+        title_cell, _, size_cell, share_cell = add_row(sheet, values, ruled=True)
         title_cell.font = BOLD
         size_cell.number_format = COUNT_FORMAT
         share_cell.number_format = SHARE_FORMAT
-    _note(sheet, " ".join(["To apply them in a database:", *expected_cleaning(view.dataset, tree)]))
+    add_note(sheet, " ".join(["To apply them in a database:", *expected_cleaning(view.dataset, tree)]))
 
 
 def _add_method(book: Workbook, view: Shareable) -> None:
     """Add the sheet that says how the clusters were made, and how far to trust them."""
-    sheet = _sheet(book, "Method", "How the segments were made", widths=[22, 110])
+    sheet = add_sheet(book, "Method", "How the segments were made", widths=[22, 110])
     for heading, text in wording.method(view).items():
-        heading_cell, _ = _row(sheet, [heading, text], ruled=True)
+        heading_cell, _ = add_row(sheet, [heading, text], ruled=True)
         heading_cell.font = BOLD
 
 
@@ -207,11 +207,11 @@ def _number_format(statistic: Statistic, value: float) -> str:
     return f'{number}"{unit_suffix(unit)}"'
 
 
-def _fill(tint: str) -> PatternFill:
+def solid_fill(tint: str) -> PatternFill:
     return PatternFill("solid", fgColor=tint.removeprefix("#"))
 
 
-def _sheet(book: Workbook, name: str, title: str, widths: list[int]) -> Worksheet:
+def add_sheet(book: Workbook, name: str, title: str, widths: list[int]) -> Worksheet:
     """Add an empty sheet under a title, set to print one page wide."""
     sheet = book.create_sheet(name)
     for at, width in enumerate(widths, start=1):
@@ -220,12 +220,12 @@ def _sheet(book: Workbook, name: str, title: str, widths: list[int]) -> Workshee
     sheet.page_setup.orientation = "landscape"
     sheet.page_setup.fitToHeight = 0  # as many pages down as it takes
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
-    _put(sheet.cell(1, 1), title).font = TITLE
+    put_value(sheet.cell(1, 1), title).font = TITLE
     sheet.row_dimensions[1].height = TITLE_HEIGHT
     return sheet
 
 
-def _put(cell: Cell, value: Any) -> Cell:
+def put_value(cell: Cell, value: Any) -> Cell:
     if isinstance(value, str):
         cell.value = excel_text(value)
         cell.data_type = "s"  # openpyxl would make "=…" a formula
@@ -240,10 +240,10 @@ def line_count(text: str, width: float) -> int:
     return sum(len(textwrap.wrap(line, characters)) or 1 for line in text.split("\n"))
 
 
-def _row(sheet: Worksheet, values: list[Any], ruled: bool = False) -> list[Cell]:
+def add_row(sheet: Worksheet, values: list[Any], ruled: bool = False) -> list[Cell]:
     """Append a row, and return its cells. A `ruled` one has a line above it."""
     row = sheet.max_row + 1
-    cells = [_put(sheet.cell(row, at), value) for at, value in enumerate(values, start=1)]
+    cells = [put_value(sheet.cell(row, at), value) for at, value in enumerate(values, start=1)]
     max_lines = 1
     for cell in cells:
         cell.border = RULED if ruled else Border()
@@ -260,27 +260,27 @@ def _row(sheet: Worksheet, values: list[Any], ruled: bool = False) -> list[Cell]
 
 
 def _bold_row(sheet: Worksheet, titles: list[Any], figures: list[float], format_of: Callable[[float], str]) -> None:
-    cells = _row(sheet, [*titles, *figures])
+    cells = add_row(sheet, [*titles, *figures])
     for cell in cells:
         cell.font = BOLD
     for cell, figure in zip(cells[len(titles) :], figures, strict=True):
         cell.number_format = format_of(figure)
 
 
-def _heading(sheet: Worksheet, titles: list[Any], right_aligned: Iterable[int] = ()) -> None:
+def add_heading(sheet: Worksheet, titles: list[Any], right_aligned: Iterable[int] = ()) -> None:
     """Append a row of headings. `right_aligned` are the positions of those that stand over numbers."""
-    cells = _row(sheet, titles)
+    cells = add_row(sheet, titles)
     for cell in cells:
         cell.font = HEADING
-        cell.fill = _fill(HEADING_COLOUR)
+        cell.fill = solid_fill(HEADING_COLOUR)
     for at in right_aligned:
         cells[at].alignment = Alignment(horizontal="right", vertical="top", wrap_text=True)
 
 
-def _note(sheet: Worksheet, text: str) -> None:
+def add_note(sheet: Worksheet, text: str) -> None:
     """Append a quiet paragraph across the first columns."""
     widths = [dimension.width for dimension in sheet.column_dimensions.values()][:NOTE_COLUMNS]
-    (cell,) = _row(sheet, [text])
+    (cell,) = add_row(sheet, [text])
     cell.font = QUIET
     sheet.merge_cells(start_row=cell.row, end_row=cell.row, start_column=1, end_column=len(widths))
     sheet.row_dimensions[cell.row].height = NOTE_PADDING + LINE_HEIGHT * line_count(text, sum(widths))

@@ -47,7 +47,7 @@ def controlled_standardiser(fitted: Schema, frame: pd.DataFrame, orders: dict[st
     )
     values = schema.encode(frame).values
     for at, column in enumerate(values.T):
-        values[:, at], schema.low[at], schema.high[at] = _top_coded(column)
+        values[:, at], schema.low[at], schema.high[at] = top_coded(column)
 
     # An exact mean, less the segments' means in the report, would be that of whoever the report leaves out.
     symmetriser = Symmetriser.fit(values, schema.may_log)
@@ -78,10 +78,10 @@ def _step(span: np.ndarray) -> np.ndarray:
     return 10 ** np.floor(np.log10(span / STEPS_A_SPAN))
 
 
-def _top_coded(values: np.ndarray) -> tuple[np.ndarray, float, float]:
+def top_coded(values: np.ndarray) -> tuple[np.ndarray, float, float]:
     """Bring the five lowest and the five highest values to a round number each, and give a usual range around those.
 
-    >>> coded, low, high = _top_coded(np.append(np.arange(100.5, 140), 9_999))
+    >>> coded, low, high = top_coded(np.append(np.arange(100.5, 140), 9_999))
     >>> coded.min().item(), coded.max().item(), low, high
     (104.0, 137.0, 88.0, 153.0)
     """

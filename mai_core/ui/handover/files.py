@@ -12,7 +12,7 @@ from mai_core.data.logs.steps import steps_of
 from mai_core.explain.profiles.table import LEGEND, profile_table
 from mai_core.explain.rules.scores import MIN_AGREEMENT
 from mai_core.explain.rules.tree import default_tree
-from mai_core.explain.wording import percent, quote_whole
+from mai_core.explain.wording import percent
 from mai_core.export.sql import DIALECTS, as_one_name, dialect_named
 from mai_core.figures.profile_table import profile_html
 from mai_core.figures.tree import tree_html
@@ -169,9 +169,6 @@ def rules(ws: Workspace, analysis: Analysis) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.select("Depth", trees, tree.depth, TREE_DEPTH.of(ws).set, title, width=260)
         st.markdown(tree.words, width="stretch")
-    if tree.columns:
-        titles = " · ".join(safe(quote_whole(column.title)) for column in tree.columns)
-        st.markdown(f"**To place someone new, ask:** {titles}")
     st.html(tree_html(tree, answer.names, show_counts=lambda leaf: True))
     st.caption(
         "An empty cell answers no. Agreement is cross-validated in four folds. "
