@@ -22,6 +22,7 @@ from mai_core.data.kinds.ordered import required_order
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.levels import to_levels
 from mai_core.data.logs.steps import steps_of
+from mai_core.data.suggested_roles import suggested_roles, suggestion_notes
 from mai_core.reading.table import Table
 from mai_core.reading.values.columns import as_text
 from mai_core.reading.values.missing import spelling_key, tidy
@@ -140,13 +141,22 @@ def check_row_scaling(dataset: Dataset, asked: Choices) -> None:
         raise InputError(f"{quote_some(centred)} cannot be both centred and grouped by pattern. Choose one of the two.")
 
 
+def notes_on_suggestions(dataset: Dataset, asked: Choices) -> list[str]:
+    """Name the likely outcomes and survey weights about which nothing was asked."""
+    if asked.only_asked:
+        return []
+    given = [*(name for names in asked.roles.values() for name in names), *asked.orders, *asked.unordered]
+    return suggestion_notes(dataset, _columns([*given, *asked.weights], dataset.specs))
+
+
 def notes_on_guesses(dataset: Dataset, asked: Choices, guesses: Mapping[str, Guess]) -> list[str]:
     """Sentences on the columns that a guess, and not the user, keeps out of the clustering."""
     if asked.only_asked:
         return []
     named = {column for names in asked.roles.values() for column in _columns(names, guesses)}
     joined = {written.source for written in dataset.source.formats.values()}  # whose options are clustered
-    explained = named | joined | {*dataset.unused_survey_weights, steps_of(dataset.source).id_column}
+    suggested = {each.column for each in suggested_roles(dataset)}  # which have notes of their own
+    explained = named | joined | suggested | {steps_of(dataset.source).id_column}
     notes = []
     if dataset.label and dataset.label not in named:
         notes.append(

@@ -66,6 +66,7 @@ class SavedChoices:
     steps: str  # the roll-up and the join, in words
     waiting: Waiting
     report_words: ReportWords = NO_WORDS
+    answered: tuple[str, ...] | None = None  # columns whose suggested role is settled; None for all of them
 
 
 @dataclass
@@ -99,6 +100,7 @@ CHOICES = Record(
         "steps": Field(TEXT, default=""),
         "waiting": Field(WAITING, default=Waiting()),
         "report_words": REPORT_WORDS,
+        "answered": Field(Maybe(Many(TEXT, tuple)), default=None),
     },
 )
 ANSWERS = Record("answers", SavedAnswers, {"entries": Many(ENTRY)})

@@ -11,7 +11,7 @@ from mai_core.base.checks import check_whole
 from mai_core.base.errors import InputError, quote, quote_some
 from mai_core.base.progress import Progress, part, silent
 from mai_core.clustering.base import Grouping
-from mai_core.data.choices import Choices, check_row_scaling, chosen_dataset, notes_on_guesses
+from mai_core.data.choices import Choices, check_row_scaling, chosen_dataset, notes_on_guesses, notes_on_suggestions
 from mai_core.data.columns.roles import Guess, find_column, guess_roles
 from mai_core.data.dataset import Dataset
 from mai_core.data.estimator import as_names
@@ -88,10 +88,7 @@ class Arguments:
         With `only_listed`, a column that was given no role is ignored, and not guessed. A setting is not idle if
         one of the methods `beside` this one takes it.
         """
-        asked = self.given
-        if asked["per"] is not None and isinstance(table, Prepared):
-            asked = asked | row_repairs(table, asked)
-        values = {name: OPTIONS[name].type.value(given, table.frame) for name, given in asked.items()}
+        values = self._values(table)
         guesses = guesses or guess_roles(table)
         choices = _choices(values, only_listed)
         name = Path(self.table).name if isinstance(self.table, str | os.PathLike) else UNNAMED
@@ -113,8 +110,22 @@ class Arguments:
         request = Request.about(
             dataset, pipeline=pipeline, k_range=k_range, examples=examples, edits=edits, report_words=words
         )
-        notes = [*notes_on_guesses(dataset, choices, guesses), *_notes_on_unused(values, pipeline, beside)]
+        notes = [
+            *notes_on_suggestions(dataset, choices),
+            *notes_on_guesses(dataset, choices, guesses),
+            *_notes_on_unused(values, pipeline, beside),
+        ]
         return Stages(request, dataset, asking_notes=notes)
+
+    def choices(self, table: Table) -> Choices:
+        """Return what was asked about the columns and rows of `table`."""
+        return _choices(self._values(table), only_listed=False)
+
+    def _values(self, table: Table) -> Values:
+        asked = self.given
+        if asked["per"] is not None and isinstance(table, Prepared):
+            asked = asked | row_repairs(table, asked)
+        return {name: OPTIONS[name].type.value(given, table.frame) for name, given in asked.items()}
 
     def run(self, stages: Stages, progress: Progress = silent, judged: bool = False) -> Stages:
         """Make the clusters, and then give the names, which go by the clusters' numbers."""
