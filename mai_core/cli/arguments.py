@@ -119,7 +119,9 @@ def _compare(options: argparse.Namespace) -> None:
 
 def _add_comparing(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=_compare)
-    _add_options(parser, [o for o in OPTIONS.values() if o.stage != "steering" and o.name != "name"])
+    _add_options(
+        parser, [o for o in OPTIONS.values() if o.stage not in ("steering", "description") or o.name == "title"]
+    )
     parser.add_argument("--methods", metavar="A,B", help=f"those to compare (default: {','.join(PAPER_METHODS)})")
     parser.add_argument(
         "--seeds", metavar="N", type=int, default=SEEDS, help=f"the runs of each method (default: {SEEDS})"

@@ -32,7 +32,7 @@ def report_file(stages: Stages, progress: Progress = silent, with_rows: bool = F
     stages.verdict.get(part(progress, 0, 0.5))
     drawn = stages.overview(part(progress, 0.5, 0.8))
     stages.trees.get(part(progress, 0.8, 1))
-    snippet = python_snippet(stages.clusters) if with_rows else ""
+    snippet = python_snippet(stages.clusters, report=stages.request.report_words) if with_rows else ""
     return html_report(stages.shareable(), drawn, with_rows, snippet)
 
 

@@ -34,7 +34,7 @@ from mai_core.result.entries import project_of
 from mai_core.result.notes import all_notes
 from mai_core.result.stages import Stages
 from mai_core.result.steps import name_of_details
-from mai_core.result.summary import as_text, description, headline
+from mai_core.result.summary import as_text, headline, summary_frame
 from mai_core.scoring.new_rows import assign_rows
 
 if TYPE_CHECKING:
@@ -109,24 +109,11 @@ class Result:
         """A line for each cluster, indexed by its number.
 
         The columns are `name`, `rows`, `share` (by the survey weight, if there is one), `stability`, `description`
-        and `rule`. A cluster that was taught or edited has no stability.
+        and `rule`. A cluster that was taught or edited has no stability. With an outcome, `outcome` is its share or
+        mean, `outcome_low` and `outcome_high` are the 95% interval, and `outcome_of` says what it is of.
         """
-        stability = self._model.stability(self._judge())
-        names = self.names
-        lines = [
-            (
-                profile.cluster,
-                names[profile.cluster],
-                profile.size,
-                profile.share,
-                stability.get(profile.cluster, np.nan),
-                description(profile),
-                profile.rule.text,
-            )
-            for profile in self._stages.profiles.get().clusters
-        ]
-        headings = ["cluster", "name", "rows", "share", "stability", "description", "rule"]
-        return pd.DataFrame(lines, columns=headings).set_index("cluster")
+        self._judge()
+        return summary_frame(self._stages)
 
     def profile(self) -> pd.DataFrame:
         """The figures of every clustered and described column, for the whole table and for each cluster.
