@@ -99,7 +99,7 @@ def assign_table(table: Table, model: Model, progress: Progress = silent, with_c
     schema = model.embedding.model.schema_
     needed = model.needed_columns
     formats = model.formats
-    as_read = _matched(table.frame, needed, _optional_columns(model))
+    as_read = matched_columns(table.frame, needed, _optional_columns(model))
     cleaned = without_missing_codes(repaired(as_read, model.specs), model.reshaping.missing_codes)
     all_columns = model.reshaping.for_methods(cleaned)
     frame = all_columns[schema.columns]
@@ -108,13 +108,13 @@ def assign_table(table: Table, model: Model, progress: Progress = silent, with_c
         if text_model := model.specs[name].text_model:  # slow, so done where it can report; the steps reuse it
             text_model.knowing(cleaned[name], part(progress, 0, 0))
     written = [name for name in needed if not formats[name].source and not formats[name].gap_codes]
-    flags, flag_notes = _flags(schema, frame, as_read, _matched(table.cells, written), column_titles(model))
+    flags, flag_notes = _flags(schema, frame, as_read, matched_columns(table.cells, written), column_titles(model))
     labels = model.assign(as_read, part(progress, 0, 0.7))
     confidence = confidence_columns(model, frame, labels, part(progress, 0.7, 1)) if with_confidence else {}
 
     texts = [name for name, spec in model.specs.items() if spec.role == "text"]
     by_filter = filtered(cleaned, model)
-    _add_flag(flags, ~by_filter.is_kept, OUTSIDE_FLAG)
+    add_flag(flags, ~by_filter.is_kept, OUTSIDE_FLAG)
     kept = all_columns[by_filter.is_kept]
     sizes = batch_sizes(kept, labels[by_filter.is_kept], model)
     drift, drift_note = batch_drift(kept, sizes.rows, model, by_filter.is_complete)
@@ -143,24 +143,26 @@ def _optional_columns(model: Model) -> list[str]:
     return [name for name in names if name not in needed]
 
 
-def _matched(frame: pd.DataFrame, needed: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
+def matched_columns(
+    frame: pd.DataFrame, needed: Sequence[str], optional: Sequence[str] = (), needed_by: str = "the model"
+) -> pd.DataFrame:
     """Pick the needed columns and any of the optional ones, forgiving case and spaces in their names."""
     by_key = {spelling_key(name): name for name in frame.columns}
     matches = {name: name if name in frame else by_key.get(spelling_key(name)) for name in [*needed, *optional]}
     if missing := [name for name in needed if matches[name] is None]:
         raise InputError(
-            f"The new rows lack {count(len(missing), 'column')} that the model needs: {quote_some(missing, 12)}. "
+            f"The new rows lack {count(len(missing), 'column')} that {needed_by} needs: {quote_some(missing, 12)}. "
             f"Add each one or rename it; the file has {quote_some(frame.columns, 12)}."
         )
     return pd.DataFrame({name: frame[match] for name, match in matches.items() if match is not None})
 
 
-def _add_flag(flags: np.ndarray, rows: np.ndarray, flag: str) -> None:
+def add_flag(flags: np.ndarray, rows: np.ndarray, flag: str) -> None:
     """Append a flag to those of the marked rows."""
     flags[rows] = np.where(flags[rows] == "", "", flags[rows] + "; ") + flag
 
 
-def _unreadable(typed: pd.Series, cells: pd.Series) -> np.ndarray:
+def unreadable(typed: pd.Series, cells: pd.Series) -> np.ndarray:
     """Mark the words among numbers or dates, which became missing values."""
     lost = typed.isna().to_numpy(copy=True) & (typed.dtype.kind in "fM")
     lost[lost] = [not is_missing_among_numbers(text) for text in as_text(cells[lost])]
@@ -179,12 +181,12 @@ def _flags(
     for name in schema.columns:
         for what, rows in encodings[name].unusual(frame[name]).items():
             unusual[name, what] = rows
-    unusual |= {(name, "unreadable value"): _unreadable(as_read[name], cells[name]) for name in cells}
+    unusual |= {(name, "unreadable value"): unreadable(as_read[name], cells[name]) for name in cells}
     flags = np.full(len(frame), "", dtype=object)
     notes = []
     for (name, what), rows in unusual.items():
         if rows.any():
-            _add_flag(flags, rows, f"{what} in {name}")
+            add_flag(flags, rows, f"{what} in {name}")
             article = "an" if what[0] in "aeiou" else "a"
             flagged = count(int(rows.sum()), "row")
             notes.append(f"{quote(titles[name])}: {flagged} with {article} {what}, assigned and flagged.")
