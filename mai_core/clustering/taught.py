@@ -44,8 +44,8 @@ class TaughtGroups(Predictor):
     @classmethod
     def fit(cls, features: Features, embedding: Embedding, lesson: Lesson, k: int, seed: int) -> Self:
         # Learn the named groups, from the examples and a sample of the other rows.
-        standardiser = Standardiser.fit(features, logarithms=True)
-        rows, groups = rows_to_learn_from(len(features), lesson.rows, lesson.groups)
+        standardiser = Standardiser.fit(features.repeated, logarithms=True)
+        rows, groups = rows_to_learn_from(features.repeats, lesson.rows, lesson.groups)
         entries = standardiser.entries(features.frame.iloc[rows])
         points = embedding.project(features.frame.iloc[rows])
         teacher = learn(standardiser.schema, entries, points, groups)

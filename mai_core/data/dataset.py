@@ -14,6 +14,7 @@ from mai_core.data.automatic.choices import (
     MISSING_CODES,
     RARE_VALUES,
     SKIP_LOGIC,
+    WEIGHTED_FIT,
     Automatic,
     turned_off,
 )
@@ -21,6 +22,7 @@ from mai_core.data.automatic.folds import find_folds, folds_note
 from mai_core.data.automatic.rare import rare_values_note
 from mai_core.data.automatic.reshaping import Reshaping
 from mai_core.data.automatic.skips import find_skips, skips_note
+from mai_core.data.automatic.weighted_fit import dominant_row_cautions, weighted_fit_note
 from mai_core.data.columns.roles import is_survey_weight
 from mai_core.data.columns.specs import Specs, clustered_specs, repaired, roles_of
 from mai_core.data.encoding.preparation import Preparation
@@ -139,6 +141,8 @@ class Dataset:
             notes[RARE_VALUES] = note
         if note := self.missing_codes_note:
             notes[MISSING_CODES] = note
+        if self._fitted_weight_columns and (weights := self.features.fit_weights) is not None:
+            notes[WEIGHTED_FIT] = weighted_fit_note(self._fitted_weight_columns[0], weights)
         return notes
 
     def _rare_values_note(self) -> str:
@@ -215,10 +219,11 @@ class Dataset:
 
     @cached_property
     def fit_key(self) -> tuple[object, ...]:
-        """Equal for datasets that give equal clusters. A column that is not clustered counts only through a filter."""
+        """Equal for datasets that give equal clusters. Other columns count only as a filter or a survey weight."""
         clustered = tuple((name, spec.as_fitted) for name, spec in self.specs.items() if spec.is_used)
         filtered = tuple(self.specs[condition.column].cleaning for condition in self.row_filter.conditions)
-        return self.source.digest, self.row_filter, self.automatic, clustered, filtered
+        weighting = tuple((name, self.specs[name].cleaning) for name in self._fitted_weight_columns)
+        return self.source.digest, self.row_filter, self.automatic, clustered, filtered, weighting
 
     @cached_property
     def titles(self) -> dict[str, str]:
@@ -277,7 +282,24 @@ class Dataset:
         continuous = [name for name, spec in used.items() if spec.role != "categorical"]
         frame = self.reshaping.with_stand_ins(self.shaped[categorical + continuous])
         preparation = Preparation.of(frame, used, self.source, places_rare=RARE_VALUES in self.automatic)
-        return Features(frame, categorical, continuous, preparation, self.reshaping.skips, self._written_weights)
+        return Features(
+            frame,
+            categorical,
+            continuous,
+            preparation,
+            self.reshaping.skips,
+            self._written_weights,
+            weights_fit=WEIGHTED_FIT in self.automatic,
+        )
+
+    @property
+    def _fitted_weight_columns(self) -> list[str]:
+        return self.columns("row-weight") if WEIGHTED_FIT in self.automatic else []
+
+    @property
+    def is_fit_weighted(self) -> bool:
+        """Whether survey weights that differ shape the clusters."""
+        return self.features.fit_weights is not None
 
     @cached_property
     def _written_weights(self) -> np.ndarray | None:
@@ -291,7 +313,7 @@ class Dataset:
 
     @cached_property
     def row_weights(self) -> np.ndarray | None:
-        """The survey weights, scaled to average 1. They weight sizes and profiles, and never the fit."""
+        """The survey weights, scaled to average 1, by which sizes and profiles are weighted."""
         if (weights := self._written_weights) is None:
             return None
         check_survey_weights(self.table.frame[self.columns("row-weight")[0]], weights)
@@ -343,5 +365,12 @@ def cautions(dataset: Dataset, may_quote_cells: bool = True) -> list[str]:
         *column_cautions(dataset.features, may_quote_cells),
         *label_cautions(dataset.classes),
         *survey_weight_cautions(dataset.table.frame[dataset.columns("row-weight")], dataset.unused_survey_weights),
+        *_weighted_fit_cautions(dataset),
         *size_cautions(len(dataset)),
     ]
+
+
+def _weighted_fit_cautions(dataset: Dataset) -> list[str]:
+    if not dataset.is_fit_weighted or dataset.row_weights is None:
+        return []
+    return dominant_row_cautions(dataset.columns("row-weight")[0], dataset.row_weights)

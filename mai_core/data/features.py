@@ -11,6 +11,8 @@ from mai_core.data.automatic.skips import Skip
 from mai_core.data.encoding.preparation import NO_CHOICES, Preparation
 from mai_core.data.encoding.schema import Schema
 from mai_core.data.kinds.text import Text
+from mai_core.data.numbers import to_numbers
+from mai_core.data.weighting import copies, thinned, usable_weights
 
 SAMPLE_ROWS = 10_000
 MAP_ROWS = 2_000
@@ -25,9 +27,10 @@ class Features:
     continuous: list[str]  # with the columns of further kinds, which also become numbers
     preparation: Preparation = NO_CHOICES  # the ordered columns that it names are among the categorical ones
     skips: tuple[Skip, ...] = ()  # which the frame already follows, as its null reference must
-    # These two serve only a minimum cluster size. No method fits by them.
     row_weights: np.ndarray | None = None  # the survey weights, as they were written
     stands_for: float | None = None  # the `table_size` of the table that these rows are a part or a copy of
+    weights_fit: bool = False  # whether the survey weights shape the fit, and not only a minimum cluster size
+    originals: np.ndarray | None = None  # in a table that is `repeated`: the row of which each is a copy
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -50,6 +53,59 @@ class Features:
     def checked(self) -> "Features":
         """The mapped rows as a table of their own, for checks that refit many times."""
         return self.part(self.sample[self.mapped])
+
+    @cached_property
+    def fit_weights(self) -> np.ndarray | None:
+        """The weights by which to fit, or None if every row counts alike."""
+        return usable_weights(self.row_weights) if self.weights_fit and self.row_weights is not None else None
+
+    @property
+    def repeated(self) -> "Features":
+        """The table that is fitted, in which each row stands as often as its weight says."""
+        return self if self.fit_weights is None else self._repeated
+
+    @property
+    def repeats(self) -> np.ndarray:
+        """The positions of the rows of `repeated`."""
+        originals = self.repeated.originals
+        return np.arange(len(self)) if originals is None else originals
+
+    @cached_property
+    def _repeated(self) -> "Features":
+        assert self.fit_weights is not None
+        counts = copies(self.fit_weights, max(SAMPLE_ROWS, len(self)))
+        counts[self._lost_extremes(counts, self.fit_weights)] = 1
+        originals = np.repeat(np.arange(len(self)), counts)
+        return replace(self.like(self.frame.iloc[originals]), originals=originals)
+
+    def _lost_extremes(self, counts: np.ndarray, weights: np.ndarray) -> list[int]:
+        """Return rows that were rounded away, without which a column would lose a level or an end of its range."""
+        if counts[weights > 0].all():
+            return []
+        most_copied_first = np.argsort(-counts, kind="stable")
+        rows = most_copied_first[weights[most_copied_first] > 0]
+        needed = []
+        for name in self.frame.columns.difference(list(self.preparation.added)):
+            cells = self.frame[name].iloc[rows]
+            if name in self.categorical:
+                needed += rows[~cells.duplicated().to_numpy()].tolist()
+            elif not np.isnan(values := to_numbers(cells)).all():
+                needed += [rows[np.nanargmin(values)], rows[np.nanargmax(values)]]
+        return [row for row in needed if not counts[row]]
+
+    @cached_property
+    def judged(self) -> np.ndarray:
+        """Positions within `sample` of the rows on which k is chosen and clusters are tested.
+
+        They are the mapped rows, or under a weighted fit a draw by weight, in which no row is repeated.
+        """
+        weights = None if self.fit_weights is None else usable_weights(self.fit_weights[self.sample])
+        return self.mapped if weights is None else thinned(weights, MAP_ROWS)
+
+    @cached_property
+    def evidence(self) -> "Features":
+        """The judged rows as a table of their own. Their draw has used up the weights of a weighted fit."""
+        return self.checked if self.fit_weights is None else self.like(self.sampled.iloc[self.judged])
 
     @cached_property
     def table_size(self) -> float:
@@ -87,7 +143,8 @@ class Features:
 
     def like(self, frame: pd.DataFrame) -> "Features":
         """Return other rows under the same choices."""
-        return replace(self, frame=frame.reset_index(drop=True), row_weights=None, stands_for=self.table_size)
+        frame = frame.reset_index(drop=True)
+        return replace(self, frame=frame, row_weights=None, stands_for=self.table_size, originals=None)
 
     def part(self, rows: np.ndarray) -> "Features":
         """Return these of its rows as a table of their own."""

@@ -62,11 +62,11 @@ class ShuffledLog:
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self | None:
-        """Return the reference for the dataset's checked rows, or None if it is not a rolled-up log."""
+        """Return the reference for the dataset's judged rows, or None if it is not a rolled-up log."""
         table = dataset.source
         if not isinstance(table, Prepared) or not (rolling := table.steps.rolling):
             return None
-        ids = table.cells[rolling.asked.per].iloc[dataset.kept[dataset.map_rows]]
+        ids = table.cells[rolling.asked.per].iloc[dataset.sampled_rows[dataset.features.judged]]
         return cls(table, rolling, ids.to_numpy())
 
     def part(self, rows: np.ndarray) -> "ShuffledLog":

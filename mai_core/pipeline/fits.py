@@ -40,7 +40,7 @@ class PlannedFit:
     def start(self) -> tuple[TrainingSession, MAI]:
         model = METHODS[self.pipeline.method].build(self.features, self.pipeline.settings)
         assert isinstance(model, MAI)
-        return TrainingSession.start(model, self.features.frame, memo=self.memo), model
+        return TrainingSession.start(model, self.features.repeated.frame, memo=self.memo), model
 
 
 class Fits:

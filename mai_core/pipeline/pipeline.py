@@ -9,6 +9,7 @@ from mai_core.base.checks import check_choice, check_number, check_whole
 from mai_core.base.errors import InputError, quote
 from mai_core.base.progress import Progress, part, silent
 from mai_core.clustering.base import Clusterer, Grouping, Partition
+from mai_core.clustering.weighted import fit_by_weight
 from mai_core.data.dataset import Dataset
 from mai_core.data.features import Features
 from mai_core.evaluation.choose_k import KAdvice, advise_k
@@ -158,7 +159,7 @@ class Pipeline:
         method = METHODS[self.method]
         model, fitting = method.build(features, self.settings), part(progress, 0, 0.8, f"Fitting {method.title}")
         fitting(0, "")
-        fit_with_progress(model, features.frame, fitting)
+        fit_with_progress(model, features.repeated.frame, fitting)
         return Embedding.of(model, features, part(progress, 0.8, 1))
 
     def partition(self, features: Features, embedding: Embedding) -> Partition:
@@ -171,7 +172,7 @@ class Pipeline:
         grouping = self.used_grouping
 
         def fit(k: int | None) -> Partition:
-            partition = self.clusterer.fit(rows, points, replace(grouping, k=k), self.settings.random_state)
+            partition = fit_by_weight(self.clusterer, rows, points, replace(grouping, k=k), self.settings.random_state)
             return replace(partition, grouping=replace(partition.grouping, **self._common_grouping))
 
         if not grouping.min_size:
@@ -184,20 +185,20 @@ class Pipeline:
     def advise(
         self, features: Features, embedding: Embedding, progress: Progress = silent, ks: range | None = None
     ) -> KAdvice:
-        few = self.usable(features).checked
-        points = embedding.points[features.mapped]
+        few = self.usable(features).evidence
+        points = embedding.points[features.judged]
         model = before_shrinkage(embedding.model)
         unshrunk_points = points if model is embedding.model else Embedding.of(model, few).points
 
         def cluster(k: int) -> Partition | None:
-            """The mapped rows' clusters, or None if the minimum size leaves fewer than k."""
+            """The judged rows' clusters, or None if the minimum size leaves fewer than k."""
             pipeline = self.for_advice.with_k(k)
             min_size = self.grouping.min_size
             if min_size and k > MinSize.of(min_size, few).max_clusters:
                 return None
-            if pipeline.clusterer.cuts_one_tree:  # a tree of the mapped rows alone would be another tree
+            if pipeline.clusterer.cuts_one_tree:  # a tree of the judged rows alone would be another tree
                 partition = pipeline.partition(features, embedding)
-                partition = replace(partition, labels=partition.labels[features.mapped])
+                partition = replace(partition, labels=partition.labels[features.judged])
             else:
                 partition = pipeline.fit_points(few, points)
             return None if min_size and partition.count < k else partition

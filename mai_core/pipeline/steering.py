@@ -121,8 +121,20 @@ def can_split(segmentation: Segmentation, cluster: int) -> bool:
 
 
 def _rows_differ(segmentation: Segmentation, cluster: int) -> bool:
-    members = segmentation.points[segmentation.partition.labels == cluster]
-    return len(members) > 1 and np.ptp(members, axis=0).max() > MIN_SPREAD * segmentation.points.std()
+    return _differ(segmentation.points[segmentation.partition.labels == cluster], segmentation)
+
+
+def _differ(points: np.ndarray, segmentation: Segmentation) -> bool:
+    return len(points) > 1 and np.ptp(points, axis=0).max() > MIN_SPREAD * segmentation.points.std()
+
+
+def _fitted_points(segmentation: Segmentation, cluster: int) -> np.ndarray:
+    """The points of a cluster's sampled rows, repeated by any weights, unless that leaves nothing to split."""
+    features = segmentation.dataset.features
+    is_member = segmentation.partition.labels == cluster
+    repeats = features.part(features.sample).repeats
+    points = segmentation.points[repeats[is_member[repeats]]]
+    return points if _differ(points, segmentation) else segmentation.points[is_member]
 
 
 def _merged(segmentation: Segmentation, pair: Edit) -> tuple[Move, np.ndarray]:
@@ -140,7 +152,7 @@ def _split(segmentation: Segmentation, cluster: int, progress: Progress) -> tupl
     is_member = segmentation.partition.labels == cluster
     rows = features.sample[is_member]
     points = segmentation.points[is_member]
-    staying, leaving = _halves(segmentation, points)
+    staying, leaving = _halves(segmentation, _fitted_points(segmentation, cluster))
     move = Move(cluster, segmentation.partition.count, np.vstack([staying, leaving]), len(staying))
 
     unsampled = np.setdiff1d(np.flatnonzero(segmentation.labels == cluster), rows)

@@ -139,9 +139,9 @@ def standing(
     pipeline: Pipeline, features: Features, sampled_labels: np.ndarray, progress: Progress = silent
 ) -> Standing:
     """Two of the verdict's figures from fewer refits, for a pipeline with no typed `eps` or `min_rows`."""
-    labels = sampled_labels[features.mapped]
+    labels = sampled_labels[features.judged]
     parameters = RefitParameters(pipeline.used_grouping)
-    refits = ValidationRefits(pipeline, features.checked, progress, Runs(resamples=2, shuffles=1, nulls=0))
+    refits = ValidationRefits(pipeline, features.evidence, progress, Runs(resamples=2, shuffles=1, nulls=0))
     if refits.failure:
         raise InputError(refits.failure)
     return Standing(refits.stability(labels, parameters)[0], refits.shared(labels) - refits.shuffled_shared(parameters))
@@ -157,10 +157,10 @@ def judge(
     log: ShuffledLog | None = None,
 ) -> Verdict:
     """Reach the verdict on these clusters. A table is not said to have none while another k gives clear ones."""
-    labels = sampled_labels[features.mapped]
+    labels = sampled_labels[features.judged]
     if len(np.unique(labels[labels >= 0])) < 2:
         return Verdict("none", [_why_too_few(sampled_labels)], rows=len(labels))
-    refits = refits or ValidationRefits(pipeline, features.checked, part(progress, 0, 0.95), log=log)
+    refits = refits or ValidationRefits(pipeline, features.evidence, part(progress, 0, 0.95), log=log)
     if refits.failure:
         reason = f"They could not be checked, because the refits that test them failed: {refits.failure}"
         return Verdict("weak", [reason], rows=len(labels))
@@ -255,7 +255,7 @@ def _clear_k(
         with suppress(TooUniformError):
             partition = pipeline.with_k(k).partition(features, embedding)
             if partition.count == k:
-                labels_by_k[k] = partition.labels[features.mapped]
+                labels_by_k[k] = partition.labels[features.judged]
     shared = {k: refits.shared(labels) for k, labels in labels_by_k.items()}
     for k in sorted(shared, key=lambda k: -shared[k]):
         parameters = RefitParameters(pipeline.with_k(k).used_grouping)

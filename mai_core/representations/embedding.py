@@ -30,13 +30,14 @@ class Embedding:
 
     @classmethod
     def of(cls, model: Representation, features: Features, progress: Progress = silent) -> Self:
-        rows = sample_rows(len(features.sample), min(AXIS_ROWS, AXIS_CELLS // vector_width(model)))
-        vectors = vectors_of(model, encode_rows(model, features.sampled.iloc[rows]))
+        fitted = features.repeated
+        rows = sample_rows(len(fitted.sample), min(AXIS_ROWS, AXIS_CELLS // vector_width(model)))
+        vectors = vectors_of(model, encode_rows(model, fitted.sampled.iloc[rows]))
         mean = vectors.mean(axis=0)
         vectors -= mean
         axes = principal_axes(vectors, DIMENSIONS)[0] if vectors.shape[1] > DIMENSIONS else None
         embedding = cls(model, mean, axes, vectors if axes is None else vectors @ axes)
-        if len(rows) < len(features.sample):
+        if fitted is not features or len(rows) < len(features.sample):
             embedding.points = embedding.project(features.sampled, progress)
         return embedding
 

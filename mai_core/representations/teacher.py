@@ -65,10 +65,11 @@ class Teacher:
 TEACHER = Record("teacher", Teacher, dict.fromkeys(("centre", "scales", "slopes", "offsets", "shares"), ARRAY))
 
 
-def rows_to_learn_from(total: int, example_rows: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the positions of the examples and then of other rows, and those examples' groups."""
+def rows_to_learn_from(rows: np.ndarray, example_rows: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the positions of the examples and then of others among `rows`, and those examples' groups."""
     few = np.union1d(sample_rows(len(groups), ROWS), np.unique(groups, return_index=True)[1])
-    return np.append(example_rows[few], np.setdiff1d(sample_rows(total, ROWS), example_rows)), groups[few]
+    others = rows[sample_rows(len(rows), ROWS)]
+    return np.append(example_rows[few], others[~np.isin(others, example_rows)]), groups[few]
 
 
 def learn(schema: Schema, entries: np.ndarray, points: np.ndarray, groups: np.ndarray) -> Teacher:

@@ -131,7 +131,7 @@ class Stages:
 
     @property
     def clusterer(self) -> Hashable:
-        """The survey weights shape clusters only through a minimum size."""
+        """A minimum size follows the survey weights even where the fit, and so `vectors`, does not."""
         return self.lead, self.asked.settings.random_state, self.asked.grouping.min_size and self.weights
 
     @property
@@ -224,7 +224,7 @@ class Stages:
     def refits(self, progress: Progress) -> ValidationRefits:
         """They serve every k and algorithm, which therefore get their verdict at once."""
         return ValidationRefits(
-            self._trained, self.dataset.features.checked, progress, log=ShuffledLog.of(self.dataset)
+            self._trained, self.dataset.features.evidence, progress, log=ShuffledLog.of(self.dataset)
         )
 
     @property

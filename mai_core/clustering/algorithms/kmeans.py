@@ -33,10 +33,10 @@ def check_k(k: int, points: np.ndarray) -> None:
         )
 
 
-def kmeans(points: np.ndarray, k: int, seed: int = 0, starts: int = 10) -> KMeans:
+def kmeans(points: np.ndarray, k: int, seed: int = 0, starts: int = 10, weights: np.ndarray | None = None) -> KMeans:
     """Fit k-means, and return the best of several starts."""
     check_k(k, points)
-    return KMeans(k, n_init=starts, random_state=seed).fit(points)
+    return KMeans(k, n_init=starts, random_state=seed).fit(points, sample_weight=weights)
 
 
 @dataclass(eq=False)

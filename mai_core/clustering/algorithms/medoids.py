@@ -93,7 +93,8 @@ class Medoids(Clusterer):
         medoids = searched[pam(gower.distances(cells, cells), grouping.k)]
 
         gower = gower.knowing(rows.frame.iloc[medoids])
-        predictor = cls(gower, gower.cells(rows.frame.iloc[medoids]), np.arange(len(medoids)), medoids)
+        positions = medoids if rows.originals is None else rows.originals[medoids]
+        predictor = cls(gower, gower.cells(rows.frame.iloc[medoids]), np.arange(len(medoids)), positions)
         labels = predictor.assign(rows.frame, points)
         if (made := len(np.unique(labels))) < grouping.k:
             raise TooUniformError(

@@ -10,6 +10,7 @@ DUMMIES = "dummies"
 SKIP_LOGIC = "skip-logic"
 RARE_VALUES = "rare-values"
 MISSING_CODES = "missing-codes"
+WEIGHTED_FIT = "weighted-fit"
 
 Automatic = tuple[str, ...]  # the names of the choices that are on, in the order of `CHOICES`
 
@@ -40,6 +41,11 @@ CHOICES = {
         "taking codes as missing",
         "A repeated negative code outside a column's other values counts as missing.",
         "Some columns repeat a code such as −99 outside their other values, and it is taken as it stands.",
+    ),
+    WEIGHTED_FIT: AutomaticChoice(
+        "the weighted fit",
+        "The survey weight shapes the clusters: a row of twice the weight counts as two.",
+        "The survey weight counts in sizes and profiles, but the clusters are fitted as if all rows weighed the same.",
     ),
 }
 ALL_ON: Automatic = tuple(CHOICES)

@@ -174,7 +174,7 @@ class Entrant:
     def curve(self, progress: Progress, fitted: Any, shown_scores: SeedScores) -> pd.DataFrame:
         """The run on show, clustered with each k. CH is on those clusters, since that of the classes has no k."""
         features, truth = self.dataset.features, self.dataset.truth
-        ks = sorted({*usual_ks(len(features.mapped)), self.pipeline.grouping.k or 2} - {1})
+        ks = sorted({*usual_ks(len(features.judged)), self.pipeline.grouping.k or 2} - {1})
         labels_by_k = {}
         for done, k in enumerate(ks):
             progress(done / len(ks), f"Clustering with k = {k}")

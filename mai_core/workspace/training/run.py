@@ -15,6 +15,7 @@ from mai_core.base.sampling import sample_rows
 from mai_core.clustering.algorithms.kmeans import distinct_rows, kmeans
 from mai_core.data.dataset import Dataset
 from mai_core.data.estimator import encode_rows
+from mai_core.data.weighting import usable_weights
 from mai_core.evaluation.scores import agreement, ami
 from mai_core.figures.maps import Colouring
 from mai_core.pipeline.registry import untrained_mai
@@ -45,9 +46,9 @@ def _snapshot(vectors: np.ndarray) -> np.ndarray:
     return centred @ np.linalg.qr(centred.T @ (centred @ probe))[0]
 
 
-def _quick_clusters(points: np.ndarray, k: int) -> np.ndarray:
+def _quick_clusters(points: np.ndarray, k: int, weights: np.ndarray | None) -> np.ndarray:
     try:
-        return kmeans(points, k, starts=QUICK_STARTS).labels_
+        return kmeans(points, k, starts=QUICK_STARTS, weights=weights).labels_
     except InputError:  # fewer distinct rows than k
         return distinct_rows(points)[1]
 
@@ -90,6 +91,11 @@ class Run:
     def step(self) -> int:
         """Return the step of the latest check."""
         return self.checks[-1].step if self.checks else 0
+
+    @property
+    def _watched_weights(self) -> np.ndarray | None:
+        weights = self.dataset.features.fit_weights
+        return None if weights is None else usable_weights(weights[self.watched])
 
     def scoring_k(self, asked: int | None) -> int | None:
         """Return the k at which the run's curve is scored: the one that was set, or else the label's classes.
@@ -189,7 +195,7 @@ class Run:
         self.snapshots = self.snapshots | {step: points}
 
     def _new_session(self, model: MAI) -> TrainingSession:
-        frame = self.dataset.features.frame
+        frame = self.dataset.features.repeated.frame
         if self.model is None:
             return TrainingSession.start(model, frame, memo=self._memo)
         return TrainingSession.resume(model, frame, self.checkpoint, self._memo)
@@ -206,7 +212,7 @@ class Run:
         previous = None
         for step, points in snapshots.items():
             if (step, k) not in labels:
-                labels[step, k] = _quick_clusters(points, k)
+                labels[step, k] = _quick_clusters(points, k, self._watched_weights)
             if (step, k, measure) not in scores:
                 scores[step, k, measure] = self._score(measure, labels[step, k], previous)
             previous = labels[step, k]

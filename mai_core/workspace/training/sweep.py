@@ -122,7 +122,7 @@ class Sweep:
         """Fit one cell, and return its AMI, or with no label what its clusters tell about the columns."""
         labels = fit.pipeline.partition(self.features, fits.embedding(fit, progress)).labels
         if self.truth is None:
-            return TableInformation(self.features).shared(labels)
+            return TableInformation(self.features.evidence).shared(labels[self.features.judged])
         return ami(self.truth, labels)
 
     def stop(self) -> None:

@@ -22,7 +22,7 @@ def examples_first(model: TableEstimator, X: Any, examples: Iterable[Any]) -> tu
     lesson = Lesson.of(examples_from(examples, len(every)), cells, np.arange(len(every)))
     for note in lesson.notes:
         warnings.warn(note, stacklevel=5)  # the caller of `MAI.fit`
-    rows, groups = rows_to_learn_from(len(every), lesson.rows, lesson.groups)
+    rows, groups = rows_to_learn_from(np.arange(len(every)), lesson.rows, lesson.groups)
     return every[rows], groups
 
 

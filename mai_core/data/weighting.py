@@ -1,0 +1,85 @@
+"""Survey weights as rows: repeated for a fit, and thinned for judging one.
+
+A fit may take a copy for a row, but a test must not take it for evidence. So methods see each row as often as its
+weight says, while the verdict and the choice of k see no row twice, and light rows less often.
+"""
+
+import numpy as np
+
+MAX_EXACT_COPIES = 8  # of a row on average, for weights that are whole multiples of one unit
+MAX_COPIES = 3  # of a row on average, for other weights; more would round better, but pass for small groups
+MAX_UNITS = 4  # in the lightest weight, so that 2 and 3 are whole multiples too
+HEAVY_ROWS = 30  # so many rows are a stratum, whatever they weigh; fewer may be slips
+MIN_THINNED = 20  # enough to cluster, and too few for a clear verdict
+DECIMALS = 6  # of a ratio of weights, so that their scale cannot change how it is rounded
+
+
+def usable_weights(weights: np.ndarray) -> np.ndarray | None:
+    """Return the weights by which to fit, or None if they are all equal or cannot be shares of a total.
+
+    An enormous weight is trimmed, since beside it the other rows would round to nothing.
+
+    >>> usable_weights(np.array([10, 10, 20, 1e9])).tolist()
+    [0.5, 0.5, 1.0, 4.0]
+    """
+    if not weights.any() or weights.min() < 0:
+        return None
+    heaviest_first = -np.sort(-weights[weights > 0])
+    n_rows = len(heaviest_first)
+    usual = heaviest_first[min(HEAVY_ROWS, (n_rows - 1) // 2)]
+    relative = np.minimum(weights / usual, n_rows)
+    return relative if np.ptp(relative) > 10**-DECIMALS else None
+
+
+def effective_rows(weights: np.ndarray) -> float:
+    """Return Kish's effective sample size: the number of equally weighted rows that would tell as much.
+
+    >>> effective_rows(np.array([1, 1, 1, 3]))
+    3.0
+    """
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def copies(weights: np.ndarray, max_rows: int) -> np.ndarray:
+    """Return how often each row stands in a table of at most `max_rows` that follows the weights.
+
+    The lightest row stands once, unless that would make the table too long.
+
+    >>> copies(np.array([0.5, 0, 2.5, 1]), 100).tolist()
+    [1, 0, 5, 2]
+    """
+    n_rows = np.count_nonzero(weights)
+    lightest = max(weights[weights > 0].min(), weights.sum() / max_rows / MAX_UNITS)
+    for units in range(1, MAX_UNITS + 1):
+        counts = np.round(weights / lightest * units, DECIMALS)
+        if not (counts % 1).any() and counts.sum() <= min(MAX_EXACT_COPIES * n_rows, max_rows):
+            return counts.astype(int)
+    size = min(weights.sum() / lightest, MAX_COPIES * n_rows, max_rows)
+    return _rounded(weights / weights.sum() * size)
+
+
+def thinned(weights: np.ndarray, max_rows: int) -> np.ndarray:
+    """Return the positions of distinct rows that stand for the weighted table when each counts once.
+
+    A row's chance of being among them is in proportion to its weight, up to 1. They are no more than the effective
+    sample size, unless that is tiny.
+    """
+    size = min(effective_rows(weights), max_rows)
+    chances = np.minimum(weights / weights.sum() * size, 1)
+    is_drawn = _rounded(chances) > 0
+    heaviest_left = [row for row in np.argsort(-weights, kind="stable")[: 2 * MIN_THINNED] if not is_drawn[row]]
+    is_drawn[heaviest_left[: max(MIN_THINNED - is_drawn.sum(), 0)]] = True
+    return np.flatnonzero(is_drawn)
+
+
+def _rounded(expected: np.ndarray) -> np.ndarray:
+    """Round each count up or down so that rows of like weight keep their total: systematic resampling.
+
+    Equal weights are taken in a random order, lest a pattern in the file fall in step with the rounding. A saved
+    project is refitted to the same rows, so that order comes from `RandomState`, whose numbers never change.
+    """
+    expected = np.round(expected, DECIMALS)
+    order = np.lexsort((np.random.RandomState(0).permutation(len(expected)), expected))
+    counts = np.empty(len(expected), dtype=int)
+    counts[order] = np.diff(np.floor(np.cumsum(expected[order]) + 0.5), prepend=0)
+    return counts
