@@ -27,6 +27,8 @@ ROWS = 4_000  # both algorithms hold all pairs of the rows that they fit
 SCANNED_ROWS = 1_000  # on which each eps is tried
 NEAREST_ANCHORS = 10
 MAX_CORE_NEIGHBOURS = 10  # HDBSCAN's min_samples
+MIN_DISTINCT_NEIGHBOURS = 3  # among those, where a survey weight repeats rows
+MIN_DISTINCT_ROWS = 5  # in an HDBSCAN cluster
 USUAL_REACH = 0.9  # the quantile of a cluster's neighbour distances within which a new row joins it
 # The search for DBSCAN's eps.
 EPS_QUANTILES = np.linspace(0.3, 0.99, 12)  # of the core distances
@@ -126,14 +128,19 @@ class Dbscan(DenseRegions):
 
 
 def usual_min_rows(rows: int) -> int:
-    return max(rows // 30, 5)
+    return max(rows // 30, MIN_DISTINCT_ROWS)
 
 
-def _hdbscan(points: np.ndarray, min_rows: int) -> np.ndarray:
+def _hdbscan(points: np.ndarray, min_rows: int, min_core: np.ndarray | None = None) -> np.ndarray:
+    """Return the points' clusters. No point is taken to lie nearer to another than its `min_core` distance."""
     if len(points) <= min_rows:
         return np.full(len(points), NOISE)
     model = HDBSCAN(max(min_rows, 2), min_samples=min(min_rows, MAX_CORE_NEIGHBOURS), algorithm="brute", copy=True)
-    return model.fit_predict(points.astype(float))
+    if min_core is None:
+        return model.fit_predict(points.astype(float))
+    distances = np.maximum(pairwise_distances(points.astype(float)), np.maximum.outer(min_core, min_core))
+    np.fill_diagonal(distances, 0)
+    return model.set_params(metric="precomputed").fit_predict(distances)
 
 
 @dataclass(eq=False)
@@ -149,12 +156,21 @@ class Hdbscan(DenseRegions):
 
     @classmethod
     def fit(cls, rows: Features, points: np.ndarray, grouping: Grouping, seed: int) -> Partition:
-        fitted = points[sample_rows(len(points), ROWS)]
-        min_rows = grouping.min_rows or usual_min_rows(len(fitted))
-        labels = _hdbscan(fitted, min_rows)
+        sample = sample_rows(len(points), ROWS)
+        fitted = points[sample]
+
+        # The copies of a heavy row lie on one spot, so neighbourhoods and clusters must hold several such rows.
+        originals = sample if rows.originals is None else rows.originals[sample]
+        _, distinct, original_of, copies = np.unique(originals, return_index=True, return_inverse=True, return_counts=True)
+        usual_copies = copies[original_of].mean()
+        min_rows = grouping.min_rows or max(usual_min_rows(len(fitted)), round(MIN_DISTINCT_ROWS * usual_copies))
+        min_core = None
+        if usual_copies > 1:
+            min_core = _core_distances(fitted[distinct], min(min_rows, MIN_DISTINCT_NEIGHBOURS))[original_of]
+        labels = _hdbscan(fitted, min_rows, min_core)
 
         # An anchor reaches as far as most core distances in its cluster. One that is noise, the last, has no reach.
-        core_distances = _core_distances(fitted, min(min_rows, MAX_CORE_NEIGHBOURS))
+        core_distances = _core_distances(fitted[distinct], min(min_rows, MAX_CORE_NEIGHBOURS))[original_of]
         usual = [np.quantile(core_distances[labels == cluster], USUAL_REACH) for cluster in range(labels.max() + 1)]
         reach = np.maximum(np.array([*usual, 0])[labels], _min_reach(fitted))
         predictor = cls(fitted, labels, reach, min_rows)
