@@ -409,7 +409,8 @@ class Stages:
 
     def shareable(self) -> Shareable:
         """Return the view from which everything for other people is written."""
-        return Shareable(self.clusters, self.profiles.get, lambda: default_tree(self.trees.get()))
+        words = self.request.report_words
+        return Shareable(self.clusters, self.profiles.get, lambda: default_tree(self.trees.get()), words)
 
 
 def _points_of(source: Embedding | Segmentation) -> PointsOf:

@@ -2,43 +2,13 @@
 
 from mai_core import __version__
 from mai_core.base.errors import count, quote
+from mai_core.export.references import method_text, with_references
 from mai_core.export.wording import filter_conditions
 from mai_core.maps.tsne import SCALES, USUAL_SCALE
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
 from mai_core.representations.embedding import DIMENSIONS
 from mai_core.result.comparison.entrants import Entrant, MethodEntrant
 from mai_core.result.comparison.scoreboard import Scoreboard, listed
-
-# Each source's full reference, by its citation in the text.
-REFERENCES = {
-    "Caliński and Harabasz, 1974": "Caliński, T. and Harabasz, J. (1974). A dendrite method for cluster analysis. "
-    "Communications in Statistics 3(1), 1–27.",
-    "Chen and Yin, 2018": "Chen and Yin (2018). Learning category distance metric for data clustering. Neurocomputing.",
-    "Ester et al., 1996": "Ester, M., Kriegel, H.-P., Sander, J. and Xu, X. (1996). A density-based algorithm for "
-    "discovering clusters in large spatial databases with noise. KDD, 226–231.",
-    "Huang, 1997": "Huang, Z. (1997). Clustering large data sets with mixed numeric and categorical values. "
-    "PAKDD, 21–34.",
-    "Jian et al., 2018": "Jian, S., Hu, L., Cao, L. and Lu, K. (2018). Metric-based auto-instructor for learning mixed "
-    "data representation. AAAI.",
-    "van der Maaten and Hinton, 2008": "van der Maaten, L. and Hinton, G. (2008). Visualizing data using t-SNE. "
-    "Journal of Machine Learning Research 9, 2579–2605.",
-    "Vincent et al., 2010": "Vincent, P., Larochelle, H., Lajoie, I., Bengio, Y. and Manzagol, P.-A. (2010). Stacked "
-    "denoising autoencoders. Journal of Machine Learning Research 11, 3371–3408.",
-    "Vinh et al., 2010": "Vinh, N. X., Epps, J. and Bailey, J. (2010). Information theoretic measures for clusterings "
-    "comparison. Journal of Machine Learning Research 11, 2837–2854.",
-    "Wang et al., 2015": "Wang, C., Chi, C.-H., Zhou, W. and Wong, R. K. (2015). Coupled interdependent attribute "
-    "analysis on mixed data. AAAI, 1861–1867.",
-}
-# Where each method comes from. None is its authors' own code.
-ORIGINS = {
-    "mai-f": "after Jian et al., 2018",
-    "mai-d": "after Jian et al., 2018",
-    "coupled": "after Jian et al., 2018",
-    "coupledmc": "a reconstruction of Wang et al., 2015",
-    "autoencoder": "after Vincent et al., 2010",
-    "category-distance": "after Chen and Yin, 2018",
-    "k-prototypes": "after Huang, 1997",
-}
 
 
 def methods_paragraph(board: Scoreboard, scale: str = USUAL_SCALE) -> str:
@@ -54,9 +24,7 @@ def methods_paragraph(board: Scoreboard, scale: str = USUAL_SCALE) -> str:
         _seeds(board),
         f"Maps are {maps}, and were rotated or reflected to match one another.",
     ]
-    paragraph = " ".join(sentences)
-    cited = [reference for citation, reference in REFERENCES.items() if citation in paragraph]
-    return "\n".join([paragraph, "", "References", *cited, ""])
+    return with_references(" ".join(sentences))
 
 
 def _table(board: Scoreboard) -> str:
@@ -76,17 +44,7 @@ def _described(entrant: Entrant) -> str:
     if entrant.is_own:
         return f"{quote(entrant.title)} ({'vectors' if entrant.has_vectors else 'clusters'} made elsewhere)"
     assert isinstance(entrant, MethodEntrant)
-    settings = entrant.pipeline.settings
-    arguments = METHODS[entrant.method].arguments(settings)
-    if entrant.is_mai:
-        arguments["steps"] = settings.planned_steps
-    stated = [
-        f"{name} = {value}"
-        for name, value in arguments.items()
-        if value is not None and name not in ("random_state", "device", "output")
-    ]
-    details = "; ".join(filter(None, [ORIGINS.get(entrant.method), ", ".join(stated)]))
-    return f"{entrant.title} ({details or entrant.about})"
+    return method_text(entrant.method, entrant.pipeline.settings)
 
 
 def _clustering(board: Scoreboard) -> str:
