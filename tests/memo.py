@@ -59,7 +59,7 @@ def embedding_inputs(pipeline, features, progress=None):
     if features.texts:  # their encodings hold caches and models
         return None
     table = features.frame, features.categorical, features.continuous, features.preparation, features.skips
-    return METHODS[pipeline.method], pipeline.settings, table
+    return METHODS[pipeline.method], pipeline.settings, table, features.fit_weights
 
 
 def seed_inputs(entrant, fitted, progress):

@@ -113,7 +113,7 @@ class Refit:
 
 
 class ValidationRefits:
-    """The refits of one method to the checked rows. They serve for any algorithm and k.
+    """The refits of one method to the judged rows. They serve for any algorithm and k.
 
     Neither a copied row nor a category's dummy columns are evidence of groups, so each counts once.
     """
@@ -121,15 +121,15 @@ class ValidationRefits:
     def __init__(
         self,
         pipeline: Pipeline,
-        checked: Features,
+        evidence: Features,
         progress: Progress,
         runs: Runs = Runs(3, 2, 2),
         log: ShuffledLog | None = None,
     ) -> None:
-        checked = pipeline.usable(checked)
-        self.rows = _rows_that_count(checked)  # positions among the checked rows
-        self.repeats = len(checked) - len(self.rows)
-        self.features = checked.part(self.rows)
+        evidence = pipeline.usable(evidence)
+        self.rows = _rows_that_count(evidence)  # positions among the judged rows
+        self.repeats = len(evidence) - len(self.rows)
+        self.features = evidence.part(self.rows)
         self._references = References(self.features)
         self._dummies = self._references.dummies
         self.information = TableInformation(self._references.folded)
@@ -192,7 +192,7 @@ class ValidationRefits:
     def stability(self, labels: np.ndarray, parameters: RefitParameters) -> tuple[float, list[float]]:
         """The mean ARI with the refits on resamples, and each cluster's mean Jaccard overlap with its best match.
 
-        Here and below, `labels` are those of the checked rows.
+        Here and below, `labels` are those of the judged rows.
         """
         own = labels[self.rows]
         refitted = [refit.labels(parameters, self.features) for refit in self.resamples]

@@ -63,7 +63,7 @@ class Verdict:
     clear_k: int | None = None  # another k, if these clusters fail and that one's are clear
     of_numbers_alone: bool = False  # whether the separations are those of the continuous columns alone
     separation_needed: float | None = None  # to stand apart, if it was worked out
-    repeats: int = 0  # checked rows that were passed over as copies of others
+    repeats: int = 0  # judged rows that were passed over as copies of others
 
     @property
     def headline(self) -> str:

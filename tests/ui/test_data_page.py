@@ -72,7 +72,7 @@ def test_a_cycle_is_one_click_and_an_automatic_choice_can_be_turned_off_and_undo
         visitor.settle()
     assert (visitor.ws.dataset.specs["hour"].parameter, visitor.ws.dataset.automatic) == (
         24,
-        ("skip-logic", "rare-values", "missing-codes"),
+        ("skip-logic", "rare-values", "missing-codes", "weighted-fit"),
     )
     assert "each is clustered by itself" in visitor.words()
     visitor.ws.undo()

@@ -27,8 +27,7 @@ ROWS = 4_000  # both algorithms hold all pairs of the rows that they fit
 SCANNED_ROWS = 1_000  # on which each eps is tried
 NEAREST_ANCHORS = 10
 MAX_CORE_NEIGHBOURS = 10  # HDBSCAN's min_samples
-MIN_DISTINCT_NEIGHBOURS = 3  # among those, where a survey weight repeats rows
-MIN_DISTINCT_ROWS = 5  # in an HDBSCAN cluster
+MIN_DISTINCT_ROWS = 5  # in an HDBSCAN cluster or neighbourhood, however often a survey weight repeats them
 USUAL_REACH = 0.9  # the quantile of a cluster's neighbour distances within which a new row joins it
 # The search for DBSCAN's eps.
 EPS_QUANTILES = np.linspace(0.3, 0.99, 12)  # of the core distances
@@ -161,12 +160,14 @@ class Hdbscan(DenseRegions):
 
         # The copies of a heavy row lie on one spot, so neighbourhoods and clusters must hold several such rows.
         originals = sample if rows.originals is None else rows.originals[sample]
-        _, distinct, original_of, copies = np.unique(originals, return_index=True, return_inverse=True, return_counts=True)
+        _, distinct, original_of, copies = np.unique(
+            originals, return_index=True, return_inverse=True, return_counts=True
+        )
         usual_copies = copies[original_of].mean()
         min_rows = grouping.min_rows or max(usual_min_rows(len(fitted)), round(MIN_DISTINCT_ROWS * usual_copies))
         min_core = None
         if usual_copies > 1:
-            min_core = _core_distances(fitted[distinct], min(min_rows, MIN_DISTINCT_NEIGHBOURS))[original_of]
+            min_core = _core_distances(fitted[distinct], min(min_rows, MIN_DISTINCT_ROWS))[original_of]
         labels = _hdbscan(fitted, min_rows, min_core)
 
         # An anchor reaches as far as most core distances in its cluster. One that is noise, the last, has no reach.

@@ -19,7 +19,7 @@ def methods_paragraph(board: Scoreboard, scale: str = USUAL_SCALE) -> str:
     sentences = [
         f"We used MAI Explorer {__version__} on {_table(board)}.",
         f"We compared {compared}.",
-        _clustering(board),
+        _clustering(board) + _weighting(board),
         _scoring(board),
         _seeds(board),
         f"Maps are {maps}, and were rotated or reflected to match one another.",
@@ -64,6 +64,17 @@ def _clustering(board: Scoreboard) -> str:
     sampled = len(stages.dataset.features.sample)
     sample = f" Clusters were fitted to a random {sampled:,} rows." if sampled < len(stages.dataset) else ""
     return f"Vectors were reduced to at most {DIMENSIONS} principal axes and clustered by {algorithm}, {how}.{sample}"
+
+
+def _weighting(board: Scoreboard) -> str:
+    dataset = board.stages.dataset
+    if not dataset.is_fit_weighted:
+        return ""
+    weight = quote(dataset.titles[dataset.columns("row-weight")[0]])
+    return (
+        f" In every fit, rows were repeated in proportion to the survey weight {weight}; the scores count each row "
+        "once."
+    )
 
 
 def _scoring(board: Scoreboard) -> str:

@@ -116,6 +116,8 @@ class Scoreboard:
                 "Each method's CH is of its own clusters in its own vectors, so it cannot rank the methods, and it can "
                 "be high where there are no groups."
             )
+        if dataset.is_fit_weighted:
+            notes.append("Every fit follows the survey weight. The scores count each row once.")
         if len(dataset.features.sample) < len(dataset):
             notes.append(f"Clusters are fitted and scored on the same random {len(dataset.features.sample):,} rows.")
         if not self.has_label and len(dataset.map_rows) < len(dataset):

@@ -70,7 +70,9 @@ def _progress(ws: Workspace, run: Run) -> None:
             text += f", about {_duration(run.seconds_left)} left"
     else:
         text = f"{'Finished' if run.step >= run.until else 'Stopped'} at step {run.step:,}{device}"
-        if run.model and run.model.n_training_rows_ < len(run.dataset):
+        if run.dataset.is_fit_weighted:
+            text += ", trained on rows repeated by their survey weight"
+        elif run.model and run.model.n_training_rows_ < len(run.dataset):
             text += f", trained on a random {run.model.n_training_rows_:,} of the {len(run.dataset):,} rows"
     st.progress(min(run.step / max(run.until, 1), 1.0), text)
 

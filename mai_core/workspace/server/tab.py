@@ -177,7 +177,7 @@ class Tab:
         upload = self.new_rows
         assert upload
         batch = self.periods.batch(segmentation.steps)
-        # A survey weight or a described column changes what is said of the rows, though not their clusters.
+        # The specs can change what is said of the rows, even where the clusters stay the same.
         key = upload, batch, segmentation.partition, segmentation.specs
         if self._assigning is None or self._assigning[0] != key:
             if self._assigning:
