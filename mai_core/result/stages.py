@@ -22,6 +22,7 @@ from mai_core.explain.profiles.naming import with_suggested_names
 from mai_core.explain.rules.scores import Scores, rules_for_query
 from mai_core.explain.rules.tree import Tree, default_tree, grow_trees
 from mai_core.export.shareable import Shareable
+from mai_core.export.typing_tool.curve import TypingCurve, typing_curve
 from mai_core.maps import refining
 from mai_core.maps.every_row import DistinctRows, Overview, PointsOf, WholeMap, placed
 from mai_core.maps.tsne import USUAL_SCALE, Map, make_map
@@ -338,6 +339,11 @@ class Stages:
     def query_rules(self, progress: Progress, segmentation: Segmentation, trees: dict[int, Tree]) -> Tree | Scores:
         """What the SQL follows: the suggested tree, unless that is too often wrong."""
         return rules_for_query(self._as_asked(segmentation), trees, progress)
+
+    @stage("Choosing the questions", reads="columns")
+    def typing_curve(self, progress: Progress, segmentation: Segmentation) -> TypingCurve:
+        """The typing tool of each length, and its accuracy."""
+        return typing_curve(self._as_asked(segmentation), progress)
 
     @stage("Weighing each row")
     def confidence(self, progress: Progress, segmentation: Segmentation) -> dict[str, np.ndarray]:
