@@ -13,6 +13,7 @@ from mai_core.base.checks import check_number
 from mai_core.base.errors import InputError, count, quote
 from mai_core.base.files import atomic_file, check_output, ending_of
 from mai_core.base.progress import Progress, part
+from mai_core.data.choices import notes_on_suggestions
 from mai_core.data.columns.roles import guess_roles
 from mai_core.data.columns.summary import cell_text, describe_columns
 from mai_core.data.logs.new_files import Batch
@@ -65,7 +66,8 @@ def columns(options: Namespace) -> None:
     described = describe_columns(dataset.table, guesses, dataset.specs)
     try:
         dataset.check()
-        notes = dataset.notes + dataset.warnings + column_notes(dataset)
+        suggestions = notes_on_suggestions(dataset, arguments.choices(table))
+        notes = dataset.notes + dataset.warnings + suggestions + column_notes(dataset)
     except InputError as error:
         notes = [*dataset.notes, str(error)]
     if options.json:
