@@ -83,6 +83,19 @@ def choose(page: Page, label: str, option: str) -> None:
                 raise
 
 
+def open_tab(page: Page, title: str) -> None:
+    page.locator(".st-key-sections").get_by_role("radio", name=title).click()
+
+
+def cluster_as_it_is(page: Page) -> None:
+    """Go from an open table to the Clusters page, and decline the question about roles if it is asked."""
+    page.locator(".st-key-cluster button").click()
+    decline = page.get_by_role("button", name="No, change nothing")
+    decline.or_(page.locator(".st-key-answer")).first.wait_for()
+    if decline.is_visible():
+        decline.click()
+
+
 def downloaded(page: Page, label: str) -> bytes:
     with page.expect_download() as download:
         press(page, label)

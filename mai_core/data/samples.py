@@ -20,7 +20,7 @@ def manifest(folder: Path = SAMPLE_FOLDER) -> dict[str, dict[str, Any]]:
 def file_of(dataset_name: str) -> str:
     """The file that code should read for a dataset: its name, or for a sample, which goes by its title, its path."""
     for sample, entry in manifest().items():
-        if entry["title"] == dataset_name:
+        if dataset_name in (entry["title"], entry.get("short_name")):  # saved work may go by the latter
             path = SAMPLE_FOLDER / f"{sample}.csv"
             return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
     return dataset_name

@@ -75,9 +75,9 @@ def suggested_roles(dataset: Dataset) -> list[SuggestedRole]:
         is_clustered = spec.role in ("continuous", "categorical")
         if is_clustered and _is_outcome(name, frame[name]):
             suggested.append(SuggestedRole(name, OUTCOME))
-        elif is_clustered and _is_weight(name, dataset):
-            suggested.append(SuggestedRole(name, SURVEY_WEIGHT))
-        elif spec.role == "ignore" and not has_weight and is_survey_weight(name, frame[name]) and frame[name].std() > 0:
+        elif (is_clustered and _is_weight(name, dataset)) or (
+            spec.role == "ignore" and not has_weight and is_survey_weight(name, frame[name]) and frame[name].std() > 0
+        ):
             suggested.append(SuggestedRole(name, SURVEY_WEIGHT))
     clustered = {name for name, spec in dataset.specs.items() if spec.is_used}
     return suggested if clustered - {each.column for each in suggested} else []  # something must be left to cluster

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.browser import choose, downloaded, go_to, press, upload
+from benchmarks.browser import choose, downloaded, go_to, open_tab, press, upload
 
 AGREEMENT = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
 
@@ -33,7 +33,7 @@ def test_from_a_survey_through_bulk_roles_a_filter_and_a_weight_to_a_profile(vis
     upload(page, "survey.csv", survey.to_csv(index=False).encode())
     expect(page.get_by_text("1 continuous · 8 ordered · 2 categorical")).to_be_visible()
 
-    page.get_by_text("Change many columns at once").click()
+    open_tab(page, "Change many columns")
     search = page.get_by_role("textbox", name="Name or question holds")
     enter(page, search, "about, finished")
     expect(page.get_by_text("3 columns selected")).to_be_visible()
@@ -43,15 +43,16 @@ def test_from_a_survey_through_bulk_roles_a_filter_and_a_weight_to_a_profile(vis
     expect(page.get_by_text("2 columns selected")).to_be_visible()
     enter(page, page.get_by_role("spinbutton", name="Their weight"), "3")
     press(page, "Set the weight")
+    open_tab(page, "Column roles")
     expect(page.get_by_text("weight 3 ·")).to_have_count(2)
 
-    page.get_by_text("Filter the rows").click()
+    open_tab(page, "Filter the rows")
     choose(page, "Keep rows where", "finished")
     choose(page, "Category", "yes")
     press(page, "Keep these rows")
     expect(page.get_by_text("280 of 300 rows")).to_be_visible()
 
-    press(page, "Train MAI")
+    press(page, "Watch it train")
     expect(page.get_by_text("Their agreement").filter(visible=True)).to_be_visible()
     expect(page.get_by_text("Finished at step")).to_be_visible()
     go_to(page, "Clusters")

@@ -105,7 +105,7 @@ def test_the_data_route_does_not_trap_back(visit):
 def test_two_tabs_keep_their_own_work(visit, inputs):
     first = visit(throttle=2)
     upload(first, "mine.csv", (inputs / "clean.csv").read_bytes())
-    press(first, "Train MAI")
+    press(first, "Watch it train")
     first.get_by_role("heading", name="Train", exact=True).wait_for()
     go_to(first, "Clusters")
     name_box(first, 0).fill("Regulars")
@@ -115,13 +115,13 @@ def test_two_tabs_keep_their_own_work(visit, inputs):
     go_to(first, "Data")
 
     second = visit(beside=first)
-    second.get_by_text("Samples", exact=True).click()
+    second.get_by_text("Open another table", exact=True).click()
     second.locator(".st-key-open-echo button").click()
-    columns = second.get_by_text("categorical · label")
+    columns = second.get_by_text("categorical · scored against")
     before = columns.inner_text()
 
-    first.get_by_role("radio", name="Ignore").last.click()
-    expect(first.get_by_text("set to ignore")).to_be_visible()
+    choose(first, "Role of plan", "Ignore")
+    expect(first.get_by_text("chosen; guessed categorical")).to_be_visible()
     first.reload()
     expect(first.get_by_role("heading", name="mine.csv")).to_be_visible()
     go_to(first, "Clusters")

@@ -20,10 +20,8 @@ def test_each_lesson_fits_a_projector(visit):
 
 def test_on_a_tablet_every_role_is_in_sight_and_maps_stack(visit):
     page = visit("/?sample=penguins&steps=20&k=3", size=(768, 1024))
-    role = page.get_by_role("radio", name="Ignore").first
-    role.scroll_into_view_if_needed()
-    expect(role).to_be_in_viewport(ratio=1)
-    assert role.evaluate("button => button.parentElement.scrollWidth <= button.parentElement.clientWidth")
+    for control in (page.get_by_role("combobox", name="Role of island"), page.get_by_role("radio", name="Notes")):
+        expect(control).to_be_in_viewport(ratio=1)
     go_to(page, "Learn")
     go_to(page, "Train")
     upper, lower = (wait_for_map(page, "train map", panel).bounding_box() for panel in (0, 1))

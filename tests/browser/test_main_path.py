@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.browser import dashboard, downloaded, go_to, press, upload
+from benchmarks.browser import choose, dashboard, downloaded, go_to, press, upload
 from mai_core.base.paths import FILE_TO_OPEN
 from tests.browser.gestures import lasso, place_of, wait_for_map
 
@@ -22,9 +22,9 @@ MARKED_ROWS = (
 def test_from_crx_to_live_training_and_compared_maps(visit):
     page = visit()
     upload(page, "crx.csv", (ROOT / "sample_data" / "crx.csv").read_bytes())
-    expect(page.get_by_text("6 continuous · 10 categorical · no label")).to_be_visible()
-    page.get_by_role("radio", name="Label").last.click()
-    expect(page.get_by_text("9 categorical · label approved")).to_be_visible()
+    expect(page.get_by_text("6 continuous · 10 categorical")).to_be_visible()
+    choose(page, "Role of approved", "Label")
+    expect(page.get_by_text("9 categorical · scored against approved")).to_be_visible()
 
     go_to(page, "Train")
     for number, key in enumerate(("ArrowRight", "ArrowRight", "ArrowLeft")):
@@ -56,7 +56,7 @@ def test_from_crx_to_live_training_and_compared_maps(visit):
 def test_from_an_unlabelled_upload_to_labelled_new_rows(visit, inputs):
     page = visit()
     upload(page, "customers.xlsx", (inputs / "workbook.xlsx").read_bytes())
-    press(page, "Train MAI")
+    press(page, "Watch it train")
     expect(page.get_by_text("Their agreement").filter(visible=True)).to_be_visible()
     expect(page.get_by_text("Finished at step")).to_be_visible()
     go_to(page, "Clusters")

@@ -45,6 +45,7 @@ def test_a_painting_opens_as_a_table_and_is_still_there_afterwards(visit):
 
     go_to(page, "Data")
     page.reload()  # so that the painting can only come from the table
+    page.get_by_text("Open another table").click()
     easel = open_easel(page)
     np.testing.assert_array_equal(painted(easel, 1), second)
 

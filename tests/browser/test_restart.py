@@ -3,7 +3,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import dashboard, go_to, press, upload
+from benchmarks.browser import cluster_as_it_is, dashboard, upload
 
 
 def wait_until_saved(home, part, text):
@@ -21,9 +21,7 @@ def test_work_survives_a_killed_server_for_its_own_browser_alone(browser, inputs
     with dashboard(log) as (address, _):
         page.goto(address)
         upload(page, "mine.csv", (inputs / "clean.csv").read_bytes())
-        press(page, "Train MAI")
-        page.get_by_role("heading", name="Train", exact=True).wait_for()
-        go_to(page, "Clusters")
+        cluster_as_it_is(page)
         name.fill("Regulars")
         name.press("Enter")
         wait_until_saved(tmp_path, "choices", b"Regulars")

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.browser import choose, downloaded, go_to, press, upload
+from benchmarks.browser import choose, downloaded, go_to, open_tab, press, upload
 
 TABLE = pd.DataFrame(
     {
@@ -34,14 +34,14 @@ def name_box(page):
 
 def test_buttons_act_on_what_was_just_typed(visit):
     page = with_table(visit)
-    page.get_by_text("Change many columns at once").click()
+    open_tab(page, "Change many columns")
     page.get_by_role("textbox", name="Name or question holds").fill("D_")
     page.locator(".st-key-all-describe button").click()
-    expect(page.get_by_text("2 continuous · 0 categorical · 2 described")).to_be_visible()
+    expect(page.get_by_text("2 continuous · 2 described")).to_be_visible()
     press(page, "Undo")
     expect(page.get_by_text("2 continuous · 2 categorical")).to_be_visible()
 
-    page.get_by_text("Filter the rows").click()
+    open_tab(page, "Filter the rows")
     choose(page, "Comparison", "<")
     value = page.get_by_role("textbox", name="Value", exact=True)
     value.fill("60")
@@ -54,10 +54,9 @@ def test_buttons_act_on_what_was_just_typed(visit):
 
 def test_a_role_control_is_named_for_its_column_and_keeps_the_focus(visit):
     page = with_table(visit)
-    roles = page.get_by_role("radiogroup", name="Role of spend")
-    roles.get_by_role("radio", name="Survey weight").click()
-    expect(page.get_by_text("set to row-weight")).to_be_visible()
-    expect(roles.get_by_role("radio", name="Survey weight")).to_be_focused()
+    choose(page, "Role of spend", "Survey weight")
+    expect(page.get_by_text("weighted by spend")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Role of spend")).to_be_focused()
 
 
 def test_train_takes_a_setting_that_was_just_typed(visit):

@@ -83,6 +83,12 @@ class Visitor:
         self.widget("button_group", "Section").set_value(title)
         return self.settle()
 
+    def ways_in(self):
+        """Open the Data page with its recent work and samples unfolded."""
+        self.app.switch_page("pages/data.py")
+        self.app.session_state[f"ways in {self.tab.open_id}"] = True
+        return self.app.run()
+
     def words(self):
         kinds = ("markdown", "caption", "info", "warning", "success", "error")
         return " ".join(element.value for kind in kinds for element in getattr(self.app, kind))

@@ -32,15 +32,29 @@ def test_numbers_that_may_be_dates_are_asked_about_and_left_out_if_they_are(visi
     assert (len(visitor.settle().warning), visitor.ws.dataset.roles["joined"]) == (0, "ignore")
 
 
-def test_any_positive_column_can_weight_the_rows_and_one_named_so_gets_a_hint(visitor, mixed, tmp_path):
+def test_any_positive_column_can_weight_the_rows(visitor, mixed, tmp_path):
     app = show(visitor, mixed.assign(weight=mixed["spend"] * 3, change=mixed["age"] - 45), tmp_path)
-    offers = {group.label: "Survey weight" in group.options for group in app.button_group}
+    offers = {box.label: "Survey weight" in box.options for box in app.selectbox}
     assert [label for label, is_offered in offers.items() if is_offered] == [
         "Role of age",
         "Role of spend",
         "Role of weight",
     ]
-    assert "pick Survey weight" in visitor.words()
+
+
+def test_one_box_makes_a_column_the_outcome_or_only_describes_it(visitor, mixed, tmp_path):
+    show(visitor, mixed, tmp_path)
+    for column, role, outcome in (("plan", "outcome", "plan"), ("age", "outcome", "age"), ("age", "describe", None)):
+        visitor.widget("selectbox", f"Role of {column}").set_value(role)
+        visitor.settle()
+        assert (visitor.ws.dataset.outcome, visitor.ws.dataset.roles[column]) == (outcome, "describe")
+
+
+def test_a_role_that_the_cells_do_not_allow_is_refused_at_its_box(visitor, mixed, tmp_path):
+    show(visitor, mixed, tmp_path)
+    visitor.widget("selectbox", "Role of plan").set_value("continuous")
+    assert "plan" in visitor.app.run().error[0].value
+    assert visitor.widget("selectbox", "Role of plan").value == "categorical"
 
 
 @pytest.mark.parametrize(("layout", "typed"), [("%m/%d/%Y", "03/01/2024"), ("%d/%m/%Y", "01/03/2024")])
@@ -66,6 +80,7 @@ def test_a_thousands_comma_is_never_taken_for_two_rows():
 
 def test_a_cycle_is_one_click_and_an_automatic_choice_can_be_turned_off_and_undone(visitor, mixed, tmp_path):
     show(visitor, pd.get_dummies(mixed, columns=["plan"]).assign(hour=mixed.index % 24), tmp_path)
+    visitor.section("Notes and automatic choices", "data")
     for label in ("Make it cyclic", "Turn off"):
         assert "plan" in visitor.ws.dataset.features.frame
         visitor.press(label)
@@ -77,3 +92,14 @@ def test_a_cycle_is_one_click_and_an_automatic_choice_can_be_turned_off_and_undo
     assert "each is clustered by itself" in visitor.words()
     visitor.ws.undo()
     assert "plan" in visitor.ws.dataset.features.frame
+
+
+@pytest.mark.slow
+def test_every_section_is_drawn_for_a_plain_table_and_for_one_that_cannot_be_clustered(visitor, mixed, tmp_path):
+    titles = show(visitor, mixed, tmp_path).button_group[0].options
+    assert {"Filter the rows", "Join another table"} < set(titles)
+    for errors in (0, 1):
+        for title in titles:
+            visitor.widget("button_group", "Section").set_value(title)
+            visitor.settle(errors)
+        visitor.ws.columns.set_roles(list(mixed), "ignore")

@@ -338,9 +338,9 @@ def test_any_method_can_be_used_without_training_mai(visitor, monkeypatch):
 def test_recent_work_can_be_opened_and_forgotten(penguins):
     first = penguins.ws
     penguins.tab.open_sample("echo")
-    penguins.open("data").button(key=f"open {first.id}").click()
+    penguins.ways_in().button(key=f"open {first.id}").click()
     assert penguins.settle().header[0].value == "` Penguins `"
-    penguins.app.button(key=f"forget {first.id}").click()
+    penguins.ways_in().button(key=f"forget {first.id}").click()
     penguins.settle()
     assert (penguins.ws, [line.origin for line in penguins.tab.visitor.recent()]) == (None, ["sample echo"])
 
@@ -419,7 +419,7 @@ def test_a_likely_gap_code_comes_first_and_one_click_accepts_it(visitor):
 
 def test_an_evident_gap_code_is_missing_until_one_click_brings_it_back(visitor):
     visitor.upload(ROOT / "tests" / "exports" / "code_minus_99.csv")
-    assert "` -99 ` as missing in 4 cells" in visitor.open("data").info[0].value
+    assert "` -99 ` as missing in 4 cells" in visitor.section("Notes and automatic choices", "data").info[0].value
     assert visitor.ws.dataset.features.frame["age"].isna().sum() == 4
     visitor.press("Turn off")
     visitor.settle()

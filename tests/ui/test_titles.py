@@ -49,4 +49,4 @@ def test_no_page_shows_the_name_of_a_column_that_has_a_title(titled, page, contr
 
 def test_rows_are_headed_by_titles_except_in_the_preview_of_the_file(titled):
     assert "Body weight" in titled.open("learn").dataframe[0].proto.columns
-    assert "Body weight" not in titled.open("data").dataframe[0].proto.columns
+    assert "Body weight" not in titled.section("Preview", "data").dataframe[0].proto.columns

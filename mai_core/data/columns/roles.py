@@ -46,10 +46,9 @@ SURVEY_WEIGHT_NAME = re.compile(
     r"(?:survey|sampl(?:e|ing)|design|post-?strat\w*|rak(?:ed|ing)|rim|case|respondent|p)[\W_]?(?:weights?|wgt|wt)\d*",
     re.IGNORECASE,
 )
-DESCRIPTOR_NAME = re.compile(
+DEMOGRAPHIC_NAME = re.compile(
     r"\b(?:age|birth|gender|genre|sex|income|education|marital|ethnicity|race|region|country|city|town|kid\w*|teen\w*|"
-    r"children|occupation|churn\w*|attrition|outcome|response|survived|died|diagnosis|converted)\b",
-    re.IGNORECASE,
+    r"children|occupation)\b"
 )
 # What Qualtrics records about each response, beside its "ResponseId".
 BOOKKEEPING = {
@@ -151,9 +150,8 @@ def is_survey_weight(name: str, column: pd.Series) -> bool:
     return bool(SURVEY_WEIGHT_NAME.fullmatch(name) or (WEIGHT_NAME.fullmatch(name) and 0.9 < column.mean() < 1.1))
 
 
-def likely_descriptors(names: Iterable[str]) -> list[str]:
-    """Pick out outcomes and demographics, by their names."""
-    return [name for name in names if DESCRIPTOR_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])|_", " ", name))]
+def likely_demographics(names: Iterable[str]) -> list[str]:
+    return [name for name in names if DEMOGRAPHIC_NAME.search(name_words(name))]
 
 
 def _guess(name: str, column: pd.Series, written: ColumnFormat) -> Guess:

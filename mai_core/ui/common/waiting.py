@@ -10,6 +10,7 @@ from mai_core.base.jobs import Job
 from mai_core.ui.common import widgets
 from mai_core.ui.common.navigation import end_page, go_button
 from mai_core.ui.common.places import one_place
+from mai_core.ui.common.role_question import role_question
 from mai_core.ui.common.session import current_tab
 from mai_core.ui.common.text import code, safe
 from mai_core.ui.internals import page_id
@@ -94,6 +95,7 @@ def ready(*jobs: Job[Any]) -> bool:
 
 
 def need_table(tab: Tab) -> Workspace:
+    """Return the open table's workspace, or end the page with what must be settled before it can be clustered."""
     ws = tab.workspace
     if ws is None:
         st.info("No table yet. Upload one on the Data page, or start with a sample.", icon=":material/table:")
@@ -104,6 +106,9 @@ def need_table(tab: Tab) -> Workspace:
     if ws.problem:
         st.error(safe(ws.problem), icon=":material/error:")
         go_button("Change the column roles", "data", primary=True)
+        end_page()
+    if ws.columns.suggestions:
+        role_question(ws)
         end_page()
     return ws
 

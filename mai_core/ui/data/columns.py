@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from mai_core.base.errors import InputError, count, quote_some
-from mai_core.data.columns.roles import likely_descriptors
+from mai_core.data.columns.roles import likely_demographics
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.levels import to_levels
 from mai_core.reading.values.missing import spelling_key
@@ -16,7 +16,7 @@ from mai_core.ui.common.refusals import show_refusal
 from mai_core.ui.common.remembered import Remembered
 from mai_core.ui.common.text import safe
 from mai_core.ui.data.kinds import kind_parameters
-from mai_core.ui.data.roles import ROLE_TITLES
+from mai_core.ui.data.roles import ROLE_TITLES, shown_role
 from mai_core.workspace.workspace import Workspace
 
 WEIGHTS = (0.0, 100.0)
@@ -45,7 +45,7 @@ def _selected(ws: Workspace) -> list[str]:
     return [
         name
         for name in names[min(start, end) : max(start, end) + 1]
-        if BULK_KIND.of(ws).value in ("", dataset.specs[name].kind)
+        if BULK_KIND.of(ws).value in ("", shown_role(dataset.specs[name]))
         and any(word in spelling_key(f"{name} {dataset.source.formats[name].description}") for word in words)
     ]
 
@@ -92,25 +92,10 @@ def many_columns(ws: Workspace) -> None:
         )
         widgets.action("Set the weight", ws, partial(_set_selected_weights, ws), "many")
     show_refusal("many")
-    if likely := [name for name in likely_descriptors(names) if dataset.specs[name].is_used]:
+    if likely := [name for name in likely_demographics(names) if dataset.specs[name].is_used]:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(
-                f"{safe(quote_some(likely, 8))}: likely outcomes or demographics, which are often only profiled."
-            )
+            st.caption(f"{safe(quote_some(likely, 8))}: likely demographics, which are often only profiled.")
             st.button("Only describe these", on_click=ws.columns.set_roles, args=(likely, "describe"))
-
-
-def outcome_box(ws: Workspace) -> None:
-    """It appears once some column is described."""
-    if described := ws.dataset.columns("describe"):
-        widgets.select(
-            "Outcome, to show on every card",
-            ["", *described],
-            ws.dataset.outcome or "",
-            lambda name: ws.columns.set_outcome(name or None),
-            lambda name: name or "(none)",
-            width=360,
-        )
 
 
 def one_column(ws: Workspace) -> None:

@@ -1,17 +1,16 @@
-"""What the reader could not settle, each with its remedy, and the routine repairs folded away."""
+"""What the reader could not settle, each with its remedy, and the warnings about the columns."""
 
 import streamlit as st
 
 from mai_core.base.errors import count, quote_some
-from mai_core.data.logs.notes import step_notes
 from mai_core.reading.notes import Doubt
 from mai_core.ui.common.remembered import Remembered
-from mai_core.ui.common.text import safe
-from mai_core.ui.data.opening import reading_form
-from mai_core.workspace.server.tab import Tab
+from mai_core.ui.common.text import bullets, safe
 from mai_core.workspace.workspace import Workspace
 
-MAX_DOUBTS = 6
+MAX_DOUBTS = 3  # in sight at a time
+MAX_WARNINGS = 2
+MAX_LISTED = 20  # of each; the next show as these are settled
 
 SETTLED = Remembered[frozenset[str]](frozenset())  # the doubts and offers that the user has waved away
 
@@ -40,7 +39,7 @@ def _show_doubts(ws: Workspace, doubts: list[Doubt]) -> None:
             f"{count(len(doubts), 'column')} hold {quote_some(first.gap_codes)} apart from their other values: "
             f"{columns}. If that means no answer, treat it as missing in all of them."
         )
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.warning(safe(text), icon=":material/help:")
         key = ws.dataset.table.doubts.index(first)
         if first.gap_codes:
@@ -59,19 +58,23 @@ def _show_doubts(ws: Workspace, doubts: list[Doubt]) -> None:
         st.button(as_read, f"settle {key}", type="tertiary", on_click=settle, args=(ws, *texts))
 
 
-def reading_notes(tab: Tab, ws: Workspace) -> None:
-    table = ws.dataset.table
-    with st.container():
-        groups = _grouped([doubt for doubt in ws.dataset.open_doubts if doubt.text not in SETTLED.of(ws).value])
+def unsettled_doubts(ws: Workspace) -> list[Doubt]:
+    return [doubt for doubt in ws.dataset.open_doubts if doubt.text not in SETTLED.of(ws).value]
+
+
+def open_doubts(ws: Workspace) -> None:
+    """Show what could mean a misread. Only the first few stand open, so that the roles stay on the first screen."""
+    groups = _grouped(unsettled_doubts(ws))
+    warnings = [] if ws.problem else ws.dataset.warnings
+    with st.container(gap="xsmall"):
         for doubts in groups[:MAX_DOUBTS]:
             _show_doubts(ws, doubts)
-        if len(groups) > MAX_DOUBTS:
-            st.caption(f"And {len(groups) - MAX_DOUBTS} more, which show as these are settled.")
-    of_steps = step_notes(ws.dataset.source)
-    shown_elsewhere = {*(doubt.text for doubt in table.doubts), *of_steps.rolling, *of_steps.joining}
-    notes = [note for note in table.notes if note not in shown_elsewhere]
-    if notes or ws.loaded.upload:
-        with st.expander(f"How the file was read: {count(len(notes), 'repair') if notes else 'nothing needed repair'}"):
-            st.markdown("\n".join(f"- {safe(note)}" for note in notes))
-            if ws.loaded.upload:
-                reading_form(ws.loaded.upload, table, tab.open_upload)
+        if warnings:
+            st.warning(bullets(warnings[:MAX_WARNINGS]) if warnings[1:] else safe(warnings[0]))
+        if more := len(groups[MAX_DOUBTS:]) + len(warnings[MAX_WARNINGS:]):
+            box = st.expander(f"And {more:,} more to check", key="more doubts", type="compact", on_change="rerun")
+            if box.open:
+                with box:
+                    for doubts in groups[MAX_DOUBTS:MAX_LISTED]:
+                        _show_doubts(ws, doubts)
+                    st.markdown(bullets(warnings[MAX_WARNINGS:MAX_LISTED]))

@@ -1,9 +1,12 @@
 """The Data page's ways to give a column one of the added kinds."""
 
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
+from mai_core.data.dataset import Dataset
+from mai_core.data.kinds.base import Offer
 from mai_core.data.kinds.registry import added_kinds
 from mai_core.data.offers import offer_text, offers
 from mai_core.ui.common import widgets
@@ -13,14 +16,23 @@ from mai_core.workspace.workspace import Workspace
 
 MAX_OFFERS = 4  # at a time; the next shows as one is settled
 
+# Each run of the page asks for them, and they take a look at every column.
+_offers: WeakKeyDictionary[Dataset, dict[tuple[str, str], Offer]] = WeakKeyDictionary()
+
+
+def open_offers(ws: Workspace) -> dict[tuple[str, str], Offer]:
+    """Return the offers that were not declined, by column and kind."""
+    if ws.dataset not in _offers:
+        _offers[ws.dataset] = offers(ws.dataset)
+    settled = SETTLED.of(ws).value
+    return {key: offer for key, offer in _offers[ws.dataset].items() if offer_text(key[0], offer) not in settled}
+
 
 def kind_offers(ws: Workspace) -> None:
     """Offer each likely column its kind, in one click."""
-    texts = {(name, kind): offer_text(name, offer) for (name, kind), offer in offers(ws.dataset).items()}
-    unsettled = [key for key, text in texts.items() if text not in SETTLED.of(ws).value]
     with st.container():
-        for name, kind in unsettled[:MAX_OFFERS]:
-            text = texts[name, kind]
+        for (name, kind), offer in list(open_offers(ws).items())[:MAX_OFFERS]:
+            text = offer_text(name, offer)
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.info(safe(text), icon=":material/lightbulb:")
                 st.button(f"Make it {kind}", f"accept {kind} {name}", on_click=ws.columns.set_role, args=(name, kind))

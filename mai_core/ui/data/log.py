@@ -8,7 +8,7 @@ from mai_core.data.logs.guessing import guess_roll_up
 from mai_core.data.logs.notes import step_notes
 from mai_core.data.logs.steps import Rolling, file_of_table, steps_of
 from mai_core.ui.common import widgets
-from mai_core.ui.common.text import bullets, code, safe
+from mai_core.ui.common.text import code, safe
 from mai_core.ui.common.undo import table_progress
 from mai_core.ui.data.opening import uploader
 from mai_core.workspace import tables
@@ -26,61 +26,41 @@ def steps_summary(ws: Workspace) -> None:
     table = ws.dataset.source
     rolling = steps_of(table).rolling
     notes = step_notes(table)
-    with st.container():
+    with st.container(gap="xsmall"):
         if is_offering(ws):
             _offer(ws)
         if rolling:
-            _rolled_up(ws, rolling, notes.rolling)
+            _rolled_up(ws, rolling)
         if notes.joining:
             _joined(ws, notes.joining)
-
-
-def step_expanders(ws: Workspace) -> None:
-    """The ways to roll up or join a table that does not call for either."""
-    with st.container(gap="xsmall"):
-        with st.container():
-            if not ws.loaded.plan.roll_up and not is_offering(ws):
-                box = st.expander("Roll a log up", key=f"roll up {ws.id}", type="compact", on_change="rerun")
-                if box.open:
-                    with box:
-                        _choose_id(ws)
-        box = st.expander("Join another table", key=f"join {ws.id}", type="compact", on_change="rerun")
-        if box.open:
-            with box:
-                _choose_join(ws)
-        table_progress(ws, of_join=True)
+    table_progress(ws, of_join=True)
 
 
 def _offer(ws: Workspace) -> None:
     offer = ws.loaded.offer
     assert offer
-    st.info(safe(offer.note), icon=":material/receipt_long:")
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.info(safe(offer.note), icon=":material/receipt_long:")
         label = f"One row for each {code(offer.roll_up.per)}"
         st.button(label, "offered roll-up", type="primary", on_click=ws.open_draft, args=(offer.roll_up,))
         st.button("Keep the rows as they are", type="tertiary", on_click=ws.view.keeps_lines.set, args=(True,))
 
 
-def _rolled_up(ws: Workspace, rolling: Rolling, notes: list[str]) -> None:
+def _rolled_up(ws: Workspace, rolling: Rolling) -> None:
     as_of = f", as of {rolling.period.last}" if rolling.period else ""
-    with st.container(border=True, gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(
-                f":material/receipt_long: **One row for each {code(rolling.asked.per)}{as_of}.**", width="stretch"
-            )
-            st.button("Change the roll-up", on_click=ws.open_draft, args=(rolling.asked,))
-            st.button("Back to the log's lines", type="tertiary", on_click=tables.back_to_lines, args=(ws,))
-        st.caption(bullets(notes))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":material/receipt_long: One row for each {code(rolling.asked.per)}{as_of}.", width="stretch")
+        st.button("Back to the log's lines", type="tertiary", on_click=tables.back_to_lines, args=(ws,))
+        st.button("Change the roll-up", on_click=ws.open_draft, args=(rolling.asked,))
 
 
 def _joined(ws: Workspace, notes: list[str]) -> None:
     matching, *cautions = notes
-    with st.container(border=True, gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f":material/join_left: {safe(matching)}", width="stretch")
-            st.button("Remove the join", type="tertiary", on_click=tables.remove_join, args=(ws,))
-        for caution in cautions:
-            st.warning(safe(caution), icon=":material/help:")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":material/join_left: {safe(matching)}", width="stretch")
+        st.button("Remove the join", type="tertiary", on_click=tables.remove_join, args=(ws,))
+    for caution in cautions:
+        st.warning(safe(caution), icon=":material/help:")
 
 
 def _own_columns(ws: Workspace) -> list[str]:
@@ -93,7 +73,7 @@ def _own_columns(ws: Workspace) -> list[str]:
     return list(dict.fromkeys([*likely[:1], *names]))
 
 
-def _choose_id(ws: Workspace) -> None:
+def choose_id(ws: Workspace) -> None:
     def preview() -> None:
         per = ws.view.roll_up_id.among(_own_columns(ws))
         ws.open_draft(guess_roll_up(file_of_table(ws.dataset.source), per))
@@ -104,13 +84,15 @@ def _choose_id(ws: Workspace) -> None:
         widgets.action("Preview the roll-up", ws, preview)
 
 
-def _choose_join(ws: Workspace) -> None:
+def choose_join(ws: Workspace) -> None:
     plan = ws.loaded.plan
     keys = [plan.roll_up.per] if plan.roll_up else _own_columns(ws)
-    if not plan.roll_up:
-        widgets.pick("Join by", keys, ws.view.join_key, width=300)
     own_key = ws.view.joined_tables_key
-    widgets.text("Its ID column", own_key.value, own_key.set, placeholder="Found by its name or its IDs", width=300)
+    with st.container(horizontal=True):
+        if not plan.roll_up:
+            widgets.pick("Join by", keys, ws.view.join_key, width=300)
+        with st.container(width=300):
+            widgets.text("Its ID column", own_key.value, own_key.set, placeholder="Found by its name or its IDs")
     label = f"A table with one row for each {code(ws.view.join_key.among(keys))}"
     uploader(label, "join", partial(_join, ws, keys))
     if plan.join:

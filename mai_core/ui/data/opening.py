@@ -1,18 +1,21 @@
-"""The Data page's ways in: an upload, how it is read, the samples and painting."""
+"""The Data page's ways in: an upload and how it is read, recent work, the samples, the toys and painting."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from mai_core.data.samples import manifest
 from mai_core.reading.formats.delimited import ONE_COLUMN
 from mai_core.reading.table import Dialect, Table
-from mai_core.ui.common.navigation import go_next
+from mai_core.ui.common.navigation import go_button, go_next
 from mai_core.ui.common.text import code
 from mai_core.ui.common.waiting import ready
+from mai_core.ui.data.recent import recent_work
 from mai_core.ui.internals import UploadedFile, release_upload
 from mai_core.ui.paint import paint_panel
+from mai_core.ui.toys.gallery import toy_gallery
 from mai_core.workspace import tables
 from mai_core.workspace.server.tab import Tab
 from mai_core.workspace.state.loading import Upload
@@ -35,6 +38,8 @@ ENCODINGS = [
 ]
 MARKS = {".": "point", ",": "comma"}
 ORDERS = {True: "day first", False: "month first"}
+UPLOAD_LABEL = "Upload a table (CSV, Excel, SPSS, Stata, SAS, Parquet and more) or a saved .mai project"
+CARDS_A_LINE = 4
 
 
 def uploader(label: str, name: str, take: Callable[[Upload], object]) -> None:
@@ -51,9 +56,30 @@ def uploader(label: str, name: str, take: Callable[[Upload], object]) -> None:
     st.file_uploader(label, key=key, on_change=arrived)
 
 
-def upload_box(tab: Tab) -> None:
-    label = "Upload a table (CSV, Excel, SPSS, Stata, SAS, Parquet and more) or a saved .mai project"
-    uploader(label, "upload", tab.open_upload)
+def ways_in(tab: Tab) -> None:
+    """Draw every way to open a table. Once one is open they fold away, unless work must be forgotten to save it."""
+    ws = tab.workspace
+    is_folded = bool(ws) and not tab.visitor.is_autosave_full
+    with st.container():
+        key = f"ways in {tab.open_id}"  # so that it closes when another table opens
+        fold = st.expander("Open another table", key=key, type="compact", on_change="rerun") if is_folded else None
+        with fold or st.container():
+            uploader(UPLOAD_LABEL, "upload", tab.open_upload)
+            place = st.container()
+            if not fold or fold.open:
+                recent_work(tab)
+                _examples(tab)
+    # What became of an upload stands right under the uploader, and in sight when that is folded away.
+    outside = st.container()
+    with outside if fold and not fold.open else place:
+        _upload_progress(tab)
+        if tab.model:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.success(f"The model of {code(tab.model.name)} is open. It was saved without its rows.")
+                go_button("Assign new rows", "handover", primary=True)
+
+
+def _upload_progress(tab: Tab) -> None:
     with st.container():
         if not tab.attempt:
             return
@@ -107,39 +133,49 @@ def reading_form(upload: Upload, table: Table | None, read: Callable[[Upload], o
             st.rerun()
 
 
-def train_and_watch(ws: Workspace) -> None:
-    ws.ask(ws.training.start)  # with whatever was typed just before the click
-    go_next("train")
+def train_and_go(ws: Workspace, page: str) -> None:
+    """Train, and go to that page. If it has a question about the roles, the answer starts the training instead."""
+
+    def start() -> None:
+        if not ws.columns.suggestions:
+            ws.training.start()
+
+    ws.ask(start)  # with whatever was typed just before the click
+    go_next(page)
 
 
-def paint_box(tab: Tab) -> None:
-    box = st.expander("Paint your own", key="paint box", type="compact", on_change="rerun")
-    if box.open:
-        with box:
-            paint_panel(tab)
+def cluster_button(key: str, workspace: Callable[[], Workspace], is_primary: bool, disabled: bool = False) -> None:
+    st.button(
+        "Cluster it",
+        key=key,
+        icon=":material/play_arrow:",
+        type="primary" if is_primary else "secondary",
+        disabled=disabled,
+        on_click=lambda: train_and_go(workspace(), "clusters"),
+    )
 
 
-def sample_cards(tab: Tab) -> None:
-    def open_columns(name: str) -> None:
-        tab.open_sample(name)
-
-    def cluster(name: str) -> None:
-        train_and_watch(tables.roll_up_as_offered(tab.open_sample(name)))
-
+def _examples(tab: Tab) -> None:
+    with st.container(gap="xsmall"):
+        st.header("Or try a toy table", anchor=False)
+        toy_gallery(tab)
+        box = st.expander("Paint your own", key="paint box", type="compact", on_change="rerun")
+        if box.open:
+            with box:
+                paint_panel(tab)
+    st.header("Or start with a sample", anchor=False)
     samples = list(manifest().items())
-    for start in range(0, len(samples), 4):
-        for column, (name, entry) in zip(st.columns(4), samples[start : start + 4], strict=False):
+    for start in range(0, len(samples), CARDS_A_LINE):
+        for column, (name, entry) in zip(st.columns(CARDS_A_LINE), samples[start:], strict=False):
             with column.container(border=True, height="stretch", gap="xsmall"):
-                st.markdown(f"**{entry['title']}** &nbsp; :gray[{entry['rows']:,} rows]", help=entry["credit"])
-                st.caption(entry["about"])
+                st.markdown(f"**{entry['title']}**", help=entry["credit"])
+                st.markdown(entry["about"])
                 st.space("stretch")
+                st.caption(" · ".join(filter(None, [f"{entry['rows']:,} rows", entry.get("short_name")])))
                 with st.container(horizontal=True):
-                    st.button(
-                        "Cluster it",
-                        key=f"run {name}",
-                        icon=":material/play_arrow:",
-                        type="primary" if name == "penguins" else "secondary",
-                        on_click=cluster,
-                        args=(name,),
-                    )
-                    st.button("Columns", key=f"open {name}", type="tertiary", on_click=open_columns, args=(name,))
+                    cluster_button(f"run {name}", partial(_ready_sample, tab, name), is_primary=name == "penguins")
+                    st.button("Columns", f"open {name}", type="tertiary", on_click=tab.open_sample, args=(name,))
+
+
+def _ready_sample(tab: Tab, name: str) -> Workspace:
+    return tables.roll_up_as_offered(tab.open_sample(name))

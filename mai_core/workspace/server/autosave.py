@@ -195,7 +195,7 @@ def _versions(ws: Workspace) -> dict[str, object]:
     clusters = dataset.fit_key, request.pipeline.essentials, request.examples
     return {
         SOURCE.name: loaded,
-        CHOICES.name: (request, decided.waiting),
+        CHOICES.name: (request, decided.waiting, decided.answered),
         ANSWERS.name: (finished, clusters, decided.edited, decided.kept),
     }
 
@@ -222,6 +222,7 @@ def _choices(ws: Workspace) -> SavedChoices:
         steps=request.plan.words,
         waiting=decided.waiting,
         report_words=request.report_words,
+        answered=tuple(sorted(decided.answered)),
     )
 
 
@@ -261,5 +262,6 @@ def _take_choices(ws: Workspace, choices: SavedChoices) -> None:
         names=TypedNames(tuple(choices.names)),
         waiting=choices.waiting,
         report_words=choices.report_words,
+        answered=frozenset(choices.specs if choices.answered is None else choices.answered),
     )
     ws.catch_up()

@@ -10,8 +10,10 @@ from mai_core.data.automatic.choices import CHOICES, all_but, turned_off
 from mai_core.data.columns.specs import ColumnSpec, with_gap_codes
 from mai_core.data.columns.titles import check_titles
 from mai_core.data.conditions import Condition
+from mai_core.data.dataset import Dataset
 from mai_core.data.filters import RowFilter
 from mai_core.data.kinds.registry import added_kinds
+from mai_core.data.suggested_roles import OUTCOME, SURVEY_WEIGHT, SuggestedRole
 from mai_core.data.text.pretrained import Pretrained
 from mai_core.reading.values.missing import tidy
 from mai_core.request.flags import typed_number
@@ -30,15 +32,46 @@ class ColumnChoices:
         self._decisions = decisions
         self.encoding: Job[None] | None = None  # by a text model that was chosen, and has not yet taken over
 
+    @property
+    def suggestions(self) -> list[SuggestedRole]:
+        """The likely outcomes and survey weights that the user has neither answered about nor given another role."""
+        decided, loaded, dataset = self._decisions.present
+        has_weight = bool(dataset.columns(SURVEY_WEIGHT))
+        return [
+            each
+            for each in loaded.suggested
+            if each.column not in decided.answered
+            and dataset.specs[each.column].role == loaded.dataset.specs[each.column].role
+            and (dataset.specs[each.column].is_used or not has_weight)
+        ]
+
+    def answer(self, accepted: list[SuggestedRole]) -> None:
+        """Give these columns their suggested roles, and decline the other suggestions, as one step.
+
+        There is one outcome and one survey weight, so further outcomes are described and further weights ignored.
+        """
+        dataset = self._decisions.dataset
+        suggestions = self.suggestions  # none, if the answer has come already, as by a double click
+        for each in (each for each in suggestions if each in accepted):
+            if each.role == OUTCOME:
+                role = "describe" if dataset.outcome else OUTCOME
+            else:
+                role = "ignore" if dataset.columns(SURVEY_WEIGHT) else SURVEY_WEIGHT
+            dataset = _with_role(dataset, each.column, role)
+        asked = [each.column for each in suggestions]
+        answered = self._decisions.now.answered.union(asked)
+        self._decisions.decide(f"answering the question about {_some(asked)}", dataset=dataset, answered=answered)
+
     def set_role(self, column: str, kind: str) -> None:
         self.set_roles([column], kind)
 
     def set_roles(self, columns: list[str], kind: str) -> None:
-        """Give all of them the role, or none if one is refused."""
+        """Give all of them the role, or none if one is refused. That also answers any suggestion about them."""
         dataset = self._decisions.dataset
         for column in columns:
-            dataset = dataset.with_role(column, kind)
-        self._decisions.decide(f"changing the role of {_some(columns)}", dataset=dataset)
+            dataset = _with_role(dataset, column, kind)
+        answered = self._decisions.now.answered | {each.column for each in self.suggestions if each.column in columns}
+        self._decisions.decide(f"changing the role of {_some(columns)}", dataset=dataset, answered=answered)
 
     def set_parameter(self, column: str, kind: str, text: str) -> None:
         """Give the column an added kind with the typed parameter. Without one, it is a plain number again."""
@@ -97,10 +130,7 @@ class ColumnChoices:
 
     def set_outcome(self, column: str | None) -> None:
         """Show this column on every card, and only describe it."""
-        dataset = self._decisions.dataset
-        specs = (dataset.with_role(column, "describe") if column else dataset).specs
-        changed = {name: replace(spec, is_outcome=name == column) for name, spec in specs.items()}
-        self._replace_specs("choosing the outcome", changed)
+        self._decisions.decide("choosing the outcome", dataset=_with_outcome(self._decisions.dataset, column))
 
     def add_gap_codes(self, codes: Mapping[str, list[str]]) -> None:
         """Take these cells, by column, to mean no answer."""
@@ -130,6 +160,20 @@ class RowChoices:
 
     def _set_filter(self, words: str, row_filter: RowFilter) -> None:
         self._decisions.decide(words, dataset=self._decisions.dataset.with_filter(row_filter))
+
+
+def _with_role(dataset: Dataset, column: str, kind: str) -> Dataset:
+    """Like `Dataset.with_role`, but the outcome counts as a role beside "describe"."""
+    if kind == OUTCOME:
+        return _with_outcome(dataset, column)
+    if dataset.specs[column].is_outcome:
+        dataset = _with_outcome(dataset, None)
+    return dataset.with_role(column, kind)
+
+
+def _with_outcome(dataset: Dataset, column: str | None) -> Dataset:
+    specs = (dataset.with_role(column, "describe") if column else dataset).specs
+    return replace(dataset, specs={name: replace(spec, is_outcome=name == column) for name, spec in specs.items()})
 
 
 def _some(columns: list[str]) -> str:

@@ -27,6 +27,7 @@ class Decided:
     edited: Mapping[Hashable, Request] = field(default_factory=dict)  # by the unedited clusters; the latest last
     kept: Mapping[str, Entry] = field(default_factory=dict)  # by title
     waiting: Waiting = field(default_factory=Waiting)
+    answered: frozenset[str] = frozenset()  # columns whose suggested role was accepted or declined
     words: str = field(default="", compare=False)  # what was done to reach it, to follow "Undo"
     note: str = field(default="", compare=False)  # what else that changed, if the user might not expect it
 

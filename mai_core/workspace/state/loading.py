@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from mai_core.data.dataset import Dataset
 from mai_core.data.logs.guessing import guess_roll_up, log_note, repeated_id
 from mai_core.data.logs.steps import Prepared, RollUp, file_of_table
 from mai_core.data.samples import load_sample
+from mai_core.data.suggested_roles import SuggestedRole, suggested_roles
 from mai_core.data.toys.recipe import ToyRecipe, toy_role
 from mai_core.project.contents import Project
 from mai_core.project.file import read_project
@@ -105,6 +107,11 @@ class Loaded:
         """The table under its guessed specs, without the choices that a sample or a project opens with."""
         specs = {name: facts.guessed_spec for name, facts in self.facts.items()}
         return Dataset(self.dataset.name, self.dataset.source, specs)
+
+    @cached_property
+    def suggested(self) -> list[SuggestedRole]:
+        """The likely outcomes and survey weights of an upload. Samples, toys and projects come with their roles."""
+        return suggested_roles(self.dataset) if self.upload else []
 
     @property
     def is_plain_sample(self) -> bool:
