@@ -197,7 +197,8 @@ def _weight_note(stages: Stages) -> str:
     if stages.dataset.row_weights is None:
         return ""
     shares = ", ".join(f"{share_text(each.share)} in cluster {each.cluster}" for each in stages.profiles.get().clusters)
-    return f"Shares and profiles are weighted by the survey weight: {shares}. The fit and the counts of rows are not."
+    unweighted = "The counts of rows" if stages.dataset.is_fit_weighted else "The fit and the counts of rows"
+    return f"Shares and profiles are weighted by the survey weight: {shares}. {unweighted} are not."
 
 
 def _bic_note(stages: Stages) -> str:

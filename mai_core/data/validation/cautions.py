@@ -46,7 +46,8 @@ def label_cautions(classes: tuple[np.ndarray, list[str]] | None) -> list[str]:
 def survey_weight_cautions(weights: pd.DataFrame, unused: list[str]) -> list[str]:
     """Warn of missing `weights`, and of the `unused` columns that look like survey weights."""
     warnings = [
-        f"{count(missing, 'row')} without a survey weight in {quote(name)} count for nothing in sizes."
+        f"{count(missing, 'row')} without a survey weight in {quote(name)} count for nothing in sizes, or in a "
+        "weighted fit. Each still gets a cluster."
         for name in weights
         if (missing := int(weights[name].isna().sum()))
     ]
