@@ -28,9 +28,8 @@ _EVENTS = (
 EVENT_WORD = re.compile(rf"\b(?:{_EVENTS})\b")
 PLAIN_OUTCOME_NAME = re.compile(rf"{_EVENTS}|diagnosis|disease")
 # These are outcomes only if their values agree: a status may be "married", and a response "agree".
-VAGUE_OUTCOME_NAME = re.compile(
-    r"(?:(?:vital|patient|discharge|disease|os|treatment|tumou?r|campaign|loan|final) )?(?:status|response|result|event)"
-)
+_SUBJECTS = "vital|patient|discharge|disease|os|treatment|tumou?r|campaign|loan|final"
+VAGUE_OUTCOME_NAME = re.compile(rf"(?:(?:{_SUBJECTS}) )?(?:status|response|result|event)")
 VAGUE_OUTCOME_ENDING = re.compile(r"\b(?:status|response|result)$")
 BACKGROUND_WORD = re.compile(r"\b(?:mother|father|parents?|spouse|family|prior|previous|past|history|cause|reason)\b")
 OUTCOME_VALUE = re.compile(
@@ -68,17 +67,7 @@ class SuggestedRole:
 
 def suggested_roles(dataset: Dataset) -> list[SuggestedRole]:
     """Return the likely outcomes among the clustered columns, and the likely survey weights that are not in use."""
-    frame = dataset.table.frame
-    has_weight = bool(dataset.columns(SURVEY_WEIGHT))
-    suggested = []
-    for name, spec in dataset.specs.items():
-        is_clustered = spec.role in ("continuous", "categorical")
-        if is_clustered and _is_outcome(name, frame[name]):
-            suggested.append(SuggestedRole(name, OUTCOME))
-        elif (is_clustered and _is_weight(name, dataset)) or (
-            spec.role == "ignore" and not has_weight and is_survey_weight(name, frame[name]) and frame[name].std() > 0
-        ):
-            suggested.append(SuggestedRole(name, SURVEY_WEIGHT))
+    suggested = [SuggestedRole(name, role) for name in dataset.specs if (role := _likely_role(name, dataset))]
     clustered = {name for name, spec in dataset.specs.items() if spec.is_used}
     return suggested if clustered - {each.column for each in suggested} else []  # something must be left to cluster
 
@@ -116,13 +105,25 @@ def _option(keyword: str, column: str) -> str:
     return f"{flag}, or {quote(f'{keyword}={column!r}', longest)} in Python"
 
 
+def _likely_role(name: str, dataset: Dataset) -> str | None:
+    role, cells = dataset.specs[name].role, dataset.table.frame[name]
+    if role == "ignore":  # as the plainest survey weights are from the start
+        is_unused_weight = is_survey_weight(name, cells) and cells.nunique() > 1 and not dataset.columns(SURVEY_WEIGHT)
+        return SURVEY_WEIGHT if is_unused_weight else None
+    if role not in ("continuous", "categorical"):
+        return None
+    if _is_outcome(name, cells):
+        return OUTCOME
+    return SURVEY_WEIGHT if _is_weight(name, dataset) else None
+
+
 def _is_outcome(name: str, cells: pd.Series) -> bool:
     words = name_words(name)
     if words in ("outcome", "target"):
         return cells.nunique() > 1
-    is_named_so = bool(EVENT_WORD.search(words) or VAGUE_OUTCOME_NAME.fullmatch(words))
     is_plain = bool(PLAIN_OUTCOME_NAME.fullmatch(words))
-    if not (is_named_so or is_plain or words == "y" or VAGUE_OUTCOME_ENDING.search(words)):
+    is_named_so = is_plain or words == "y" or bool(EVENT_WORD.search(words) or VAGUE_OUTCOME_NAME.fullmatch(words))
+    if not (is_named_so or VAGUE_OUTCOME_ENDING.search(words)):
         return False
     if len(words.split()) > MAX_NAME_WORDS or BACKGROUND_WORD.search(words):
         return False
@@ -131,11 +132,11 @@ def _is_outcome(name: str, cells: pd.Series) -> bool:
 
     if cells.dtype.kind == "f":
         are_codes = cells.nunique() <= MAX_OUTCOME_CODES and cells.dropna().isin(range(-1, MAX_OUTCOME_CODES + 1)).all()
-        return bool(are_codes) and (is_named_so or is_plain or words == "y")
+        return is_named_so and bool(are_codes)
     levels = [name_words(level) for level in to_levels(cells)[1]]
     if is_plain or any(OUTCOME_VALUE.search(level) for level in levels):
         return True
-    return set(levels) <= YES_OR_NO and (is_named_so or words == "y")
+    return is_named_so and set(levels) <= YES_OR_NO
 
 
 def _is_weight(name: str, dataset: Dataset) -> bool:

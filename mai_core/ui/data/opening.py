@@ -137,7 +137,7 @@ def train_and_go(ws: Workspace, page: str) -> None:
     """Train, and go to that page. If it has a question about the roles, the answer starts the training instead."""
 
     def start() -> None:
-        if not ws.columns.suggestions:
+        if not ws.columns.suggestions and (ws.needs_run or page == "train"):
             ws.training.start()
 
     ws.ask(start)  # with whatever was typed just before the click
