@@ -17,6 +17,7 @@ _HOMES = {
     "InputError": "base.errors",
     "PlainEncoding": "representations.plain",
     "Result": "result.public",
+    "TypingTool": "result.typing_tool",
     "cluster": "result.functions",
     "compare": "result.comparison.functions",
     "find_clusters": "result.functions",

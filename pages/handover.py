@@ -8,11 +8,17 @@ from mai_core.ui.common.navigation import end_page
 from mai_core.ui.common.waiting import need_table, ready
 from mai_core.ui.handover import files as handover
 from mai_core.ui.handover.new_rows import new_rows, shared_model
+from mai_core.ui.handover.typing_tool import typing_tool
 from mai_core.ui.map.answer import need_analysis, trained_analysis
 from mai_core.ui.map.new_rows import new_rows_map
 from mai_core.ui.page import enter
 
-SECTIONS = {"Files": handover.downloads, "Profile table": handover.profile, "Rules and SQL": handover.rules}
+SECTIONS = {
+    "Files": handover.downloads,
+    "Profile table": handover.profile,
+    "Rules and SQL": handover.rules,
+    "Typing tool": typing_tool,
+}
 
 tab = enter("Hand over", "Segments that a colleague can read, and a system can apply.")
 if tab.model:

@@ -106,6 +106,12 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
         type=float,
         help=f"refuse a query that gives fewer held-out rows their cluster (default: {MIN_AGREEMENT})",
     )
+    parser.add_argument(
+        "--typing-tool", metavar="OUT.xlsx", help="a workbook that places new respondents by a few of the questions"
+    )
+    parser.add_argument(
+        "--questions", metavar="N", type=int, help="how many it asks (default: as many as pay for themselves)"
+    )
     parser.add_argument("--log-out", metavar="OUT.csv", help="with --per, the log's lines and their clusters")
     parser.add_argument("--save", metavar="OUT.mai", help="a project for the dashboard or mai assign")
     parser.add_argument("--without-rows", action="store_true", help="save the model alone")

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from mai_core.base.checks import check_number
+from mai_core.base.checks import check_number, check_whole
 from mai_core.base.errors import InputError, count, quote
 from mai_core.base.files import atomic_file, check_output, ending_of
 from mai_core.base.progress import Progress, part
@@ -35,6 +35,7 @@ from mai_core.result.notes import column_notes
 from mai_core.result.progress_bar import progress_bar
 from mai_core.result.stages import Stages
 from mai_core.result.summary import as_text, report_data
+from mai_core.result.typing_tool import TypingTool
 from mai_core.scoring.batch_sizes import Shares
 from mai_core.scoring.move_story import MoveStory, movers_heading, movers_lines
 from mai_core.scoring.new_rows import assign_table, read_rows
@@ -51,6 +52,7 @@ OUTPUT_ENDINGS: dict[str, Collection[str]] = {
     "report": ["json"],
     "profile": ["xlsx"],
     "moves": ["xlsx"],
+    "typing_tool": ["xlsx"],
     "html": ["html", "htm"],
     "sql": ["sql"],
     "save": ["mai"],
@@ -101,6 +103,10 @@ def cluster(options: Namespace) -> None:
         if not options.sql:
             raise InputError("--sql-min-agreement is about the query that --sql writes. Add --sql OUT.sql.")
         check_number("--sql-min-agreement", options.sql_min_agreement, 0, 1)
+    if options.questions is not None:
+        if not options.typing_tool:
+            raise InputError("--questions is about the workbook that --typing-tool writes. Add --typing-tool OUT.xlsx.")
+        check_whole("--questions", options.questions)
 
     with progress_bar() as progress:
         reading_end = 0.15 if options.text_model is None else 0.015
@@ -210,9 +216,10 @@ def _write_files(options: Namespace, stages: Stages, progress: Progress) -> None
 
 
 def _write_refusable_files(options: Namespace, stages: Stages) -> None:
-    """Write the model alone and the query. They come last, and apart, so that a refusal costs no other file."""
+    """Write the files that can be refused. They come last, and apart, so that a refusal costs no other file."""
     refusals = []
-    for is_wanted, write in ((options.without_rows, _write_model), (options.sql, _write_sql)):
+    writers = (options.without_rows, _write_model), (options.sql, _write_sql), (options.typing_tool, _write_typing_tool)
+    for is_wanted, write in writers:
         try:
             if is_wanted:
                 write(options, stages)
@@ -236,6 +243,13 @@ def _write_sql(options: Namespace, stages: Stages) -> None:
         rules = stages.query_rules.get(progress)
     _write(options.sql, lambda: files.sql_query(stages, table, options.sql_dialect, wanted).encode())
     _print_notes([f"The query: {rules.words}"])
+
+
+def _write_typing_tool(options: Namespace, stages: Stages) -> None:
+    with progress_bar() as progress:
+        tool = TypingTool(stages, options.questions, progress=progress)
+    tool.to_excel(options.typing_tool)
+    _print_notes([f"The typing tool: {tool}", *tool.notes])
 
 
 def _check_outputs(options: Namespace, inputs: list[str | None]) -> None:

@@ -16,6 +16,7 @@ from mai_core.explain.rules.scores import MIN_AGREEMENT
 from mai_core.export.model_alone import model_alone
 from mai_core.export.rows import rows_as_bytes, write_csv
 from mai_core.export.sql import sql_select
+from mai_core.export.typing_tool.curve import TypingCurve
 from mai_core.project.file import project_bytes
 from mai_core.reading.table import Table
 from mai_core.representations.base import vector_width
@@ -42,6 +43,13 @@ def workbook_file(stages: Stages, progress: Progress = silent) -> bytes:
     stages.verdict.get(part(progress, 0, 0.7))
     stages.trees.get(part(progress, 0.7, 1))
     return profile_workbook(stages.shareable())
+
+
+def typing_file(stages: Stages, curve: TypingCurve, questions: int) -> bytes:
+    """The typing tool's workbook, for this many questions of the curve."""
+    from mai_core.export.typing_tool.workbook import typing_workbook
+
+    return typing_workbook(stages.shareable(), curve, questions)
 
 
 def model_file(stages: Stages, progress: Progress = silent) -> tuple[bytes, str]:

@@ -35,6 +35,7 @@ from mai_core.result.notes import all_notes
 from mai_core.result.stages import Stages
 from mai_core.result.steps import name_of_details
 from mai_core.result.summary import as_text, headline, summary_frame
+from mai_core.result.typing_tool import TypingTool
 from mai_core.scoring.new_rows import assign_rows
 
 if TYPE_CHECKING:
@@ -230,6 +231,25 @@ class Result:
         if rolling := steps_of(assigned.table).rolling:
             index = pd.Index(assigned.table.cells[rolling.asked.per])
         return pd.DataFrame(assigned.results(self._model.names), index)
+
+    def typing_tool(self, questions: int | None = None) -> TypingTool:
+        """A short questionnaire that places new respondents, with its accuracy. It warns if that falls short.
+
+        Parameters
+        ----------
+        questions : int, optional
+            How many of the clustered columns to ask, at most 50. By default, as many as add 1.5 points of accuracy
+            each.
+        """
+        if not self._has_rows:
+            raise InputError(
+                "A typing tool is fitted to the clustered rows, and this model was saved without them. Open the whole "
+                "project."
+            )
+        tool = TypingTool(self._stages, questions, self._inputs)
+        for note in tool.notes:
+            warnings.warn(note, stacklevel=2)
+        return tool
 
     def save(self, path: FilePath, without_rows: bool = False) -> None:
         """Write a project that `load`, `mai assign` and the dashboard can open.

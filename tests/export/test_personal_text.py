@@ -44,11 +44,12 @@ def everything_in(path):
 def test_no_file_for_others_holds_a_rare_word_or_a_cell(role, tmp_path):
     table().to_csv(tmp_path / "t.csv", index=False)
     files = {"--html": "r.html", "--profile": "p.xlsx", "--sql": "q.sql", "--report": "r.json", "--save": "whole.mai"}
+    files["--typing-tool"] = "tool.xlsx"
     outputs = [part for flag, name in files.items() for part in (flag, str(tmp_path / name))]
     assert not main(["cluster", str(tmp_path / "t.csv"), f"--{role}", "note", "--method", "plain", "-k", "2", *outputs])
     mai_core.load(tmp_path / "whole.mai").save(tmp_path / "alone.mai", without_rows=True)
 
-    for name in ["r.html", "p.xlsx", "q.sql", "r.json", "alone.mai"]:
+    for name in ["r.html", "p.xlsx", "q.sql", "r.json", "alone.mai", "tool.xlsx"]:
         held = everything_in(tmp_path / name)
         assert not [secret for secret in [*SECRETS, REPEATED] if secret in held], name
     assert "refund" in everything_in(tmp_path / "p.xlsx")

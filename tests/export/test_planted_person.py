@@ -1,4 +1,4 @@
-"""A person who stands out in every way is planted in a table, and sought in all five outputs for other people."""
+"""A person who stands out in every way is planted in a table, and sought in all six outputs for other people."""
 
 import io
 import json
@@ -14,7 +14,14 @@ from plotly.offline import get_plotlyjs
 import mai_core
 from mai_core.cli import main
 
-OUTPUTS = {"--html": "r.html", "--profile": "p.xlsx", "--report": "r.json", "--sql": "q.sql", "--save": "m.mai"}
+OUTPUTS = {
+    "--html": "r.html",
+    "--profile": "p.xlsx",
+    "--report": "r.json",
+    "--sql": "q.sql",
+    "--save": "m.mai",
+    "--typing-tool": "tool.xlsx",
+}
 WORDS = {"job": "Lighthousekeeper", "town": "Zzyzx", "remark": "my ferret bites", "tools": "Theremin"}
 NEAR = 0.02  # a salary that is known this closely has been given away
 WAYS = [
@@ -57,6 +64,7 @@ def contents(path):
     arrays = []
     if path.suffix == ".xlsx":
         text = " ".join(str(cell) for sheet in openpyxl.load_workbook(path) for line in sheet.values for cell in line)
+        text = re.sub(r"(?<=[(,])[A-Z]{1,2}\d{1,3}(?=,)", "", text)  # in a formula, MAX(X264,26000) has no 264,260
     elif path.suffix == ".mai":
         with zipfile.ZipFile(path) as archive:
             text = archive.read("project.json").decode()
@@ -89,7 +97,17 @@ def test_no_output_for_others_gives_the_planted_person_back(seed, way, tmp_path,
     table, salary = planted_table(seed)
     table.to_csv(tmp_path / "t.csv", index=False)
     files = [part for flag, name in OUTPUTS.items() for part in (flag, str(tmp_path / name))]
-    roles = ["--describe", "remark", "--outcome", "bonus", "--sql-min-agreement", "0", "--without-rows"]
+    roles = [
+        "--describe",
+        "remark",
+        "--outcome",
+        "bonus",
+        "--sql-min-agreement",
+        "0",
+        "--without-rows",
+        "--questions",
+        "5",
+    ]
     assert main(["cluster", str(tmp_path / "t.csv"), *way.split(), *roles, *files]) == 0
 
     for name in OUTPUTS.values():

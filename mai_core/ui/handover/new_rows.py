@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -15,6 +16,7 @@ from mai_core.pipeline.model import Model
 from mai_core.pipeline.names import cluster_title
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.project.contents import Entry, Project
+from mai_core.reading.table import Table
 from mai_core.reading.values.columns import as_text
 from mai_core.scoring.new_rows import Assigned
 from mai_core.scoring.periods import cutting_days
@@ -30,6 +32,8 @@ from mai_core.workspace.server.tab import Tab
 
 OWN_LOG = "Who moved within this log"
 SOURCES = ("A new file", OWN_LOG)
+MAX_NOTES = 20
+MAX_SHOWN_ROWS = 500
 
 
 def new_rows(tab: Tab, named: Callable[[], Entry], draw_map: Callable[[Assigned], None] | None = None) -> None:
@@ -104,7 +108,7 @@ def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> Assigned | None:
             st.warning(safe(warning), icon=":material/date_range:")
         (st.warning if assigned.has_drifted else st.caption)(safe(assigned.drift_note))
         if notes := [note for note in assigned.notes if note not in warnings]:
-            st.info("\n".join(f"- {safe(note)}" for note in notes[:20]))
+            st.info("\n".join(f"- {safe(note)}" for note in notes[:MAX_NOTES]))
     figures_table(
         assigned.sizes(model.names).round(2),
         {shares.title: "percent" for shares in assigned.kept_sizes.shares},
@@ -116,17 +120,7 @@ def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> Assigned | None:
             st.caption(safe(assigned.kept_sizes.note))
     with st.container():
         moves_to_new_rows(tab.periods, assigned, named, warnings)
-    shown = with_results(
-        table.cells.head(500).reset_index(drop=True).apply(as_text),
-        {name: values[:500] for name, values in results.items()},
-    )
-    st.dataframe(
-        shown,
-        hide_index=True,
-        height=min(280, 38 + 35 * len(shown)),
-        column_order=[*results, *shown.columns[: -len(results)]],
-        column_config={"flags": st.column_config.Column(width="large" if assigned.flags[:500].any() else None)},
-    )
+    rows_with_results(table, results)
     with st.container(horizontal=True):
         for form, title in ROW_FORMATS.items():
             download_button(
@@ -135,6 +129,24 @@ def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> Assigned | None:
                 partial(_assigned_writer, assigned, named, form),
             )
     return assigned
+
+
+def rows_with_results(table: Table, results: dict[str, Any]) -> None:
+    """Show the first rows as they were written, after their results."""
+    first_results = {name: values[:MAX_SHOWN_ROWS] for name, values in results.items()}
+    shown = with_results(table.cells.head(MAX_SHOWN_ROWS).reset_index(drop=True).apply(as_text), first_results)
+    st.dataframe(
+        shown,
+        hide_index=True,
+        height=table_height(len(shown), 280),
+        column_order=[*results, *shown.columns[: -len(results)]],
+        column_config={"flags": st.column_config.Column(width="large" if first_results["flags"].any() else None)},
+    )
+
+
+def table_height(rows: int, max_height: int) -> int:
+    """Return the pixels that a table of this many rows needs, up to a maximum."""
+    return min(max_height, 38 + 35 * rows)
 
 
 def _assigned_writer(assigned: Assigned, named: Callable[[], Entry], form: str) -> Writer:
