@@ -1,1 +1,1 @@
-"""Commands that measure quality and speed. README.md, beside this file, holds their current results."""
+"""Commands that measure quality and speed. `python -m benchmarks` writes their figures into README.md and paper.md."""

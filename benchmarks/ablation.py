@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,18 +17,13 @@ from mai_core.representations.mai.guide.alone import GuideAlone
 from mai_core.representations.mai.guide.config import DEFAULT_GUIDE
 
 FIRST_SEED = 800
-WHOLE = "the guide"
 STAGES = ["MAI", "MAI, no centres", "MAI, untrained"]
-CHANGES: dict[str, dict[str, Any]] = {
-    WHOLE: {},
+GUIDES = {  # the parts of each
+    "The guide alone": DEFAULT_GUIDE.parts,
     **{
-        f"no {part}": {"parts": tuple(other for other in DEFAULT_GUIDE.parts if other != part)}
+        f"without {part.replace('_', ' ')}": tuple(other for other in DEFAULT_GUIDE.parts if other != part)
         for part in DEFAULT_GUIDE.parts
     },
-    "no tightening": {"tightening": 0},
-    "no doubt of chance dependence": {"doubt": 0},
-    "no closest partner": {"closest_counts": 0},
-    "no shuffle for sparse counts": {"rows_a_cell": 0},
 }
 
 
@@ -55,8 +49,8 @@ def _features(frame: pd.DataFrame) -> Features:
 
 def _vectors(variant: str, features: Features, seed: int) -> np.ndarray:
     columns, frame = (features.categorical, features.continuous), features.sampled
-    if variant in CHANGES:
-        config = replace(DEFAULT_GUIDE, **CHANGES[variant])
+    if variant in GUIDES:
+        config = replace(DEFAULT_GUIDE, parts=GUIDES[variant])
         return GuideAlone(*columns, random_state=seed, config=config).fit_transform(frame)
     model = MAI(*columns, device="cpu", random_state=seed, steps=0 if variant == "MAI, untrained" else None).fit(frame)
     return (model if variant == "MAI" else before_shrinkage(model)).transform(frame)
@@ -77,19 +71,19 @@ def on_a_shape(shape: str, variant: str, seed: int) -> dict[str, float]:
     return _score(variant, _features(frame), groups, seed)
 
 
-def main() -> None:
-    parser = common.parser(__doc__, common.PAPER_7)
-    parser.add_argument("--shapes", action="store_true", help="score planted shapes, and not labelled tables")
-    parser.add_argument("--guide-only", action="store_true", help="leave out the network's stages, which are slower")
-    options = parser.parse_args()
-    variants = [*([] if options.guide_only else STAGES), *CHANGES]
-    tables, measure = (list(SHAPES), on_a_shape) if options.shapes else (common.table_paths(options), on_a_table)
-    tasks = list(product(tables, variants, range(options.seeds)))
-    scores = pd.DataFrame(tasks, columns=["table", "variant", "seed"])
-    scores["ami"] = [result["ami"] for result in common.run_tasks("ablation", measure, tasks, options.jobs)]
-    means = scores.pivot_table("ami", "variant", "table", sort=False)
-    common.show(f"Mean AMI over {options.seeds} seeds", means if options.shapes else means.mean(axis=1).to_frame("AMI"))
+def figures(setup: common.Setup) -> str:
+    variants = [*STAGES, *GUIDES]
+    means = []
+    for measure, columns in ((on_a_table, setup.sets), (on_a_shape, {shape: [shape] for shape in SHAPES})):
+        column_of = {table: title for title, tables in columns.items() for table in tables}
+        tasks = list(product(column_of, variants, range(setup.seeds)))
+        scores = pd.DataFrame(common.run_tasks("ablation", measure, tasks, setup.jobs))
+        scores["column"] = [column_of[table] for table, _, _ in tasks]
+        scores["variant"] = [variant for _, variant, _ in tasks]
+        means.append(scores.pivot_table("ami", "variant", "column", sort=False))
+    real, shapes = means
+    return common.markdown(f"Mean AMI over {setup.seeds} seeds:", real.map("{:z.3f}".format).join(shapes), "z.2f")
 
 
 if __name__ == "__main__":
-    main()
+    common.run_alone(figures, __doc__, common.PAPER_7)

@@ -169,20 +169,19 @@ def scores(design: str, seed: int) -> dict[str, float]:
             return agreement(planted.groups, cluster(planted.frame, k, seed=seed, device="cpu", **choices).labels)
 
     return {
+        "MAI": ari(cyclic=planted.periods),
         "Simple method": agreement(planted.groups, kmeans(simply_prepared(planted), k, seed).labels_),
-        "MAI-F": ari(cyclic=planted.periods),
-        "MAI-F, columns as they stand": ari(turn_off=ALL_ON),
-        "FAMD": ari(cyclic=planted.periods, method="famd"),
-        "Latent class": ari(cyclic=planted.periods, method="latent-class"),
+        "MAI on the columns as they stand": ari(turn_off=ALL_ON),
     }
 
 
-def main() -> None:
-    options = common.parser(__doc__).parse_args()
-    tasks = list(product(DESIGNS, range(options.seeds)))
-    results = pd.DataFrame(common.run_tasks("awkward-columns", scores, tasks, options.jobs))
-    common.show("Mean ARI", results.groupby(np.array([design for design, _ in tasks]), sort=False).mean(), ".2f")
+def figures(setup: common.Setup) -> str:
+    tasks = list(product(DESIGNS, range(setup.seeds)))
+    results = pd.DataFrame(common.run_tasks("awkward-columns", scores, tasks, setup.jobs), [task[0] for task in tasks])
+    common.show("By design", results.groupby(level=0, sort=False).mean(), "z.2f")
+    by_kind = results.groupby(lambda design: design.partition(":")[0], sort=False).mean()
+    return common.markdown(f"Mean ARI over {setup.seeds} tables a design:", by_kind, "z.2f")
 
 
 if __name__ == "__main__":
-    main()
+    common.run_alone(figures, __doc__)

@@ -176,23 +176,26 @@ def measure(kind: str, family: str, design: int, seed: int) -> dict[str, float]:
     simple = KMeans(k, n_init=10, random_state=seed).fit_predict(KINDS[kind].simple(frame, k))
     with warnings.catch_warnings(action="ignore"):  # the notes on pooled values
         ours = find_clusters(frame, k, random_state=seed)
-    return {"MAI-F": ari(groups, ours), "Simple method": ari(groups, simple)}
+    return {"MAI": ari(groups, ours), "Simple method": ari(groups, simple)}
 
 
-def main() -> None:
-    options = common.parser(__doc__).parse_args()
-    seeds = range(FIRST_SEED, FIRST_SEED + options.seeds)
+def figures(setup: common.Setup) -> str:
+    seeds = range(FIRST_SEED, FIRST_SEED + setup.seeds)
     tasks = [
         (kind, family, design, seed)
         for kind, family in product(KINDS, ("tuning", "confirming"))
         for design, seed in product(range(len(getattr(KINDS[kind], family))), seeds)
     ]
-    scores = pd.DataFrame(common.run_tasks("awkward-tables", measure, tasks, options.jobs))
-    titles = np.array([f"{kind}, {family} designs" for kind, family, *_ in tasks])
-    table = scores.groupby(titles, sort=False).mean()
-    table["MAI-F's worst difference"] = (scores["MAI-F"] - scores["Simple method"]).groupby(titles).min()
-    common.show(f"Mean ARI over {options.seeds} tables a design", table, "z.2f")
+    scores = pd.DataFrame(common.run_tasks("awkward-tables", measure, tasks, setup.jobs))
+
+    def means(titles: list[str]) -> pd.DataFrame:
+        table = scores.groupby(np.array(titles), sort=False).mean()
+        table["MAI's worst difference"] = (scores["MAI"] - scores["Simple method"]).groupby(np.array(titles)).min()
+        return table
+
+    common.show("By family of designs", means([f"{kind}, {family}" for kind, family, *_ in tasks]), "z.2f")
+    return common.markdown(f"Mean ARI over {setup.seeds} tables a design:", means([task[0] for task in tasks]), "z.2f")
 
 
 if __name__ == "__main__":
-    main()
+    common.run_alone(figures, __doc__)

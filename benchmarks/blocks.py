@@ -8,6 +8,7 @@ FOLDER = Path(__file__).resolve().parent
 DOCUMENTS = (FOLDER / "README.md", FOLDER / "paper.md", FOLDER.parent / "README.md")
 OPENING = "<!-- figures: {} -->"
 END = "<!-- end -->"
+Cells = dict[str, dict[str, str]]  # by the titles of their line and their column
 
 
 def _parts(name: str, documents: Sequence[Path]) -> tuple[Path, str, str, str]:
@@ -35,10 +36,10 @@ def write(name: str, text: str, documents: Sequence[Path] = DOCUMENTS) -> None:
     path.write_text(f"{before}\n\n{text.strip()}\n\n{after}", encoding="utf-8", newline="\n")
 
 
-def first_table(text: str) -> dict[str, dict[str, str]]:
-    """Return the cells of the first Markdown table, by the titles of their line and column."""
-    found = re.search(r"(^\|.*\n?)+", text, re.MULTILINE)
-    if not found:
-        raise LookupError("A block has no table yet. Run its benchmark first.")
-    header, _, *lines = ([cell.strip(" *") for cell in line.split("|")[1:-1]] for line in found[0].splitlines())
-    return {title: dict(zip(header[1:], cells, strict=True)) for title, *cells in lines}
+def tables(text: str) -> list[Cells]:
+    """Return the cells of each Markdown table in the text, without their emphasis."""
+    found = []
+    for table in re.findall(r"(?:^\|.*\n?)+", text, re.MULTILINE):
+        header, _, *lines = ([cell.strip(" *") for cell in line.split("|")[1:-1]] for line in table.splitlines())
+        found.append({title: dict(zip(header[1:], cells, strict=True)) for title, *cells in lines})
+    return found

@@ -1,6 +1,6 @@
 """How much of CH is the centres', and whether CH across spaces can pick a method without the label."""
 
-from pathlib import Path
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -53,24 +53,26 @@ def _picks(tables: list[pd.DataFrame]) -> pd.DataFrame:
             pick = table[score].idxmax()
             lines.setdefault(title, []).append((is_best[pick], amis[pick], spearmanr(table[score], amis).statistic))
         lines.setdefault("Always MAI-F", []).append((is_best["mai-f"], amis["mai-f"], np.nan))
-    columns = ["Picks the best", "Mean AMI of the pick", "Rank correlation with AMI"]
+    columns = ["Share of picks that are best", "Mean AMI of the pick", "Rank correlation with AMI"]
     return pd.DataFrame({title: pd.DataFrame(line, columns=columns).mean() for title, line in lines.items()}).T
 
 
-def main() -> None:
-    parser = common.parser(__doc__, common.PAPER_7)
-    parser.set_defaults(seeds=1)
-    options = parser.parse_args()
-    tasks = [(path, seed) for path in common.table_paths(options) for seed in range(options.seeds)]
-    tables = [pd.DataFrame(result).T for result in common.run_tasks("centres", measure, tasks, options.jobs)]
-
-    ratios = [table[["before", "after"]] / table.loc["plain", "before"] for table in tables]
-    means = pd.concat(ratios).groupby(level=0, sort=False).agg(gmean).rename(index=lambda name: METHODS[name].title)
-    means.columns = pd.Index(["With no centres", "After the centres step"])
-    names = ", ".join(Path(path).name for path in common.table_paths(options))
-    common.show(f"CH on the true classes ÷ plain encoding's, as a geometric mean over {names}", means, ".2f")
-    common.show("Picking a method without the label", _picks(tables))
+def figures(setup: common.Setup) -> str:
+    columns: dict[str, pd.Series] = {}
+    every_table = []
+    for title, paths in setup.sets.items():
+        results = common.run_tasks("centres", measure, product(paths, range(setup.seeds)), setup.jobs)
+        tables = [pd.DataFrame(result).T for result in results]
+        every_table += tables
+        ratios = pd.concat([table[["before", "after"]] / table.loc["plain", "before"] for table in tables])
+        means = ratios.groupby(level=0, sort=False).agg(gmean).rename(index=lambda name: METHODS[name].title)
+        columns |= {f"{title}, no centres": means["before"], f"{title}, with centres": means["after"]}
+    ch = "CH on the true classes ÷ plain encoding's with no centres, as geometric means:"
+    picks = f"Picking one of {len(vector_methods())} methods without the label, on {len(setup.tables)} tables:"
+    return "\n\n".join(
+        [common.markdown(ch, pd.DataFrame(columns), ".2f"), common.markdown(picks, _picks(every_table), "z.2f")]
+    )
 
 
 if __name__ == "__main__":
-    main()
+    common.run_alone(figures, __doc__, common.PAPER_7)

@@ -26,6 +26,17 @@ from mai_core.result.stages import segment
 
 ROOT = Path(__file__).resolve().parent.parent
 PAPER_7 = ["echo", "hepatitis", "heart", "aca", "crx", "cmc", "income"]
+# The sets of tables, by title. But for the paper's, each is a subfolder of `--sets`.
+HELD_BACK, FURTHER, PAPER, TUNING = "Held-back 28", "Further 26", "Paper 7", "Tuning 18"
+CATEGORICAL, TEXT, SURVEYS = "Categorical", "Text", "Surveys"
+SUBFOLDERS = {
+    HELD_BACK: "held-back",
+    FURTHER: "further",
+    TUNING: "tuning",
+    CATEGORICAL: "categorical",
+    TEXT: "text",
+    SURVEYS: "surveys",
+}
 RESULTS = ROOT / "benchmarks" / "results"
 CORES = os.cpu_count() or 1
 Task = tuple[Any, ...]

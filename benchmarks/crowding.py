@@ -11,7 +11,8 @@ from collections.abc import Callable
 import pandas as pd
 
 from benchmarks import common
-from benchmarks.speed import finish, income_like
+from benchmarks.planted import income_like
+from benchmarks.speed import finish
 from mai_core.pipeline.registry import vector_methods
 from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.server.tab import Tab

@@ -5,10 +5,7 @@ wait for it, once those on its left are done. Each is timed once, so read the ta
 """
 
 import argparse
-import os
-import platform
 import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -23,7 +20,7 @@ import mai_core
 from benchmarks import common
 from benchmarks.browser import ROOT, chromium, dashboard, downloaded, go_to, press, upload
 from benchmarks.planted import Design, designed
-from benchmarks.timing import seconds
+from benchmarks.timing import mai, seconds
 from mai_core.pipeline.registry import PAPER_METHODS
 from mai_core.pipeline.verdict import HEADLINES
 from mai_core.result.public import Result
@@ -70,18 +67,13 @@ def in_python(table: Path) -> Iterator[Steps]:
     }
 
 
-def _mai(*arguments: object) -> None:
-    command = [sys.executable, "-m", "mai_core", *map(str, arguments)]
-    subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
-
-
 @contextmanager
 def on_the_command_line(table: Path) -> Iterator[Steps]:
     """No command only loads a project, so loading is timed as a part of assigning."""
     folder = table.parent
     project = folder / "command.mai"
     rows = ("--out", folder / "command.csv")
-    judged = partial(_mai, "cluster", table)
+    judged = partial(mai, "cluster", table)
     unjudged = partial(judged, "--no-verdict")
     yield {
         "cluster": partial(unjudged, *rows),
@@ -91,8 +83,8 @@ def on_the_command_line(table: Path) -> Iterator[Steps]:
         "workbook": partial(judged, "--profile", folder / "command.xlsx"),
         "SQL": partial(unjudged, "--sql", folder / "command.sql", "--sql-min-agreement", 0),
         "save and load": partial(unjudged, "--save", project),
-        "assign": partial(_mai, "assign", project, table, *rows),
-        "compare": partial(_mai, "compare", table, "--seeds", 1),
+        "assign": partial(mai, "assign", project, table, *rows),
+        "compare": partial(mai, "compare", table, "--seeds", 1),
     }
 
 
@@ -186,26 +178,32 @@ def _with_those_needed(features: list[str]) -> list[str]:
     return [feature for feature in FEATURES if feature in needed]
 
 
+def timed(tables: list[str], ways: list[str], features: list[str]) -> str:
+    mai_core.cluster(ROOT / "sample_data" / "penguins.csv", 2, label="species")  # so that imports are not timed
+    lines = {}
+    for name in tables:
+        with tempfile.TemporaryDirectory() as folder:
+            table = write_table(TABLES[name], Path(folder) / f"{name}.csv")
+            rows, columns = pd.read_csv(table).shape
+            for way in ways:
+                line = f"{rows:,} × {columns}: {way}"
+                print(f"Timing {line}", file=sys.stderr)
+                with WAYS[way](table) as steps:
+                    lines[line] = {feature: seconds(steps[feature]) for feature in features}
+    return common.markdown(f"Seconds on {common.CORES} cores, by rows × columns:", pd.DataFrame(lines).T, ".1f")
+
+
+def figures(setup: common.Setup) -> str:
+    return timed(list(TABLES), list(WAYS), FEATURES)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
     parser.add_argument("--features", nargs="+", choices=FEATURES, default=FEATURES, help="and those that they need")
     options = parser.parse_args()
-    features = _with_those_needed(options.features)
-    mai_core.cluster(ROOT / "sample_data" / "penguins.csv", 2, label="species")  # so that imports are not timed
-
-    lines = {}
-    for name in options.tables:
-        with tempfile.TemporaryDirectory() as folder:
-            table = write_table(TABLES[name], Path(folder) / f"{name}.csv")
-            rows, columns = pd.read_csv(table).shape
-            for way in options.ways:
-                line = f"{name}, {rows:,} × {columns}: {way}"
-                print(f"Timing {line}", file=sys.stderr)
-                with WAYS[way](table) as steps:
-                    lines[line] = {feature: seconds(steps[feature]) for feature in features}
-    common.show(f"Seconds, on {os.cpu_count()} cores, {platform.machine()}", pd.DataFrame(lines).T, ".1f")
+    print(timed(options.tables, options.ways, _with_those_needed(options.features)))
 
 
 if __name__ == "__main__":

@@ -1,26 +1,18 @@
-"""Logs: whether the default roll-up finds planted kinds of customer, invents none, and keeps up with the reader."""
+"""Logs: whether the default roll-up finds planted kinds of customer, and invents none."""
 
-import resource
-import tempfile
-import time
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from benchmarks import common
 from mai_core import cluster
-from mai_core.data.logs.guessing import guess_roll_up
-from mai_core.data.logs.rolling import rolled_up
 from mai_core.evaluation.scores import ari
-from mai_core.reading.source import read_source
 
 DAYS = 364
 FIRST_DAY = pd.Timestamp("2024-01-01")  # a Monday
 FIRST_SEED = 500
-LARGE_LINES = 5_000_000
-LARGE_CUSTOMERS = 200_000
 
 
 @dataclass(frozen=True)
@@ -109,57 +101,36 @@ def found(name: str, seed: int) -> dict[str, float]:
     rows = cluster(log, shop.groups, per="customer_id").rows()
     truth = groups[rows["customer_id"]].to_numpy()
     bands = pd.qcut(rows["total amount"], shop.groups, labels=False)
-    return {"MAI-F": ari(truth, rows["cluster"].to_numpy()), "Bands of spend": ari(truth, bands.to_numpy())}
+    return {"MAI": ari(truth, rows["cluster"].to_numpy()), "Bands of spend": ari(truth, bands.to_numpy())}
 
 
 def verdict(name: str, seed: int) -> dict[str, str]:
     result = cluster(planted_log(SHOPS[name], seed)[0], per="customer_id")
     assert result.verdict
-    return {"log": name, "verdict": result.verdict.word}
+    return {"verdict": result.verdict.word}
 
 
-def write_large(path: str) -> dict[str, int]:
-    log, _ = planted_log(Shop(customers=LARGE_CUSTOMERS, orders=8.5), 0)
-    log.iloc[:LARGE_LINES].to_csv(path, index=False)
-    return {"lines": min(len(log), LARGE_LINES)}
+def figures(setup: common.Setup) -> str:
+    seeds = range(FIRST_SEED, FIRST_SEED + setup.seeds)
+    lines = {}
+    for title, shops in (("held-back designs", CONFIRMING), ("other designs", TUNING)):
+        scores = pd.DataFrame(common.run_tasks("logs", found, product(shops, seeds), setup.jobs))
+        lines[f"{len(shops)} {title}"] = {**scores.mean(), "MAI's worst log": scores["MAI"].min()}
+    print("Target: an ARI of at least 0.85.")
 
+    def verdicts(shops: dict[str, Shop], seeds: range) -> list[str]:
+        return [
+            each["verdict"] for each in common.run_tasks("logs-verdict", verdict, product(shops, seeds), setup.jobs)
+        ]
 
-def cost(path: str) -> dict[str, float]:
-    """Read the large log and roll it up. It runs in a process of its own."""
-    began = time.process_time()
-    log = read_source(path)
-    reading = time.process_time() - began
-    table = rolled_up(log, guess_roll_up(log, "customer_id"))
-    rolling = time.process_time() - began - reading
-    return {
-        "Lines": len(log.frame),
-        "Customers": len(table.frame),
-        "CPU seconds to read": reading,
-        "CPU seconds to roll up": rolling,
-        "Ratio": rolling / reading,
-        "Peak GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6,
-    }
-
-
-def main() -> None:
-    options = common.parser(__doc__).parse_args()
-    seeds = range(FIRST_SEED, FIRST_SEED + options.seeds)
-    for title, shops in (("used in tuning", TUNING), ("that confirm", CONFIRMING)):
-        tasks = [(name, seed) for name in shops for seed in seeds]
-        scores = pd.DataFrame(common.run_tasks("logs", found, tasks, options.jobs), [name for name, _ in tasks])
-        table = scores.groupby(level=0, sort=False).mean()
-        table["MAI-F's worst"] = scores["MAI-F"].groupby(level=0).min()
-        common.show(f"ARI on the logs {title}", table, "z.2f")
-
-    tasks = [(name, seed) for name in SHOPS for seed in seeds]
-    verdicts = pd.DataFrame(common.run_tasks("logs-verdict", verdict, tasks, options.jobs))
-    common.show("Verdicts, at the advised k", pd.crosstab(verdicts["log"], verdicts["verdict"]))
-
-    with tempfile.TemporaryDirectory() as folder:
-        task = (str(Path(folder) / "log.csv"),)
-        common.run_tasks("logs-write", write_large, [task], 1)
-        common.show("A large log", pd.DataFrame(common.run_tasks("logs-cost", cost, [task], 1)), ".2f")
+    without = verdicts(NO_GROUPS | NO_GROUPS_CONFIRMING, seeds)
+    with_groups = verdicts(TUNING | CONFIRMING, seeds[:1])
+    return (
+        f"{common.markdown(f'Mean ARI over {setup.seeds} logs a design:', pd.DataFrame(lines).T, 'z.2f')}\n\n"
+        f"Of {len(without)} logs with no groups, {without.count('none')} get the verdict *none*. "
+        f"Of {len(with_groups)} with groups, {with_groups.count('clear')} get *clear*."
+    )
 
 
 if __name__ == "__main__":
-    main()
+    common.run_alone(figures, __doc__)

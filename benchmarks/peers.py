@@ -1,14 +1,19 @@
 """Other tools' ways to cluster a mixed table, each given standardised columns with missing values filled in."""
 
+import hashlib
+import os
 import warnings
 from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import protocol, truth
+from benchmarks.common import RESULTS, load, protocol, truth
 from mai_core import FAMD
 from mai_core.data.dataset import Dataset
 from mai_core.data.encoding.schema import Schema, one_hot
+from mai_core.data.samples import manifest
 
 
 def arrays(dataset: Dataset) -> tuple[np.ndarray, np.ndarray, list[int]]:
@@ -59,9 +64,20 @@ def latent_class(dataset: Dataset, seed: int, starts: int = 5, k: int | None = N
         return model.fit(both).predict(both)
 
 
-PEERS: dict[str, Callable[[Dataset, int], np.ndarray]] = {
-    "one-hot k-means": standardised,
-    "FAMD": famd,
-    "k-prototypes": k_prototypes,
-    "latent class": latent_class,
-}
+LIBRARIES: dict[Callable[..., np.ndarray], str] = {k_prototypes: "kmodes", latent_class: "stepmix"}
+
+
+def remembered(peer: Callable[..., np.ndarray], path: str, seed: int, starts: int) -> np.ndarray:
+    """Return a slow library's clusters. They are kept until the table, its roles or the library's version changes."""
+    table = Path(f"{path}.csv")
+    entry = manifest(table.parent)[table.stem]
+    roles = [entry.get(role) for role in ("label", "categorical", "continuous")]
+    digest = hashlib.sha256(repr((roles, seed, starts)).encode() + table.read_bytes()).hexdigest()[:16]
+    library = LIBRARIES[peer]
+    kept = RESULTS / "peers" / f"{library}-{version(library)}-{table.stem}-{digest}.npy"
+    if not kept.exists():
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = kept.with_suffix(f".{os.getpid()}.npy")  # so that no one reads half a file
+        np.save(unfinished, peer(load(path), seed, starts))
+        unfinished.replace(kept)
+    return np.load(kept)

@@ -10,7 +10,13 @@ from scipy.spatial.distance import pdist
 from mai_core.data.columns.specs import specs_for
 from mai_core.data.dataset import Dataset
 from mai_core.data.features import Features
+from mai_core.data.samples import load_sample
 from mai_core.reading.source import read_table
+
+WIDE_GROUPS = 4
+LEVELS = np.array(list("abcde"))
+CATEGORY_EVERY = 4  # columns
+OWN_LEVEL = 0.5  # how often a telling category takes its group's level, and not one at random
 
 
 def _features(columns: dict[str, np.ndarray]) -> Features:
@@ -144,3 +150,31 @@ def attitudes(seed: int, people: int = 900) -> tuple[pd.DataFrame, np.ndarray, n
     spoken = opinions * np.where(favours_ends, 2.5, 0.8)[:, None]
     answers = np.digitize(spoken, [-1.5, -0.75, 0, 0.75, 1.5]) + 1
     return pd.DataFrame(answers, columns=[f"item {number}" for number in range(1, 19)]), attitude, favours_ends
+
+
+def wide_table(rows: int, columns: int, seed: int, telling: float = 0.3) -> pd.DataFrame:
+    """Return a table in which every fourth column is a category and the rest are numbers, and then a `label`.
+
+    The first columns, a share `telling` of all, show the label's four groups. The others are noise.
+    """
+    rng = np.random.default_rng(seed)
+    groups = rng.integers(WIDE_GROUPS, size=rows)
+    table = {}
+    for at in range(columns):
+        is_telling = at < telling * columns
+        if (at + 1) % CATEGORY_EVERY:
+            means = is_telling * rng.normal(size=WIDE_GROUPS)
+            table[f"number_{at}"] = (means[groups] + rng.normal(size=rows)).round(3)
+        else:
+            is_own = rng.random(rows) < is_telling * OWN_LEVEL
+            table[f"category_{at}"] = np.where(is_own, rng.permutation(LEVELS)[groups], rng.choice(LEVELS, rows))
+    return pd.DataFrame(table | {"label": LEVELS[groups]})
+
+
+def income_like(rows: int) -> pd.DataFrame:
+    """Income's rows, resampled, with the numbers jittered so that they are not mere duplicates."""
+    frame, rng = load_sample("income").table.frame, np.random.default_rng(0)
+    frame = frame.sample(rows, replace=True, random_state=0).reset_index(drop=True)
+    frame["fnlwgt"] *= rng.uniform(0.9, 1.1, rows)
+    frame["age"] += rng.integers(-1, 2, rows)
+    return frame.astype(dict.fromkeys(frame.select_dtypes(float), int))

@@ -21,7 +21,7 @@ from statistics import median
 from playwright.sync_api import Page
 
 from benchmarks.browser import ROOT, chromium, dashboard, go_to, press
-from benchmarks.speed import income_like
+from benchmarks.planted import income_like
 
 TARGETS = {32_561: 1.0, 1_000_000: 3.0}  # seconds, by rows
 REPEATS = 5

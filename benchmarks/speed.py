@@ -1,24 +1,27 @@
-"""Time the product beside its peers in one run, and print ratios and peak memory."""
+"""Hold parts of the product to their targets for speed, each beside a peer or a plainer way of doing the same."""
 
 import argparse
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import psutil
 from openTSNE import TSNE
+from playwright.sync_api import Browser, expect
+from threadpoolctl import threadpool_limits
 
 from benchmarks import common, peers
+from benchmarks.browser import chromium, dashboard, go_to
 from benchmarks.categories import category_distance
-from benchmarks.timing import Line, in_turns, ratio, seconds, show_lines
+from benchmarks.maps import income_stages
+from benchmarks.timing import Line, cpu_seconds, in_turns, mai, ratio, seconds, show_lines
+from benchmarks.waiting import whole_answer
 from mai_core.base.jobs import Job
 from mai_core.base.progress import silent
 from mai_core.clustering.base import Grouping
@@ -29,13 +32,16 @@ from mai_core.pipeline.registry import METHODS, PAPER_METHODS, vector_methods
 from mai_core.pipeline.settings import Settings
 from mai_core.request.request import Request
 from mai_core.result.comparison.entrants import entrants
-from mai_core.result.stages import segment
+from mai_core.result.stages import Stages, segment
 from mai_core.ui.common.waiting import TICK
 from mai_core.ui.train.curves import live_curves
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.cache import Results
 from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.training.run import Run
+
+PATIENCE = 600_000  # milliseconds
+SWEPT_MODELS = 60
 
 
 def timed(work: Callable[..., object], *arguments: object, **options: object) -> Callable[[], float]:
@@ -155,88 +161,91 @@ def _repeated(dataset: Dataset, copies: int) -> Dataset:
     return replace(dataset, source=replace(dataset.table, frame=pd.concat([dataset.table.frame] * copies)))
 
 
-def income_like(rows: int) -> pd.DataFrame:
-    """Income's rows, resampled, with the numbers jittered so that they are not mere duplicates."""
-    frame, rng = load_sample("income").table.frame, np.random.default_rng(0)
-    frame = frame.sample(rows, replace=True, random_state=0).reset_index(drop=True)
-    frame["fnlwgt"] *= rng.uniform(0.9, 1.1, rows)
-    frame["age"] += rng.integers(-1, 2, rows)
-    return frame.astype(dict.fromkeys(frame.select_dtypes(float), int))
-
-
-def wide_table() -> pd.DataFrame:
-    rng = np.random.default_rng(0)
-    groups = rng.integers(4, size=10_000)
-    amounts = {f"amount {at}": (rng.normal(size=4)[groups] + rng.normal(size=10_000)).round(3) for at in range(100)}
-    kinds = {f"kind {at}": (groups * (rng.random(10_000) < 0.5) + rng.integers(2, size=10_000)) for at in range(99)}
-    return pd.DataFrame(amounts | kinds | {"wide": [f"v{row % 5_000}" for row in rng.permutation(10_000)]})
-
-
-def _cluster_command(frame: pd.DataFrame, device: str, flags: str = "-k 4") -> tuple[float, float]:
-    """Seconds and peak gigabytes of `mai cluster`, with no verdict, from start-up to the written result."""
-    with tempfile.TemporaryDirectory() as folder:
-        frame.to_csv(path := Path(folder) / "table.csv", index=False)
-        command = [
-            sys.executable,
-            "-m",
-            "mai_core",
-            "cluster",
-            str(path),
-            "--no-verdict",
-            *flags.split(),
-            "--device",
-            device,
-        ]
-        began, peak = time.perf_counter(), 0
-        process = psutil.Popen(
-            [*command, "--out", str(path.with_name("out.csv"))], cwd=common.ROOT, stdout=subprocess.DEVNULL
-        )
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, process.memory_info().rss)
-            time.sleep(0.01)
-        if process.returncode:
-            raise RuntimeError("mai cluster failed")
-        return time.perf_counter() - began, peak / 1e9
-
-
-def large_tables(settings: Settings) -> list[Line]:
-    tenth, whole, wide = (
-        _cluster_command(frame, settings.device)
-        for frame in (income_like(100_000), income_like(1_000_000), wide_table())
-    )
-    return [
-        ratio("`mai cluster -k 4`: 1,000,000 rows ÷ 100,000", whole[0], tenth[0], "≤ 10×"),
-        ("Its peak memory at 1,000,000 rows", "", f"{whole[1]:.2f} GB", "≤ 2 GB"),
-        (
-            "Peak memory at 10,000 × 200, one column with 5,000 levels",
-            f"{wide[0]:.0f} s",
-            f"{wide[1]:.2f} GB",
-            "≤ 2 GB",
-        ),
-    ]
-
-
 def ward_and_gower(settings: Settings) -> list[Line]:
-    """Whole answers on Income, with the advised k and the verdict."""
-    income = partial(_cluster_command, pd.read_csv(SAMPLE_FOLDER / "income.csv"), settings.device)
-    took, peak = income("--label income --method gower")
+    device = ("--device", settings.device)
+    ward = partial(whole_answer, "income", *device, "--algorithm", "ward")
+    gower = mai("cluster", SAMPLE_FOLDER / "income.csv", "--label", "income", "--method", "gower")
     return [
-        in_turns(
-            "Income: `--algorithm ward` ÷ k-means",
-            lambda: income("--label income --algorithm ward")[0],
-            lambda: income("--label income")[0],
-            3,
-            "≤ 1.5×",
-        ),
-        ("Income: peak memory of `--method gower`", f"{took:.0f} s", f"{peak:.2f} GB", "≤ 1 GB"),
+        in_turns("Income: `--algorithm ward` ÷ k-means", ward, partial(whole_answer, "income", *device), 3, "≤ 1.5×"),
+        ("Income: peak memory of `--method gower`", f"{gower.seconds:.0f} s", f"{gower.gigabytes:.2f} GB", "≤ 1 GB"),
     ]
+
+
+@contextmanager
+def _busy_cores() -> Iterator[None]:
+    with ExitStack() as stack:
+        for _ in range(common.CORES):
+            spinner = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
+            stack.callback(spinner.kill)
+        yield
+
+
+def busy_machine(settings: Settings) -> list[Line]:
+    usual = partial(whole_answer, "penguins", "--device", settings.device)
+    one_thread = partial(usual, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    with _busy_cores():
+        return [in_turns("Penguins on busy cores ÷ with one thread", usual, one_thread, 5, "≤ 1.3×")]
+
+
+def placing(settings: Settings) -> list[Line]:
+    fitted = income_stages()
+
+    def map_seconds(stage: str) -> float:
+        stages = Stages(fitted.request, fitted.dataset)
+        stages.embedding.hold(fitted.embedding.get())
+        return cpu_seconds(getattr(stages, stage).get)
+
+    work = "Income: the sample's map and every other row ÷ the sample's alone"
+    with threadpool_limits(1):
+        return [in_turns(work, partial(map_seconds, "placed_map"), partial(map_seconds, "clusters_map"), 3, "≤ 1.3×")]
+
+
+def _sweep_seconds(browser: Browser, address: str) -> float:
+    """Time Tune's default sweep on penguins, as a new visitor, for whom no fit is cached."""
+    page = browser.new_context(viewport={"width": 1280, "height": 1100}).new_page()
+    page.set_default_timeout(PATIENCE)
+    page.goto(f"{address}/train?sample=penguins")
+    page.get_by_text("as recommended").wait_for()
+    go_to(page, "Tune")
+    start = page.get_by_role("button", name="Start the sweep")
+    expect(start).to_be_enabled(timeout=PATIENCE)
+    page.wait_for_timeout(3_000)
+    began = time.perf_counter()
+    start.click()
+    for state in ("visible", "hidden"):
+        page.get_by_text(f" of {SWEPT_MODELS} models.").first.wait_for(state=state)
+    took = time.perf_counter() - began
+    page.context.close()
+    return took
+
+
+def sweep(settings: Settings) -> list[Line]:
+    """The sweep is set against the same work done plainly, in this process and with no page."""
+    features = load_sample("penguins").features
+
+    def train_every_model() -> None:
+        for seed in range(SWEPT_MODELS):
+            Pipeline(settings=settings).with_seed(seed).embed(features)
+
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser, dashboard(Path(folder, "log")) as (address, _):
+        work = f"Tune's default sweep ÷ {SWEPT_MODELS} trainings in turn"
+        return [in_turns(work, partial(_sweep_seconds, browser, address), timed(train_every_model), 3, "≤ 1×")]
 
 
 # The last three come last because a scheduler limits the threads of whatever starts after it.
 PARTS = {
     part.__name__: part
-    for part in (large_tables, ward_and_gower, against_peers, categories, live_charts, compare_page, first_four)
+    for part in (
+        ward_and_gower,
+        busy_machine,
+        against_peers,
+        categories,
+        placing,
+        sweep,
+        live_charts,
+        compare_page,
+        first_four,
+    )
 }
 
 

@@ -1,15 +1,32 @@
-"""Whether ordered scales find attitudes and not answering styles, and whether column weights steer."""
+"""Whether τ, λ and column weights steer, and whether ordered scales find attitudes and not answering styles."""
+
+from dataclasses import replace
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 
 from benchmarks import common
-from benchmarks.planted import attitudes, two_groupings
+from benchmarks.planted import as_dataset, attitudes, two_groupings
 from mai_core import find_clusters
 from mai_core.evaluation.scores import ami
+from mai_core.explain.balance import Balance
+from mai_core.pipeline.settings import Settings
 
 FIRST_SEED = 100
+DIALS = [*product(["lam"], (0.0, 0.1, 0.2, 0.3, 0.5, 0.8)), *product(["tau"], (0.1, 0.2, 0.3, 3.0))]
+
+
+def dial(name: str, value: Any, seed: int) -> dict[str, float]:
+    features, first, second = two_groupings(seed)
+    labels = common.product_path(as_dataset(features), seed, 3, **{name: value})
+    return {
+        "Categories count": Balance(features).of_categories(replace(Settings(), **{name: value})),
+        "AMI with their grouping": ami(first, labels),
+        "AMI with the numbers'": ami(second, labels),
+    }
 
 
 def scales(seed: int) -> dict[str, float]:
@@ -44,6 +61,10 @@ def weights(method: str, seed: int) -> dict[str, float]:
 def main() -> None:
     options = common.parser(__doc__).parse_args()
     seeds = range(FIRST_SEED, FIRST_SEED + options.seeds)
+    turned = [(*setting, seed) for setting, seed in product(DIALS, seeds)]
+    results = pd.DataFrame(common.run_tasks("dials", dial, turned, options.jobs))
+    titles = np.array([f"{'λ' if name == 'lam' else 'τ'} = {value:g}" for name, value, _ in turned])
+    common.show(f"Means over {options.seeds} tables, k = 3", results.groupby(titles, sort=False).mean(), "z.2f")
     results = pd.DataFrame(common.run_tasks("scales", scales, [(seed,) for seed in seeds], options.jobs))
     common.show(f"AMI with the attitudes, over {options.seeds} surveys", results.agg(["mean", "min"]).T, "z.2f")
     tasks = [(method, seed) for method in ("mai-f", "plain", "category-distance") for seed in seeds]

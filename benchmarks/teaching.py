@@ -53,22 +53,30 @@ def on_planted(seed: int) -> dict[str, float]:
     four, groups = designed(Design(k=4), seed)
     of_two = draw(np.where(groups < 2, groups, -1), np.random.default_rng(seed))[0]
     return {
-        "The 3 columns' grouping, taught": ami(others, find_clusters(features.frame, examples=names)),
+        "Two groupings: examples of the weaker one": ami(others, find_clusters(features.frame, examples=names)),
         "The same by `MAI.fit` and k-means": ami(others, KMeans(3, n_init=10, random_state=0).fit_predict(vectors)),
-        "The weaker grouping, in the best offer": max((ami(weaker, labels) for labels in offers), default=0),
+        "No examples: the weaker one, in the best of *Other groupings*": max(
+            (ami(weaker, labels) for labels in offers), default=0
+        ),
         "Four groups, with examples of two": ami(groups, find_clusters(four.frame, 4, examples=of_two)),
     }
 
 
-def main() -> None:
-    options = common.parser(__doc__, common.PAPER_7).parse_args()
-    seeds = range(FIRST_SEED, FIRST_SEED + options.seeds)
-    tasks = product(common.table_paths(options), seeds)
-    scores = pd.DataFrame(common.run_tasks("teaching", against_forest, tasks, options.jobs))
-    common.show(f"AMI on the other rows, over {options.seeds * DRAWS} draws a table", scores.agg(["mean"]))
-    scores = pd.DataFrame(common.run_tasks("teaching", on_planted, [(seed,) for seed in seeds], options.jobs))
-    common.show(f"AMI over {options.seeds} planted tables", scores.agg(["mean", "min"]).T, ".2f")
+def figures(setup: common.Setup) -> str:
+    seeds = range(FIRST_SEED, FIRST_SEED + setup.seeds)
+    lines = {
+        title: pd.DataFrame(common.run_tasks("teaching", against_forest, product(paths, seeds), setup.jobs)).mean()
+        for title, paths in setup.sets.items()
+    }
+    planted = pd.DataFrame(common.run_tasks("teaching", on_planted, product(seeds), setup.jobs)).mean()
+    caption = f"Mean AMI on the other rows, over {setup.seeds * DRAWS} draws of examples a table:"
+    return "\n\n".join(
+        [
+            common.markdown(caption, pd.DataFrame(lines).T),
+            common.markdown(f"On {setup.seeds} planted tables:", planted.to_frame("Mean AMI"), ".2f"),
+        ]
+    )
 
 
 if __name__ == "__main__":
-    main()
+    common.run_alone(figures, __doc__, common.PAPER_7)

@@ -8,7 +8,7 @@ import psutil
 
 from benchmarks import common
 from benchmarks.browser import chromium, dashboard
-from benchmarks.speed import income_like
+from benchmarks.planted import income_like
 
 UPLOADS = 20
 MEGABYTES = 50

@@ -6,7 +6,7 @@ import pytest
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.wide import wide_table
+from benchmarks.planted import wide_table
 from mai_core import MAI, CoupledEncoding, cluster, load
 from mai_core.explain.lessons import Gates
 from mai_core.pipeline.settings import Settings
