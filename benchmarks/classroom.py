@@ -9,7 +9,7 @@ import pandas as pd
 import psutil
 
 from benchmarks import common
-from benchmarks.browser import chromium, dashboard, press, upload
+from benchmarks.browser import choose, chromium, dashboard, press, upload
 from mai_core.data.samples import load_sample
 
 PATIENCE = 300_000  # ms
@@ -40,10 +40,10 @@ def main() -> None:
                 page.goto(address)
                 upload(page, f"{mark}.csv", cells.rename(columns={"approved": mark}).to_csv(index=False).encode())
                 page.get_by_role("heading", name=mark).wait_for()
-                page.get_by_role("radio", name="Label").last.click()
-                page.get_by_text(f"label {mark}").wait_for()
+                choose(page, f"Role of {mark}", "Label")
+                page.get_by_text(f"scored against {mark}").wait_for()
             for page in pages:
-                press(page, "Train MAI")
+                press(page, "Watch it train")
             for page, mark in zip(pages, marks, strict=True):
                 page.get_by_text(f"The same map by {mark}").wait_for()
             own = sum(

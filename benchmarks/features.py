@@ -18,7 +18,7 @@ from playwright.sync_api import Browser, Page
 
 import mai_core
 from benchmarks import common
-from benchmarks.browser import ROOT, chromium, dashboard, downloaded, go_to, press, upload
+from benchmarks.browser import ROOT, chromium, cluster_as_it_is, dashboard, downloaded, go_to, press, upload
 from benchmarks.planted import Design, designed
 from benchmarks.timing import mai, seconds
 from mai_core.pipeline.registry import PAPER_METHODS
@@ -32,7 +32,19 @@ TABLES = {
     "wide": Design(k=4, rows=500, amounts=70, kinds=20, noise=5, missing=0.02),
 }
 # Compare is last, and has one seed, since its page shows that one and goes on with the others in the background.
-FEATURES = ["cluster", "verdict", "map of every row", "report", "workbook", "SQL", "save and load", "assign", "compare"]
+FEATURES = [
+    "cluster",
+    "verdict",
+    "map of every row",
+    "report",
+    "workbook",
+    "SQL",
+    "typing tool",
+    "save and load",
+    "assign",
+    "compare",
+]
+QUESTIONS = 4
 PATIENCE = 180_000  # milliseconds
 Steps = dict[str, Callable[[], object]]  # by feature
 
@@ -61,6 +73,7 @@ def in_python(table: Path) -> Iterator[Steps]:
         "report": lambda: results[0].to_html(folder / "python.html"),
         "workbook": lambda: results[0].to_excel(folder / "python.xlsx"),
         "SQL": lambda: results[0].to_sql("rows", min_agreement=0),
+        "typing tool": lambda: results[0].typing_tool(QUESTIONS).to_excel(folder / "python-tool.xlsx"),
         "save and load": save_and_load,
         "assign": lambda: results[0].assign(table),
         "compare": lambda: mai_core.compare(table, seeds=1).scores(),
@@ -82,6 +95,7 @@ def on_the_command_line(table: Path) -> Iterator[Steps]:
         "report": partial(judged, "--html", folder / "command.html"),
         "workbook": partial(judged, "--profile", folder / "command.xlsx"),
         "SQL": partial(unjudged, "--sql", folder / "command.sql", "--sql-min-agreement", 0),
+        "typing tool": partial(unjudged, "--typing-tool", folder / "command-tool.xlsx", "--questions", QUESTIONS),
         "save and load": partial(unjudged, "--save", project),
         "assign": partial(mai, "assign", project, table, *rows),
         "compare": partial(mai, "compare", table, "--seeds", 1),
@@ -107,9 +121,7 @@ class Visit:
 
     def cluster(self) -> None:
         upload(self.page, self.table.name, self.table.read_bytes())
-        press(self.page, "Train MAI")
-        self.page.get_by_role("heading", name="Train", exact=True).wait_for()
-        go_to(self.page, "Clusters")
+        cluster_as_it_is(self.page)
         self.page.get_by_role("textbox", name="Name of cluster 0").wait_for()
 
     def verdict(self) -> None:
@@ -134,6 +146,10 @@ class Visit:
     def sql(self) -> None:
         self._hand_over("Rules and SQL")
         self.page.get_by_text("The query.", exact=True).wait_for()
+
+    def typing_tool(self) -> None:
+        self._hand_over("Typing tool")
+        downloaded(self.page, "Scoring workbook")
 
     def save_and_load(self) -> None:
         upload(self.colleague, "project.mai", self.file("Project"))
@@ -163,6 +179,7 @@ def on_the_page(table: Path) -> Iterator[Steps]:
             "report": partial(visit.file, "Report"),
             "workbook": partial(visit.file, "Workbook"),
             "SQL": visit.sql,
+            "typing tool": visit.typing_tool,
             "save and load": visit.save_and_load,
             "assign": visit.assign,
             "compare": visit.compare,

@@ -20,7 +20,7 @@ from statistics import median
 
 from playwright.sync_api import Page
 
-from benchmarks.browser import ROOT, chromium, dashboard, go_to, press
+from benchmarks.browser import ROOT, chromium, cluster_as_it_is, dashboard
 from benchmarks.planted import income_like
 
 TARGETS = {32_561: 1.0, 1_000_000: 3.0}  # seconds, by rows
@@ -64,8 +64,7 @@ def clusters_page(page: Page, rows: int, folder: Path) -> Iterator[None]:
     with dashboard(folder / "log") as (address, _):
         page.goto(address)
         page.locator("input[type=file]").set_input_files(path)
-        press(page, "Train MAI")
-        go_to(page, "Clusters")
+        cluster_as_it_is(page)
         yield
 
 
