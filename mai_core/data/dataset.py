@@ -23,7 +23,6 @@ from mai_core.data.automatic.rare import rare_values_note
 from mai_core.data.automatic.reshaping import Reshaping
 from mai_core.data.automatic.skips import find_skips, skips_note
 from mai_core.data.automatic.weighted_fit import dominant_row_cautions, weighted_fit_note
-from mai_core.data.columns.roles import is_survey_weight
 from mai_core.data.columns.specs import Specs, clustered_specs, repaired, roles_of
 from mai_core.data.encoding.preparation import Preparation
 from mai_core.data.features import Features
@@ -333,11 +332,6 @@ class Dataset:
     def map_rows(self) -> np.ndarray:
         return self.features.sample[self.features.mapped]
 
-    @property
-    def unused_survey_weights(self) -> list[str]:
-        ignored = [] if self.columns("row-weight") else self.columns("ignore")
-        return [name for name in ignored if is_survey_weight(name, self.repaired[name])]
-
     @cached_property
     def sampled_rows(self) -> np.ndarray:
         """Where the sampled rows stand in the source."""
@@ -364,7 +358,7 @@ def cautions(dataset: Dataset, may_quote_cells: bool = True) -> list[str]:
     return [
         *column_cautions(dataset.features, may_quote_cells),
         *label_cautions(dataset.classes),
-        *survey_weight_cautions(dataset.table.frame[dataset.columns("row-weight")], dataset.unused_survey_weights),
+        *survey_weight_cautions(dataset.table.frame[dataset.columns("row-weight")]),
         *_weighted_fit_cautions(dataset),
         *size_cautions(len(dataset)),
     ]

@@ -43,18 +43,12 @@ def label_cautions(classes: tuple[np.ndarray, list[str]] | None) -> list[str]:
     return []
 
 
-def survey_weight_cautions(weights: pd.DataFrame, unused: list[str]) -> list[str]:
-    """Warn of missing `weights`, and of the `unused` columns that look like survey weights."""
-    warnings = [
+def survey_weight_cautions(weights: pd.DataFrame) -> list[str]:
+    return [
         f"{count(missing, 'row')} without a survey weight in {quote(name)} count for nothing in sizes, or in a "
         "weighted fit. Each still gets a cluster."
         for name in weights
         if (missing := int(weights[name].isna().sum()))
-    ]
-    return warnings + [
-        f"{quote(name)} looks like a survey weight, so it is not clustered. Make it the row weight to weight "
-        "sizes and profiles by it."
-        for name in unused
     ]
 
 
