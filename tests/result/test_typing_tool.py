@@ -218,3 +218,30 @@ def test_no_coefficient_follows_an_answer_that_one_member_of_a_segment_gave(colu
     for other in found[1:]:
         assert np.array_equal(other.coefficients, found[0].coefficients)
         assert np.array_equal(other.constants, found[0].constants)
+
+
+def test_a_scale_names_no_level_that_only_a_few_people_chose(tmp_path):
+    numbers, _ = ratings(150, telling=3, idle=0)
+    table = pd.DataFrame(SCALE[numbers.clip(2, 5).astype(int) - 1], columns=numbers.columns)
+    for people, is_named in ((4, False), (5, True)):
+        table.loc[: people - 1] = SCALE[0]
+        cluster(table, 3, method="plain").typing_tool(3).to_excel(tmp_path / "tool.xlsx")
+        cells = [
+            str(cell)
+            for sheet in openpyxl.load_workbook(tmp_path / "tool.xlsx")
+            for line in sheet.values
+            for cell in line
+        ]
+        assert any(SCALE[0] in cell for cell in cells) == is_named
+
+
+def test_a_log_is_typed_by_its_rolled_up_columns_as_they_are_exported(tmp_path):
+    rng = np.random.default_rng(0)
+    customer = rng.integers(60, size=900)
+    kind = np.where(rng.random(900) < 0.1 + 0.8 * (customer % 2), "food", "tools")
+    result = cluster(pd.DataFrame({"customer": customer, "kind": kind}), 2, method="plain", per="customer")
+    tool = result.typing_tool(1)
+    assert (tool.assign(result.rows()[tool.columns])["cluster"] == result.labels).mean() > 0.9
+    tool.to_excel(tmp_path / "tool.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "tool.xlsx")["Score"]
+    assert sheet["B4"].value.startswith("a number, in percent") and sheet["B6"].number_format == "General"

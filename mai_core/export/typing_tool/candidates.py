@@ -15,13 +15,13 @@ from mai_core.data.levels import to_levels
 from mai_core.data.numbers import to_numbers
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.export.disclosure.columns import private_columns
-from mai_core.export.disclosure.schema import top_coded
+from mai_core.export.disclosure.schema import rare_levels, top_coded
 from mai_core.export.typing_tool.questions import (
     CategoryQuestion,
     CodedQuestion,
     CyclicQuestion,
     NumberQuestion,
-    Question,
+    SurveyQuestion,
     TickAllQuestion,
 )
 from mai_core.reading.values.columns import as_text, without_codes
@@ -43,18 +43,14 @@ class Candidates:
         self.as_read = dataset.source.frame.iloc[rows]
         private = private_columns(dataset)
         self._specs = {name: spec for name, spec in clustered_specs(dataset.specs).items() if name not in private}
-        self._counts = {
-            name: _answer_counts(dataset.repaired[name].iloc[rows])
-            for name, spec in self._specs.items()
-            if spec.role == "categorical"
-        }
         # A scale that several questions share is theirs together, so one of its levels tells nothing of a single one.
-        self._common_levels: dict[tuple[str, ...], set[str]] = defaultdict(set)
-        for name, counts in self._counts.items():
-            if order := self._specs[name].order:
-                self._common_levels[order].update(map(spelling_key, _common(counts)))
+        on_scale = defaultdict(list)
+        for name, spec in self._specs.items():
+            if spec.kind == "ordered":
+                on_scale[spec.order].append(dataset.repaired[name])
+        self._rare_levels = {order: rare_levels(columns) for order, columns in on_scale.items()}
 
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[SurveyQuestion]:
         """Return those whose answers vary, each with its stand-ins."""
         questions = []
         for question in self._all():
@@ -66,7 +62,7 @@ class Candidates:
                 questions.append(replace(question, stand_ins=tuple(stand_ins)))
         return questions
 
-    def _all(self) -> Iterator[Question]:
+    def _all(self) -> Iterator[SurveyQuestion]:
         options = defaultdict(list)  # by their column of joined answers
         for name, spec in self._specs.items():
             written = self._formats[name]
@@ -88,15 +84,18 @@ class Candidates:
     def _fields(self, name: str) -> dict[str, Any]:
         """Return the fields that every sort of question has."""
         dataset = self._dataset
+        written = self._formats[name]
+        if written.unit == "%" and dataset.source.cells[name].dtype.kind == "f":
+            written = replace(written, unit="percent")  # a log's shares have no sign, so a spreadsheet holds 45 as 45
         return {
             "name": name,
             "title": dataset.titles[name],
-            "written": self._formats[name],
+            "written": written,
             "spec": dataset.specs[name],
             "missing_codes": tuple(dataset.missing_codes.get(name, ())),
         }
 
-    def _tick_box(self, name: str) -> Iterator[Question]:
+    def _tick_box(self, name: str) -> Iterator[SurveyQuestion]:
         is_ticked = (self.as_read[name] == "yes").to_numpy()
         if min(is_ticked.sum(), (~is_ticked).sum()) < MIN_CELL_ROWS:
             return
@@ -107,13 +106,13 @@ class Candidates:
             **fields, codes=codes, other_codes=_new_answers(dict.fromkeys(marks, 1.0) | OTHER_TICKS, codes)
         )
 
-    def _choice(self, name: str) -> Iterator[Question]:
+    def _choice(self, name: str) -> Iterator[SurveyQuestion]:
         spec = self._specs[name]
-        counts = self._counts[name]
+        counts = _answer_counts(self._dataset.repaired[name].iloc[self._rows])
         common = _common(counts)
         if spec.order:
-            allowed = self._common_levels[spec.order]
-            codes = {level: code for level, code in _scale_codes(spec.order).items() if spelling_key(level) in allowed}
+            rare = self._rare_levels[spec.order]
+            codes = {level: code for level, code in _scale_codes(spec.order).items() if spelling_key(level) not in rare}
         else:
             commonest = set(sorted(common, key=counts.__getitem__, reverse=True)[:MAX_ANSWERS])
             common = [answer for answer in common if answer in commonest]
@@ -133,7 +132,7 @@ class Candidates:
         sort = CodedQuestion if spec.order or len(codes) == 2 else CategoryQuestion
         yield sort(**self._fields(name), codes=codes, other_codes=_new_answers(others, codes))
 
-    def _number(self, name: str) -> Iterator[Question]:
+    def _number(self, name: str) -> Iterator[SurveyQuestion]:
         values = to_numbers(self._dataset.repaired[name].iloc[self._rows])
         values = values[~np.isnan(values)]
         if len(values) < 2 * MIN_CELL_ROWS:

@@ -16,7 +16,7 @@ from mai_core.export.typing_tool.questions import (
     CodedQuestion,
     CyclicQuestion,
     NumberQuestion,
-    Question,
+    SurveyQuestion,
     TickAllQuestion,
 )
 from mai_core.reading.values.columns import cell_text
@@ -33,7 +33,7 @@ EXCEL_DAY_OF_1970 = 25_569
 LIST_MARKS = "[]'\""
 MAX_SHOWN_ANSWERS = 8  # above a question's column; the sheet Coding has them all
 
-Asked = TypeVar("Asked", bound=Question)
+Asked = TypeVar("Asked", bound=SurveyQuestion)
 
 
 class CodingLine(NamedTuple):
@@ -259,7 +259,7 @@ class NumberFormulas(_MeasuredFormulas[NumberQuestion]):
     @property
     def allowed(self) -> str:
         low, high = map(self._shown, self.question.bounds)
-        return f"{self._unit.what}, mostly {low} to {high}"
+        return f"{self._unit.what}; mostly {low} to {high}"
 
     def flag(self, value: str, terms: list[str]) -> str:
         low, high = map(_number, self.question.usual)
@@ -281,7 +281,7 @@ class CyclicFormulas(_MeasuredFormulas[CyclicQuestion]):
         return [f"{function}(2*PI()*{value}/{_number(self.question.period)})" for function in ("SIN", "COS")]
 
 
-FORMULAS: dict[type[Question], type[Formulas[Any]]] = {
+FORMULAS: dict[type[SurveyQuestion], type[Formulas[Any]]] = {
     CodedQuestion: CodedFormulas,
     CategoryQuestion: CodedFormulas,
     TickAllQuestion: TickAllFormulas,
@@ -290,7 +290,7 @@ FORMULAS: dict[type[Question], type[Formulas[Any]]] = {
 }
 
 
-def formulas_of(questions: list[Question], first_row: int) -> list[Formulas[Any]]:
+def formulas_of(questions: list[SurveyQuestion], first_row: int) -> list[Formulas[Any]]:
     """Return each question's formulas, for a sheet Coding whose lines follow one another from `first_row`."""
     formulas = []
     for question in questions:
@@ -323,5 +323,14 @@ def _as_typed(answer: str) -> str | float:
 
 
 def _listed(answers: list[str]) -> str:
+    """Name the answers briefly.
+
+    >>> _listed(["1", "2", "3"]), _listed(["1", "3", "5"])
+    ('1 to 3', '1 · 3 · 5')
+    """
+    if len(answers) > 2 and answers[0].isdecimal():
+        first = int(answers[0])
+        if answers == list(map(str, range(first, first + len(answers)))):
+            return f"{first} to {answers[-1]}"
     shown = " · ".join(answers[:MAX_SHOWN_ANSWERS])
     return shown if len(answers) <= MAX_SHOWN_ANSWERS else f"{shown} · and {len(answers) - MAX_SHOWN_ANSWERS} more"

@@ -16,7 +16,7 @@ from mai_core.reading.values.ticks import has_option
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Question(ABC):
+class SurveyQuestion(ABC):
     """One column of the file. Its methods take the column as it was read, before any repair."""
 
     name: str
@@ -46,7 +46,7 @@ class Question(ABC):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class CodedQuestion(Question):
+class CodedQuestion(SurveyQuestion):
     """A rating, a question with two answers or a tick box. Its one term is the answer's code."""
 
     codes: dict[str, float]  # of the answers that are offered
@@ -87,7 +87,7 @@ class CategoryQuestion(CodedQuestion):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class TickAllQuestion(Question):
+class TickAllQuestion(SurveyQuestion):
     """Ticked options that are joined in one cell. Each has a term, and an empty cell ticks none."""
 
     joiner: str
@@ -102,7 +102,7 @@ class TickAllQuestion(Question):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class NumberQuestion(Question):
+class NumberQuestion(SurveyQuestion):
     """An amount, a date or a duration, which is held within `bounds`."""
 
     bounds: tuple[float, float]
@@ -125,7 +125,7 @@ class NumberQuestion(Question):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class CyclicQuestion(Question):
+class CyclicQuestion(SurveyQuestion):
     """A number that wraps around. Its two terms place it on a circle."""
 
     period: float

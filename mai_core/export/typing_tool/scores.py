@@ -14,7 +14,7 @@ from scipy.special import log_softmax, softmax
 from mai_core.clustering.base import NOISE
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.export.disclosure.cells import is_few
-from mai_core.export.typing_tool.questions import CategoryQuestion, Question
+from mai_core.export.typing_tool.questions import CategoryQuestion, SurveyQuestion
 
 PENALTY = 0.2  # on the squares of the standardised coefficients, against the log-likelihood summed over the rows
 MAX_ITERATIONS = 60
@@ -29,7 +29,7 @@ UNPLACED = NOISE  # the cluster of a row that answers none of the questions
 class Questionnaire:
     """Some questions, and a score for each segment: its constant plus its coefficients times the terms."""
 
-    questions: list[Question]
+    questions: list[SurveyQuestion]
     segments: np.ndarray
     coefficients: np.ndarray  # term × segment
     constants: np.ndarray
@@ -45,14 +45,14 @@ class Questionnaire:
         return np.where(np.isnan(terms).all(axis=1), UNPLACED, best)
 
 
-def term_positions(questions: list[Question]) -> dict[Question, np.ndarray]:
+def term_positions(questions: list[SurveyQuestion]) -> dict[SurveyQuestion, np.ndarray]:
     """Return where each question's terms stand among those of all."""
     widths = [len(question.stand_ins) for question in questions]
     return dict(zip(questions, np.split(np.arange(sum(widths)), np.cumsum(widths)[:-1]), strict=True))
 
 
 def growing_questionnaires(
-    questions: list[Question], terms: np.ndarray, labels: np.ndarray, weights: np.ndarray
+    questions: list[SurveyQuestion], terms: np.ndarray, labels: np.ndarray, weights: np.ndarray
 ) -> Iterator[Questionnaire]:
     """Yield the questionnaire of one question, then that with one more, until all are asked."""
     segments, targets = np.unique(labels, return_inverse=True)
@@ -71,7 +71,7 @@ def growing_questionnaires(
     standard = ((values - means) / scales).astype(np.float32)
     test = _ScoreTest(questions, standard, is_member, weights)
 
-    chosen: list[Question] = []
+    chosen: list[SurveyQuestion] = []
     design = np.ones((len(values), 1))
     fitted = np.log(weights @ is_member / len(values))[None]
     fitted -= fitted.mean()
@@ -91,11 +91,11 @@ def growing_questionnaires(
         yield Questionnaire(chosen, segments, coefficients, constants)
 
 
-def _filled(terms: np.ndarray, questions: list[Question]) -> np.ndarray:
+def _filled(terms: np.ndarray, questions: list[SurveyQuestion]) -> np.ndarray:
     return np.where(np.isnan(terms), np.concatenate([question.stand_ins for question in questions]), terms)
 
 
-def _without_small_cells(values: np.ndarray, positions: dict[Question, np.ndarray]) -> np.ndarray:
+def _without_small_cells(values: np.ndarray, positions: dict[SurveyQuestion, np.ndarray]) -> np.ndarray:
     """Return one segment's terms, with the answers that only a few of its rows gave changed to its usual one.
 
     The coefficients follow the segment's sums, from which those answers could otherwise be worked out.
@@ -122,7 +122,7 @@ class _ScoreTest:
     """Estimates what each question would add to a fitted model, with no fit of its own."""
 
     def __init__(
-        self, questions: list[Question], standard: np.ndarray, is_member: np.ndarray, weights: np.ndarray
+        self, questions: list[SurveyQuestion], standard: np.ndarray, is_member: np.ndarray, weights: np.ndarray
     ) -> None:
         self._standard = standard
         self._squares = standard**2

@@ -49,7 +49,8 @@ UNWRAPPED_LEFT = Alignment(horizontal="left", indent=1)
 
 HOW_TO_SCORE = (
     "Type or paste (as values) one respondent a row in the yellow cells. The highest score gives the segment. "
-    "A blank counts as an average answer. An answer that is not allowed turns red and counts as blank."
+    "A blank counts as an average answer. An answer that is not allowed turns red and counts as blank, and a number "
+    "far outside its range turns red and counts as the nearest end of it."
 )
 HOW_TO_IMPORT = (
     "A segment's score is its constant, plus each term times its coefficient. The highest score gives the segment. "
@@ -220,7 +221,7 @@ def _add_coefficients(book: Workbook, questionnaire: Questionnaire, names: dict[
 
 def _add_coding(book: Workbook, formulas: list[Formulas[Any]]) -> None:
     """Add the sheet in which the formulas look answers up."""
-    sheet = add_sheet(book, CODING_SHEET, "How answers are coded", [28, 48, 36])
+    sheet = add_sheet(book, CODING_SHEET, "How answers are coded", [28, 48, 42])
     add_note(sheet, ABOUT_CODING)
     add_heading(sheet, ["Column", "Answer", "Counts as"])
     for each in formulas:
