@@ -101,7 +101,8 @@ class Candidates:
             return
         codes = {"no": 0.0, "yes": 1.0}
         marks = _common(_answer_counts(as_text(self._dataset.source.cells[name].iloc[self._rows[is_ticked]])))
-        fields = self._fields(name) | {"spec": ColumnSpec("categorical")}  # a merge would only rename yes and no
+        fields = self._fields(name)
+        fields["spec"] = ColumnSpec("categorical")  # a merge would only rename yes and no
         yield CodedQuestion(
             **fields, codes=codes, other_codes=_new_answers(dict.fromkeys(marks, 1.0) | OTHER_TICKS, codes)
         )

@@ -62,9 +62,9 @@ class TypingCurve:
     def table(self) -> pd.DataFrame:
         """Tabulate the question that each length adds, its accuracy, and that of each segment under its number."""
         added = [questionnaire.columns[-1] for questionnaire in self.questionnaires]
-        by_segment = dict(zip(self.segments, self.by_segment.T, strict=True))
         index = pd.RangeIndex(1, len(added) + 1, name="questions")
-        return pd.DataFrame({"added": added, "accuracy": self.accuracies, **by_segment}, index)
+        overall = pd.DataFrame({"added": added, "accuracy": self.accuracies}, index)
+        return overall.join(pd.DataFrame(self.by_segment, index, self.segments))
 
     def words(self, questions: int) -> str:
         """Say how accurate this many questions are, beside guessing."""

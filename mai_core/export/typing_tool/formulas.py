@@ -225,7 +225,7 @@ class _MeasuredFormulas(Formulas[Measured]):
     @property
     def lines(self) -> list[CodingLine]:
         unit = self._unit
-        codes = [CodingLine(code, BLANK) for code in self._missing_codes]
+        codes: list[CodingLine] = [CodingLine(code, BLANK) for code in self._missing_codes]
         return [CodingLine(f"({unit.what})", f"its value{unit.counted_in}"), *codes, CodingLine("(text)", NOT_ALLOWED)]
 
     @property
@@ -241,8 +241,8 @@ class _MeasuredFormulas(Formulas[Measured]):
         number = f"{cell}-{unit.offset}" if unit.offset else cell
         if unit.scale != 1:
             number = f"ROUND({cell}*{unit.scale},6)"
-        if codes := self._missing_codes:
-            is_code = ",".join(f"{cell}={_number(code)}" for code in codes)
+        if self._missing_codes:
+            is_code = ",".join(f"{cell}={_number(code)}" for code in self._missing_codes)
             number = f'IF(OR({is_code}),"{BLANK}",{number})'
         otherwise = f'IF({_tidied(cell)}="","{BLANK}","{NOT_ALLOWED}")'
         return f'IFERROR(IF(ISNUMBER({cell}),{number},{otherwise}),"{NOT_ALLOWED}")'

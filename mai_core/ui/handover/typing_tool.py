@@ -92,7 +92,7 @@ def _questions(curve: TypingCurve, length: int) -> None:
 def _respondents(ws: Workspace, questionnaire: Questionnaire, names: Callable[[], dict[int, str]]) -> None:
     """Place the rows of an uploaded file."""
     chosen = RESPONDENTS.of(ws)
-    uploader("To place new rows, upload their answers. The file needs no other column than these.", "respondents", chosen.set)
+    uploader("To place new rows, upload a file with their answers to these questions.", "respondents", chosen.set)
     upload = chosen.value
     if not upload:
         return
