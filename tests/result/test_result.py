@@ -162,7 +162,7 @@ def public_callables():
 def test_every_public_name_documents_each_argument(name, function):
     documentation = inspect.getdoc(function)
     assert ">>>" in documentation or name not in mai_core.__all__
-    if function not in (Result, mai_core.Comparison, InputError):  # a user makes none of these
+    if function not in (Result, mai_core.Comparison, mai_core.TypingTool, InputError):  # a user makes none of these
         arguments = set(inspect.signature(function).parameters) - {"self"}
         headings = " ".join(line.partition(" : ")[0] for line in documentation.splitlines() if line[:1].strip())
         assert arguments <= set(headings.replace(",", " ").replace("*", "").split())

@@ -206,7 +206,7 @@ def _answer_width(formulas: Formulas[Any]) -> int:
 def _add_coefficients(book: Workbook, questionnaire: Questionnaire, names: dict[int, str]) -> None:
     """Add the sheet with a row for each term and a column for each segment, and the constants last."""
     titles = [cluster_title(segment, names) for segment in questionnaire.segments.tolist()]
-    widths = [22, 36, 30, 10] + [18] * len(titles)
+    widths = [20, 32, 28, 10] + [24] * len(titles)
     sheet = add_sheet(book, "Coefficients", "Coefficients and constants", widths)
     add_note(sheet, HOW_TO_IMPORT)
     add_heading(sheet, ["Column", "Question", "Term", "If blank", *titles], right_aligned=range(3, len(widths)))
