@@ -134,7 +134,7 @@ class Classroom:
 
     def __init__(self, features: Features, settings: Settings) -> None:
         self.model = untrained_mai(features, settings)
-        self._fitting = TrainingSession.start(self.model, features.checked.frame)
+        self._fitting = TrainingSession.start(self.model, features.checked.repeated.frame)
         self.step(0)
 
     def step(self, steps: int) -> None:

@@ -6,9 +6,12 @@ import sys
 from mai_core.base.errors import quote
 from mai_core.data.columns.summary import cell_text
 
-MAX_TAG_LENGTH = 30
+MAX_PLAIN_TAG = 30  # characters; a longer title may be a grid's question and then its item
+UNIT = re.compile(r"(?<=\w)_(mm|cm|km|mg|g|kg|ml|usd|eur|gbp)$")
 WORD_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z][A-Z][a-z])(?=[A-Z][a-z])")
 SHORT_FORMS = {"amt": "amount", "mnt": "amount", "qty": "quantity", "avg": "average", "pct": "percent"}
+SENTENCE = re.compile(r".+ .+\?$|(?:I|Do you|Did you|Are you|Have you|Would you|How) \w+ ", re.IGNORECASE)
+COUNTED = {"days", "weeks", "months", "years", "hours", "orders", "visits", "purchases", "children"}
 GROUPED_FROM = 10_000  # smaller numbers get no thousands separator, since they may be years
 ROUNDING = 1e-9  # by which a sum of weights may miss the whole
 
@@ -72,15 +75,17 @@ def without_unit(title: str) -> str:
     >>> without_unit("bill_length_mm"), without_unit("kg")
     ('bill_length', 'kg')
     """
-    return re.sub(r"(?<=\w)_(mm|cm|km|mg|g|kg|ml|usd|eur|gbp)$", "", title)
+    return UNIT.sub("", title)
 
 
 def topic_text(title: str) -> str:
     """Turn a program's name for a column into words for the middle of a sentence. Other titles stay as they are.
 
     >>> topic_text("YearsAtCompany"), topic_text("MntMeat_kg"), topic_text("McDonald"), topic_text("Kids at Home")
-    ('years at company', 'amount meat kg', 'McDonald', 'Kids at Home')
+    ('years at company', 'amount meat (kg)', 'McDonald', 'Kids at Home')
     """
+    if (unit := UNIT.search(title)) and " " not in title:
+        return f"{topic_text(without_unit(title))} ({unit[1]})"
     words = WORD_BREAK.sub(" ", title).split()
     if " " in title.strip() or len(words) < 2:
         return " ".join(words) or title
@@ -96,16 +101,45 @@ def readable(title: str) -> str:
     return words[:1].upper() + words[1:] if words[:2].islower() else words
 
 
+def subject_text(title: str) -> str:
+    """Return the words that follow "higher" or "with". A question or a statement is quoted.
+
+    >>> subject_text("WineSpend"), subject_text("I like sales")
+    ('wine spend', '“I like sales”')
+    """
+    words = topic_text(title)
+    return quote_whole(words) if SENTENCE.match(words) else words
+
+
+def level_text(level: str) -> str:
+    """Write a category as words.
+
+    >>> level_text("Sales_Executive"), level_text("_x")
+    ('Sales Executive', '_x')
+    """
+    return re.sub(r"(?<=[^\W_])_(?=[^\W_])", " ", level)
+
+
+def is_count(title: str) -> bool:
+    """Tell whether a title's words are of things that are counted, so that a group has "more" or "fewer" of them.
+
+    >>> is_count("NumWebPurchases"), is_count("Days since last seen"), is_count("Number of rooms"), is_count("num_a")
+    (True, True, False, False)
+    """
+    words = topic_text(title).lower().split() or [""]
+    was_numbered = WORD_BREAK.sub(" ", title).lower().startswith("num ") and words[0] != "num"
+    return words[0] in COUNTED or (was_numbered and any(word.endswith("s") for word in words))
+
+
 def tag_text(text: str) -> str:
-    """Make a title or a level short enough for a cluster's name.
+    """Return the words for a title or a level in a cluster's name. They are never cut short.
 
     >>> tag_text("AnnualIncome (k$)"), tag_text("How often do you buy things online?")
-    ('annual income', 'How often do you buy things…')
+    ('annual income', '“How often do you buy things online?”')
     >>> tag_text("How satisfied are you with these? - Price"), tag_text("Which of these do you use?: Web")
     ('Price', 'Web')
     """
-    if len(text) > MAX_TAG_LENGTH:  # a grid's question, cut short, would read the same for every item
+    if len(text) > MAX_PLAIN_TAG:
         text = re.split(" - |: ", text)[-1] or text
     without_brackets = re.sub(r"\s*[(\[].*?[)\]]", "", text) or text
-    words = topic_text(without_brackets)
-    return words if len(words) <= MAX_TAG_LENGTH else words[: MAX_TAG_LENGTH - 1].rsplit(" ", 1)[0] + "…"
+    return subject_text(without_unit(without_brackets))

@@ -14,6 +14,8 @@ REFERENCES = {
     "PAKDD, 21–34.",
     "Jian et al., 2018": "Jian, S., Hu, L., Cao, L. and Lu, K. (2018). Metric-based auto-instructor for learning mixed "
     "data representation. AAAI.",
+    "Rao and Scott, 1984": "Rao, J. N. K. and Scott, A. J. (1984). On chi-squared tests for multiway contingency "
+    "tables with cell proportions estimated from survey data. Annals of Statistics 12(1), 46–60.",
     "van der Maaten and Hinton, 2008": "van der Maaten, L. and Hinton, G. (2008). Visualizing data using t-SNE. "
     "Journal of Machine Learning Research 9, 2579–2605.",
     "Vincent et al., 2010": "Vincent, P., Larochelle, H., Lajoie, I., Bengio, Y. and Manzagol, P.-A. (2010). Stacked "

@@ -1,6 +1,7 @@
 """The one view of a segmentation for other people. The report, workbook, SQL, JSON and model alone all come from it."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
@@ -20,11 +21,13 @@ from mai_core.explain.rules.tree import MIN_ROWS_FOR_RULES, Node, Tree
 from mai_core.export.disclosure.columns import private_columns
 from mai_core.export.disclosure.profile import controlled_profile
 from mai_core.pipeline.segmentation import Segmentation
+from mai_core.reading.values.names import name_words
 from mai_core.request.report_words import NO_WORDS, ReportWords
 
 MIN_ROWS_FOR_LEAF_FIGURES = 4 * MIN_CELL_ROWS
 RULE_SHARE_STEPS = 20  # a rule's shares are rounded down to a multiple of 5%
 LEAF_ROWS_STEP = 10
+KINDS_OF_ID = re.compile(r"(customer|client|patient|member|user|student|employee|account) ?(?:id|no|number)?")
 A_FEW_ROWS = "A few rows"
 TOO_FEW = "Too few rows to describe without pointing to individuals."
 NO_RULES = "The table has too few rows for rules that would not point to individuals."
@@ -57,6 +60,13 @@ class Shareable:
     @property
     def names(self) -> dict[int, str]:
         return self.segmentation.names
+
+    @property
+    def rows_are(self) -> str:
+        """The word for the rows, in the plural. A log's ID may say who they are."""
+        rolling = self.segmentation.steps.rolling
+        known = rolling and KINDS_OF_ID.fullmatch(name_words(rolling.asked.per))
+        return self.words.rows_are or (f"{known[1]}s" if known else "rows")
 
     @cached_property
     def profiles(self) -> Profiles:

@@ -1,16 +1,19 @@
 """What the workbook and the report both say about a segmentation. None of it quotes an individual row."""
 
+import re
 from dataclasses import replace
 
-from mai_core.base.errors import count, quote, quote_list, quote_some
+from mai_core.base.errors import count, quote, quote_some
 from mai_core.data.automatic.choices import CHOICES
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.rolling import about
 from mai_core.data.logs.summaries import definition
 from mai_core.explain.profiles.clusters import drivers
-from mai_core.explain.profiles.table import LEGEND
-from mai_core.explain.wording import readable
+from mai_core.explain.profiles.table import LEGEND, SIGNIFICANCE
+from mai_core.explain.rules.tree import Tree
+from mai_core.explain.wording import level_text, percent, quote_whole, readable
 from mai_core.export.shareable import PROMISE, Shareable
+from mai_core.figures.panels import NO_LETTERS, Letters
 from mai_core.pipeline.registry import METHODS
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.verdict import STABLE, Verdict
@@ -20,8 +23,36 @@ PLAIN_VERDICTS = {
     "weak": "These are usable segments rather than natural groups: their borders are partly a matter of choice.",
     "none": "These segments are no better than arbitrary. Do not base decisions on them.",
 }
+FILE_ENDINGS = re.compile(r"\.[A-Za-z]\w{1,7}(\.gz|\.bz2|\.xz|\.zip)?$")  # as in .csv, .sas7bdat and .csv.gz
+UNNAMED = "table"  # what a table is called if it came from no file
 NAMED_COLUMNS = 4
 MAX_LISTED_COLUMNS = 200
+
+
+def report_title(view: Shareable) -> str:
+    """The user's title, or else one that is made from the file's name."""
+    return view.words.report_title or default_title(view)
+
+
+def default_title(view: Shareable) -> str:
+    segments = count(len(view.segmentation.partition.clusters), "segment")
+    if view.rows_are != "rows":
+        segments += f" of {view.rows_are}"
+    if view.dataset.name == UNNAMED:
+        return segments
+    stem = FILE_ENDINGS.sub("", view.dataset.name) or view.dataset.name
+    return f"{readable(level_text(readable(stem)))}: {segments}"
+
+
+def rows_text(view: Shareable, number: int) -> str:
+    """Write a number of rows in the user's word for them, of which only the plural is known."""
+    if view.rows_are == "rows":
+        return count(number, "row")
+    return f"1 of the {view.rows_are}" if number == 1 else f"{number:,} {view.rows_are}"
+
+
+def table_one_caption(view: Shareable) -> str:
+    return f"Characteristics of the {view.rows_are}, overall and by cluster."
 
 
 def what_was_grouped(view: Shareable) -> str:
@@ -29,7 +60,7 @@ def what_was_grouped(view: Shareable) -> str:
     segmentation = view.segmentation
     profiles = view.profiles
     dataset = view.dataset
-    rows = count(len(dataset), "row")
+    rows = rows_text(view, len(dataset))
     if conditions := filter_conditions(dataset):
         rows = f"The {rows} where {' and '.join(conditions)}, out of {len(dataset.source.frame):,},"
     elif dataset.row_filter:
@@ -38,15 +69,17 @@ def what_was_grouped(view: Shareable) -> str:
         rows = f"All {rows}"
     ranked = drivers(dataset.features, segmentation.partition.labels).sort_values(ascending=False).index
     titles = [readable(dataset.titles[name]) for name in view.nameable(list(ranked))]
-    columns = quote_list(titles[:NAMED_COLUMNS])
+    *others, last = [quote_whole(title) for title in titles[:NAMED_COLUMNS]] or ["their columns"]
+    columns = f"{', '.join(others)} and {last}" if others else last
     if len(titles) > NAMED_COLUMNS:
         columns = f"{len(titles):,} columns, above all {columns}"
     sentences = [f"{rows} were sorted into {count(len(profiles.clusters), 'segment')} by {columns}."]
     if rolling := segmentation.steps.rolling:
         period = f", from {rolling.period}" if rolling.period else ""
-        sentences.append(f"Each row sums up the log of one {quote(dataset.titles[rolling.asked.per])}{period}.")
+        each = f"Each row sums up the log of one {quote(dataset.titles[rolling.asked.per])}"
+        sentences.append(f"{each if view.rows_are == 'rows' else 'The figures sum up their records'}{period}.")
     if profiles.noise:
-        sentences.append(f"Of the rows, {profiles.noise:,} fit no segment.")
+        sentences.append(f"Of the {view.rows_are}, {profiles.noise:,} fit no segment.")
     sentences += [
         f"Shares and averages are weighted by {quote(dataset.titles[name])}." for name in dataset.columns("row-weight")
     ]
@@ -62,8 +95,8 @@ def _listed(dataset: Dataset, columns: list[str]) -> str:
     return quote_some([dataset.titles[name] for name in columns], MAX_LISTED_COLUMNS)
 
 
-def plain_verdict(view: Shareable) -> str:
-    """How far to trust the segments, with no word of the method."""
+def plain_verdict(view: Shareable, letters: Letters = NO_LETTERS) -> str:
+    """How far to trust the segments, with no word of the method. They go by their `letters`, or else by number."""
     segmentation = view.segmentation
     verdict = segmentation.verdict
     if not verdict:
@@ -73,11 +106,13 @@ def plain_verdict(view: Shareable) -> str:
         sentences.append("That was checked before the analyst adjusted them.")
     elif verdict.only_column and verdict.only_column not in view.private_columns:
         sentences.append(
-            f"The column {quote(view.dataset.titles[verdict.only_column])} alone gives nearly the same groups."
+            f"The column {quote_whole(readable(view.dataset.titles[verdict.only_column]))} alone gives nearly the same "
+            "groups."
         )
     if view.profiles.bands and verdict.word == "weak":
         sentences.append("They are mostly lower and higher bands of one overall level.")
-    shaky = [str(cluster) for cluster, stability in segmentation.stability(verdict).items() if stability < STABLE]
+    stabilities = segmentation.stability(verdict)
+    shaky = [letters.get(cluster, str(cluster)) for cluster in stabilities if stabilities[cluster] < STABLE]
     if shaky and verdict.word != "none":
         *others, last = shaky
         which = f"Segments {', '.join(others)} and {last}" if others else f"Segment {last}"
@@ -88,6 +123,21 @@ def plain_verdict(view: Shareable) -> str:
 def about_the_profile(view: Shareable) -> str:
     """How to read the profile table."""
     return f"{LEGEND} {PROMISE} {view.profiles.sample_note}".strip()
+
+
+def about_the_rules(tree: Tree, letters: Letters) -> str:
+    """How well the tree does, with no word of the method."""
+    sentences = [f"These questions place about {percent(tree.agreement)} of new cases in their own segment."]
+    if tree.missed:
+        sentences.append(f"None of them leads to segment {' or '.join(letters[cluster] for cluster in tree.missed)}.")
+    return " ".join([*sentences, "An empty cell answers no."])
+
+
+def reworded_columns(view: Shareable) -> str:
+    """List the columns that cards and tables word otherwise than the rules do."""
+    columns = [view.profiles.columns[name] for name in view.nameable(list(view.profiles.columns))]
+    reworded = [column for column in columns if column.heading.lower() != level_text(column.title).lower()]
+    return "; ".join(f"{column.heading} is {quote_whole(column.title)}" for column in reworded[:MAX_LISTED_COLUMNS])
 
 
 def _reasons(view: Shareable) -> str:
@@ -160,6 +210,7 @@ def method(view: Shareable) -> dict[str, str]:
         "Number of segments": f"{len(segmentation.partition.clusters)}. {_who_chose_k(segmentation)}.",
         "Verdict": _reasons(view),
         "Evidence": _figures(segmentation.verdict),
+        "Marks in the profile": SIGNIFICANCE if profiles.described else "",
         "Steering": segmentation.steering_note.removesuffix(" Scores leave the examples out."),
         "Clustered on": _listed(dataset, clustered),
         "Described only": _listed(dataset, view.nameable(profiles.described)),
@@ -169,7 +220,8 @@ def method(view: Shareable) -> dict[str, str]:
         "Chosen automatically": " ".join(CHOICES[name].summary for name in dataset.automatic_notes),
         "Overall level": "Taken out of the numbers and ratings." if features.preparation.by_pattern else "",
         "Survey weight": "".join(
-            f"{quote(dataset.titles[name])} weights shares and profiles, not the fit."
+            f"{quote(dataset.titles[name])} weights shares and profiles, "
+            + ("and the fit." if dataset.is_fit_weighted else "not the fit.")
             for name in dataset.columns("row-weight")
         ),
         "Samples": " ".join(

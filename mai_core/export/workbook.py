@@ -3,6 +3,7 @@
 import io
 import textwrap
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,12 @@ from mai_core.data.numbers import to_dates
 from mai_core.explain.profiles.table import SUPPRESSED, Statistic
 from mai_core.explain.wording import is_sign, share_text, unit_suffix
 from mai_core.export import wording
+from mai_core.export.methods import methods_text
+from mai_core.export.references import references_in
 from mai_core.export.rows import excel_text
 from mai_core.export.shareable import NO_RULES, Shareable
 from mai_core.export.sql import expected_cleaning
+from mai_core.export.table_one import table_one
 from mai_core.figures.style import colour, shade
 from mai_core.pipeline.names import cluster_name, cluster_title
 
@@ -45,13 +49,14 @@ EXCEL_FIRST_YEAR = 1900  # its calendar starts there, and is wrong for part of t
 
 
 def profile_workbook(view: Shareable) -> bytes:
-    """Write the five sheets, and return the .xlsx file."""
+    """Write the six sheets, and return the .xlsx file."""
     indexed = [statistic for statistic in view.statistics if not np.isnan(statistic.index).all()]
     book = Workbook()
     book.remove(book.active)
     _add_segments(book, view)
     _add_profile(book, view, view.statistics, as_index=False)
     _add_profile(book, view, indexed, as_index=True)
+    _add_table_one(book, view)
     _add_rules(book, view)
     _add_method(book, view)
     buffer = io.BytesIO()
@@ -63,10 +68,12 @@ def _add_segments(book: Workbook, view: Shareable) -> None:
     """Add the sheet with a row for each cluster."""
     dataset = view.dataset
     profiles = view.profiles
-    sheet = add_sheet(book, "Segments", f"Segments of {dataset.name}", widths=[10, 40, 10, 12, 90])
+    sheet = add_sheet(book, "Segments", wording.report_title(view), widths=[10, 40, 10, 12, 90])
     add_note(sheet, f"{wording.what_was_grouped(view)} {wording.plain_verdict(view)}")
     share_title = "Share" if dataset.row_weights is None else "Weighted share"
-    add_heading(sheet, ["Cluster", "Name", "Rows", share_title, "What sets it apart"], right_aligned=[2, 3])
+    add_heading(
+        sheet, ["Cluster", "Name", view.rows_are.capitalize(), share_title, "What sets it apart"], right_aligned=[2, 3]
+    )
     for card in view.cards:
         profile = card.profile
         name = cluster_name(profile.cluster, view.names)
@@ -136,6 +143,31 @@ def _profile_row(sheet: Worksheet, statistic: Statistic, starts_column: bool, as
         # The mark is part of the format, so that the cell stays a number.
         cell.number_format = f'{cluster_format}"{sign}"' if sign else cluster_format
         cell.fill = solid_fill(shade(effect))
+
+
+def _add_table_one(book: Workbook, view: Shareable) -> None:
+    """Add the sheet with a paper's first table, and below it the methods paragraph and its references."""
+    table = table_one(view)
+    widths = [40] + [24] * len(table.heads) + [12]
+    sheet = add_sheet(book, "Table 1", f"Table 1. {wording.table_one_caption(view)}", widths)
+    heads = [f"{head}\nn = {size}" for head, size in zip(table.heads, table.sizes, strict=True)]
+    add_heading(sheet, ["Characteristic", *heads, "p"], right_aligned=range(1, len(widths)))
+    sheet.freeze_panes = "B3"
+    sheet.print_title_rows = "2:2"
+    for is_used, characteristics in groupby(table.characteristics, key=lambda each: each.is_used):
+        if not is_used:
+            add_heading(sheet, ["Not used for clustering"] + [None] * (len(widths) - 1))
+        for each in characteristics:
+            for label, is_indented, texts in each.rows:
+                p_text = None if is_indented else table.p_cell(each) or None
+                figures = texts or [None] * len(heads)
+                first, *cells = add_row(sheet, [label, *figures, p_text], ruled=not is_indented)
+                first.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True, indent=2 * is_indented)
+                for cell in cells:
+                    cell.alignment = Alignment(horizontal="right", vertical="top", wrap_text=True)
+    paragraph = methods_text(view, table)
+    for text in [*table.footnotes, f"Methods. {paragraph}", *references_in(paragraph)]:
+        add_note(sheet, text)
 
 
 def _add_rules(book: Workbook, view: Shareable) -> None:

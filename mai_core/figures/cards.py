@@ -1,5 +1,8 @@
 """Clusters' cards and their parts as HTML, for the page, the report and notebooks."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from markupsafe import Markup
 
@@ -7,12 +10,12 @@ from mai_core.base.errors import count
 from mai_core.base.templates import render
 from mai_core.explain.profiles.cards import Card, Outcome, Trait
 from mai_core.explain.wording import percent
+from mai_core.figures.panels import NO_LETTERS, Letters, lettered_title
 from mai_core.figures.style import colour
-from mai_core.pipeline.names import cluster_title
 
 FULL_EFFECT = 1.75  # standard deviations; the most that a group's ranks can lie from everyone's
 STYLE = render("figures/templates/cards.css")
-LEGEND = "Each bar is the segment, and the upright mark is everyone. All figures are of the rows that have a value."
+LEGEND = "Each bar is the segment, and the upright mark is everyone. Figures leave missing values out."
 UNUSED_MARK = "†"
 UNUSED_LEGEND = f"{UNUSED_MARK} marks a column that was not used to form the groups."
 
@@ -45,18 +48,27 @@ def outcome_html(outcome: Outcome) -> Markup:
     return render("figures/templates/outcome.html", outcome=outcome)
 
 
-def cards_html(cards: list[Card], names: dict[int, str], is_weighted: bool) -> Markup:
+def _rows(number: int) -> str:
+    return count(number, "row")
+
+
+def cards_html(
+    cards: list[Card],
+    names: dict[int, str],
+    is_weighted: bool,
+    letters: Letters = NO_LETTERS,
+    size_text: Callable[[int], str] = _rows,
+) -> Markup:
     """Write a grid of cards, with their style and a footnote."""
     has_unused = any(not trait.is_used for card in cards for trait in card.traits)
     return render(
         "figures/templates/cards.html",
         cards=cards,
-        names=names,
         is_weighted=is_weighted,
         footnote=f"{LEGEND} {UNUSED_LEGEND}" if has_unused else LEGEND,
-        cluster_title=cluster_title,
+        title_of=partial(lettered_title, names=names, letters=letters),
         colour=colour,
-        count=count,
+        size_text=size_text,
         percent=percent,
         trait_html=trait_html,
     )

@@ -63,7 +63,7 @@ def by_cluster_chart(profiles: Profiles, name: str, names: dict[int, str]) -> go
             figure.add_bar(y=shares, name=title, marker_color=tint)
     if bars.labels is not None:
         figure.update_xaxes(**ticks(bars.labels, 18))
-    framed(figure, 320, f"{literal(column.title, 70)}, as a share of each cluster", hovermode="x")
+    framed(figure, 320, f"{literal(column.heading, 70)}, as a share of each cluster", hovermode="x")
     return figure.update_yaxes(tickformat=".0%")
 
 
@@ -96,7 +96,7 @@ def distribution_chart(column: Column, members: np.ndarray, name: str, shade: st
             figure.add_bar(y=shares, name=title, marker_color=tint)
         figure.update_xaxes(**ticks(bars.labels, 18))
         figure.update_layout(margin_l=64)
-    return framed(figure, 250, literal(column.title, 44), hovermode="x").update_yaxes(tickformat=".0%")
+    return framed(figure, 250, literal(column.heading, 44), hovermode="x").update_yaxes(tickformat=".0%")
 
 
 def cross_grid(table: pd.DataFrame, names: dict[int, str]) -> go.Figure:

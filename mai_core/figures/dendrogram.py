@@ -1,6 +1,7 @@
 """A dendrogram that lies on its side, so that each named branch has a line of its own for its name."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ import plotly.graph_objects as go
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
 from mai_core.explain.profiles.dendrogram import Branch, Dendrogram
 from mai_core.explain.wording import percent
-from mai_core.figures.style import GREY, HIGHLIGHT, colour, framed, literal
-from mai_core.pipeline.names import cluster_title
+from mai_core.figures.panels import NO_LETTERS, Letters, lettered_title
+from mai_core.figures.style import GREY, HIGHLIGHT, colour, framed, literal, wrapped
 
 CUT, BRANCH = "cut", "branch"  # what a click was on, as the first item of a point's `customdata`
 TREE_WIDTH = 0.55  # of the figure; names take the rest
@@ -19,23 +20,29 @@ LEAF_LINE_HEIGHT = 16
 FRAME_HEIGHT = 70
 TOP_MARGIN = 50
 MAX_NAME_LENGTH = 38
+PRINTED_LINE_LENGTH = 44
 ROOM_FOR_A_NUMBER = 0.045  # of the tree's height, for a cut to be numbered
 SHADES = ("rgba(140,150,163,0.13)", "rgba(140,150,163,0.04)")
 
 
 def dendrogram_figure(
-    dendrogram: Dendrogram, names: dict[int, str], row_labels: Sequence[str] = (), is_live: bool = True
+    dendrogram: Dendrogram,
+    names: dict[int, str],
+    row_labels: Sequence[str] = (),
+    is_live: bool = True,
+    letters: Letters = NO_LETTERS,
 ) -> go.Figure:
     """Draw the tree over a band for each cut. `row_labels` are for a small table's leaves.
 
-    Only a live one invites clicks and counts rows; another gives shares, as a report may.
+    Only a live one invites clicks and counts rows; another gives shares, as a report may, and whole names.
     """
     branches = dendrogram.root.walk()
-    places = _places(dendrogram.root)
-    lines = int(max(places.values())) + 1
+    title_of = partial(lettered_title, names=names, letters=letters)
+    texts = [_text(branch, dendrogram, title_of, row_labels, is_live) for branch in branches]
+    heights = {branch: 1 + text.count("<br>") for branch, text in zip(branches, texts, strict=True)}
+    places = _places(dendrogram.root, heights)
+    lines = sum(height for branch, height in heights.items() if _has_a_line(branch))
     figure = go.Figure([_bands(dendrogram, lines, is_live), *_limbs(branches, places)])
-
-    texts = [_text(branch, dendrogram, names, row_labels, is_live) for branch in branches]
     figure.add_scatter(
         x=[_across(branch.height) for branch in branches],
         y=[places[branch] for branch in branches],
@@ -57,7 +64,7 @@ def dendrogram_figure(
 
     top = _across(dendrogram.root.height) or 1
     spans = {k: _across(np.array(heights)) for k, heights in dendrogram.cuts.items()}
-    if dendrogram.cut_in_use:
+    if dendrogram.cut_in_use and is_live:  # on paper it would only strike names through
         height = np.mean(spans[dendrogram.cut_in_use])
         figure.add_vline(height, line={"color": HIGHLIGHT, "dash": "dot", "width": 1.5})
     numbered = {k: np.mean(span) for k, span in spans.items() if np.ptp(span) > ROOM_FOR_A_NUMBER * top}
@@ -88,9 +95,13 @@ def _has_a_line(branch: Branch) -> bool:
     return bool(branch.name or branch.is_cluster or not branch.children)
 
 
-def _places(root: Branch) -> dict[Branch, float]:
+def _places(root: Branch, heights: dict[Branch, int]) -> dict[Branch, float]:
     """Return each branch's place from the top. One with no line of its own stands midway between its children."""
-    places = {branch: float(line) for line, branch in enumerate(filter(_has_a_line, root.walk()))}
+    places = {}
+    top = 0
+    for branch in filter(_has_a_line, root.walk()):
+        places[branch] = top + (heights[branch] - 1) / 2
+        top += heights[branch]
 
     def place(branch: Branch) -> float:
         below = [place(child) for child in branch.children]
@@ -145,7 +156,9 @@ def _size(branch: Branch, dendrogram: Dendrogram, is_live: bool) -> str:
     return f" ({literal(percent(branch.share))})"
 
 
-def _text(branch: Branch, dendrogram: Dendrogram, names: dict[int, str], labels: Sequence[str], is_live: bool) -> str:
+def _text(
+    branch: Branch, dendrogram: Dendrogram, title_of: Callable[[int], str], labels: Sequence[str], is_live: bool
+) -> str:
     if dendrogram.shows_rows and not branch.children:
         return literal(", ".join(labels[row] for row in branch.rows), MAX_NAME_LENGTH)
     if not _has_a_line(branch):
@@ -153,9 +166,10 @@ def _text(branch: Branch, dendrogram: Dendrogram, names: dict[int, str], labels:
     if not is_live and len(branch.rows) < MIN_CELL_ROWS:
         return "a few rows"
     size = _size(branch, dendrogram, is_live)
+    write = partial(literal, longest=MAX_NAME_LENGTH) if is_live else partial(wrapped, width=PRINTED_LINE_LENGTH)
     if branch.is_cluster:
-        return f"<b>{literal(cluster_title(branch.cluster, names), MAX_NAME_LENGTH)}</b>{size}"
-    return f"{literal(branch.name, MAX_NAME_LENGTH)}{size}"
+        return f"<b>{write(title_of(branch.cluster))}</b>{size}"
+    return f"{write(branch.name)}{size}"
 
 
 def _hover(branch: Branch, is_live: bool) -> str:

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from mai_core.data.columns.summary import cell_text
 from mai_core.data.encoding.schema import to_numbers
 from mai_core.data.levels import to_levels
-from mai_core.figures.style import INK, PALETTE, SYMBOLS, colour, frame_layout, literal
+from mai_core.figures.style import INK, PALETTE, SYMBOLS, colour, frame_layout, literal, wrapped
 from mai_core.pipeline.names import cluster_title
 
 HOVER_COLUMNS = 14
@@ -24,7 +24,13 @@ MAX_NAMED = 7  # clusters whose names stand on the map; of more, the numbers do
 MAX_NAME_LENGTH = 36
 NAME_HEIGHT = 0.98  # the share of a cluster's rows that lie below its name, so that a stray row cannot carry it off
 NAME_ROOM = np.array([0.22, 0.03])  # that a name takes, as shares of the map's extent across and up
-NOTE_HEIGHT, LEGEND_HEIGHT = 30, 50  # pixels
+MARK_ROOM = np.array([0.1, 0.08])  # and that a number or a letter takes
+MAX_MARK_LENGTH = 3
+LEGEND_CHARACTERS = 36  # in a line
+# In pixels
+NOTE_HEIGHT = 30
+LEGEND_LINE_HEIGHT = 19
+LEGEND_GAP = 6  # between two entries, and at the ends
 NAME_STYLE = {
     "showarrow": False,
     "yanchor": "bottom",
@@ -149,9 +155,11 @@ def exact_text(cell: object) -> str:
     return f"{cell:.10g}" if isinstance(cell, float) and not math.isnan(cell) else cell_text(cell)
 
 
-def name_places(positions: np.ndarray, labels: np.ndarray, clusters: Iterable[int]) -> dict[int, np.ndarray]:
+def name_places(
+    positions: np.ndarray, labels: np.ndarray, clusters: Iterable[int], name_room: np.ndarray = NAME_ROOM
+) -> dict[int, np.ndarray]:
     """Where each cluster's name stands: on its upper edge, or just above any name that is there already."""
-    room = NAME_ROOM * np.ptp(positions, axis=0).max()
+    room = name_room * np.ptp(positions, axis=0).max()
     places: dict[int, np.ndarray] = {}
     for cluster in clusters:
         own = positions[labels == cluster]
@@ -171,23 +179,27 @@ def map_figure(
     """Draw a map of clusters with Plotly, for the report and the notebook. `hover` has a text for each row."""
     size = 7 if len(positions) <= 1000 else 5.5
     kind = go.Scatter if len(positions) <= MAX_SVG_POINTS else go.Scattergl
-    figure = go.Figure(layout=frame_layout(height + LEGEND_HEIGHT))
+    figure = go.Figure()
     for code in sorted(np.unique(colouring.codes).tolist(), key=lambda code: (code < 0, abs(code))):
         rows = np.flatnonzero(colouring.codes == code)
         marker = {"size": size, "color": colour(code), "opacity": 0.85, "symbol": SYMBOLS[max(code, 0) // len(PALETTE)]}
         texts = {"hoverinfo": "skip"} if hover is None else {"hoverinfo": "text", "text": hover[rows]}
         x, y = positions[rows].T
-        name = literal(colouring.names.get(code, ""))
+        name = wrapped(colouring.names.get(code, ""), LEGEND_CHARACTERS)
         figure.add_trace(kind(x=x, y=y, mode="markers", marker=marker, name=name, showlegend=bool(name), **texts))
 
-    for cluster, (x, y) in name_places(positions, colouring.codes, colouring.on_map).items():
+    legend_height = sum(LEGEND_GAP + LEGEND_LINE_HEIGHT * (1 + trace.name.count("<br>")) for trace in figure.data)
+    figure.update_layout(frame_layout(max(height, legend_height + NOTE_HEIGHT + 2 * LEGEND_GAP)))
+
+    room = MARK_ROOM if all(len(name) <= MAX_MARK_LENGTH for name in colouring.on_map.values()) else NAME_ROOM
+    for cluster, (x, y) in name_places(positions, colouring.codes, colouring.on_map, room).items():
         name = literal(colouring.on_map[cluster], MAX_NAME_LENGTH)
         figure.add_annotation(NAME_STYLE, x=x, y=y, text=name, bordercolor=colour(cluster))
     return figure.update_layout(
         xaxis=BARE_AXIS | {"title": {"text": literal(note, 70), "font": {"size": 13}}},
         yaxis=BARE_AXIS | {"scaleanchor": "x"},  # one scale, so that distances are true
-        margin_b=LEGEND_HEIGHT + (NOTE_HEIGHT if note else 0),
+        margin_b=NOTE_HEIGHT if note else LEGEND_GAP,
         plot_bgcolor="rgba(140,150,163,0.1)",
-        legend_itemsizing="constant",
+        legend={"orientation": "v", "x": 1.01, "yref": "paper", "y": 1, "yanchor": "top", "itemsizing": "constant"},
         hoverlabel_align="left",
     )

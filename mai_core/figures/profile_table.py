@@ -12,8 +12,8 @@ from mai_core.explain.kinds.ordered import TOP_TWO
 from mai_core.explain.profiles.clusters import Profiles
 from mai_core.explain.profiles.table import Statistic
 from mai_core.explain.wording import percent
+from mai_core.figures.panels import NO_LETTERS, Letters, lettered_title
 from mai_core.figures.style import INK, colour, shade
-from mai_core.pipeline.names import cluster_title
 
 MAX_CLUSTERS = 12
 MAX_NAMED_HEADS = 6  # of more, the names would break in the middle of words
@@ -28,20 +28,30 @@ class _Cell(NamedTuple):
 
 
 def profile_html(
-    profiles: Profiles, statistics: list[Statistic], names: dict[int, str], as_index: bool = False
+    profiles: Profiles,
+    statistics: list[Statistic],
+    names: dict[int, str],
+    as_index: bool = False,
+    letters: Letters = NO_LETTERS,
+    panel: list[int] | None = None,
 ) -> Markup:
-    """Write the statistics as a table with its own style. `as_index` shows clusters against a whole table of 100."""
-    shown = profiles.clusters[:MAX_CLUSTERS]
+    """Write the statistics as a table with its own style. `as_index` shows clusters against a whole table of 100.
+
+    A `panel` gives the positions of the clusters to show, where other tables show the rest.
+    """
+    places = list(range(len(profiles.clusters)))[:MAX_CLUSTERS] if panel is None else panel
+    shown = [profiles.clusters[at] for at in places]
     by_column = groupby(statistics[:MAX_STATISTICS], key=lambda statistic: (statistic.column, statistic.is_used))
     return render(
         "figures/templates/profile_table.html",
         total=profiles.rows,
         clusters=shown,
-        titles=[cluster_title(profile.cluster, names) for profile in shown],
+        titles=[lettered_title(profile.cluster, names, letters) for profile in shown],
         has_room=len(shown) <= MAX_NAMED_HEADS,
-        has_names=bool(names),
-        columns=[(column.title, is_used, list(_rows(list(own), as_index))) for (column, is_used), own in by_column],
-        is_cut=len(shown) < len(profiles.clusters) or len(statistics) > MAX_STATISTICS,
+        has_names=bool(names or letters),
+        places=[0, *(1 + at for at in places)],
+        columns=[(column.heading, is_used, list(_rows(list(own), as_index))) for (column, is_used), own in by_column],
+        is_cut=(panel is None and len(shown) < len(profiles.clusters)) or len(statistics) > MAX_STATISTICS,
         ink=INK,
         colour=colour,
         percent=percent,
@@ -59,7 +69,7 @@ def _rows(statistics: list[Statistic], as_index: bool) -> Iterator[tuple[str, li
         pairs = zip(_cells(mean, False), top_two.texts, strict=True)
         yield f"{mean.figure}; top two", [cell._replace(top_two=share) for cell, share in pairs]
     for statistic in statistics:
-        yield statistic.heading, list(_cells(statistic, as_index))
+        yield statistic.column.level_words(statistic.heading), list(_cells(statistic, as_index))
 
 
 def _cells(statistic: Statistic, as_index: bool) -> Iterator[_Cell]:

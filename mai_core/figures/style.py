@@ -91,6 +91,15 @@ def literal(text: object, longest: int = 48) -> str:
     return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
+def wrapped(text: object, width: int) -> str:
+    """Escape a user's text, and break it into lines so that none of it is cut.
+
+    >>> wrapped("a <long> name", 8)
+    'a &lt;long&gt;<br>name'
+    """
+    return "<br>".join(literal(line, width) for line in textwrap.wrap(str(text), width))
+
+
 def frame_layout(height: int, title: str = "") -> dict[str, Any]:
     """Return the layout that every figure shares: its title, margins, fonts and legend."""
     return {

@@ -153,7 +153,7 @@ _TABLE = (
         Option("ignore", types.COLUMNS, "columns that are left out", "A,B", role="ignore"),
         *_added_kinds(),
         Option("label", types.TEXT, "known classes, used only for scoring", "COL", role="label"),
-        Option("row_weight", types.TEXT, "a survey weight, for sizes and profiles", "COL", role="row-weight"),
+        Option("row_weight", types.TEXT, "a survey weight, for the fit, sizes and profiles", "COL", role="row-weight"),
         Option("text_model", types.TEXT_MODEL, "a pretrained encoder for the --text columns; it is downloaded if it "
                "is not here", "NAME_OR_FOLDER", value_in=_text_model),
         Option("order", types.ORDERS, "a column's levels from lowest to highest, or none", "A=low<mid<high"),

@@ -18,6 +18,7 @@ from mai_core.data.estimator import as_names
 from mai_core.data.examples import Example, Examples, examples_from
 from mai_core.data.logs.steps import Prepared
 from mai_core.data.text.pretrained import pretrained_for
+from mai_core.export.wording import UNNAMED
 from mai_core.pipeline.min_size import checked_size
 from mai_core.pipeline.model import Edit
 from mai_core.pipeline.pipeline import MAX_CLUSTERS, Pipeline
@@ -36,8 +37,6 @@ from mai_core.result.stages import Stages
 from mai_core.result.steps import with_steps
 
 Values = Mapping[str, Any]  # by their options' names
-
-UNNAMED = "table"  # what a table is called if it came from no file
 
 
 class Arguments:

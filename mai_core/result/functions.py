@@ -127,7 +127,7 @@ def cluster(
     label : str, optional
         A column of known classes. It scores the clusters and never shapes them.
     row_weight : str, optional
-        A column of survey weights, for shares and profiles.
+        A column of survey weights, for the fit, the shares and the profiles.
     outcome : str, optional
         A column that is only described, and is shown on every card with an interval. As "COL=LEVEL", it also says
         which level's share is reported. By default that is yes, the rarer of two levels, or else the commonest.
@@ -150,8 +150,9 @@ def cluster(
     turn_off : str or list of str, optional
         Choices that are not to be made for you: "dummies", which folds the 0/1 columns of one category into one;
         "skip-logic", which takes a blank that another answer foretells for "not asked"; "rare-values", which places a
-        basket's items and a category's many values by what they occur with; and "missing-codes", which takes a
-        repeated −99 or −999 outside a column's other values for a missing value.
+        basket's items and a category's many values by what they occur with; "missing-codes", which takes a
+        repeated −99 or −999 outside a column's other values for a missing value; and "weighted-fit", which lets the
+        survey weight shape the clusters.
     where : str or list of str, optional
         Conditions that a row must meet to take part, as in "age >= 18".
     leave_out : list of int, optional

@@ -16,7 +16,8 @@ MIN_ROWS = 5
 UP = "high|higher|highest|late|later|agrees more:|agrees most:"
 DOWN = "low|lower|lowest|early|earlier|agrees less:|agrees least:"
 FIGURES = pd.Index(["mean", "median", "median of sums"])
-YES_AND_NO = [("yes", "no"), ("y", "n"), ("true", "false"), ("1", "0")]
+HOW_OFTEN = {"mostly": "mostly", "more often": "more", "less often": "less", "is not": "not", "other than": "not"}
+YES_AND_NO = [("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"), ("1", "0")]
 
 
 class NameReader:
@@ -44,8 +45,11 @@ class NameReader:
             spellings = {level.lower() for level in texts[~is_missing]}
             for yes, no in YES_AND_NO:
                 if spellings == {yes, no}:
-                    for words in (topic, f"with {topic}"):
-                        self.marks[words].append(levels.str.lower().map({yes: 1.0, no: 0.0}))
+                    said_yes = levels.str.lower().map({yes: 1.0, no: 0.0})
+                    thing = re.sub(r"^(is|was|has|have|had|with) ", "", topic)
+                    for yes_words, no_words in (("", "not "), ("with ", "without "), ("yes to ", "no to ")):
+                        self.marks[yes_words + thing].append(said_yes)
+                        self.marks[no_words + thing].append(1 - said_yes)
         else:
             for words in {topic, tag_text(without_unit(title)).lower()}:
                 self.amounts[words].append(numbers(cells, spec.order))
@@ -70,12 +74,11 @@ class NameReader:
             if all(items) and all(self._amount_holds(cluster, word, measure, item[:1]) for item in items):
                 return True
         readings = [("", claim)]
-        if match := re.fullmatch(r"(more|less|not|no) (.+)", claim):
+        if match := re.fullmatch(r"(not|no) (.+)", claim):
             readings.append(match.groups())
-        if "mostly " in claim:
-            readings.append(("mostly", claim.replace("mostly ", "", 1)))
-        if " other than " in claim:
-            readings.append(("not", claim.replace(" other than ", " ", 1)))
+        readings += [(word, claim.replace(f"{words} ", "", 1)) for words, word in HOW_OFTEN.items() if words in claim]
+        if " is " in claim:
+            readings.append(("", claim.replace(" is ", " ", 1)))
         return any(self._share_holds(cluster, word, has) for word, what in readings for has in self._rows_with(what))
 
     # Amounts

@@ -187,7 +187,7 @@ def test_it_describes_clusters_in_its_own_words(dataset, segmentation):
     east = profiles.clusters[segmentation.labels[1]]
     assert east.sentence.startswith("Further east")
     assert east.rule.text == "in the east"
-    assert profiles.values.loc["home", east.cluster] == "x = 50"
+    assert profiles.values.loc["Home", east.cluster] == "x = 50"
     assert profile_table(profiles)[0].figure == "Mean x"
     assert with_suggested_names(segmentation).names[east.cluster] == "East"
     assert drivers(dataset.features, segmentation.labels)["home"] > 0.9

@@ -77,7 +77,7 @@ def test_the_largest_splits_come_first_with_their_rows_and_column(dataset):
     ]
     assert found[0].rows.tolist() == np.flatnonzero(sex == 0).tolist()
     assert found[1].parts == {0: 300, 1: 100}
-    assert parts_table(dataset, found[1], sex).to_dict("index") == {"sex = F": {0: "0%", 1: "100%"}}
+    assert parts_table(dataset, found[1], sex).to_dict("index") == {"Sex: F": {0: "0%", 1: "100%"}}
 
 
 def test_equal_and_renumbered_clusterings_do_not_disagree(dataset):

@@ -144,7 +144,7 @@ def test_a_grids_items_are_named_without_their_common_question():
         "How good do you find these? - Price",
     ]
     walkers = describe(dataset, np.arange(60) % 2, np.zeros((60, 2))).clusters[1]
-    assert walkers.contrasts[0].tag == "agrees more: I like long walks"
+    assert walkers.contrasts[0].tag == "agrees more: “I like long walks”"
 
 
 def test_of_two_clusters_that_lean_one_way_the_further_is_named_so():

@@ -124,8 +124,8 @@ def test_cards_and_sentences_say_higher_only_where_a_figure_is(seed):
         said = [(each.column, each.phrase) for each in card.profile.contrasts]
         said += [(trait.column, trait.words.lower()) for trait in card.traits]
         for column, words in said:
-            if words.startswith(("higher", "lower", "agrees")):
-                sign = 1 if words.startswith(("higher", "agrees more")) else -1
+            if words.startswith(("higher", "lower", "more", "fewer", "agrees")):
+                sign = 1 if words.startswith(("higher", "more", "agrees more")) else -1
                 assert (sign * reader.leads(card.profile.cluster, tag_text(column).lower()) > 0).any(), words
 
 
@@ -135,12 +135,20 @@ def test_the_reader_catches_false_names():
     frame["Gender"] = np.where(np.arange(300) < 58, "F", "M")
     reader = NameReader(dataset_of(frame), labels)
     assert reader.false_claims(0, "Lowest spend, Gender mostly F") == reader.false_claims(1, "Middling spend") == []
-    for claim in ["gender f", "not gender m", "high spend", "middling spend", "no spend", "low pay"]:
+    for claim in [
+        "gender is f",
+        "gender is not m",
+        "gender less often f",
+        "high spend",
+        "middling spend",
+        "no spend",
+        "low pay",
+    ]:
         assert reader.false_claims(0, claim) == [claim]
     assert reader.false_claims(1, "Highest spend")
 
 
-@pytest.mark.parametrize(("women", "name"), [(95, "Gender F"), (58, "Gender mostly F"), (40, "More Gender F")])
+@pytest.mark.parametrize(("women", "name"), [(95, "Gender is F"), (58, "Gender mostly F"), (40, "Gender more often F")])
 def test_a_name_says_how_many_have_a_category(women, name):
     frame = pd.DataFrame({"Gender": np.where(np.arange(300) < women, "F", "M"), "row": np.arange(300) % 50 / 7})
     assert names_for(frame, (np.arange(300) >= 100).astype(int))[0] == name

@@ -70,7 +70,7 @@ def test_a_group_with_no_word_of_its_own_is_told_by_the_one_that_it_lacks():
 def test_codes_are_told_by_their_family():
     rng = np.random.default_rng(0)
     codes = [f"{'E1' if own else rng.choice(['E2', 'I1'])}{rng.integers(10)}.{rng.integers(10)}" for own in GROUP]
-    assert contrast_of(codes).tag == "note E1…"
+    assert contrast_of(codes).tag == "note is E1…"
 
 
 def test_text_without_spaces_is_told_by_its_pieces():
@@ -85,7 +85,7 @@ def test_names_cards_rules_and_drivers_use_the_words():
     assert set(with_suggested_names(segmentation).names.values()) == {"Exchange rate", "Parcel"}
     assert "note: “parcel” (100%, against 50% overall)" in [card.text.lower() for card in cards_of(profiles)]
     assert all(profile.rule.precision == profile.rule.coverage == 1 for profile in profiles.clusters)
-    assert set(profiles.effects.index) == {"note mentions exchange rate", "note mentions parcel"}
+    assert set(profiles.effects.index) == {"Note mentions exchange rate", "Note mentions parcel"}
     assert drivers(segmentation.dataset.features, segmentation.labels).to_dict() == {"note": 1}
     assert default_tree(grow_trees(segmentation)).agreement == 1
 

@@ -101,7 +101,7 @@ def test_a_cluster_of_one_row_shows_none_of_its_values():
 def test_the_workbook_has_true_numbers_and_no_formula():
     found = awkward()
     book = openpyxl.load_workbook(io.BytesIO(profile_workbook(view(found))))
-    assert book.sheetnames == ["Segments", "Profile", "Index", "Rules", "Method"]
+    assert book.sheetnames == ["Segments", "Profile", "Index", "Table 1", "Rules", "Method"]
     cells = [cell for sheet in book for line in sheet.iter_rows() for cell in line]
     assert {cell.data_type for cell in cells if str(cell.value).startswith("=")} == {"s"}
     medians = next(line for line in book["Profile"].values if line[0] == "income")
@@ -164,4 +164,6 @@ def test_the_command_line_writes_everything(flags, mixed, tmp_path, monkeypatch)
         mixed.to_sql("people", lite, index=False)
         assert (pd.read_sql((tmp_path / "s.sql").read_text("utf-8"), lite)["cluster"] == rows["cluster"]).mean() > 0.85
     assert "holds no individual row" in (tmp_path / "r.html").read_text("utf-8")
-    assert openpyxl.load_workbook("p.xlsx")["Segments"]["A1"].value == "Segments of t.csv"
+    assert openpyxl.load_workbook("p.xlsx")["Segments"]["A1"].value.startswith(
+        f"T: {rows['cluster'].max() + 1} segment"
+    )

@@ -70,7 +70,7 @@ def test_its_files(result, penguins, tmp_path):
     result = result.rename({0: "<b>VIP"})
     result.to_html(tmp_path / "report.html")
     result.to_excel(tmp_path / "profile.xlsx")
-    assert "0 · &lt;b&gt;VIP" in (tmp_path / "report.html").read_text("utf-8")
+    assert "A · &lt;b&gt;VIP" in (tmp_path / "report.html").read_text("utf-8")
     assert "<b>VIP" in [cell.value for cell in openpyxl.load_workbook(tmp_path / "profile.xlsx")["Segments"]["B"]]
     with sqlite3.connect(":memory:") as database:
         penguins.to_sql("birds", database, index=False)

@@ -87,6 +87,11 @@ class Column(ABC):
     def quoted_title(self) -> str:
         return quote(self.title, MAX_TITLE_LENGTH)
 
+    @property
+    def heading(self) -> str:
+        """What cards, charts and tables call it. Sentences and rules quote its exact title."""
+        return readable(self.title)
+
     def base(self, members: np.ndarray) -> int:
         """Count the group's rows that have a value."""
         return int(np.count_nonzero(self.known & members))
@@ -139,7 +144,7 @@ class Column(ABC):
     def direction_text(self, level: str | None, is_above: bool) -> str:
         """Say without figures in which direction a group differs, in the column or in one of its levels."""
         if level is not None:
-            return f"{readable(self.title)}: {'more' if is_above else 'less'} often {level}"
+            return f"{self.heading}: {'more' if is_above else 'less'} often {self.level_words(level)}"
         return f"{'Higher' if is_above else 'Lower'} {topic_text(self.title)}"
 
     def share_tag(self, members: np.ndarray, share: float, what: str, title: str = "") -> str:
@@ -150,24 +155,28 @@ class Column(ABC):
         if self.not_asked is not None:  # unlike a missing value, such a row is known not to have it
             share *= 1 - self.not_asked[members].mean()
         if share >= NEARLY_ALL:
-            words = [title, what]
+            words = [title, "is" if title else "", what]
         elif share > 0.5:
             words = [title, "mostly", what]
         else:
-            words = ["more", title, what]
+            words = [title, "more often", what]
         return " ".join(filter(None, words))
 
     def counted_rows(self, marked: np.ndarray) -> int:
         """Count the marked rows that enter a figure, which takes a value and a weight above 0."""
         return int(np.count_nonzero(self.weights[marked]))
 
+    def level_words(self, level: str) -> str:
+        """Write a level as a reader would say it."""
+        return level
+
     def share_words(self, level: str) -> str:
         """Head a level's share on a card."""
-        return f"{readable(self.title)}: {level}"
+        return f"{self.heading}: {self.level_words(level)}"
 
     def level_title(self, level: str) -> str:
         """Head a level's line in the grid of traits."""
-        return f"{self.title} = {level}"
+        return f"{self.heading}: {self.level_words(level)}"
 
     def base_notes(self, members: np.ndarray) -> tuple[str, str]:
         """Say how many rows the group's figure is of, and the table's. Without missing values, that needs no saying."""

@@ -21,7 +21,13 @@ from mai_core.explain.wording import share_text, tag_text
 
 # A level that is shorter, or is one of these words, means nothing in a name without its column's title.
 MIN_LETTERS = 4
-VAGUE_LEVELS = re.compile(r"none|other|high|medium|never|unknown|not?\b.*", re.IGNORECASE)
+VAGUE_LEVELS = re.compile(
+    r"none|other|high|medium|never|always|unknown|absent|present|(ab)?normal|positive|negative|good|poor|not?\b.*",
+    re.IGNORECASE,
+)
+# A yes/no column that is named for a state, as "approved" or "is_member" are, and not for a thing that rows have.
+STATE = re.compile(r"(?:is|was|has|have|had) (.+)|(\w{2,}[^e]ed\b.*)", re.IGNORECASE)
+HAVING = re.compile(r"^(?:has|have|had|with) (?!\w+ed\b|left\b|been\b)", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -76,12 +82,8 @@ class CategoricalColumn(LevelledColumn):
 
     def _yes_tag(self, members: np.ndarray, inside: float, overall: float) -> str:
         """Name a group by its share of yes, against the table's."""
-        topic = tag_text(self.title)
-        if inside == 0:
-            return f"no {topic}"
-        if inside < overall:
-            return f"less {topic}"
-        return self.share_tag(members, inside, f"with {topic}" if inside > 0.5 else topic)
+        yes, no = yes_and_no_words(self.title)
+        return self.share_tag(members, inside, yes) if inside >= overall else self.share_tag(members, 1 - inside, no)
 
     def _level_tag(self, members: np.ndarray, level: str, inside: float, overall: float) -> str:
         """Name a group by its share of a level, against the table's."""
@@ -94,7 +96,7 @@ class CategoricalColumn(LevelledColumn):
             return self.share_tag(members, inside, topic, title)
         if inside == 0 and level.lower().startswith("not "):
             return f"{title} other than {topic}"
-        return " ".join(filter(None, ["less" if inside else "not", title, topic]))
+        return " ".join(filter(None, [title, "less often" if inside else "is not" if title else "not", topic]))
 
     def grid_cell(self, members: np.ndarray, level: str | None) -> GridCell:
         at = self.levels.index(level or "")
@@ -123,6 +125,23 @@ class CategoricalColumn(LevelledColumn):
             places = shares[1:].argsort().argsort()
             features.append(LevelFeature(self, np.where(self.is_listed, places, np.nan)))
         return features
+
+
+def yes_and_no_words(title: str) -> tuple[str, str]:
+    """Return what a name calls the rows that answer yes in a column, and those that answer no.
+
+    >>> [yes_and_no_words(title) for title in ("spiders", "has_phone", "AcceptedOffer", "is_member", "Do you smoke?")]
+    ... # doctest: +NORMALIZE_WHITESPACE
+    [('with spiders', 'without spiders'), ('with phone', 'without phone'), ('accepted offer', 'not accepted offer'),
+     ('member', 'not member'), ('yes to “Do you smoke?”', 'no to “Do you smoke?”')]
+    """
+    topic = HAVING.sub("", tag_text(title))
+    if topic.startswith("“"):
+        return f"yes to {topic}", f"no to {topic}"
+    if state := STATE.fullmatch(topic):
+        words = next(filter(None, state.groups()))
+        return words, f"not {words}"
+    return f"with {topic}", f"without {topic}"
 
 
 def _differs(values: np.ndarray, value: float) -> np.ndarray:

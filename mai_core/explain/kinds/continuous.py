@@ -18,7 +18,7 @@ from mai_core.explain.kinds.base import Column, Feature, Question, survey_weight
 from mai_core.explain.kinds.cuts import Cuts, date_cuts, round_cuts
 from mai_core.explain.kinds.parts import AmountStyle, Bars, Difference, Figure, GridCell, RuleCondition
 from mai_core.explain.kinds.sql_column import SqlColumn
-from mai_core.explain.wording import GROUPED_FROM, tag_text, topic_text, without_unit
+from mai_core.explain.wording import GROUPED_FROM, is_count, subject_text, tag_text, without_unit
 
 RULE_QUANTILES = np.linspace(0, 1, 51)  # a short rule may cut once between each two
 CHARTED_QUANTILES = [0.005, 0.995]  # values beyond these join the outer bars, so that they cannot squeeze the rest
@@ -146,7 +146,10 @@ class ContinuousColumn(Column):
         yield Figure(MEAN, "amount", np.array(means), by_value, is_testable, has_index, self.style, lambda: self.values)
 
     def direction_text(self, level: str | None, is_above: bool) -> str:
-        return f"{self._direction_words(is_above)[0].capitalize()} {topic_text(self.title)}"
+        comparative = self._direction_words(is_above)[0].capitalize()
+        if is_count(self.title) and not self.style.is_date:
+            comparative = "More" if is_above else "Fewer"
+        return f"{comparative} {subject_text(self.title)}"
 
     def bars(self, groups: list[np.ndarray]) -> Bars:
         low, high = np.quantile(self.values[self.known], CHARTED_QUANTILES) if self.known.any() else (0, 1)

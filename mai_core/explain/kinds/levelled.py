@@ -11,9 +11,9 @@ from mai_core.data.kinds.categorical import POOLED
 from mai_core.explain.kinds.base import Column, Question, min_rows_to_show
 from mai_core.explain.kinds.parts import Bars, Figure
 from mai_core.explain.kinds.sql_column import SqlColumn
-from mai_core.explain.wording import quote_whole
+from mai_core.explain.wording import level_text, quote_whole
 
-YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "1": "0"}
+YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "t": "f", "1": "0"}
 MIN_EXPECTED = 5  # rows in a cell, for the normal approximation to hold
 MAX_BARS = 10
 RARER = "Rarer values"
@@ -66,6 +66,17 @@ class LevelledColumn(Column):
                 return keys.index(yes)
         return None
 
+    def level_words(self, level: str) -> str:
+        """A yes/no column says yes and no, however its file wrote them."""
+        if self.yes is None or level not in self.levels or level.lower() in ("yes", "no"):
+            return level_text(level)
+        return "yes" if level == self.levels[self.yes] else "no"
+
+    def share_words(self, level: str) -> str:
+        """After a colon, a number would pass for the column's figure."""
+        words = self.level_words(level)
+        return f"{self.heading} is {words}" if words.isdigit() else super().share_words(level)
+
     def shares(self, members: np.ndarray) -> np.ndarray:
         """Return each level's weighted share of the group."""
         totals = np.bincount(self.codes + 1, weights=self.weights * members, minlength=len(self.levels) + 1)[1:]
@@ -98,7 +109,9 @@ class LevelledColumn(Column):
     def bars(self, groups: list[np.ndarray]) -> Bars:
         shares = [self.shares(members) for members in groups]
         shown = np.sort(np.argsort(-np.max(shares, axis=0))[:MAX_BARS])
-        return Bars([of_group[shown] for of_group in shares], labels=[self.levels[at] for at in shown])
+        return Bars(
+            [of_group[shown] for of_group in shares], labels=[self.level_words(self.levels[at]) for at in shown]
+        )
 
 
 @dataclass(eq=False)

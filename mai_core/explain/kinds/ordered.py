@@ -18,7 +18,7 @@ from mai_core.explain.kinds.continuous import ContinuousColumn, cut_conditions
 from mai_core.explain.kinds.levelled import LevelledColumn, LevelQuestion
 from mai_core.explain.kinds.parts import Difference, Figure, FigureKind, GridCell, RuleCondition
 from mai_core.explain.kinds.spellings import common_levels
-from mai_core.explain.wording import share_text, tag_text, topic_text
+from mai_core.explain.wording import is_count, share_text, subject_text, tag_text
 
 TOP_TWO = "Top two"
 RATING_LEVELS = range(4, 12)  # of fewer, the top two are most of the scale
@@ -66,6 +66,11 @@ class OrderedColumn(LevelledColumn):
     def rising(self) -> ContinuousColumn:
         """The scores, or the places if the user's order runs against the levels' own numbers."""
         return self.scores if self.steps == sorted(self.steps) else self.places
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether its levels are rising numbers, which say little one by one."""
+        return len(_numbers(self.levels)) > 1 and self.steps == sorted(self.steps) and self.yes is None
 
     @property
     def lists_levels(self) -> bool:
@@ -131,7 +136,15 @@ class OrderedColumn(LevelledColumn):
 
     def direction_text(self, level: str | None, is_above: bool) -> str:
         comparative = self._direction_words(is_above)[0].capitalize()
-        return f"{comparative} {topic_text(self.title)}"
+        if is_count(self.title) and self.is_numbered:
+            comparative = "More" if is_above else "Fewer"
+        return f"{comparative} {subject_text(self.title)}"
+
+    def end_words(self, end: list[str], is_above: bool) -> str:
+        """Head the share of the levels at one end of a scale of numbers, as in "Higher kids (1 or more)"."""
+        edge = end[0] if is_above else end[-1]
+        span = f"{edge} or {'more' if is_above else 'less'}" if len(end) > 1 else "none" if edge == "0" else edge
+        return f"{self.direction_text(None, is_above)} ({span})"
 
     def figures(self, groups: list[np.ndarray]) -> Iterator[Figure]:
         if not self.is_rating:

@@ -16,7 +16,7 @@ from mai_core.explain.kinds.mentions import Mentions
 from mai_core.explain.kinds.parts import Bars, Difference, Figure, GridCell, RuleCondition
 from mai_core.explain.kinds.sql_column import SqlColumn
 from mai_core.explain.kinds.telling import TermShares
-from mai_core.explain.wording import quote_whole, readable, share_text, tag_text
+from mai_core.explain.wording import quote_whole, share_text, tag_text
 from mai_core.reading.values.columns import as_text
 
 TOLD_TERMS = 3  # of a group, in its sentence, on its card and in the profile table
@@ -72,13 +72,13 @@ class TextColumn(Column):
         return "has" if self.mentions.are_codes else "mentions"
 
     def level_title(self, level: str) -> str:
-        return f"{self.title} {self.verb} {level}"
+        return f"{self.heading} {self.verb} {level}"
 
     def direction_text(self, level: str | None, is_above: bool) -> str:
-        return f"{readable(self.title)}: {'more' if is_above else 'less'} often {quote(level)}"
+        return f"{self.heading}: {'more' if is_above else 'less'} often {quote(level)}"
 
     def share_words(self, level: str) -> str:
-        return f"{readable(self.title)}: {quote(level)}"
+        return f"{self.heading}: {quote(level)}"
 
     def grid_cell(self, members: np.ndarray, level: str | None) -> GridCell:
         term = self._terms_by_level[level or ""]
@@ -149,7 +149,7 @@ class TextColumn(Column):
         share = self.average(np.any([self.mentions.rows_with(term) for term in terms], axis=0), members)
         if is_commoner:
             return self.share_tag(members, share, words, title)
-        return " ".join(filter(None, ["less" if share else "no", title, words]))
+        return " ".join(filter(None, [title, "less often", words] if share else ["no", title, words]))
 
     @cached_property
     def _terms_by_level(self) -> dict[str, str]:

@@ -10,12 +10,13 @@ import numpy as np
 from mai_core.base.errors import count
 from mai_core.explain.intervals import largest_square_share, mean_interval, share_interval
 from mai_core.explain.kinds.base import MIN_CELL_ROWS
+from mai_core.explain.kinds.categorical import CategoricalColumn
 from mai_core.explain.kinds.ordered import OrderedColumn
 from mai_core.explain.profiles.clusters import Profile, Profiles
 from mai_core.explain.profiles.contrasts import NOTABLE, Contrast, leading
 from mai_core.explain.profiles.outcome import outcome_statistic
 from mai_core.explain.profiles.table import Statistic, statistics_of
-from mai_core.explain.wording import percent, readable
+from mai_core.explain.wording import level_text, percent
 
 MAX_TRAITS = 4
 MAX_UNUSED = 1  # of them, from columns that were not clustered
@@ -153,6 +154,8 @@ def _telling_line(contrast: Contrast, statistics: list[Statistic], at: int) -> S
 
 def _trait(contrast: Contrast, statistics: list[Statistic], at: int, members: np.ndarray) -> Trait:
     column = statistics[0].column
+    if isinstance(column, OrderedColumn) and column.is_numbered and column.lists_levels:
+        return _end_trait(column, contrast, statistics, at, members)
     statistic = _telling_line(contrast, statistics, at)
     words = column.direction_text(contrast.level, is_above=contrast.effect > 0)
     is_used = statistics[0].is_used
@@ -161,7 +164,7 @@ def _trait(contrast: Contrast, statistics: list[Statistic], at: int, members: np
         or np.isnan(statistic.values[at])
         or (statistic.kind == "share" and not _is_clear(statistic, contrast, at))
     ):
-        return Trait(column.name, words, "", "", 0, None, "Its figures are not shown.", is_used)
+        return _without_figures(words, statistics[0])
 
     rows = count(column.base(members), "row")
     own, everyone = statistic.plain_texts[at], statistic.plain_texts[WHOLE]
@@ -170,9 +173,42 @@ def _trait(contrast: Contrast, statistics: list[Statistic], at: int, members: np
         basis = f"{statistic.figure} of {rows}."
         return Trait(column.name, words, own, everyone, contrast.effect, None, basis, is_used, measure)
     shares = float(statistic.values[at]), float(statistic.values[WHOLE])
-    words = column.share_words(statistic.figure)
-    basis = f"Share of the {rows} with a value."
-    return Trait(column.name, words, percent(shares[0]), everyone and percent(shares[1]), 0, shares, basis, is_used)
+    level = statistic.figure
+    if isinstance(column, CategoricalColumn) and column.yes is not None and contrast.effect < 0:
+        level = column.levels[1 - column.yes]  # the answer that is commoner here
+        shares = 1 - shares[0], 1 - shares[1]
+    return _share_trait(column.share_words(level), shares, statistic, members)
+
+
+def _end_trait(
+    column: OrderedColumn, contrast: Contrast, statistics: list[Statistic], at: int, members: np.ndarray
+) -> Trait:
+    """Give the share at the end of the scale that the cluster tends to, as a sum of the levels' published shares."""
+    is_above = contrast.effect > 0
+    published = {statistic.figure: statistic.values[[at, WHOLE]] for statistic in statistics}
+    levels = column.levels if is_above else column.levels[::-1]
+    shares = np.array([published.get(level, [np.nan, np.nan]) for level in levels])
+    # The share beyond each cut, from either side's figures.
+    beyond = shares[::-1].cumsum(axis=0)[::-1][1:]
+    beyond = np.where(np.isnan(beyond), 1 - shares.cumsum(axis=0)[:-1], beyond)
+    excess = column.shares(members) - column.overall
+    cut = int((excess if is_above else excess[::-1]).cumsum()[:-1].argmin())
+    if np.isnan(beyond[cut, 0]):
+        return _without_figures(column.direction_text(None, is_above), statistics[0])
+    end = sorted(levels[cut + 1 :], key=column.levels.index)
+    own, everyone = beyond[cut].clip(0, 1).tolist()
+    return _share_trait(column.end_words(end, is_above), (own, everyone), statistics[0], members)
+
+
+def _share_trait(words: str, shares: tuple[float, float], statistic: Statistic, members: np.ndarray) -> Trait:
+    column = statistic.column
+    own, everyone = ("" if np.isnan(share) else percent(share) for share in shares)
+    basis = f"Share of the {count(column.base(members), 'row')} with a value."
+    return Trait(column.name, words, own, everyone, 0, shares, basis, statistic.is_used)
+
+
+def _without_figures(words: str, statistic: Statistic) -> Trait:
+    return Trait(statistic.column.name, words, "", "", 0, None, "Its figures are not shown.", statistic.is_used)
 
 
 def _is_clear(statistic: Statistic, contrast: Contrast, at: int) -> bool:
@@ -185,7 +221,9 @@ def _outcome(reported: Statistic, published: Statistic | None, at: int, members:
     column = reported.column
     is_share = reported.kind == "share"
     level = reported.figure if is_share else None
-    title = f"{readable(column.title)} = {level}" if is_share else f"{readable(column.title)}, mean"
+    title = f"{column.heading}, mean" if level is None else f"{column.heading} = {level}"
+    if level is not None and column.level_words(level) != level_text(level):
+        title += f" ({column.level_words(level)})"
     about = partial(Outcome, column.name, level, title)
     if published is None:
         return about("", f"not shown, {TOO_TELLING}")

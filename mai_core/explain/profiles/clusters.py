@@ -172,9 +172,11 @@ def _grid(
     texts = {}
     for contrast in used + unused:
         column = columns[contrast.column]
-        trait = column.title if contrast.level is None else column.level_title(contrast.level)
+        trait = column.heading if contrast.level is None else column.level_title(contrast.level)
         if contrast in unused:
             trait = f"(not used) {trait}"
+        if trait in effects:  # two columns can read alike
+            trait += f" ({column.title})"
         cells = [
             GridCell(0, "not asked") if column.was_skipped_by(members) else column.grid_cell(members, contrast.level)
             for members in groups.values()

@@ -19,17 +19,21 @@ from mai_core.explain.profiles.clusters import MAX_CELLS
 from mai_core.explain.profiles.contrasts import NOTABLE, TRAIT_ROWS, Contrast, contrast_in, contrasts
 from mai_core.explain.profiles.families import ITEMS, Total, amounts_of, families_of, topic_of
 from mai_core.explain.profiles.log_words import LogWords
+from mai_core.explain.wording import tag_text
 from mai_core.pipeline.segmentation import Segmentation
 from mai_core.pipeline.steering import taught_names
 
 STRONG = 0.4  # in standard deviations; a weaker trait is not worth a second place in a name
 NEARLY_AS_STRONG = 0.8  # of a trait's effect; an echo that reaches this may stand in for it
 MIN_RELATED = 3  # columns that share a word, for the word to stand for them
+MAX_FIRST_TRAITS = 2  # that are tried, to keep a name short
 MAX_SECOND_TRAITS = 3  # that are tried, to make a name distinct
 MAX_LENGTH = 52  # past this, a name that is distinct already does without its second trait
+MAX_TAG_LENGTH = 60  # a trait with longer words names a cluster only if no other can
 MAX_NAMED_CLUSTERS = 100  # more are the values of an ID, not groups
 MIDDLE_HALF = [0.25, 0.75]  # the quantiles between which most of a middling cluster lies
 SUPERLATIVES = {"high": "highest", "low": "lowest", "agrees more": "agrees most", "agrees less": "agrees least"}
+LINKS = re.compile(r" (?:is|often)\b")  # words that make a name no harder to read
 DIRECTION = re.compile(r"^(high|low|agrees more|agrees less)(?:er)?\b(?! me(?:di)?an )")
 
 
@@ -106,13 +110,14 @@ class _Namer:
         """Return names for the cluster, the best first."""
         traits = self._traits[cluster]
         leading = (_plainest(traits[at], traits[at:], self._log_words) for at in range(len(traits)))
-        first = next((each for each in leading if self._tag(each, cluster)), None)
+        worded = list(islice((each for each in leading if self._tag(each, cluster)), MAX_FIRST_TRAITS))
+        first = min(worded, key=lambda each: len(each.tag) > MAX_TAG_LENGTH, default=None)
         if first is None:
             return [self._traitless_name(cluster)]
         tag = self._tag(first, cluster)
         assert tag
         words = self._words(first, cluster)
-        rest = [each for each in traits if each.column not in tag.columns and not each.echoes(first)]
+        rest = [each for each in traits if each.column not in tag.columns and not _repeats(each, first)]
         rivals = self._rivals(first, cluster)
         if rivals:
             rest.sort(key=lambda each: -min(self._lead(each, cluster, rival) for rival in rivals))
@@ -285,8 +290,15 @@ class _Namer:
         return bool(in_middle > 0.5 and (leads > 0).all(axis=1).any() and (leads < 0).all(axis=1).any())
 
 
+def _repeats(trait: Contrast, first: Contrast) -> bool:
+    """Tell whether a trait says what the first does: by going with it, or by the same word from another column."""
+    level = tag_text(first.level or "")
+    is_same_word = bool(level) and trait.level == first.level and trait.tag.endswith(level) and len(level) > 3
+    return is_same_word or trait.echoes(first)
+
+
 def _plainest(trait: Contrast, traits: list[Contrast], log_words: LogWords) -> Contrast:
     """Of the traits that say the same thing nearly as strongly, return the one in a log's own words, or the fewest."""
     min_effect = NEARLY_AS_STRONG * abs(trait.effect)
     alike = [each for each in traits if each is trait or (each.echoes(trait) and abs(each.effect) >= min_effect)]
-    return min(alike, key=lambda each: 0 if each.column in log_words else len(each.tag.split()))
+    return min(alike, key=lambda each: 0 if each.column in log_words else len(LINKS.sub("", each.tag).split()))

@@ -21,9 +21,10 @@ SKIPPED = "Not asked"
 SUPPRESSED = "·"
 LEGEND = (
     "Figures are of the cells that have a value. A rating has its mean and, beside that, its share in the top two "
-    "answers. Orange is above the whole table and blue below. ▲ and ▼ mark significant differences (5% false discovery "
-    "rate), only in columns that were not clustered, since the others differ by construction."
+    "answers. Orange is above the whole table and blue below. ▲ and ▼ mark differences that are unlikely to be "
+    "chance, only in columns that were not clustered, since the others differ by construction."
 )
+SIGNIFICANCE = "▲ and ▼ are significant at a 5% false discovery rate over the whole profile table."
 
 
 @dataclass(eq=False)

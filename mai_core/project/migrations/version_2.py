@@ -10,8 +10,9 @@ from mai_core.clustering.algorithms.density import Hdbscan, usual_min_rows
 from mai_core.data.examples import Examples
 from mai_core.evaluation.drift import Baseline
 from mai_core.explain.columns import columns_of
-from mai_core.explain.profiles.contrasts import contrasts
+from mai_core.explain.profiles.contrasts import Contrast, contrasts
 from mai_core.explain.profiles.naming import SUPERLATIVES
+from mai_core.explain.wording import tag_text
 from mai_core.pipeline.model import Model
 from mai_core.pipeline.pipeline import Pipeline
 from mai_core.pipeline.segmentation import Segmentation
@@ -19,6 +20,7 @@ from mai_core.pipeline.steering import group_names, taught_names
 from mai_core.project.contents import Entry
 
 TRAITLESS_NAMES = ("Near the average", "A few unusual rows")  # as release 0.2 suggested them
+MAX_EARLIER_TAG = 30  # characters, at which its words were cut
 
 
 def migrate_entry(entry: Entry) -> None:
@@ -70,10 +72,26 @@ def _suggested_names(saved: Model) -> dict[int, str]:
     columns = columns_of(dataset, dataset.features.frame, dataset.features.sample)
     for cluster, name in untaught.items():
         traits = contrasts(columns, saved.partition.labels == cluster) if cluster in saved.partition.clusters else []
-        tags = {_normalised(trait.tag) for trait in traits}
+        tags = {_normalised(tag) for trait in traits for tag in _earlier_tags(trait, dataset.titles[trait.column])}
         if name in TRAITLESS_NAMES or all(_normalised(part) in tags for part in name.split(", ")):
             suggested[cluster] = name
     return suggested
+
+
+def _earlier_tags(trait: Contrast, title: str) -> list[str]:
+    """Return the words that such a file's release could have had for a trait."""
+    tags = [trait.tag]
+    if trait.level is not None:
+        topic = _cut(tag_text(title))
+        level = _cut(tag_text(trait.level))
+        degrees = ("", "more", "with") if trait.effect > 0 else ("no", "not")
+        tags += [f"{degree} {what}" for degree in degrees for what in (topic, level, f"{topic} {level}")]
+    return [*tags, trait.tag.replace(tag_text(title), _cut(tag_text(title)))]
+
+
+def _cut(words: str) -> str:
+    words = words.strip("“”")
+    return words if len(words) <= MAX_EARLIER_TAG else words[: MAX_EARLIER_TAG - 1].rsplit(" ", 1)[0] + "…"
 
 
 def _normalised(tag: str) -> str:

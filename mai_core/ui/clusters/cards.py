@@ -6,6 +6,7 @@ import streamlit as st
 
 from mai_core.base.errors import count, quote
 from mai_core.base.templates import fragment, render
+from mai_core.data.columns.outcome import outcome_levels
 from mai_core.explain.profiles.cards import Card, cards_of
 from mai_core.explain.profiles.clusters import Profile, Profiles
 from mai_core.explain.wording import percent
@@ -23,6 +24,7 @@ from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.workspace import Workspace
 
 CARDS_A_PAGE = 12
+MAX_NAME_CHARACTERS = 100  # that can be typed
 
 FIRST_CARD = Remembered(0)
 OPENED_TRAIT = Remembered[tuple[int, str] | None](None)  # its cluster and its column
@@ -43,6 +45,7 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
         if len(cards) > CARDS_A_PAGE:
             first = widgets.pick("Show from cluster", range(0, len(cards), CARDS_A_PAGE), FIRST_CARD.of(ws))
             cards = cards[first : first + CARDS_A_PAGE]
+    _outcome_level(ws, profiles, cards)
     with st.container(gap="xsmall"):
         for card in cards:
             cluster = card.profile.cluster
@@ -56,12 +59,36 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
                         about=(analysis.unedited_clusters, analysis.edits),
                         placeholder=f"Name cluster {cluster}",
                         label_visibility="collapsed",
-                        max_chars=100,
+                        max_chars=max(MAX_NAME_CHARACTERS, len(names.get(cluster, ""))),
                     )
                 _facts(card.profile, is_weighted, stability.get(cluster))
                 _traits(ws, card)
                 _opened_trait(ws, profiles, names, cluster)
     _footnotes(analysis, profiles, cards)
+
+
+@one_place
+def _outcome_level(ws: Workspace, profiles: Profiles, cards: list[Card]) -> None:
+    """Offer the outcome's levels, and its mean if that is what it has unless a level is chosen."""
+    name = ws.dataset.outcome
+    outcome = cards[0].outcome if cards else None
+    if not name or not outcome or outcome.column != name:
+        return
+    cells = ws.dataset.table.frame[name]
+    spec = ws.dataset.specs[name]
+    levels = ws.results.latest("outcome levels", profiles, partial(outcome_levels, cells, spec))
+    if not levels:
+        return
+    is_chosen = spec.outcome_level in levels
+    default = "Default" if is_chosen else "Mean" if outcome.level is None else f"{outcome.level} (default)"
+    widgets.select(
+        safe(f"Outcome {quote(profiles.columns[name].heading)}: the level to report"),
+        ["", *levels],
+        spec.outcome_level if is_chosen else "",
+        lambda level: ws.columns.set_spec([name], outcome_level=level or None),
+        lambda level: level or default,
+        name="outcome level",
+    )
 
 
 def _facts(profile: Profile, is_weighted: bool, stability: float | None) -> None:
@@ -119,7 +146,10 @@ def _footnotes(analysis: Analysis, profiles: Profiles, cards: list[Card]) -> Non
         st.caption(note)
     for name in analysis.dataset.columns("row-weight"):
         weighted = safe(f"Shares and profiles are weighted by {quote(analysis.dataset.titles[name])}.")
-        st.caption(f"{weighted} The fit, rules and verdict count each row once.")
+        fit = (
+            "So is the fit." if analysis.dataset.is_fit_weighted else "The fit, rules and verdict count each row once."
+        )
+        st.caption(f"{weighted} {fit}")
     if profiles.noise:
         share = percent(profiles.noise / len(analysis.dataset))
         st.caption(f"Noise, which belongs to no cluster: {count(profiles.noise, 'row')} ({share}, unweighted).")

@@ -11,7 +11,7 @@ from mai_core.base.errors import count
 from mai_core.clustering.base import LearnedCategories
 from mai_core.explain.profiles.clusters import Profiles, cross_table, drivers
 from mai_core.explain.warnings.outliers import MAX_LISTED, Outliers
-from mai_core.explain.wording import percent
+from mai_core.explain.wording import percent, readable
 from mai_core.figures.categories import distance_grid, sequence_grid
 from mai_core.figures.clusters import cross_grid, distribution_chart, share_bars, trait_grid
 from mai_core.figures.style import colour
@@ -69,7 +69,7 @@ def traits(profiles: Profiles, names: dict[int, str]) -> None:
 
 
 def _column_title(analysis: Analysis, name: str) -> str:
-    title = analysis.dataset.titles[name]
+    title = readable(analysis.dataset.titles[name])
     return title if analysis.dataset.shaped_specs[name].is_used else f"{title} (not used)"
 
 
@@ -77,7 +77,8 @@ def what_drives_them(ws: Workspace, analysis: Analysis) -> None:
     labels = analysis.segmentation().result.partition.labels
     used = analysis.asked.usable(analysis.features)
     shares = ws.results.latest("drivers", analysis.segmentation.key, lambda: drivers(used, labels))
-    chart(share_bars(shares.rename(analysis.dataset.titles), "How much each column drives the clusters"), "drivers")
+    headings = {name: readable(title) for name, title in analysis.dataset.titles.items()}
+    chart(share_bars(shares.rename(headings), "How much each column drives the clusters"), "drivers")
     st.caption("Each column's share of the information that the used columns hold about the clusters.")
 
 

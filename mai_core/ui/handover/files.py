@@ -9,14 +9,19 @@ import streamlit as st
 from mai_core.base.errors import InputError
 from mai_core.base.progress import Progress
 from mai_core.data.logs.steps import steps_of
-from mai_core.explain.profiles.table import LEGEND, profile_table
+from mai_core.explain.profiles.table import LEGEND, SIGNIFICANCE, profile_table
 from mai_core.explain.rules.scores import MIN_AGREEMENT
 from mai_core.explain.rules.tree import default_tree
 from mai_core.explain.wording import percent
+from mai_core.export.for_a_paper import paper_html
+from mai_core.export.shareable import Shareable
 from mai_core.export.sql import DIALECTS, as_one_name, dialect_named
+from mai_core.export.table_one import table_one
+from mai_core.export.wording import default_title
 from mai_core.figures.profile_table import profile_html
 from mai_core.figures.tree import tree_html
 from mai_core.project.file import project_bytes
+from mai_core.request.report_words import MAX_NOUN_CHARACTERS, MAX_TITLE_CHARACTERS
 from mai_core.result import files
 from mai_core.result.entries import project_of
 from mai_core.result.repeating import command_line, python_snippet
@@ -72,17 +77,32 @@ def _for_a_colleague(ws: Workspace, analysis: Analysis) -> None:
         return files.report_file(answer, progress, with_rows.value)
 
     st.markdown("**For a colleague**")
+    _report_words(ws, ws.answer(analysis).shareable())
     with st.container():
         is_waiting = watch([analysis.trees(), analysis.own_map(), analysis.verdict()]) or not analysis.trees().done
     with st.container(horizontal=True):
         _offer(ws, analysis, "Report", "-report.html", report, is_waiting)
         _offer(ws, analysis, "Workbook", "-profile.xlsx", files.workbook_file, is_waiting)
     st.caption(
-        "Both give the segments, the profile table, the rules and the method. The report opens offline and prints."
+        "Both give the segments, the profile, Table 1, the rules and the method. The report opens offline and prints."
     )
     widgets.tick("Put individual rows in the report", with_rows.value, with_rows.set)
     if with_rows.value:
         st.warning("The report will show whole rows, with IDs and ignored columns, in tables and on the map.")
+
+
+def _report_words(ws: Workspace, view: Shareable) -> None:
+    for label, option, default, max_chars in (
+        ("Title", "report_title", default_title(view), MAX_TITLE_CHARACTERS),
+        (
+            "The rows are",
+            "rows_are",
+            "rows, or customers, patients…" if view.rows_are == "rows" else view.rows_are,
+            MAX_NOUN_CHARACTERS,
+        ),
+    ):
+        typed = getattr(view.words, option) or ""
+        widgets.text(label, typed, partial(ws.set_report_word, option), placeholder=default, max_chars=max_chars)
 
 
 def _rows(ws: Workspace, analysis: Analysis) -> None:
@@ -151,8 +171,23 @@ def profile(ws: Workspace, analysis: Analysis) -> None:
     shown = PROFILE_FIGURES.of(ws)
     lines = ws.results.latest("profile table", profiles, lambda: profile_table(profiles))
     widgets.segments("Show", ("Figures", "Index"), shown.value, shown.set)
-    st.caption(f"{LEGEND} An index of 100 equals the whole table.")
+    st.caption(f"{LEGEND} {SIGNIFICANCE} An index of 100 equals the whole table.")
     st.html(profile_html(profiles, lines, answer.names, as_index=shown.value == "Index"))
+
+
+def for_a_paper(ws: Workspace, analysis: Analysis) -> None:
+    with st.container():
+        is_waiting = watch([analysis.trees(), analysis.verdict()]) or not analysis.trees().done
+    view = ws.answer(analysis).shareable()
+    version = view.profiles, tuple(view.names.items()), view.rows_are
+    table = ws.results.latest("table one", version, partial(table_one, view))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _offer(ws, analysis, "Workbook", "-profile.xlsx", files.workbook_file, is_waiting)
+        st.caption(
+            "Select the table and copy it into Word, or take it from the workbook or the report. To test a column, "
+            "give it the role Describe on the Data page. The methods paragraph and its references are below."
+        )
+    st.html(paper_html(view, table))
 
 
 def rules(ws: Workspace, analysis: Analysis) -> None:
