@@ -16,6 +16,7 @@ from mai_core.ui.page import enter
 SECTIONS = {
     "Files": handover.downloads,
     "Profile table": handover.profile,
+    "Table 1 for a paper": handover.for_a_paper,
     "Rules and SQL": handover.rules,
     "Typing tool": typing_tool,
 }

@@ -19,7 +19,10 @@ from mai_core.data.logs.transactions import iso_day
 from mai_core.data.numbers import to_dates
 from mai_core.explain.profiles.table import profile_table
 from mai_core.explain.rules.scores import MIN_AGREEMENT
+from mai_core.export.methods import methods_text
+from mai_core.export.references import with_references
 from mai_core.export.rows import native_cells, with_results
+from mai_core.export.table_one import table_one
 from mai_core.pipeline.model import Model
 from mai_core.pipeline.names import cluster_name, cluster_title
 from mai_core.pipeline.verdict import Verdict
@@ -130,6 +133,21 @@ class Result:
         titles = [cluster_title(profile.cluster, self._model.names) for profile in profiles.clusters]
         figures = [list(pd.DatetimeIndex(to_dates(line.values))) if line.is_date else line.values for line in lines]
         return pd.DataFrame(figures, index, ["Whole table", *titles])
+
+    def table_one(self) -> pd.DataFrame:
+        """The profile as a paper's first table, as text: n (%), or the median with its quartiles.
+
+        It is indexed by column and figure, and has all rows, each cluster, `p` and its `test`. Only described columns
+        are tested, since the clustered ones differ by construction. It is for other people, so a figure that rests
+        on fewer than five rows is suppressed. `attrs["notes"]` holds the footnotes.
+        """
+        return table_one(self._stages.shareable()).frame()
+
+    def methods_paragraph(self) -> str:
+        """A paragraph for a paper on how these clusters were made and checked, followed by its references."""
+        self._judge()
+        view = self._stages.shareable()
+        return with_references(methods_text(view, table_one(view)))
 
     def rows(self, with_map: bool = False) -> pd.DataFrame:
         """The input with `cluster` and `cluster_name`, which are empty for a row that a filter left out.
@@ -290,7 +308,7 @@ class Result:
             file.write(files.report_file(self._stages))
 
     def to_excel(self, path: FilePath) -> None:
-        """Write the workbook of the segments, their profile, the rules and the method.
+        """Write the workbook of the segments, their profile, Table 1, the rules and the method.
 
         Parameters
         ----------
