@@ -44,6 +44,6 @@ def _line(ws: Workspace, suggestion: SuggestedRole, suggestions: list[SuggestedR
     elif is_first and not ws.dataset.columns("row-weight"):
         use = "Weight the rows by it, but do not cluster by it."
     else:
-        use = "Leave it out, since only one column can weight the rows."
+        use = "Do not cluster by it. Only one column can weight the rows."
     values = ws.loaded.facts[suggestion.column].values
     return f"{code(suggestion.column)} looks like {suggestion.what} ({code(values)}). {use}"

@@ -174,7 +174,11 @@ def _examples(tab: Tab) -> None:
                 st.caption(" · ".join(filter(None, [f"{entry['rows']:,} rows", entry.get("short_name")])))
                 with st.container(horizontal=True):
                     cluster_button(f"run {name}", partial(_ready_sample, tab, name), is_primary=name == "penguins")
-                    st.button("Columns", f"open {name}", type="tertiary", on_click=tab.open_sample, args=(name,))
+                    st.button("Columns", f"open {name}", type="tertiary", on_click=_open_sample, args=(tab, name))
+
+
+def _open_sample(tab: Tab, name: str) -> None:
+    tab.open_sample(name)
 
 
 def _ready_sample(tab: Tab, name: str) -> Workspace:

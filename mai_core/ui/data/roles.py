@@ -49,7 +49,7 @@ def shown_role(spec: ColumnSpec) -> str:
 
 def role_editor(ws: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(ABOUT_ROLES)
+        st.container().caption(ABOUT_ROLES)  # in a container, it wraps and leaves room for the boxes
         names = _columns_on_show(ws)
     doubts = unsettled_doubts(ws)
     reshaped = {} if ws.problem else _reshaped_words(ws.dataset)
