@@ -46,7 +46,7 @@ def test_the_signature_and_the_docstring_of_cluster_equal_the_table():
 
 def test_every_flag_that_is_no_output_is_an_option():
     outputs = {"out", "report", "profile", "html", "save", "without_rows", "confidence", "no_verdict", "log_out"}
-    outputs |= {"sql", "sql_table", "sql_dialect", "sql_min_agreement", "map"}
+    outputs |= {"sql", "sql_table", "sql_dialect", "sql_min_agreement", "map", "typing_tool", "questions"}
     assert set(vars(parse(["cluster", "t.csv"]))) - outputs - {"file", "run"} == set(OPTIONS)
 
 
