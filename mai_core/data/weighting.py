@@ -65,7 +65,8 @@ def thinned(weights: np.ndarray, max_rows: int) -> np.ndarray:
     sample size, unless that is tiny.
     """
     size = min(effective_rows(weights), max_rows)
-    chances = np.minimum(weights / weights.sum() * size, 1)
+    median = np.quantile(weights, 0.5, weights=weights, method="inverted_cdf")  # so that a heavy stratum has its share
+    chances = np.minimum(weights / max(weights.sum() / size, median), 1)
     is_drawn = _rounded(chances) > 0
     heaviest_left = [row for row in np.argsort(-weights, kind="stable")[: 2 * MIN_THINNED] if not is_drawn[row]]
     is_drawn[heaviest_left[: max(MIN_THINNED - is_drawn.sum(), 0)]] = True
