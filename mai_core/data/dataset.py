@@ -22,7 +22,7 @@ from mai_core.data.automatic.folds import find_folds, folds_note
 from mai_core.data.automatic.rare import rare_values_note
 from mai_core.data.automatic.reshaping import Reshaping
 from mai_core.data.automatic.skips import find_skips, skips_note
-from mai_core.data.automatic.weighted_fit import dominant_row_cautions, weighted_fit_note
+from mai_core.data.automatic.weighted_fit import check_weighted_rows, dominant_row_cautions, weighted_fit_note
 from mai_core.data.columns.specs import Specs, clustered_specs, repaired, roles_of
 from mai_core.data.encoding.preparation import Preparation
 from mai_core.data.features import Features
@@ -342,7 +342,8 @@ class Dataset:
         check_label(self.columns("label"), self.classes)
         check_rows(len(self), is_filtered=bool(self.row_filter))
         check_column_weights(self.specs)
-        _ = self.row_weights
+        if self.row_weights is not None and self._fitted_weight_columns:
+            check_weighted_rows(self._fitted_weight_columns[0], self.row_weights)
         if not self.features.frame.shape[1] and (self.table.frame.nunique() > 1).any():
             raise nothing_clustered(self.repaired[self.columns("ignore")], self.source.formats)
         _ = self.features.schema, self.features.prepared

@@ -11,8 +11,9 @@ from mai_core.data.automatic.skips import Skip
 from mai_core.data.encoding.preparation import NO_CHOICES, Preparation
 from mai_core.data.encoding.schema import Schema
 from mai_core.data.kinds.text import Text
+from mai_core.data.levels import to_levels
 from mai_core.data.numbers import to_numbers
-from mai_core.data.weighting import copies, thinned, usable_weights
+from mai_core.data.weighting import copies, lost_extremes, thinned, usable_weights
 
 SAMPLE_ROWS = 10_000
 MAP_ROWS = 2_000
@@ -73,25 +74,12 @@ class Features:
     @cached_property
     def _repeated(self) -> "Features":
         assert self.fit_weights is not None
-        counts = copies(self.fit_weights, max(SAMPLE_ROWS, len(self)))
-        counts[self._lost_extremes(counts, self.fit_weights)] = 1
+        numbers = [to_numbers(self.frame[name]) for name in self.continuous if name not in self.preparation.added]
+        codes = [to_levels(self.frame[name])[0] for name in self.categorical]
+        counts = copies(self.fit_weights, max(SAMPLE_ROWS, len(self)), [*numbers, *codes])
+        counts[lost_extremes(counts, self.fit_weights, numbers, codes)] = 1
         originals = np.repeat(np.arange(len(self)), counts)
         return replace(self.like(self.frame.iloc[originals]), originals=originals)
-
-    def _lost_extremes(self, counts: np.ndarray, weights: np.ndarray) -> list[int]:
-        """Return rows that were rounded away, without which a column would lose a level or an end of its range."""
-        if counts[weights > 0].all():
-            return []
-        most_copied_first = np.argsort(-counts, kind="stable")
-        rows = most_copied_first[weights[most_copied_first] > 0]
-        needed = []
-        for name in self.frame.columns.difference(list(self.preparation.added)):
-            cells = self.frame[name].iloc[rows]
-            if name in self.categorical:
-                needed += rows[~cells.duplicated().to_numpy()].tolist()
-            elif not np.isnan(values := to_numbers(cells)).all():
-                needed += [rows[np.nanargmin(values)], rows[np.nanargmax(values)]]
-        return [row for row in needed if not counts[row]]
 
     @cached_property
     def judged(self) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mai_core import cluster, compare, load
+from mai_core import InputError, cluster, compare, load
 from mai_core.clustering.algorithms.hierarchy import Hierarchy
 from mai_core.data.features import Features
 from mai_core.data.weighting import copies, effective_rows, thinned
@@ -125,6 +125,8 @@ def test_fractional_weights_cut_a_continuum_as_well_as_another_rounding_and_seed
     options, figures = options_of(method, algorithm), []
     for seed in range(4):
         table, thirds = continuum(seed=seed)
+        if method == "famd":  # which would cut at the middle band's border, with weights or without
+            table = table.drop(columns="band")
         weights = fractional(np.array([0.25, 1, 2.5])[thirds])
         wanted = of_repeated(table, np.round(12 * weights).astype(int), 2, **options)
         again = of_repeated(table, np.round(9 * weights).astype(int), 2, seed=1, **options)
@@ -242,6 +244,11 @@ def test_one_enormous_weight_gets_a_warning_and_no_clear_verdict(options):
     result = weighted(table, np.append(1e15, np.ones(len(table) - 1)), **options)
     assert any("One row has nearly all of the survey weight" in note for note in result.notes)
     assert len(result.labels) == len(table) and result.verdict.word != "clear"
+
+
+def test_one_row_with_a_weight_is_refused():
+    with pytest.raises(InputError, match="Only one row has a survey weight"):
+        weighted(strata()[0], np.eye(300)[0])
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mai_core.base.errors import count, quote
+from mai_core.base.errors import InputError, count, quote
 from mai_core.data.weighting import effective_rows
 
 DOMINANT_SHARE = 0.1  # of all the weight, in one row
@@ -16,6 +16,14 @@ def weighted_fit_note(name: str, weights: np.ndarray) -> str:
         f"more evidence that they are real. The {count(len(weights), 'row')} tell as much as about "
         f"{effective_rows(weights):,.0f} of equal weight."
     )
+
+
+def check_weighted_rows(name: str, weights: np.ndarray) -> None:
+    if np.count_nonzero(weights) < 2:
+        raise InputError(
+            f"Only one row has a survey weight above 0 in {quote(name)}, and groups need at least two. Choose another "
+            "column as the weight, or none."
+        )
 
 
 def dominant_row_cautions(name: str, weights: np.ndarray) -> list[str]:
