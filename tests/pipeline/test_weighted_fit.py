@@ -332,7 +332,8 @@ def test_the_dashboard_refits_when_the_weight_or_the_choice_changes(survey, open
         if ws.needs_run:
             ws.training.start()
             assert not ws.history.training or ws.history.training.wait(120)
-        assert (job := ws.analysis().segmentation()).wait(120)
+        job = ws.analysis().segmentation()
+        assert job.wait(120)
         return job.result.labels.tolist()
 
     by_weight = weighted(table, weights, 3, **QUICK).labels.tolist()
