@@ -5,7 +5,7 @@ import numpy as np
 from mai_core import __version__
 from mai_core.base.errors import count, quote, quote_list
 from mai_core.data.automatic.choices import CHOICES, WEIGHTED_FIT
-from mai_core.explain.wording import percent
+from mai_core.explain.wording import percent, quote_whole
 from mai_core.export.references import method_text
 from mai_core.export.shareable import Shareable
 from mai_core.export.table_one import TableOne, steering_columns
@@ -58,7 +58,9 @@ def _rows(view: Shareable) -> list[str]:
     sentences = [f"We clustered {rows} with MAI Explorer {__version__}."]
     if rolling := steps.rolling:
         period = f", from {rolling.period}" if rolling.period else ""
-        sentences.append(f"Each row summarises the log of one {quote(dataset.titles[rolling.asked.per])}{period}.")
+        sentences.append(
+            f"Each row summarises the log of one {quote_whole(dataset.titles[rolling.asked.per])}{period}."
+        )
     if steps.joining:
         sentences.append(f"Columns of a second table were joined by {quote(steps.joining.key)}.")
     if conditions := filter_conditions(dataset):
@@ -77,7 +79,7 @@ def _columns(view: Shareable) -> list[str]:
     by_kind = ", ".join(f"{kinds.count(kind):,} {kind}" for kind in dict.fromkeys(kinds))
     sentences = [f"The clusters were formed from {count(len(kinds), 'column')} ({by_kind})."]
     if weighted := [name for name in view.nameable(list(specs)) if specs[name].weight != 1]:
-        listed = ", ".join(f"{quote(dataset.titles[name])} {specs[name].weight:g}" for name in weighted)
+        listed = ", ".join(f"{quote_whole(dataset.titles[name])} {specs[name].weight:g}" for name in weighted)
         sentences.append(f"Columns had a weight of 1, except for {listed}.")
     if merged := [name for name in view.nameable(list(specs)) if specs[name].applied_merges]:
         sentences.append(f"Some categories of {quote_list(dataset.titles[name] for name in merged)} were merged.")
@@ -146,7 +148,8 @@ def _weighting(view: Shareable) -> list[str]:
     dataset = view.dataset
     what = WEIGHTED_FIT_TEXT if dataset.is_fit_weighted else "the summaries, but not the fit."
     return [
-        f"The survey weight {quote(dataset.titles[name])} weighted {what}" for name in dataset.columns("row-weight")
+        f"The survey weight {quote_whole(dataset.titles[name])} weighted {what}"
+        for name in dataset.columns("row-weight")
     ]
 
 

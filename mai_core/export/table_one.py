@@ -6,15 +6,15 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from mai_core.base.errors import quote, quote_list
+from mai_core.base.errors import quote_list
 from mai_core.data.levels import to_levels
 from mai_core.explain.kinds.base import MIN_CELL_ROWS, Column
-from mai_core.explain.kinds.continuous import MEAN, ContinuousColumn
+from mai_core.explain.kinds.continuous import ContinuousColumn
 from mai_core.explain.kinds.levelled import LevelledColumn
 from mai_core.explain.kinds.ordered import OrderedColumn
 from mai_core.explain.profiles.group_tests import GroupTest, compare_amounts, compare_levels
 from mai_core.explain.profiles.table import MAX_DECIMALS, MISSING, SKIPPED, SUPPRESSED, Statistic
-from mai_core.explain.wording import GROUPED_FROM, level_text, percent
+from mai_core.explain.wording import GROUPED_FROM, level_text, percent, quote_whole
 from mai_core.export.disclosure.p_values import TINY_P, p_band
 from mai_core.export.shareable import PROMISE, Shareable
 from mai_core.pipeline.names import cluster_name, cluster_title
@@ -152,7 +152,7 @@ def _lines(statistics: list[Statistic], sides: list[np.ndarray], view: Shareable
     missing = [each for each in statistics if each.is_about_missing and each.kind == "share"]
     lines = []
     if amounts := _amounts(column):
-        scale = values[0].figure.removeprefix(MEAN) if values and isinstance(column, OrderedColumn) else ""
+        scale = f" ({column.steps[0]:g} to {column.steps[-1]:g})" if isinstance(column, OrderedColumn) else ""
         lines.append((MEDIAN + scale, _median_cells(amounts, sides)))
     else:
         # The levels' exact counts, taken from the size, would give a suppressed count of missing values.
@@ -264,7 +264,7 @@ def _notes(view: Shareable, table: TableOne, steering: list[str]) -> list[str]:
     cells = "".join(cell for each in table.characteristics for _, line in each.lines for cell in line)
     reading = ["Figures are median [Q1, Q3], or n (%) of the rows that have a value; missing values are of all rows."]
     reading += [
-        f"Counts are unweighted. Percentages, medians and quartiles are weighted by {quote(dataset.titles[name])}."
+        f"Counts are unweighted, and the other figures are weighted by {quote_whole(dataset.titles[name])}."
         for name in dataset.columns("row-weight")
     ]
     if profiles.noise:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from mai_core.base.errors import count, quote, quote_some
+from mai_core.base.errors import count, quote
 from mai_core.data.automatic.choices import CHOICES
 from mai_core.data.dataset import Dataset
 from mai_core.data.logs.rolling import about
@@ -76,12 +76,13 @@ def what_was_grouped(view: Shareable) -> str:
     sentences = [f"{rows} were sorted into {count(len(profiles.clusters), 'segment')} by {columns}."]
     if rolling := segmentation.steps.rolling:
         period = f", from {rolling.period}" if rolling.period else ""
-        each = f"Each row sums up the log of one {quote(dataset.titles[rolling.asked.per])}"
+        each = f"Each row sums up the log of one {quote_whole(dataset.titles[rolling.asked.per])}"
         sentences.append(f"{each if view.rows_are == 'rows' else 'The figures sum up their records'}{period}.")
     if profiles.noise:
         sentences.append(f"Of the {view.rows_are}, {profiles.noise:,} fit no segment.")
     sentences += [
-        f"Shares and averages are weighted by {quote(dataset.titles[name])}." for name in dataset.columns("row-weight")
+        f"Shares and averages are weighted by {quote_whole(dataset.titles[name])}."
+        for name in dataset.columns("row-weight")
     ]
     return " ".join(sentences)
 
@@ -92,7 +93,8 @@ def filter_conditions(dataset: Dataset) -> list[str]:
 
 
 def _listed(dataset: Dataset, columns: list[str]) -> str:
-    return quote_some([dataset.titles[name] for name in columns], MAX_LISTED_COLUMNS)
+    listed = ", ".join(quote_whole(dataset.titles[name]) for name in columns[:MAX_LISTED_COLUMNS])
+    return listed if len(columns) <= MAX_LISTED_COLUMNS else f"{listed} and {len(columns) - MAX_LISTED_COLUMNS:,} more"
 
 
 def plain_verdict(view: Shareable, letters: Letters = NO_LETTERS) -> str:
@@ -136,8 +138,12 @@ def about_the_rules(tree: Tree, letters: Letters) -> str:
 def reworded_columns(view: Shareable) -> str:
     """List the columns that cards and tables word otherwise than the rules do."""
     columns = [view.profiles.columns[name] for name in view.nameable(list(view.profiles.columns))]
-    reworded = [column for column in columns if column.heading.lower() != level_text(column.title).lower()]
+    reworded = [column for column in columns if _letters(column.heading) != _letters(column.title)]
     return "; ".join(f"{column.heading} is {quote_whole(column.title)}" for column in reworded[:MAX_LISTED_COLUMNS])
+
+
+def _letters(title: str) -> str:
+    return re.sub(r"[\W_]", "", title.lower())
 
 
 def _reasons(view: Shareable) -> str:
@@ -177,7 +183,9 @@ def _roll_up(view: Shareable) -> str:
         return ""
     nameable = view.nameable([name for name, spec in view.dataset.specs.items() if spec.role != "ignore"])
     used = [derived for derived in rolling.columns if derived.name in nameable]
-    definitions = [f"{quote(view.dataset.titles[derived.name])} is {definition(derived, rolling)}." for derived in used]
+    definitions = [
+        f"{quote_whole(view.dataset.titles[derived.name])} is {definition(derived, rolling)}." for derived in used
+    ]
     return " ".join([about(rolling, len(view.dataset.source.frame)), *definitions])
 
 
@@ -215,12 +223,14 @@ def method(view: Shareable) -> dict[str, str]:
         "Clustered on": _listed(dataset, clustered),
         "Described only": _listed(dataset, view.nameable(profiles.described)),
         "Column weights": ", ".join(
-            f"{quote(dataset.titles[name])} {specs[name].weight:g}" for name in clustered if specs[name].weight != 1
+            f"{quote_whole(dataset.titles[name])} {specs[name].weight:g}"
+            for name in clustered
+            if specs[name].weight != 1
         ),
         "Chosen automatically": " ".join(CHOICES[name].summary for name in dataset.automatic_notes),
         "Overall level": "Taken out of the numbers and ratings." if features.preparation.by_pattern else "",
         "Survey weight": "".join(
-            f"{quote(dataset.titles[name])} weights shares and profiles, "
+            f"{quote_whole(dataset.titles[name])} weights shares and profiles, "
             + ("and the fit." if dataset.is_fit_weighted else "not the fit.")
             for name in dataset.columns("row-weight")
         ),

@@ -25,6 +25,7 @@ from mai_core.workspace.workspace import Workspace
 
 CARDS_A_PAGE = 12
 MAX_NAME_CHARACTERS = 100  # that can be typed
+BOX_CHARACTERS = 44  # that can be seen
 
 FIRST_CARD = Remembered(0)
 OPENED_TRAIT = Remembered[tuple[int, str] | None](None)  # its cluster and its column
@@ -61,6 +62,7 @@ def cluster_cards(ws: Workspace, analysis: Analysis, profiles: Profiles, verdict
                         label_visibility="collapsed",
                         max_chars=max(MAX_NAME_CHARACTERS, len(names.get(cluster, ""))),
                     )
+                _whole_name(names.get(cluster, ""))
                 _facts(card.profile, is_weighted, stability.get(cluster))
                 _traits(ws, card)
                 _opened_trait(ws, profiles, names, cluster)
@@ -89,6 +91,13 @@ def _outcome_level(ws: Workspace, profiles: Profiles, cards: list[Card]) -> None
         lambda level: level or default,
         name="outcome level",
     )
+
+
+@one_place
+def _whole_name(name: str) -> None:
+    """Repeat a name that is too long for its box, which cannot wrap."""
+    if len(name) > BOX_CHARACTERS:
+        st.html(fragment('<div class="mai-quiet mai-facts">{{ name }}</div>', name=name))
 
 
 def _facts(profile: Profile, is_weighted: bool, stability: float | None) -> None:

@@ -13,6 +13,7 @@ from mai_core.data.kinds.ordered import places
 from mai_core.data.logs.steps import steps_of
 from mai_core.data.logs.summaries import SUMMARIES
 from mai_core.explain.columns import columns_of
+from mai_core.explain.wording import readable
 from mai_core.export.rows import with_results
 from mai_core.figures.maps import Colouring, cluster_colouring, column_colouring
 from mai_core.figures.style import chart_config, in_large_type, with_wrapped_title
@@ -86,7 +87,7 @@ def colour_box(
             return leading[name]
         spec = dataset.shaped_specs[name]
         use = "Label" if spec.role == "label" else "Column" if spec.is_used else "Not used"
-        return f"{use}: {dataset.titles[name]}"
+        return f"{use}: {readable(dataset.titles[name])}"
 
     options = [*label, "", *others] if label_first else [*leading, *label, *others]
     return widgets.pick("Colour by", options, choice, title) or None
@@ -103,7 +104,7 @@ def colouring(
     if column is None:
         return None if labels is None else cluster_colouring(labels, names)
     rows = np.arange(len(dataset)) if rows is None else rows
-    title = dataset.titles[column]
+    title = readable(dataset.titles[column])
     values = dataset.shaped[column].iloc[rows].rename(title)
     spec = dataset.shaped_specs[column]
     if column in dataset.features.preparation.added and (groups := columns_of(dataset, [column], rows)[0].map_groups()):

@@ -11,6 +11,7 @@ import streamlit as st
 from mai_core.data.dataset import Dataset
 from mai_core.data.queries import MISSING, Clause, Query
 from mai_core.explain.bins import Bins, Histogram, Levels, column_bins, most_telling_first
+from mai_core.explain.wording import readable
 from mai_core.reading.values.missing import spelling_key
 from mai_core.ui.common import widgets
 from mai_core.ui.common.places import one_place
@@ -93,7 +94,7 @@ def _chart(ws: Workspace, dataset: Dataset, bins: Bins, rows: np.ndarray | None)
     labels = [*bins.labels, MISSING]
     return {
         "column": bins.column,
-        "title": dataset.titles[bins.column],
+        "title": readable(dataset.titles[bins.column]),
         "labels": labels,
         "totals": bins.totals.tolist(),
         "selected": None if rows is None else bins.counts(rows).tolist(),
