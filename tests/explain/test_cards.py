@@ -98,3 +98,34 @@ def test_bands_of_one_level_are_called_so_and_grouping_by_pattern_looks_past_the
     assert agreement(bands.labels, taste) < 0.1 and agreement(pattern.labels, taste) > 0.9
     pattern.save(tmp_path / "p.mai")
     assert (load(tmp_path / "p.mai").assign(frame)["cluster"] == pattern.labels).all()
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "tags", "traits"),
+    [
+        ("spiders", (0, 1), ["mostly without spiders", "with spiders"], ["Spiders: no", "Spiders: yes"]),
+        ("approved", ("f", "t"), ["mostly not approved", "approved"], ["Approved: no", "Approved: yes"]),
+        ("A6", (7, 1), ["A6 mostly 7", "A6 is 1"], ["A6 is 7", "A6 is 1"]),
+    ],
+)
+def test_codes_and_flags_are_put_in_words(column, cells, tags, traits):
+    labels = np.arange(200) // 100
+    frame = pd.DataFrame({column: np.where(np.arange(200) < 70, *cells)})
+    cards = cards_of(profiled(frame, labels, roles={"categorical": [column]}))
+    assert [card.profile.contrasts[0].tag for card in cards] == tags
+    assert [(card.traits[0].words, card.traits[0].own) for card in cards] == [(traits[0], "70%"), (traits[1], "100%")]
+
+
+def test_a_count_of_few_levels_is_told_by_the_end_that_a_cluster_tends_to():
+    teens = np.repeat([0, 1, 0, 1, 2], [90, 10, 20, 60, 20])
+    cards = cards_of(profiled(pd.DataFrame({"teens": teens}), np.arange(200) // 100, orders={"teens": [0, 1, 2]}))
+    assert [card.traits[0].text for card in cards] == [
+        "Lower teens (none) (90%, against 55% overall)",
+        "Higher teens (1 or more) (80%, against 45% overall)",
+    ]
+
+
+def test_a_long_title_is_never_cut_in_a_name():
+    title = "adoption of the budget resolution in the second session"
+    result = cluster(pd.DataFrame({title: ["y", "n"] * 30}), 2, method="plain")
+    assert set(result.names.values()) == {f"With {title}", f"Without {title}"}

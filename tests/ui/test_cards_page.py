@@ -21,7 +21,7 @@ def test_a_trait_opens_its_column_which_can_be_retitled_for_every_output(visitor
     assert [len(chart["data"]) for chart in charts if "share of each cluster" in str(chart["layout"])] == [2]
 
     visitor.widget("text_input", "Call this column").set_value("years lived")
-    assert "` Lower years lived `" in [button.label for button in visitor.settle().button]
+    assert "` Fewer years lived `" in [button.label for button in visitor.settle().button]
     assert ws.training.stale is None
     snippet = python_snippet(ws.answer(ws.analysis()).clusters)
     assert "title={'age': 'years lived'}" in snippet and "outcome='city'" in snippet

@@ -175,3 +175,11 @@ def test_a_rolled_up_log_comes_back_and_leads_back_to_its_lines(folder, tab, ope
     assert again.workspace.next_table.job.wait(120)
     again.catch_up()
     assert len(again.workspace.dataset.source.frame) == len(two_periods)
+
+
+def test_the_reports_words_come_back_and_outlast_going_back_to_a_kept_segmentation(folder, tab, saved):
+    steering.keep(saved, saved.analysis(), "First")
+    saved.set_report_word("rows_are", "members")
+    restoring.open_entry(saved, saved.decisions.now.kept["First"])
+    tab.visitor.autosave.save(saved)
+    assert new_server(folder).workspace.decisions.request.report_words.rows_are == "members"
