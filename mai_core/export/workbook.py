@@ -160,7 +160,7 @@ def _add_table_one(book: Workbook, view: Shareable) -> None:
         for each in characteristics:
             for label, is_indented, texts in each.rows:
                 p_text = None if is_indented else table.p_cell(each) or None
-                figures = texts or [None] * len(heads)
+                figures: list[Any] = [*texts] or [None] * len(heads)
                 first, *cells = add_row(sheet, [label, *figures, p_text], ruled=not is_indented)
                 first.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True, indent=2 * is_indented)
                 for cell in cells:

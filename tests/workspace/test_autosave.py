@@ -9,7 +9,7 @@ import pytest
 
 from mai_core.project.autosave import AutosaveRoot
 from mai_core.representations.mai.training.session import TrainingSession
-from mai_core.workspace import steering, tables
+from mai_core.workspace import restoring, steering, tables
 from mai_core.workspace.scheduler import Scheduler
 from mai_core.workspace.server.autosave import Autosave
 from mai_core.workspace.server.tab import Tab
