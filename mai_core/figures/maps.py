@@ -38,6 +38,7 @@ NAME_STYLE = {
     "bgcolor": "rgba(255,255,255,0.8)",
     "borderpad": 1,
 }
+MARK_STYLE = {"yanchor": "middle", "font": {"size": 14, "color": INK}, "bgcolor": "white", "borderwidth": 2}
 BARE_AXIS = {"showticklabels": False, "showgrid": False, "zeroline": False, "automargin": False}
 MISSING, REST = -1, -2  # codes of rows with no value or no cluster, and of groups too small to show by themselves
 
@@ -156,16 +157,26 @@ def exact_text(cell: object) -> str:
 
 
 def name_places(
-    positions: np.ndarray, labels: np.ndarray, clusters: Iterable[int], name_room: np.ndarray = NAME_ROOM
+    positions: np.ndarray, labels: np.ndarray, clusters: Iterable[int], are_marks: bool = False
 ) -> dict[int, np.ndarray]:
-    """Where each cluster's name stands: on its upper edge, or just above any name that is there already."""
-    room = name_room * np.ptp(positions, axis=0).max()
+    """Where each cluster's name stands: on its upper edge, or just above any name that is there already.
+
+    A mark, such as a letter, is small enough to stand on the most central of its cluster's rows that has room.
+    """
+    if not len(positions):
+        return {}
+    room = (MARK_ROOM if are_marks else NAME_ROOM) * np.ptp(positions, axis=0).max()
     places: dict[int, np.ndarray] = {}
     for cluster in clusters:
         own = positions[labels == cluster]
         if not len(own):
             continue
         place = np.array([np.median(own[:, 0]), np.quantile(own[:, 1], NAME_HEIGHT)])
+        if are_marks:
+            taken = np.reshape(list(places.values()), (-1, 1, 2))
+            is_crowded = (np.abs(own - taken) < room).all(axis=2).any(axis=0)
+            offsets = np.linalg.norm(own - np.median(own, axis=0), axis=1)
+            place = own[np.lexsort([offsets, is_crowded])[0]].copy()
         for other in sorted(places.values(), key=lambda other: other[1]):
             if (np.abs(place - other) < room).all():
                 place[1] = other[1] + room[1]
@@ -191,10 +202,11 @@ def map_figure(
     legend_height = sum(LEGEND_GAP + LEGEND_LINE_HEIGHT * (1 + trace.name.count("<br>")) for trace in figure.data)
     figure.update_layout(frame_layout(max(height, legend_height + NOTE_HEIGHT + 2 * LEGEND_GAP)))
 
-    room = MARK_ROOM if all(len(name) <= MAX_MARK_LENGTH for name in colouring.on_map.values()) else NAME_ROOM
-    for cluster, (x, y) in name_places(positions, colouring.codes, colouring.on_map, room).items():
+    are_marks = all(len(name) <= MAX_MARK_LENGTH for name in colouring.on_map.values())
+    style = NAME_STYLE | (MARK_STYLE if are_marks else {})
+    for cluster, (x, y) in name_places(positions, colouring.codes, colouring.on_map, are_marks).items():
         name = literal(colouring.on_map[cluster], MAX_NAME_LENGTH)
-        figure.add_annotation(NAME_STYLE, x=x, y=y, text=name, bordercolor=colour(cluster))
+        figure.add_annotation(style, x=x, y=y, text=name, bordercolor=colour(cluster))
     return figure.update_layout(
         xaxis=BARE_AXIS | {"title": {"text": literal(note, 70), "font": {"size": 13}}},
         yaxis=BARE_AXIS | {"scaleanchor": "x"},  # one scale, so that distances are true

@@ -15,6 +15,7 @@ from plotly.offline import get_plotlyjs
 import mai_core
 from mai_core import InputError
 from mai_core.cli import main
+from mai_core.figures.maps import name_places
 from mai_core.project.file import project_bytes
 from mai_core.result import files
 from mai_core.result.entries import project_of
@@ -149,3 +150,15 @@ def test_in_the_dashboard_they_are_saved_and_undone_and_refit_nothing(open_file)
     for _ in range(3):
         ws.undo()
     assert ws.decisions.request == before.request
+
+
+def test_a_report_is_written_even_if_every_cluster_is_too_small_to_draw():
+    assert "Too few rows to describe" in report_of(clustered(table()[:6]))
+
+
+def test_a_letter_stands_on_a_row_of_its_own_cluster_and_clear_of_the_others():
+    line = np.repeat(np.linspace(0, 1, 60)[:, None], 2, axis=1)
+    labels = np.arange(60) % 3
+    places = name_places(line, labels, range(3), are_marks=True)
+    assert all((line[labels == cluster] == place).all(axis=1).any() for cluster, place in places.items())
+    assert np.diff(sorted(place[1] for place in places.values())).min() > 0.07
