@@ -142,6 +142,8 @@ def run_tasks(
         for line in tqdm(pool.imap_unordered(partial(_keyed, measure), wanted), total=len(wanted), disable=None):
             done[line["task"]] = line["result"]
             print("\n" + json.dumps(line), end="", file=file, flush=True)
+        pool.close()
+        pool.join()  # so that the workers clean up before they are ended
     return [done[task] for task in tasks]
 
 
