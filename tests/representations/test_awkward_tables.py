@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 )
 def test_mai_keeps_up_with_the_simple_method(kind, design):
     scores = awkward_tables.measure(kind, "tuning", design, seed=1)
-    assert scores["MAI-F"] > scores["Simple method"] - 0.1 > 0.5
+    assert scores["MAI"] > scores["Simple method"] - 0.1 > 0.5
 
 
 def test_baskets_are_not_grouped_by_how_full_they_are():
