@@ -16,7 +16,7 @@ from mai_core.request.options import OPTIONS, Option, StageName
 from mai_core.result.comparison import SEEDS
 
 HEADINGS: dict[StageName, str] = {
-    "reading": "reading (detected unless given)",
+    "reading": "reading (these are detected unless given)",
     "table": "a log or a join (a log's columns are guessed unless given; '' means none)",
     "dataset": "columns and rows (roles are guessed unless given)",
     "embedding": "the method and its settings",
@@ -145,7 +145,8 @@ def _add_comparing(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--svg", metavar="OUT.svg", help="the maps and the scores as a vector drawing")
 
 
-def parse(arguments: list[str]) -> argparse.Namespace:
+def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """Return the parser of `mai`, and each command's by its name."""
     parser = _Parser(
         prog="mai", description="Find groups in mixed tables. With no command, or only a file, open the dashboard."
     )
@@ -168,7 +169,12 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         command.add_argument("--out", metavar="OUT.csv", help="rows and clusters: .csv, .tsv, .xlsx or .parquet")
         command.add_argument("--confidence", action="store_true", help="add confidence and second_cluster to --out")
     assign.add_argument("--moves", metavar="OUT.xlsx", help="a workbook of who stayed, moved, arrived and left")
-    columns.add_argument("--json", action="store_true")
+    columns.add_argument("--json", action="store_true", help="print it as JSON, for programs")
     cluster.set_defaults(edits=[])
     _add_outputs(cluster)
+    return parser, dict(subparsers.choices)
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    parser, _ = parsers()
     return parser.parse_args(arguments)
