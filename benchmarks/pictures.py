@@ -5,7 +5,6 @@ python -m benchmarks.pictures [NAME ...]
 
 import base64
 import io
-import re
 import sys
 import tempfile
 import time
@@ -17,22 +16,14 @@ from PIL import Image
 from playwright.sync_api import Page
 
 from benchmarks.browser import ROOT, chromium, dashboard
+from benchmarks.scenes import SCENES, settle
 
 IMAGES = ROOT / "docs" / "images"
 LAPTOP: Any = {"width": 1280, "height": 800}
-PATIENCE, SETTLING = 120_000, 3_000  # milliseconds
-PROGRESS = re.compile(r"… \d+%")
+PATIENCE = 120_000  # milliseconds
 ANIMATION_WIDTH = 900
 FRAME_SECONDS = 0.08
 LAST_FRAME = 1_500  # milliseconds
-# For each picture, its link and the words that show once the page is whole.
-SHOTS = {
-    "train": ("train?sample=penguins", "Finished at step"),
-    "compare": ("compare?sample=crx", "leads by AMI"),
-    "clusters": ("clusters?sample=income", "they stand apart"),
-    "learn": ("learn?toy=two-groupings&step=5", "Map at step 180"),
-    "dial": ("train?toy=two-groupings&present=1", "Map at step 180"),
-}
 
 
 def drag_lambda(page: Page, share: float) -> None:
@@ -76,14 +67,14 @@ def animate(page: Page, path: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, chromium() as browser, dashboard(Path(home) / "log") as (address, _):
-        for name in sys.argv[1:] or SHOTS:
-            link, words = SHOTS[name]
+        for name in sys.argv[1:] or SCENES:
+            scene = SCENES[name]
             page = browser.new_context(viewport=LAPTOP).new_page()
             page.set_default_timeout(PATIENCE)
-            page.goto(f"{address}/{link}")
-            page.get_by_text(words).first.wait_for()
-            page.get_by_text(PROGRESS).first.wait_for(state="hidden")
-            page.wait_for_timeout(SETTLING)
+            page.goto(f"{address}/{scene.link}")
+            scene.steps(page)
+            page.mouse.move(0, 0)
+            settle(page, scene.words)
             if name == "dial":
                 animate(page, IMAGES / "dial.gif")
             else:

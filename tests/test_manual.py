@@ -8,7 +8,10 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted(
-    [*ROOT.glob("*.md"), *(page for folder in ("docs", "mai_core", "benchmarks") for page in (ROOT / folder).rglob("*.md"))]
+    [
+        *ROOT.glob("*.md"),
+        *(page for folder in ("docs", "mai_core", "benchmarks") for page in (ROOT / folder).rglob("*.md")),
+    ]
 )
 
 

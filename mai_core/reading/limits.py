@@ -1,4 +1,4 @@
-"""The sizes past which input is refused or narrowed. docs/tables.md lists them."""
+"""The sizes past which input is refused or narrowed. The README beside this file lists them."""
 
 from mai_core.base.errors import InputError
 
