@@ -10,6 +10,13 @@ from benchmarks.browser import choose, go_to, open_tab, press
 
 PROGRESS = re.compile(r"… \d+%")
 SETTLING = 3_000  # milliseconds
+CENSUS_ROLES = {
+    "age": "Describe",
+    "race": "Describe",
+    "sex": "Describe",
+    "income": "Outcome",
+    "fnlwgt": "Survey weight",
+}
 CENSUS_NAMES = [
     "Married, less schooling",
     "Living alone",
@@ -46,7 +53,8 @@ def _name_clusters(page: Page, names: list[str]) -> None:
     settle(page, "Closer look")
     for cluster, name in enumerate(names):
         _type(page, f"Name of cluster {cluster}", name)
-    page.get_by_role("textbox", name="Name of cluster 0").scroll_into_view_if_needed()
+    page.get_by_role("textbox", name="Name of cluster 0").click()  # which scrolls the cards back
+    page.get_by_role("heading", name="Clusters", exact=True).click()
 
 
 def _choose_ward(page: Page) -> None:
@@ -59,6 +67,7 @@ def _choose_ward(page: Page) -> None:
 def _mark_a_disagreement(page: Page) -> None:
     page.get_by_role("radio", name="Two methods").click()
     settle(page, "keeps together")
+    page.get_by_text("seeds have run").wait_for(state="hidden")
     page.get_by_role("button", name="keeps together").first.click()
 
 
@@ -73,13 +82,10 @@ def _teach_the_species(page: Page) -> None:
 def _segment_the_census(page: Page) -> None:
     page.locator(".st-key-open-income button").click()
     press(page, "It is right")
-    open_tab(page, "Change many columns")
-    press(page, "Only describe these")
-    open_tab(page, "Column roles")
-    choose(page, "Role of income", "Outcome")
-    page.get_by_text("Last step: ").filter(has_text="income").wait_for()
+    for column, role in CENSUS_ROLES.items():
+        choose(page, f"Role of {column}", role)
+        page.get_by_text("Last step: ").filter(has_text=column).wait_for()
     press(page, "Cluster it")
-    press(page, "Yes, go on")
     _name_clusters(page, CENSUS_NAMES)
 
 
@@ -94,7 +100,7 @@ def _see_who_moved(page: Page) -> None:
     press(page, "One row for each CustomerID")
     page.get_by_role("spinbutton", name="year").first.click()
     page.keyboard.type("20110605")
-    page.keyboard.press("Enter")
+    page.get_by_role("heading", name="Data", exact=True).click()  # which closes the calendar
     settle(page, "154")
     press(page, "Use these rows")
     settle(page, "Column roles")

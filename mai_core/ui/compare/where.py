@@ -127,8 +127,11 @@ def _differences(ws: Workspace, dataset: Dataset, first: Shown, second: Shown, c
                 moved = dataset.kept[crossing.down != crossing.across]
                 st.button("Mark them", type="tertiary", on_click=ws.view.select, args=(moved,))
         for place, each in enumerate(crossing.disagreements):
+            moved_words = _moved_words(each)
+            if each is not chosen:  # grey cannot be read on the chosen button's blue
+                moved_words = f":gray[{moved_words}]"
             st.button(
-                f"{safe(each.sentence)} :gray[{_moved_words(each)}]",
+                f"{safe(each.sentence)} {moved_words}",
                 key=f"disagreement-{place}",
                 type="primary" if each is chosen else "secondary",
                 width="stretch",
