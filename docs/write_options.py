@@ -17,9 +17,9 @@ PAGE = Path(__file__).with_name("options.md")
 OPENING = """<!-- Written by docs/write_options.py. Change the option's help, and run that. -->
 # Options
 
-These are the flags of `mai cluster`, where `A,B` stands for a list of columns. Each flag that is not an output is also a
-keyword of [`cluster`](python.md) in Python, with underscores for dashes, as in `row_weight`. `mai compare` takes all but
-those that steer or name clusters. `mai assign` takes those for reading, and `--as-of`, `--join` and `--id`.
+These are the flags of `mai cluster`, where `A,B` stands for a list of columns. Each flag that is not an output is also
+a keyword of [`cluster`](python.md) in Python, with underscores for dashes, as in `row_weight`. `mai compare` takes
+all but those that steer or name clusters. `mai assign` takes those for reading, and `--as-of`, `--join` and `--id`.
 """
 
 
