@@ -105,7 +105,7 @@ def _see_who_moved(page: Page) -> None:
     press(page, "Use these rows")
     settle(page, "Column roles")
     press(page, "Cluster it")
-    _name_clusters(page, ["New", "Loyal", "Lapsed"])
+    _name_clusters(page, ["New", "Established", "Lapsed"])
     go_to(page, "Hand over")
     open_tab(page, "New rows")
     page.get_by_role("radio", name="Who moved within this log").click()

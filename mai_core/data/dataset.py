@@ -94,11 +94,21 @@ class Dataset:
     @cached_property
     def kept(self) -> np.ndarray:
         """Where each row that takes part stands in the source."""
-        keeps = np.ones(len(self.repaired), dtype=bool)
-        keeps[list(self.row_filter.left_out)] = False
+        return np.flatnonzero(self._passes_filter(missing_passes=False))
+
+    @cached_property
+    def filtered_for_missing(self) -> int:
+        """How many rows the filter leaves out only because they lack a value that it asks about."""
+        return int(self._passes_filter(missing_passes=True).sum()) - len(self.kept)
+
+    def _passes_filter(self, missing_passes: bool) -> np.ndarray:
+        passes = np.ones(len(self.repaired), dtype=bool)
+        passes[list(self.row_filter.left_out)] = False
         for condition in self.row_filter.conditions:
-            keeps &= condition.holds(self.repaired[condition.column], self.specs[condition.column].order)
-        return np.flatnonzero(keeps)
+            column = self.repaired[condition.column]
+            holds = condition.holds(column, self.specs[condition.column].order)
+            passes &= holds | column.isna().to_numpy() if missing_passes else holds
+        return passes
 
     @cached_property
     def table(self) -> Table:

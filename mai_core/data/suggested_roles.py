@@ -31,6 +31,10 @@ PLAIN_OUTCOME_NAME = re.compile(rf"{_EVENTS}|diagnosis|disease")
 _SUBJECTS = "vital|patient|discharge|disease|os|treatment|tumou?r|campaign|loan|final"
 VAGUE_OUTCOME_NAME = re.compile(rf"(?:(?:{_SUBJECTS}) )?(?:status|response|result|event)")
 VAGUE_OUTCOME_ENDING = re.compile(r"\b(?:status|response|result)$")
+# Beside an outcome, this is the time until it, as in a survival study.
+FOLLOW_UP_NAME = re.compile(
+    r"time|futime|time to \w+|(?:follow ?up|fu|survival|os|pfs|dfs)(?: (?:time|days|weeks|months|years))+|follow ?up"
+)
 BACKGROUND_WORD = re.compile(r"\b(?:mother|father|parents?|spouse|family|prior|previous|past|history|cause|reason)\b")
 OUTCOME_VALUE = re.compile(
     rf"\b(?:{_EVENTS}|censored|living|recovered|cured|remission|progression|rejected|denied|charged off|pass(?:ed)?"
@@ -69,6 +73,8 @@ def suggested_roles(dataset: Dataset) -> list[SuggestedRole]:
     """Return the likely outcomes among the clustered columns, and the likely survey weights that are not in use."""
     suggested = [SuggestedRole(name, role) for name in dataset.specs if (role := _likely_role(name, dataset))]
     clustered = {name for name, spec in dataset.specs.items() if spec.is_used}
+    if dataset.outcome or any(each.role == OUTCOME for each in suggested):
+        suggested += [SuggestedRole(name, OUTCOME) for name in dataset.columns("continuous") if _is_time(name, dataset)]
     return suggested if clustered - {each.column for each in suggested} else []  # something must be left to cluster
 
 
@@ -137,6 +143,11 @@ def _is_outcome(name: str, cells: pd.Series) -> bool:
     if is_plain or any(OUTCOME_VALUE.search(level) for level in levels):
         return True
     return is_named_so and set(levels) <= YES_OR_NO
+
+
+def _is_time(name: str, dataset: Dataset) -> bool:
+    """Tell whether a column is a length of follow-up, and not a date or a time of day."""
+    return bool(FOLLOW_UP_NAME.fullmatch(name_words(name))) and dataset.source.formats[name].kind == "number"
 
 
 def _is_weight(name: str, dataset: Dataset) -> bool:

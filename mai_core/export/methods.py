@@ -6,7 +6,7 @@ from mai_core import __version__
 from mai_core.base.errors import count, quote, quote_list
 from mai_core.data.automatic.choices import CHOICES, WEIGHTED_FIT
 from mai_core.explain.wording import percent, quote_whole
-from mai_core.export.references import method_text
+from mai_core.export.references import ALGORITHM_SOURCES, method_text
 from mai_core.export.shareable import Shareable
 from mai_core.export.table_one import TableOne, steering_columns
 from mai_core.export.wording import filter_conditions, rows_text
@@ -17,6 +17,7 @@ from mai_core.pipeline.verdict import stability_text
 from mai_core.representations.embedding import DIMENSIONS
 from mai_core.representations.mai.recipes import RECIPES
 
+MAX_NAMED_COLUMNS = 30
 FILLED_FROM_ROW = "were imputed from the rest of the row by latent class models"
 FILLED_PLAINLY = "took their column's mean or its commonest category"
 LEFT_OUT = "were left out of their row's comparison with each cluster"
@@ -44,6 +45,7 @@ def methods_text(view: Shareable, table: TableOne) -> str:
         *_weighting(view),
         *_steering(view),
         *_verdict(segmentation),
+        _only_column(view),
         _tests(table),
     ]
     return " ".join(filter(None, sentences))
@@ -65,6 +67,8 @@ def _rows(view: Shareable) -> list[str]:
         sentences.append(f"Columns of a second table were joined by {quote(steps.joining.key)}.")
     if conditions := filter_conditions(dataset):
         sentences.append(f"Rows were kept where {' and '.join(conditions)}.")
+    if dataset.filtered_for_missing:
+        sentences.append("Rows with a missing value there were excluded too.")
     if left_out := len(dataset.row_filter.left_out):
         sentences.append(f"The analyst excluded {count(left_out, 'row')}.")
     return sentences
@@ -77,7 +81,10 @@ def _columns(view: Shareable) -> list[str]:
     specs = {name: dataset.shaped_specs[name] for name in features.frame}
     kinds = [spec.kind for spec in specs.values()]
     by_kind = ", ".join(f"{kinds.count(kind):,} {kind}" for kind in dict.fromkeys(kinds))
-    sentences = [f"The clusters were formed from {count(len(kinds), 'column')} ({by_kind})."]
+    names = view.nameable(list(specs))
+    are_listed = len(names) == len(specs) <= MAX_NAMED_COLUMNS
+    which = f": {quote_list(dataset.titles[name] for name in names)}" if are_listed else ""
+    sentences = [f"The clusters were formed from {count(len(kinds), 'column')} ({by_kind}){which}."]
     if weighted := [name for name in view.nameable(list(specs)) if specs[name].weight != 1]:
         listed = ", ".join(f"{quote_whole(dataset.titles[name])} {specs[name].weight:g}" for name in weighted)
         sentences.append(f"Columns had a weight of 1, except for {listed}.")
@@ -110,8 +117,8 @@ def _method(segmentation: Segmentation) -> list[str]:
     seed = f"with the seed {pipeline.settings.random_state}"
     if METHODS[pipeline.method].makes_vectors:
         algorithm = pipeline.clusterer.title
-        if pipeline.grouping.algorithm == "dbscan":
-            algorithm += " (Ester et al., 1996)"
+        if source := ALGORITHM_SOURCES.get(pipeline.grouping.algorithm):
+            algorithm += f" ({source})"
         reduced = f", reduced to at most {DIMENSIONS} principal axes" if segmentation.embedding.axes is not None else ""
         sentences = [f"Rows were represented by {method}{reduced} and clustered by {algorithm}, {seed}."]
     else:
@@ -139,8 +146,8 @@ def _number_of_clusters(segmentation: Segmentation) -> str:
         return f"The number of clusters, {asked.grouping.k}, was set by the analyst."
     tried = f" from {advice.ks[0]} to {advice.ks[-1]}" if advice else ""
     return (
-        f"The number of clusters, {grouping.k}, was the best{tried} by a score that combines the silhouette, the "
-        "variance explained and the information shared with the columns."
+        f"The number of clusters, {grouping.k}, was the best{tried} by a score that combines the silhouette "
+        "(Rousseeuw, 1987), the variance explained and the information shared with the columns."
     )
 
 
@@ -182,6 +189,13 @@ def _verdict(segmentation: Segmentation) -> list[str]:
         found,
         segmentation.verdict_scope,
     ]
+
+
+def _only_column(view: Shareable) -> str:
+    verdict = view.segmentation.verdict
+    if not verdict or not verdict.only_column or verdict.only_column in view.private_columns:
+        return ""
+    return f"The column {quote_whole(view.dataset.titles[verdict.only_column])} alone gave nearly the same clusters."
 
 
 def _tests(table: TableOne) -> str:

@@ -13,7 +13,7 @@ from mai_core.explain.kinds.continuous import ContinuousColumn
 from mai_core.explain.kinds.levelled import LevelledColumn
 from mai_core.explain.kinds.ordered import OrderedColumn
 from mai_core.explain.profiles.group_tests import GroupTest, compare_amounts, compare_levels
-from mai_core.explain.profiles.table import MAX_DECIMALS, MISSING, SKIPPED, SUPPRESSED, Statistic
+from mai_core.explain.profiles.table import MAX_DECIMALS, MISSING, SKIPPED, SUPPRESSED, Statistic, profile_table
 from mai_core.explain.wording import GROUPED_FROM, level_text, percent, quote_whole
 from mai_core.export.disclosure.p_values import TINY_P, p_band
 from mai_core.export.shareable import PROMISE, Shareable
@@ -95,15 +95,21 @@ class TableOne:
         return frame
 
 
-def table_one(view: Shareable) -> TableOne:
-    """Work the table out from the view's statistics, so that it suppresses all that they do."""
+def table_one(view: Shareable, small_cells: bool = False) -> TableOne:
+    """Work the table out from the view's statistics, so that it suppresses all that they do.
+
+    With `small_cells`, it is made from the page's own statistics, and nothing is suppressed.
+    """
     profiles = view.profiles
+    all_statistics = profile_table(profiles) if small_cells else view.statistics
+    min_rows = 1 if small_cells else MIN_CELL_ROWS
     sides = [np.ones(len(profiles.labels), dtype=bool), *profiles.groups]
     steering = steering_columns(view.segmentation)
     characteristics = []
-    for column, own in groupby(view.statistics, key=lambda statistic: statistic.column):
+    for column, own in groupby(all_statistics, key=lambda statistic: statistic.column):
         statistics = list(own)
-        characteristic = Characteristic(column.heading, statistics[0].is_used, _lines(statistics, sides, view))
+        lines = _lines(statistics, sides, profiles.weights, min_rows)
+        characteristic = Characteristic(column.heading, statistics[0].is_used, lines)
         if not characteristic.is_used and column.name not in steering:
             _add_test(characteristic, statistics, profiles.groups)
         if characteristic.lines:
@@ -146,14 +152,16 @@ def _amounts(column: Column) -> ContinuousColumn | None:
     return column if isinstance(column, ContinuousColumn) else None
 
 
-def _lines(statistics: list[Statistic], sides: list[np.ndarray], view: Shareable) -> list[tuple[str, list[str]]]:
+def _lines(
+    statistics: list[Statistic], sides: list[np.ndarray], weights: np.ndarray, min_rows: int
+) -> list[tuple[str, list[str]]]:
     column = statistics[0].column
     values = [each for each in statistics if not each.is_about_missing]
     missing = [each for each in statistics if each.is_about_missing and each.kind == "share"]
     lines = []
     if amounts := _amounts(column):
         scale = f" ({column.steps[0]:g} to {column.steps[-1]:g})" if isinstance(column, OrderedColumn) else ""
-        lines.append((MEDIAN + scale, _median_cells(amounts, sides)))
+        lines.append((MEDIAN + scale, _median_cells(amounts, sides, min_rows)))
     else:
         # The levels' exact counts, taken from the size, would give a suppressed count of missing values.
         must_round = np.any([np.zeros(len(sides), dtype=bool), *(each.suppressed for each in missing)], axis=0)
@@ -161,11 +169,11 @@ def _lines(statistics: list[Statistic], sides: list[np.ndarray], view: Shareable
             heading = column.level_words(each.figure) if isinstance(column, LevelledColumn) else level_text(each.figure)
             is_share = each.kind == "share"
             lines.append((heading, _count_cells(each, column.weights, sides, must_round) if is_share else each.texts))
-    return lines + [(each.heading, _count_cells(each, view.profiles.weights, sides)) for each in missing]
+    return lines + [(each.heading, _count_cells(each, weights, sides)) for each in missing]
 
 
-def _median_cells(column: ContinuousColumn, sides: list[np.ndarray]) -> list[str]:
-    figures = np.array([_median_and_quartiles(column, side) for side in sides])
+def _median_cells(column: ContinuousColumn, sides: list[np.ndarray], min_rows: int) -> list[str]:
+    figures = np.array([_median_and_quartiles(column, side, min_rows) for side in sides])
     layout = _layout(figures)
 
     def show(value: float) -> str:
@@ -180,18 +188,18 @@ def _median_cells(column: ContinuousColumn, sides: list[np.ndarray]) -> list[str
     return cells
 
 
-def _median_and_quartiles(column: ContinuousColumn, side: np.ndarray) -> list[float]:
-    """Return NaN for a figure of a few rows. A quartile needs five rows at or beyond it, or it would be an extreme."""
+def _median_and_quartiles(column: ContinuousColumn, side: np.ndarray, min_rows: int) -> list[float]:
+    """Return NaN for a figure of under `min_rows`. A quartile needs that many at or beyond it, or it is an extreme."""
     counted = side & (column.weights > 0)
     values = column.values[counted]
     weights = column.weights[counted]
-    if len(values) < MIN_CELL_ROWS:
+    if len(values) < min_rows:
         return [np.nan] * 3
     if (weights == weights[0]).all():
         low, high = np.quantile(values, QUARTILES)
     else:
         low, high = np.quantile(values, QUARTILES, weights=weights, method="inverted_cdf")
-    if min((values <= low).sum(), (values >= high).sum()) < MIN_CELL_ROWS:
+    if min((values <= low).sum(), (values >= high).sum()) < min_rows:
         low = high = np.nan
     return [column.median(side), low, high]
 

@@ -87,12 +87,19 @@ def telling_bands(stages: Stages) -> Bands | None:
     return stages.profiles.get().bands if verdict and verdict.word == "weak" else None
 
 
+def filter_note(dataset: Dataset) -> str:
+    """Say how many rows the filter drops for a missing value, since its conditions do not show that."""
+    rows = dataset.filtered_for_missing
+    return f"The filter also leaves out {count(rows, 'row')} with no value to compare." if rows else ""
+
+
 def all_notes(stages: Stages) -> list[str]:
     """Every repair, doubt and warning, in the order in which the work met them."""
     dataset = stages.dataset
     notes = [
         *_lesson_notes(stages),
         *dataset.notes,
+        filter_note(dataset),
         *stages.asking_notes,
         *dataset.warnings,
         *column_notes(dataset),

@@ -134,14 +134,18 @@ class Result:
         figures = [list(pd.DatetimeIndex(to_dates(line.values))) if line.is_date else line.values for line in lines]
         return pd.DataFrame(figures, index, ["Whole table", *titles])
 
-    def table_one(self) -> pd.DataFrame:
+    def table_one(self, small_cells: bool = False) -> pd.DataFrame:
         """The profile as a paper's first table, as text: n (%), or the median with its quartiles.
 
         It is indexed by column and figure, and has all rows, each cluster, `p` and its `test`. Only described columns
-        are tested, since the clustered ones differ by construction. It is for other people, so a figure that rests
-        on fewer than five rows is suppressed. `attrs["notes"]` holds the footnotes.
+        are tested, since the clustered ones differ by construction. `attrs["notes"]` holds the footnotes.
+
+        Parameters
+        ----------
+        small_cells : bool
+            Whether to give every figure. By default, any that could point to fewer than five rows is suppressed.
         """
-        return table_one(self._stages.shareable()).frame()
+        return table_one(self._stages.shareable(), small_cells).frame()
 
     def methods_paragraph(self) -> str:
         """A paragraph for a paper on how these clusters were made and checked, followed by its references."""

@@ -309,7 +309,7 @@ def _chance_note(moves: Moves) -> str:
     if not is_like_chance(moves.flows.drop(index=ABSENT, columns=ABSENT).to_numpy()):
         return ""
     if steps_of(moves.earlier.table).rolling:  # a log's ID is no row number
-        return "About as many stayed as would by chance, so an ID's earlier cluster says little about its later one."
+        return "Of the IDs in both periods, about as many stayed in their cluster as would by chance."
     return (
         "About as many stayed as would if the rows were matched at random. Either the clusters do not last, or "
         f"{quote(moves.id_column)} does not mean the same in both."

@@ -165,7 +165,8 @@ def add_flag(flags: np.ndarray, rows: np.ndarray, flag: str) -> None:
 def unreadable(typed: pd.Series, cells: pd.Series) -> np.ndarray:
     """Mark the words among numbers or dates, which became missing values."""
     lost = typed.isna().to_numpy(copy=True) & (typed.dtype.kind in "fM")
-    lost[lost] = [not is_missing_among_numbers(text) for text in as_text(cells[lost])]
+    places, texts = pd.factorize(as_text(cells[lost]))
+    lost[lost] = np.array([not is_missing_among_numbers(text) for text in texts], dtype=bool)[places]
     return lost
 
 

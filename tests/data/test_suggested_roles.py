@@ -94,6 +94,12 @@ def test_a_name_alone_is_not_enough(columns):
     assert suggested(table_with(**columns)) == {}
 
 
+def test_a_follow_up_time_is_suggested_only_beside_an_outcome_and_after_it():
+    assert suggested(table_with(time=EXPANDED)) == {}
+    assert list(suggested(table_with(time=EXPANDED, status=[0, 1, 2]))) == ["status", "time"]
+    assert list(suggested(table_with(time=["09:30", "14:05", "22:10"], status=[0, 1]))) == ["status"]
+
+
 def test_the_only_column_is_not_suggested():
     assert suggested(table_with(status=[0, 1])[["status"]]) == {}
 

@@ -133,6 +133,22 @@ def test_a_small_count_is_told_by_neither_its_cell_nor_its_p_value():
         assert {tuple(smokers(first, second)[1:4:2]) for first in range(1, 5)} == {("·", band)}
 
 
+def test_another_levels_small_counts_do_not_hide_the_outcome():
+    status = np.repeat(["alive", "dead", "transplant"] * 2, [10, 8, 2, 6, 11, 3])
+    table = table_of(patients(status=status), outcome="status")
+    assert line(table, "Status", "dead")[:3] == ["19 (47.5%)", "8 (40.0%)", "11 (55.0%)"]
+    assert table.loc["Status"].index.tolist() == ["dead", "Any other value"]
+    assert line(table, "Status", "dead")[3] == f"{stats.chi2_contingency([[8, 12], [11, 9]], False).pvalue:.3f}"
+
+
+def test_the_owner_can_ask_for_every_figure():
+    view = view_of(patients(smokes=np.where(np.arange(40) < 2, "yes", "no")), np.repeat([0, 1], [37, 3]))
+    assert line(table_one(view).frame(), "Smokes", "yes")[:3] == ["·", "·", "·"]
+    whole = table_one(view, small_cells=True).frame()
+    assert line(whole, "Smokes", "yes")[:3] == ["2 (5.0%)", "2 (5.4%)", "0 (0.0%)"]
+    assert line(whole, "Age", MEDIAN)[2] == "58.5 [58.0, 59.0]"
+
+
 def test_a_small_cluster_has_no_quartiles_and_a_tiny_one_no_figure():
     table = table_of(patients(), np.repeat([0, 1, 2], [30, 7, 3]))
     assert line(table, "Age", MEDIAN)[2:4] == ["53.5 [·, ·]", "·"]
@@ -162,10 +178,16 @@ def paragraph_of(frame, *arguments, **options):
 @pytest.mark.parametrize(
     ("options", "said", "unsaid"),
     [
-        ({"k": 3}, ["3, was set by the analyst", "No clustered value was missing", "k-means"], ["weight", "Refer"]),
+        (
+            {"k": 3},
+            ["3, was set by the analyst", "No clustered value was missing", "Lloyd, S. P."],
+            ["weight", "Rouss"],
+        ),
+        ({"k": 2, "ignore": ["dose", "w"]}, ["(1 continuous): “age”", "“age” alone gave nearly the same"], ["dose"]),
+        ({"where": "dose > 1", "gap_code": {"dose": [5.5]}}, ["missing value there were excluded too"], []),
         ({"k": range(3, 5)}, ["was the best from 3 to 4"], ["analyst"]),
         ({"k": 3, "edits": [(0, 1)]}, ["3, was set", "1 merge, which left 2 clusters", "before the edits"], []),
-        ({"where": "age > 25", "leave_out": [39]}, ["34 rows of 40", "where age > 25", "excluded 1 row"], []),
+        ({"where": "age > 25", "leave_out": [39]}, ["34 rows of 40", "where age > 25", "excluded 1 row"], ["too."]),
         ({"algorithm": "dbscan"}, ["eps = ", "found the number of clusters itself", "Ester, M."], ["analyst"]),
         ({"row_weight": "w", "describe": ["dose"]}, ["the summaries and the fit", "Rao, J. N. K."], []),
         ({"row_weight": "w", "turn_off": "weighted-fit"}, ["but not the fit"], ["Rao"]),
@@ -183,4 +205,5 @@ def test_the_workbook_has_the_same_table_and_the_paragraph():
     rows = list(openpyxl.load_workbook(io.BytesIO(profile_workbook(view)))["Table 1"].values)
     assert rows[1][1] == "All patients\nn = 40"
     assert list(rows[2][:4]) == ["Age", *line(table_one(view).frame(), "Age", MEDIAN)[:3]]
-    assert rows[-1][0].startswith("Methods. We clustered 40 patients")
+    assert rows[-2][0].startswith("Methods. We clustered 40 patients")
+    assert rows[-1][0].startswith("Lloyd, S. P. (1982)")

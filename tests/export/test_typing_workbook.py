@@ -103,7 +103,7 @@ def scored(tmp_path_factory):
     tool = result.rename(NAMES).typing_tool(table.shape[1])
     assert set(tool.columns) == set(table)
     odd = [table.iloc[at].to_dict() | changes for at, (changes, _) in enumerate(ODD_ANSWERS)]
-    rows = pd.DataFrame([*table[:250].to_dict("records"), *odd])[tool.columns]
+    rows = pd.DataFrame([*table[:249].to_dict("records"), {"rating": 2, "town": "York"}, *odd])[tool.columns]
 
     tool.to_excel(folder / "tool.xlsx")
     book = openpyxl.load_workbook(folder / "tool.xlsx")
@@ -140,7 +140,8 @@ def test_only_answers_that_are_not_allowed_are_flagged(scored):
     _, _, sheet, _ = scored
     expected = [f"Check {name}." if name else "" for _, name in ODD_ANSWERS]
     assert sheet["Check"][250:-1].tolist() == expected
-    assert set(sheet["Check"][:250]) <= {"", "Check spend."}  # its few largest values are unusual
+    assert set(sheet["Check"][:249]) <= {"", "Check spend."}  # its few largest values are unusual
+    assert sheet["Check"][249] == "Under half answered."
 
 
 def test_an_empty_row_gives_nothing_and_no_cell_is_an_error(scored):

@@ -107,6 +107,14 @@ def test_an_answer_that_is_not_allowed_is_flagged_and_counts_as_blank(result):
     assert placed["cluster_name"][3] == ""
 
 
+def test_a_respondent_with_under_half_of_the_answers_is_flagged(result):
+    tool = result.typing_tool(3)
+    rows = result.rows()[tool.columns][:3].astype(object)
+    rows.iloc[0, 1:] = rows.iloc[1, 2:] = None
+    with pytest.warns(UserWarning, match="1 row with under half"):
+        assert tool.assign(rows)["flags"].tolist() == ["under half answered", "", ""]
+
+
 def test_a_missing_question_is_named(result):
     tool = result.typing_tool(2)
     with pytest.raises(InputError, match=f"the typing tool needs: “{tool.columns[1]}”"):

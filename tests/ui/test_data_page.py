@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from mai_core import InputError, cluster
+from mai_core.data.conditions import Condition
 from mai_core.data.examples import parse_rows
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
@@ -103,3 +104,19 @@ def test_every_section_is_drawn_for_a_plain_table_and_for_one_that_cannot_be_clu
             visitor.widget("button_group", "Section").set_value(title)
             visitor.settle(errors)
         visitor.ws.columns.set_roles(list(mixed), "ignore")
+
+
+def test_a_filter_says_how_many_rows_it_drops_for_a_missing_value(visitor, mixed, tmp_path):
+    table = mixed.assign(income=[None] * 7 + [900] * 2 + [10.5 + row for row in range(len(mixed) - 9)])
+    show(visitor, table, tmp_path)
+    visitor.ws.rows.keep_where(Condition("income", "<", "800"))
+    said = "The filter also leaves out 7 rows with no value to compare."
+    assert any(said in each.value for each in visitor.settle().markdown)
+    assert said in cluster(table, 2, method="plain", where="income < 800").notes
+
+
+def test_codes_among_order_numbers_are_not_called_missing(visitor, mixed, tmp_path):
+    numbers = ["C1001", "C1002", None, *map(str, range(5000, 4997 + len(mixed)))]
+    app = show(visitor, mixed.assign(InvoiceNo=numbers), tmp_path)
+    (line,) = [element.proto.body for element in app.get("html") if "InvoiceNo" in element.proto.body]
+    assert "1 missing (" in line and "2 in another form (" in line

@@ -13,6 +13,8 @@ from mai_core.explain.profiles.table import Statistic, mark_significant, missing
 from mai_core.export.disclosure.cells import is_few, suppressed_shares, suppressed_terms
 from mai_core.export.disclosure.means import suppressed_means
 
+ANY_OTHER = "Any other value"
+
 
 def controlled_profile(profiles: Profiles, names: list[str]) -> list[Statistic]:
     """Return the statistics of the named columns, after disclosure control."""
@@ -54,8 +56,9 @@ def _value_statistics(profiles: Profiles, name: str) -> list[Statistic]:
     else:
         if isinstance(column, LevelledColumn) and column.lists_levels:
             outcome = outcome_statistic(profiles) if name == profiles.outcome else None
-            statistics = _with_rare_levels_pooled(statistics, bases, outcome.figure if outcome else None)
-        _suppress_shares([statistic for statistic in statistics if statistic.kind == "share"], bases)
+            statistics = _controlled_levels(statistics, bases, outcome.figure if outcome else None)
+        else:
+            _suppress_shares([statistic for statistic in statistics if statistic.kind == "share"], bases)
     for statistic in statistics:
         if statistic.kind == "amount" and statistic.of_rows:
             statistic.suppress(
@@ -94,6 +97,22 @@ def _suppress_shares(statistics: list[Statistic], bases: _Bases) -> None:
     by_statistic = suppressed_shares([_rows_of(statistic) for statistic in statistics], bases.with_rest, effects)
     for statistic, suppressed in zip(statistics, by_statistic, strict=True):
         statistic.suppress(suppressed)
+
+
+def _controlled_levels(statistics: list[Statistic], bases: _Bases, reported: str | None) -> list[Statistic]:
+    """Pool and suppress a column's levels.
+
+    Where another level's small counts would hide the level that is `reported` as the outcome, all others are pooled.
+    """
+    by_level = _with_rare_levels_pooled([replace(statistic) for statistic in statistics], bases, reported)
+    _suppress_shares(by_level, bases)
+    as_listed = next((statistic for statistic in by_level if statistic.figure == reported), None)
+    if as_listed is None or len(by_level) <= 2:
+        return by_level
+    alone = next(statistic for statistic in statistics if statistic.figure == reported)
+    two_ways = [alone, _pooled([statistic for statistic in statistics if statistic is not alone], ANY_OTHER, bases)]
+    _suppress_shares(two_ways, bases)
+    return two_ways if alone.suppressed.sum() < as_listed.suppressed.sum() else by_level
 
 
 def _with_rare_levels_pooled(statistics: list[Statistic], bases: _Bases, reported: str | None) -> list[Statistic]:

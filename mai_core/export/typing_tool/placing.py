@@ -15,6 +15,7 @@ from mai_core.reading.table import Dialect, Table
 from mai_core.scoring.new_rows import add_flag, matched_columns, unreadable
 
 NO_ANSWERS = "no answers"
+FEW_ANSWERS = "under half answered"
 
 
 @dataclass(eq=False)
@@ -42,12 +43,14 @@ def place_rows(
     as_read = matched_columns(table.frame, questionnaire.columns, needed_by="the typing tool")
     written = matched_columns(table.cells, questionnaire.columns)
     labels = np.empty(len(as_read), dtype=int)
+    answers = np.empty(len(as_read), dtype=int)
     for rows in chunks(len(as_read), len(questionnaire.coefficients)):
         terms = [question.terms(as_read[question.name].iloc[rows]) for question in questions]
         labels[rows] = questionnaire.place(np.hstack(terms))
+        answers[rows] = np.sum([~np.isnan(own[:, 0]) for own in terms], axis=0)
 
     flags = np.full(len(labels), "", dtype=object)
-    notes = []
+    notes = list(table.notes)
     for question in questions:
         unusual = question.unusual(as_read[question.name])
         if not question.written.gap_codes:  # which reading has made missing too
@@ -56,6 +59,10 @@ def place_rows(
             if flagged := int(is_flagged.sum()):
                 add_flag(flags, is_flagged, f"{what} in {question.name}")
                 notes.append(f"{quote(question.title)}: flagged {count(flagged, 'row')} with an {what}.")
+    has_few = (labels != UNPLACED) & (2 * answers < len(questions))
+    if guessed := int(has_few.sum()):
+        add_flag(flags, has_few, FEW_ANSWERS)
+        notes.append(f"Flagged {count(guessed, 'row')} with under half of the answers, whose segment is a guess.")
     if unplaced := int((labels == UNPLACED).sum()):
         add_flag(flags, labels == UNPLACED, NO_ANSWERS)
         notes.append(f"Gave no segment, but −1, to {count(unplaced, 'row')} with no usable answer.")

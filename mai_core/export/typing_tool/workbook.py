@@ -193,7 +193,14 @@ class _ScoreSheet:
             for answer, flag in zip(self._answers, self._flags, strict=True)
         )
         unscored = f'IF(AND({self._is_used}{row},NOT({self._is_scored}{row})),"No usable answer.","")'
-        return results | {self._check: f"TRIM({flagged}&{unscored})"}
+        has_few = f"AND({self._is_scored}{row},2*({self._answered(row)})<{len(self._formulas)})"
+        guessed = f'IF({has_few},"Under half answered.","")'
+        return results | {self._check: f"TRIM({flagged}&{unscored}&{guessed})"}
+
+    def _answered(self, row: int) -> str:
+        """Return the formula that counts a row's usable answers."""
+        pairs = zip(self._formulas, self._values, strict=True)
+        return "+".join("1" if each.blank_is_answer else f"COUNT({value}{row})" for each, value in pairs)
 
 
 def _answer_width(formulas: Formulas[Any]) -> int:

@@ -108,6 +108,11 @@ def _is_on_offer(kind: str, dataset: Dataset, name: str, facts: ColumnFacts) -> 
     return kind != "row-weight" or facts.can_weight_rows
 
 
+def _missing_words(facts: ColumnFacts, rows: int) -> str:
+    counts = {"missing": facts.missing - facts.unreadable, "in another form": facts.unreadable}
+    return ", ".join(f"{cells:,} {what} ({cells / rows:.1%})" for what, cells in counts.items() if cells)
+
+
 def _column_line(ws: Workspace, name: str, reshaped: str, hint: str) -> None:
     dataset = ws.dataset
     spec, facts = dataset.specs[name], _present_facts(ws, name)
@@ -121,7 +126,7 @@ def _column_line(ws: Workspace, name: str, reshaped: str, hint: str) -> None:
         reason=_reason(spec, facts, reshaped),
         hint=hint,
         facts=facts,
-        missing=f"{facts.missing:,} missing ({facts.missing / len(dataset.source.frame):.1%})" if facts.missing else "",
+        missing=_missing_words(facts, len(dataset.source.frame)),
         is_used=spec.is_used,
     )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):

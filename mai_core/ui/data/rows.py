@@ -7,7 +7,9 @@ import streamlit as st
 
 from mai_core.base.errors import InputError, count
 from mai_core.data.conditions import COMPARISONS, Condition
+from mai_core.data.dataset import Dataset
 from mai_core.data.levels import to_levels
+from mai_core.result.notes import filter_note
 from mai_core.ui.common import widgets
 from mai_core.ui.common.refusals import show_refusal
 from mai_core.ui.common.remembered import Remembered
@@ -31,7 +33,8 @@ def filter_summary(ws: Workspace) -> None:
             parts = [code(condition) for condition in dataset.row_filter.conditions]
             if dataset.row_filter.left_out:
                 parts.append(f"{count(len(dataset.row_filter.left_out), 'row')} left out")
-            st.markdown(f"**{kept} of {len(dataset.source.frame):,} rows:** {'; '.join(parts)}.", width="content")
+            note = "" if ws.problem else f" {filter_note(dataset)}".rstrip()
+            st.markdown(f"**{kept} of {len(dataset.source.frame):,} rows:** {'; '.join(parts)}.{note}", width="content")
             st.button("Keep every row", type="tertiary", icon=":material/filter_alt_off:", on_click=ws.rows.keep_all)
 
 
@@ -50,15 +53,15 @@ def _asked_condition(ws: Workspace) -> Condition | None:
     return condition.read_like(dataset.source.formats[name]) if value else None
 
 
-def _rows_kept(ws: Workspace, condition: Condition) -> int:
-    return len(ws.dataset.with_filter(ws.dataset.row_filter.also(condition)))
+def _filtered(ws: Workspace, condition: Condition) -> Dataset:
+    return ws.dataset.with_filter(ws.dataset.row_filter.also(condition))
 
 
 def _keep(ws: Workspace) -> None:
     condition = _asked_condition(ws)
     if condition is None:
         raise InputError("Type a value to compare with first.")
-    if (kept := _rows_kept(ws, condition)) < 2:
+    if (kept := len(_filtered(ws, condition))) < 2:
         raise InputError(f"That would keep {count(kept, 'row')}, too few to group. Loosen the condition.")
     ws.rows.keep_where(condition)
 
@@ -68,7 +71,8 @@ def _preview(ws: Workspace) -> str:
         condition = _asked_condition(ws)
         if condition is None:
             return "Rows that are left out stay in every export, with no cluster."
-        return f"{code(condition)} holds for **{count(_rows_kept(ws, condition), 'row')}**."
+        filtered = _filtered(ws, condition)
+        return f"{code(condition)} holds for **{count(len(filtered), 'row')}**. {filter_note(filtered)}".rstrip()
     except InputError as error:
         return f":material/error: {safe(str(error))}"
 

@@ -47,6 +47,7 @@ REPORT_ROWS = Remembered(False)
 ROWS_CONFIDENCE = Remembered(False)
 ROWS_MAP = Remembered(True)
 PROFILE_FIGURES = Remembered("Figures")
+SMALL_CELLS = Remembered(False)
 
 
 def _offer(ws: Workspace, analysis: Analysis, label: str, suffix: str, write: Writer, disabled: bool = False) -> None:
@@ -179,14 +180,19 @@ def for_a_paper(ws: Workspace, analysis: Analysis) -> None:
     with st.container():
         is_waiting = watch([analysis.trees(), analysis.verdict()]) or not analysis.trees().done
     view = ws.answer(analysis).shareable()
-    version = view.profiles, tuple(view.names.items()), view.rows_are
-    table = ws.results.latest("table one", version, partial(table_one, view))
+    small_cells = SMALL_CELLS.of(ws)
+    version = view.profiles, tuple(view.names.items()), view.rows_are, small_cells.value
+    table = ws.results.latest("table one", version, partial(table_one, view, small_cells.value))
     with st.container(horizontal=True, vertical_alignment="center"):
         _offer(ws, analysis, "Workbook", "-profile.xlsx", files.workbook_file, is_waiting)
-        st.caption(
-            "Select the table and copy it into Word, or take it from the workbook or the report. To test a column, "
-            "give it the role Describe on the Data page. The methods paragraph and its references are below."
-        )
+        widgets.tick("Show every figure, even of under five rows", small_cells.value, small_cells.set)
+    with st.container():
+        if small_cells.value:
+            st.warning("This table may point to individuals. The workbook and the report still hide such figures.")
+    st.caption(
+        "Select the table and copy it into Word. To test a column, give it the role Describe on the Data page. "
+        "The methods paragraph and its references are below."
+    )
     st.html(paper_html(view, table))
 
 

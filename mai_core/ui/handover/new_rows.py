@@ -98,6 +98,8 @@ def _uploaded_rows(tab: Tab, named: Callable[[], Entry]) -> Assigned | None:
         with st.expander("Read it another way"):
             reading_form(upload, file_of_table(job.result.table) if job.done else None, tab.take_new_rows)
     if not is_ready:
+        if job.error and isinstance(model, Segmentation):
+            st.caption("If the file has only a short questionnaire's answers, upload it under Typing tool.")
         return None
     assigned: Assigned = job.result
     table, results = assigned.table, assigned.results(model.names) | assigned.confidence

@@ -150,6 +150,7 @@ class LinkedMaps:
                         across=across or _across(len(panels)),
                         legend=legend,
                         star_hover=star_hover,
+                        table=dataset.name,
                     )
             self._caption(f"{caption} {self._null_sentence}".strip() if panels else "")
 

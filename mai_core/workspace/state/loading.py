@@ -22,6 +22,7 @@ from mai_core.project.file import read_project
 from mai_core.reading.source import read_source
 from mai_core.reading.table import Dialect, Table
 from mai_core.request.plans import Plan
+from mai_core.scoring.new_rows import unreadable
 
 GUESSING = "Guessing the columns' roles"
 
@@ -46,6 +47,7 @@ class ColumnFacts:
     bars: list[int]
     values: str
     can_weight_rows: bool  # whether it holds positive numbers, as a survey weight does
+    unreadable: int = 0  # of the missing values, those that are words among numbers or dates
 
     @classmethod
     def of(cls, column: pd.Series, guess: Guess, order: Sequence[str] | None) -> "ColumnFacts":
@@ -136,7 +138,14 @@ def column_facts(table: Table) -> dict[str, ColumnFacts]:
     guesses = guess_roles(table)
     if table.recipe:
         guesses = {name: Guess(toy_role(table.frame[name]), "as the table was made") for name in guesses}
-    return {name: ColumnFacts.of(table.frame[name], guess, guess.order) for name, guess in guesses.items()}
+    return {name: _facts_as_read(table, name, guess) for name, guess in guesses.items()}
+
+
+def _facts_as_read(table: Table, name: str, guess: Guess) -> ColumnFacts:
+    facts = ColumnFacts.of(table.frame[name], guess, guess.order)
+    if guess.role == "ignore":  # such as order numbers, a few of which start with a letter
+        facts.unreadable = int(unreadable(table.frame[name], table.cells[name]).sum())
+    return facts
 
 
 def loaded_toy(recipe: ToyRecipe) -> Loaded:

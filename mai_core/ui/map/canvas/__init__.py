@@ -30,11 +30,13 @@ def map_canvas(
     across: int = 2,
     star_hover: Hover | None = None,
     legend: bool = True,
+    table: str = "",
 ) -> None:
     """Draw maps of the same rows, at most `across` to a line and each `height` pixels high, above their `legend`.
 
     `marked` says of each row whether it stands out. `on_select` gets the positions of all the rows that the user
-    selects, or none to clear the selection. Under one `key`, points move from where they were and the view is kept.
+    selects, or none to clear the selection. Under one `key` and `table`, points move from where they were and the
+    view is kept.
     """
     hovers = {"rows": hover, "stars": star_hover}
 
@@ -46,6 +48,7 @@ def map_canvas(
 
     data = {
         "key": key,
+        "table": table,
         "panels": [describe_panel(panel, marked) for panel in panels],
         "hover": {name: tooltips and tooltips.address for name, tooltips in hovers.items()},
         "canSelect": on_select is not None,

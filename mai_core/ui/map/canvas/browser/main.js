@@ -20,9 +20,10 @@ const keptMaps = new Map(); // by key, so that a map keeps its view and its poin
 
 /** Streamlit calls this whenever the data, the theme or the place on the page has changed. */
 export default function mount({ data, parentElement, setTriggerValue }) {
-  const map = keptMaps.get(data.key) ?? new MapComponent();
-  keptMaps.delete(data.key);
-  keptMaps.set(data.key, map);
+  const place = JSON.stringify([data.key, data.table]); // another table's map must not stand in for this one's
+  const map = keptMaps.get(place) ?? new MapComponent();
+  keptMaps.delete(place);
+  keptMaps.set(place, map);
   for (const [key, old] of keptMaps) {
     if (keptMaps.size <= MAX_KEPT_MAPS || old.root.isConnected || old === map) continue;
     old.life.abort();
