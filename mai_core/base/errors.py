@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+LONGEST_QUOTE = 60  # characters
 JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in Persian and in Indian scripts
 
 
@@ -37,7 +38,7 @@ class DeviceMemoryError(InputError):
     """The GPU ran out of memory; the same run can be repeated on the CPU."""
 
 
-def quote(value: object, longest: int = 60) -> str:
+def quote(value: object, longest: int = LONGEST_QUOTE) -> str:
     """Mark a user's text inside a message. Pages show whatever stands between “ and ” literally.
 
     >>> quote("two\\nlines")
@@ -59,13 +60,13 @@ def quote_some(values: Iterable[object], most: int = 5) -> str:
     return shown if len(listed) <= most else f"{shown} and {len(listed) - most:,} more"
 
 
-def quote_list(values: Iterable[object]) -> str:
+def quote_list(values: Iterable[object], longest: int = LONGEST_QUOTE) -> str:
     """Quote every value, with "and" before the last.
 
     >>> quote_list("abc")
     '“a”, “b” and “c”'
     """
-    *others, last = map(quote, values)
+    *others, last = (quote(value, longest) for value in values)
     return f"{', '.join(others)} and {last}" if others else last
 
 

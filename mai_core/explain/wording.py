@@ -2,8 +2,9 @@
 
 import re
 import sys
+from collections.abc import Iterable
 
-from mai_core.base.errors import quote
+from mai_core.base.errors import quote, quote_list
 from mai_core.data.columns.summary import cell_text
 
 MAX_PLAIN_TAG = 30  # characters; a longer title may be a grid's question and then its item
@@ -19,6 +20,11 @@ ROUNDING = 1e-9  # by which a sum of weights may miss the whole
 def quote_whole(text: str) -> str:
     """Quote a title or an answer at any length. A rule that is cut short cannot be applied."""
     return quote(text, sys.maxsize)
+
+
+def quote_all_whole(texts: Iterable[str]) -> str:
+    """Quote several at any length, with "and" before the last."""
+    return quote_list(texts, sys.maxsize)
 
 
 def percent(share: float) -> str:

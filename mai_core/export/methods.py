@@ -3,9 +3,9 @@
 import numpy as np
 
 from mai_core import __version__
-from mai_core.base.errors import count, quote, quote_list
+from mai_core.base.errors import count, quote
 from mai_core.data.automatic.choices import CHOICES, WEIGHTED_FIT
-from mai_core.explain.wording import percent, quote_whole
+from mai_core.explain.wording import percent, quote_all_whole, quote_whole
 from mai_core.export.references import ALGORITHM_SOURCES, method_text
 from mai_core.export.shareable import Shareable
 from mai_core.export.table_one import TableOne, steering_columns
@@ -83,15 +83,15 @@ def _columns(view: Shareable) -> list[str]:
     by_kind = ", ".join(f"{kinds.count(kind):,} {kind}" for kind in dict.fromkeys(kinds))
     names = view.nameable(list(specs))
     are_listed = len(names) == len(specs) <= MAX_NAMED_COLUMNS
-    which = f": {quote_list(dataset.titles[name] for name in names)}" if are_listed else ""
+    which = f": {quote_all_whole(dataset.titles[name] for name in names)}" if are_listed else ""
     sentences = [f"The clusters were formed from {count(len(kinds), 'column')} ({by_kind}){which}."]
     if weighted := [name for name in view.nameable(list(specs)) if specs[name].weight != 1]:
         listed = ", ".join(f"{quote_whole(dataset.titles[name])} {specs[name].weight:g}" for name in weighted)
         sentences.append(f"Columns had a weight of 1, except for {listed}.")
     if merged := [name for name in view.nameable(list(specs)) if specs[name].applied_merges]:
-        sentences.append(f"Some categories of {quote_list(dataset.titles[name] for name in merged)} were merged.")
+        sentences.append(f"Some categories of {quote_all_whole(dataset.titles[name] for name in merged)} were merged.")
     if models := {model.name for name, model in dataset.text_models.items() if name in specs}:
-        sentences.append(f"Text was encoded by the pretrained model {quote_list(sorted(models))}.")
+        sentences.append(f"Text was encoded by the pretrained model {quote_all_whole(sorted(models))}.")
     if features.preparation.by_pattern:
         sentences.append(f"Each row's overall level was taken out of {len(features.preparation.by_pattern)} columns.")
     if not set(features.preparation.centred) <= set(features.preparation.by_pattern):
@@ -165,7 +165,7 @@ def _steering(view: Shareable) -> list[str]:
     sentences = []
     if examples := segmentation.examples:
         sources = [view.dataset.titles[name] for name in view.nameable(steering_columns(segmentation))]
-        source = f", which follow {quote_list(sources)}" if sources else ""
+        source = f", which follow {quote_all_whole(sources)}" if sources else ""
         groups = count(len({example.group for example in examples}), "group")
         sentences.append(f"The final clusters were learned from {count(len(examples), 'example')} of {groups}{source}.")
     if edits := segmentation.edits:

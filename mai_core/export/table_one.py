@@ -6,7 +6,6 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from mai_core.base.errors import quote_list
 from mai_core.data.levels import to_levels
 from mai_core.explain.kinds.base import MIN_CELL_ROWS, Column
 from mai_core.explain.kinds.continuous import ContinuousColumn
@@ -14,7 +13,7 @@ from mai_core.explain.kinds.levelled import LevelledColumn
 from mai_core.explain.kinds.ordered import OrderedColumn
 from mai_core.explain.profiles.group_tests import GroupTest, compare_amounts, compare_levels
 from mai_core.explain.profiles.table import MAX_DECIMALS, MISSING, SKIPPED, SUPPRESSED, Statistic, profile_table
-from mai_core.explain.wording import GROUPED_FROM, level_text, percent, quote_whole
+from mai_core.explain.wording import GROUPED_FROM, level_text, percent, quote_all_whole, quote_whole
 from mai_core.export.disclosure.p_values import TINY_P, p_band
 from mai_core.export.shareable import PROMISE, Shareable
 from mai_core.pipeline.names import cluster_name, cluster_title
@@ -281,7 +280,7 @@ def _notes(view: Shareable, table: TableOne, steering: list[str]) -> list[str]:
 
     testing = [NOT_TESTED]
     if steering:
-        titles = quote_list(dataset.titles[name] for name in steering)
+        titles = quote_all_whole(dataset.titles[name] for name in steering)
         testing.append(f"Nor has {titles}, since the examples that steered the clusters follow it.")
     if table.tests:
         testing.append(

@@ -11,7 +11,7 @@ from mai_core.data.logs.summaries import definition
 from mai_core.explain.profiles.clusters import drivers
 from mai_core.explain.profiles.table import LEGEND, SIGNIFICANCE
 from mai_core.explain.rules.tree import Tree
-from mai_core.explain.wording import level_text, percent, quote_whole, readable
+from mai_core.explain.wording import level_text, percent, quote_all_whole, quote_whole, readable
 from mai_core.export.shareable import PROMISE, Shareable
 from mai_core.figures.panels import NO_LETTERS, Letters
 from mai_core.pipeline.registry import METHODS
@@ -69,8 +69,7 @@ def what_was_grouped(view: Shareable) -> str:
         rows = f"All {rows}"
     ranked = drivers(dataset.features, segmentation.partition.labels).sort_values(ascending=False).index
     titles = [readable(dataset.titles[name]) for name in view.nameable(list(ranked))]
-    *others, last = [quote_whole(title) for title in titles[:NAMED_COLUMNS]] or ["their columns"]
-    columns = f"{', '.join(others)} and {last}" if others else last
+    columns = quote_all_whole(titles[:NAMED_COLUMNS]) if titles else "their columns"
     if len(titles) > NAMED_COLUMNS:
         columns = f"{len(titles):,} columns, above all {columns}"
     sentences = [f"{rows} were sorted into {count(len(profiles.clusters), 'segment')} by {columns}."]

@@ -40,6 +40,8 @@ def expect_dials(page, values):
 def test_the_main_path_by_the_top_bar(visit):
     page = visit(throttle=4)
     page.locator(".st-key-run-penguins button").click()
+    expect(page.get_by_text("Clear clusters")).to_be_visible()
+    go_to(page, "Train")
     expect(page.get_by_text("MAI-F map: 3 clusters, as recommended")).to_be_visible()
     go_to(page, "Compare")
     expect(page.get_by_text("Goes by").first).to_be_visible()

@@ -16,7 +16,7 @@ def test_a_few_clicks_on_one_screen_say_which_rows_differ_and_why(visit):
     side = page.locator(".st-key-where")
 
     side.get_by_role("button", name="plain encoding keeps together are split by MAI-F, by A9").click()
-    expect(side.locator(".mai-parts")).to_contain_text("A9 = ")
+    expect(side.locator(".mai-parts")).to_contain_text("A9: yes")
 
     # The table is a canvas, which takes no click until it has been drawn.
     for _ in range(20):

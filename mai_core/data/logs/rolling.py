@@ -34,7 +34,7 @@ def rolled_up(log: Table, asked: RollUp, progress: Progress = silent) -> Prepare
     used = {*asked.amount, *asked.status, asked.refund, *(derived.column for derived in columns)}
     chosen = dict(asked.choices)
     unused = [name for name in summaries if name not in used and chosen.get(name) != DROP]
-    notes = [f"Not summed up, for want of a telling summary: {quote_some(unused, 12)}."] if unused else []
+    notes = [f"Left out of the roll-up, since no summary suits: {quote_some(unused, 12)}."] if unused else []
     return _table(log, lines, columns, notes, part(progress, 0.6, 1))
 
 

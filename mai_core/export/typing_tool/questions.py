@@ -29,7 +29,7 @@ class SurveyQuestion(ABC):
     @property
     def term_titles(self) -> list[str]:
         """What each term is."""
-        return ["Its code"]
+        return ["The answer's code"]
 
     @abstractmethod
     def terms(self, cells: pd.Series) -> np.ndarray:

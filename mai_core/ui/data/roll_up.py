@@ -23,7 +23,7 @@ from mai_core.workspace.workspace import Workspace
 PREVIEW_ROWS = 200
 BOXES_A_LINE = 4
 NO_GUESTS = "(none)"
-AMOUNT_TITLES = {"": "(find out)", PER_LINE: "Each line", PER_ORDER: "The whole order"}
+AMOUNT_TITLES = {"": "Work it out", PER_LINE: "Each line", PER_ORDER: "The whole order"}
 SUMMARY_TITLES = {
     "shares": "Shares of its commonest values",
     "different": "Number of different values",
