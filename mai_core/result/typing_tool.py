@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from mai_core.base.checks import check_whole
 from mai_core.base.errors import InputError, count
@@ -42,7 +43,9 @@ class TypingTool:
         self._stages = stages
         self._inputs = inputs  # the files that it was read from, which the workbook may not replace
         self._asked = questions
-        self._curve = _curve_reaching(stages, questions or 1, progress)
+        # The many small fits go between numpy's and scipy's BLAS, whose idle threads would fight for the cores.
+        with threadpool_limits(1, "blas"):
+            self._curve = _curve_reaching(stages, questions or 1, progress)
         self._length = min(questions or self._curve.suggested, self._curve.available)
         self._questionnaire = self._curve.questionnaires[self._length - 1]
 
