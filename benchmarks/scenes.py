@@ -10,6 +10,7 @@ from benchmarks.browser import choose, go_to, open_tab, press
 
 PROGRESS = re.compile(r"… \d+%")
 SETTLING = 3_000  # milliseconds
+REFINING = 30_000  # milliseconds, for maps of every row, whose work shows no progress
 CENSUS_ROLES = {
     "age": "Describe",
     "race": "Describe",
@@ -68,6 +69,7 @@ def _mark_a_disagreement(page: Page) -> None:
     page.get_by_role("radio", name="Two methods").click()
     settle(page, "keeps together")
     page.get_by_text("seeds have run").wait_for(state="hidden")
+    page.wait_for_timeout(REFINING)
     page.get_by_role("button", name="keeps together").first.click()
 
 
