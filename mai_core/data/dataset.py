@@ -94,21 +94,26 @@ class Dataset:
     @cached_property
     def kept(self) -> np.ndarray:
         """Where each row that takes part stands in the source."""
-        return np.flatnonzero(self._passes_filter(missing_passes=False))
+        keeps = np.ones(len(self.repaired), dtype=bool)
+        keeps[list(self.row_filter.left_out)] = False
+        for holds in self._conditions_hold:
+            keeps &= holds
+        return np.flatnonzero(keeps)
 
     @cached_property
     def filtered_for_missing(self) -> int:
         """How many rows the filter leaves out only because they lack a value that it asks about."""
-        return int(self._passes_filter(missing_passes=True).sum()) - len(self.kept)
+        may_pass = np.ones(len(self.repaired), dtype=bool)
+        may_pass[list(self.row_filter.left_out)] = False
+        for condition, holds in zip(self.row_filter.conditions, self._conditions_hold, strict=True):
+            may_pass &= holds | self.repaired[condition.column].isna().to_numpy()
+        return int(may_pass.sum()) - len(self.kept)
 
-    def _passes_filter(self, missing_passes: bool) -> np.ndarray:
-        passes = np.ones(len(self.repaired), dtype=bool)
-        passes[list(self.row_filter.left_out)] = False
-        for condition in self.row_filter.conditions:
-            column = self.repaired[condition.column]
-            holds = condition.holds(column, self.specs[condition.column].order)
-            passes &= holds | column.isna().to_numpy() if missing_passes else holds
-        return passes
+    @cached_property
+    def _conditions_hold(self) -> list[np.ndarray]:
+        """For each of the filter's conditions, which of the source's rows meet it."""
+        conditions = self.row_filter.conditions
+        return [each.holds(self.repaired[each.column], self.specs[each.column].order) for each in conditions]
 
     @cached_property
     def table(self) -> Table:

@@ -180,7 +180,7 @@ def paragraph_of(frame, *arguments, **options):
     [
         (
             {"k": 3},
-            ["3, was set by the analyst", "No clustered value was missing", "Lloyd, S. P."],
+            ["3, was set by the analyst", "No clustered value was missing", "k-means", "Lloyd, S. P."],
             ["weight", "Rouss"],
         ),
         ({"k": 2, "ignore": ["dose", "w"]}, ["(1 continuous): “age”", "“age” alone gave nearly the same"], ["dose"]),

@@ -28,11 +28,12 @@ def table_heading(ws: Workspace) -> None:
 
 
 def _facts(dataset: Dataset) -> list[str]:
-    kinds = Counter(spec.kind for name, spec in dataset.specs.items() if name != dataset.outcome)
+    outcome = dataset.outcome
+    kinds = Counter(spec.kind for name, spec in dataset.specs.items() if name != outcome)
     words = {kind: kind for kind in ("continuous", "ordered", "categorical", *added_kinds())}
     words |= {"describe": "described", "ignore": "ignored"}
     facts = [count(len(dataset.source.frame), "row")]
     facts += [f"{kinds[kind]:,} {word}" for kind, word in words.items() if kinds[kind]]
-    facts += [f"outcome {code(dataset.outcome)}"] if dataset.outcome else []
+    facts += [f"outcome {code(outcome)}"] if outcome else []
     facts += [f"weighted by {code(name)}" for name in dataset.columns("row-weight")]
     return facts + ([f"scored against {code(dataset.label)}"] if dataset.label else [])
