@@ -192,10 +192,8 @@ def _verdict(segmentation: Segmentation) -> list[str]:
 
 
 def _only_column(view: Shareable) -> str:
-    verdict = view.segmentation.verdict
-    if not verdict or not verdict.only_column or verdict.only_column in view.private_columns:
-        return ""
-    return f"The column {quote_whole(view.dataset.titles[verdict.only_column])} alone gave nearly the same clusters."
+    title = view.only_column
+    return f"The column {quote_whole(title)} alone gave nearly the same clusters." if title else ""
 
 
 def _tests(table: TableOne) -> str:

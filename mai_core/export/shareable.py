@@ -87,6 +87,13 @@ class Shareable:
         """Return those of the columns that may be named."""
         return [name for name in columns if name not in self.private_columns]
 
+    @property
+    def only_column(self) -> str | None:
+        """The title of a column that gives these very clusters by itself, if there is one that may be named."""
+        verdict = self.segmentation.verdict
+        name = verdict.only_column if verdict and not self.segmentation.is_steered else None
+        return self.dataset.titles[name] if name and name not in self.private_columns else None
+
     def may_say(self, note: str) -> bool:
         """Tell whether a note quotes no private column, by its name or by its title."""
         titles = self.dataset.titles

@@ -105,11 +105,8 @@ def plain_verdict(view: Shareable, letters: Letters = NO_LETTERS) -> str:
     sentences = [PLAIN_VERDICTS[verdict.word]]
     if segmentation.is_steered:
         sentences.append("That was checked before the analyst adjusted them.")
-    elif verdict.only_column and verdict.only_column not in view.private_columns:
-        sentences.append(
-            f"The column {quote_whole(readable(view.dataset.titles[verdict.only_column]))} alone gives nearly the same "
-            "groups."
-        )
+    if title := view.only_column:
+        sentences.append(f"The column {quote_whole(readable(title))} alone gives nearly the same groups.")
     if view.profiles.bands and verdict.word == "weak":
         sentences.append("They are mostly lower and higher bands of one overall level.")
     stabilities = segmentation.stability(verdict)

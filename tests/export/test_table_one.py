@@ -184,6 +184,7 @@ def paragraph_of(frame, *arguments, **options):
             ["weight", "Rouss"],
         ),
         ({"k": 2, "ignore": ["dose", "w"]}, ["(1 continuous): “age”", "“age” alone gave nearly the same"], ["dose"]),
+        ({"k": 2, "ignore": ["dose", "w"], "edits": [(0,)]}, ["1 split"], ["alone gave"]),
         ({"where": "dose > 1", "gap_code": {"dose": [5.5]}}, ["missing value there were excluded too"], []),
         ({"k": range(3, 5)}, ["was the best from 3 to 4"], ["analyst"]),
         ({"k": 3, "edits": [(0, 1)]}, ["3, was set", "1 merge, which left 2 clusters", "before the edits"], []),
