@@ -9,6 +9,12 @@ from playwright.sync_api import expect
 from benchmarks.browser import downloaded, go_to, press, upload
 from tests.browser.conftest import PATIENCE
 
+# With both on the page, everything below them is pushed down for a moment, and a press misses its chart.
+WATCH_THE_VERDICT = """new MutationObserver(() => {
+  const words = document.querySelector(".st-key-verdict")?.textContent ?? "";
+  window.sawBoth ||= words.includes("Checking") && Boolean(document.querySelector(".st-key-verdict strong"));
+}).observe(document, { childList: true, subtree: true })"""
+
 
 def chart_of(page, column):
     return page.locator(f'section[data-column="{column}"]')
@@ -60,7 +66,9 @@ def test_brushes_clicks_and_keys_write_conditions_that_combine(visit):
 
 def test_the_people_with_capital_gains_are_found_placed_sorted_and_downloaded(visit):
     page = visit("/clusters?sample=income&k=4", size=(1280, 800))
-    expect(page.get_by_role("textbox", name="Name of cluster 0")).to_be_visible()
+    page.evaluate(WATCH_THE_VERDICT)
+    expect(page.locator(".st-key-verdict strong")).to_be_visible()
+    assert not page.evaluate("window.sawBoth")
     expect(chart_of(page, "capital_gain")).to_contain_text("92% are 0")
     brush(page, "capital_gain", 1, -1)
     expect(box_of(page)).to_have_value("capital_gain > 0")
