@@ -8,6 +8,8 @@ from typing import Any
 from streamlit import runtime
 from streamlit.cli_util import open_browser
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.proto.ClientState_pb2 import ClientState
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 from streamlit.url_util import get_hostname, make_url_path
@@ -21,6 +23,7 @@ __all__ = [
     "get_hostname",
     "get_url",
     "is_host_allowed",
+    "keep_clicks_out_of_ticks",
     "make_url_path",
     "open_browser",
     "page_id",
@@ -28,6 +31,8 @@ __all__ = [
     "release_upload",
     "serve_bytes",
 ]
+
+CLICKS = ("trigger_value", "json_trigger_value")  # the fields that hold a button's press and a component's event
 
 # A tick that is on its way when its job ends is harmless, but Streamlit logs a warning for it.
 logging.getLogger("streamlit.runtime.app_session").addFilter(
@@ -45,6 +50,20 @@ def forget_fragments() -> None:
     """Make Streamlit ignore any tick that is still on its way from the browser."""
     if context := get_script_run_ctx():
         context.fragment_storage.clear()
+
+
+def keep_clicks_out_of_ticks() -> None:
+    """Make each click count once. A tick that falls due between a click and its message carries that click too."""
+    request_rerun = AppSession.request_rerun
+
+    def without_clicks(session: AppSession, client_state: ClientState | None) -> None:
+        if client_state and client_state.is_auto_rerun:
+            widgets = client_state.widget_states.widgets
+            for click in [widget for widget in widgets if widget.WhichOneof("value") in CLICKS]:
+                widgets.remove(click)
+        request_rerun(session, client_state)
+
+    AppSession.request_rerun = without_clicks  # type: ignore[method-assign, assignment]
 
 
 def serve_bytes(content: bytes) -> str:

@@ -1,10 +1,10 @@
-"""Messages that arrive late must not blank the tab, or lose a click or what was typed."""
+"""Messages that arrive late must not blank the tab, repeat a click, or lose a click or what was typed."""
 
 import pytest
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 
-from benchmarks.browser import go_to, press
+from benchmarks.browser import choose, go_to, press
 
 
 class Wire:
@@ -84,6 +84,34 @@ def test_a_tick_after_a_button_has_led_to_another_page(wire):
     wire.repeat(late)
     expect(page.get_by_role("textbox", name="Name of cluster")).to_have_count(2)
     assert not wire.errors
+
+
+def test_a_click_counts_once_though_a_tick_carries_it_too(wire):
+    page = wire.page
+    page.goto("/clusters?sample=penguins&steps=100000&k=2")
+
+    def click_as_a_tick_is_due(button):
+        """A busy browser sends the tick first, with the click in it."""
+        expect(button).to_be_enabled()
+        tick = wire.next_tick()
+        wire.held = []
+        button.click()
+        while not wire.held:
+            page.wait_for_timeout(50)
+        tick.rerun_script.widget_states.CopyFrom(BackMsg.FromString(wire.held[-1]).rerun_script.widget_states)
+        wire.held.insert(0, tick.SerializeToString())
+        wire.release()
+
+    click_as_a_tick_is_due(page.locator('section[data-column="island"]').get_by_role("button", name="Dream"))
+    expect(page.get_by_role("textbox", name="Select rows where")).to_have_value("island = Dream")
+
+    choose(page, "Clusters, k", "3")
+    expect(page.locator(".mai-step")).to_have_text("Last step: changing k")
+    click_as_a_tick_is_due(page.get_by_role("button", name="Undo"))
+    expect(page.locator(".mai-step")).to_have_text("Undone: changing k")  # and not the step before it
+    go_to(page, "Train")
+    press(page, "Stop")
+    expect(page.get_by_text("Stopped at step")).to_be_visible()
 
 
 def test_a_name_typed_just_before_a_change_of_page_is_kept(wire):

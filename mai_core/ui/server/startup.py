@@ -11,7 +11,7 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 
 from mai_core.base.errors import InputError
-from mai_core.ui.internals import get_url, is_host_allowed, open_browser
+from mai_core.ui.internals import get_url, is_host_allowed, keep_clicks_out_of_ticks, open_browser
 from mai_core.ui.server.access import Access, is_loopback, server_access
 from mai_core.workspace.server.heap import share_one_heap
 
@@ -30,6 +30,7 @@ def check_settings() -> None:
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     share_one_heap()
+    keep_clicks_out_of_ticks()
     access = server_access()
     if access.is_shared:
         MultiPartParser.spool_max_size = sys.maxsize  # or an upload of over 1 MB would pass through a temporary file
