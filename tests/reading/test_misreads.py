@@ -211,3 +211,12 @@ def test_a_change_of_units_leaves_a_few_amounts_continuous(factor):
 )
 def test_a_few_codes_stay_categories(table_of, name, codes):
     assert role_of(table_of(**{name: codes * 10}), name) == "categorical"
+
+
+@pytest.mark.parametrize(("name", "code"), [("diag_code", "V57"), ("StockCode", "85123A"), ("zip", "10001-1234")])
+def test_a_code_that_is_no_number_is_kept_among_those_that_are(table_of, name, code):
+    codes = [*map(str, range(400, 430)), code] * 10
+    table = table_of(**{name: codes, "dose": codes})
+    assert table.frame[name].tolist() == codes
+    assert role_of(table, name) == "categorical"
+    assert table.frame["dose"].dtype == float

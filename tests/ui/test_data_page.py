@@ -115,8 +115,8 @@ def test_a_filter_says_how_many_rows_it_drops_for_a_missing_value(visitor, mixed
     assert said in cluster(table, 2, method="plain", where="income < 800").notes
 
 
-def test_codes_among_order_numbers_are_not_called_missing(visitor, mixed, tmp_path):
-    numbers = ["C1001", "C1002", None, *map(str, range(5000, 4997 + len(mixed)))]
-    app = show(visitor, mixed.assign(InvoiceNo=numbers), tmp_path)
-    (line,) = [element.proto.body for element in app.get("html") if "InvoiceNo" in element.proto.body]
+def test_cells_in_another_form_are_not_called_missing(visitor, mixed, tmp_path):
+    numbers = ["see note", "about 9", None, *map(str, range(5000, 4997 + len(mixed)))]
+    app = show(visitor, mixed.assign(deposit=numbers), tmp_path)
+    (line,) = [element.proto.body for element in app.get("html") if "deposit" in element.proto.body]
     assert "1 missing (" in line and "2 in another form (" in line

@@ -15,6 +15,7 @@ from mai_core.reading.notes import MAX_EXAMPLES, Notes
 from mai_core.reading.table import ColumnFormat, Dialect
 from mai_core.reading.values import missing
 from mai_core.reading.values.currencies import are_mixed
+from mai_core.reading.values.names import CODE_NAME
 from mai_core.reading.values.numbers import FEW_VALUES, NumberColumn, parse_limit, parse_number
 from mai_core.reading.values.times import dates
 from mai_core.reading.values.times.centuries import UNDISPUTED_YEARS, full_year, last_year_for
@@ -159,10 +160,15 @@ class RawColumn:
         strays = self.filled & ~numbers.readable
         stray_cells = self.counts[strays].sum()
         share = stray_cells / self.counts[self.filled].sum()
+        has_odd_numbers = numbers.unit_is_uneven or any(
+            re.search(r"\d", self.texts[at]) for at in np.flatnonzero(strays)
+        )
+        if has_odd_numbers and CODE_NAME.search(self.name):  # "V57" and "428A" are codes, as "428" is
+            return False
         if numbers.readable.sum() > FEW_VALUES:
             return share <= STRAY_SHARE or (strays.sum() <= FEW_STRAYS and share <= REPEATED_STRAY_SHARE)
         # Among a few codes, "4+" or "3B" is one more answer, not a slip.
-        if numbers.unit_is_uneven or any(re.search(r"\d", self.texts[at]) for at in np.flatnonzero(strays)):
+        if has_odd_numbers:
             return False
         is_one_slip = stray_cells == 1 and share <= STRAY_SHARE
         return is_one_slip or share <= STRAY_SHARE_AMONG_CODES
