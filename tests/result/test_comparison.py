@@ -143,7 +143,8 @@ def test_a_name_stays_text_in_every_file(comparison, tmp_path):
 def test_the_paragraph_cites_what_was_used_and_nothing_else(comparison):
     text = comparison.methods_paragraph()
     assert all(words in text for words in (__version__, "k = 3", "seeds 4, 5 and 6", "Vinh, N. X.", "150 rows"))
-    assert "Jian" not in text
+    assert "k-means (Lloyd, 1982)" in text and "Lloyd, S." in text
+    assert "Jian" not in text and "Ester" not in text
 
 
 @pytest.mark.parametrize(

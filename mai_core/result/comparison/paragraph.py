@@ -2,7 +2,7 @@
 
 from mai_core import __version__
 from mai_core.base.errors import count, quote
-from mai_core.export.references import method_text, with_references
+from mai_core.export.references import ALGORITHM_SOURCES, method_text, with_references
 from mai_core.export.wording import filter_conditions
 from mai_core.maps.tsne import SCALES, USUAL_SCALE
 from mai_core.pipeline.registry import ALGORITHMS, METHODS
@@ -51,8 +51,8 @@ def _clustering(board: Scoreboard) -> str:
     stages = board.stages
     grouping = stages.pipeline.grouping
     algorithm = ALGORITHMS[grouping.algorithm].title
-    if grouping.algorithm == "dbscan":
-        algorithm += " (Ester et al., 1996)"
+    if source := ALGORITHM_SOURCES.get(grouping.algorithm):
+        algorithm += f" ({source})"
     lead = METHODS[stages.lead].title
     if stages.asked.takes_k:
         how = f"with k = {stages.k}" + (f", as recommended for {lead}" if stages.asked.needs_k else "")
