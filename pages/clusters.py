@@ -31,7 +31,7 @@ ws = need_table(tab)
 analysis = trained_analysis(ws)
 dataset = analysis.dataset if analysis else ws.dataset
 
-with st.container(horizontal=True, vertical_alignment="center", key="answer"):
+with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center", key="answer"):
     verdict_place = st.container(vertical_alignment="center", key="verdict place")
     go_button("Steer", "steer")
     go_button("Hand over", "handover", primary=True)

@@ -87,6 +87,23 @@ def test_the_people_with_capital_gains_are_found_placed_sorted_and_downloaded(vi
         expect(table.get_by_test_id("glide-cell-0-0")).to_have_text(str(row))
 
 
+def test_new_clusters_reorder_the_charts_only_once_the_pointer_has_left(visit):
+    page = visit("/clusters?sample=penguins&steps=30&k=2", size=(1280, 800))
+    expect(page.get_by_role("textbox", name="Name of cluster")).to_have_count(2)
+    expect(page.locator(".st-key-verdict strong")).to_be_visible()
+    titles = page.locator("section[data-column] header .name")
+    titles.first.hover()
+    before = titles.all_text_contents()
+    k = page.locator('input[role="combobox"][aria-label*="Clusters, k"]')
+    k.fill("6")
+    page.get_by_role("option", name="6", exact=True).dispatch_event("click")  # with the pointer where it was
+    expect(page.get_by_role("textbox", name="Name of cluster")).to_have_count(6)
+    expect(page.locator(".st-key-verdict strong")).to_be_visible()
+    assert titles.all_text_contents() == before
+    page.get_by_role("heading", name="Clusters", exact=True).hover()
+    expect(titles).not_to_have_text(before)
+
+
 def test_a_tap_selects_and_a_category_is_only_text(browser, server):
     markup = "<img src=x onerror=alert(1)>"
     table = pd.DataFrame({"kind": [markup, "plain"] * 30, "size": [row * 7 % 50 + 0.5 for row in range(60)]})

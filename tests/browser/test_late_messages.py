@@ -49,6 +49,13 @@ class Wire:
                 return ticks[-1]
         pytest.fail("no progress bar is ticking")
 
+    def first_held(self):
+        for _ in range(1200):
+            if self.held:
+                return BackMsg.FromString(self.held[0])
+            self.page.wait_for_timeout(100)
+        pytest.fail("the page sent nothing")
+
     def repeat(self, tick):
         for _ in range(50):
             self.server.send(tick.SerializeToString())
@@ -96,9 +103,7 @@ def test_a_click_counts_once_though_a_tick_carries_it_too(wire):
         tick = wire.next_tick()
         wire.held = []
         button.click()
-        while not wire.held:
-            page.wait_for_timeout(50)
-        tick.rerun_script.widget_states.CopyFrom(BackMsg.FromString(wire.held[-1]).rerun_script.widget_states)
+        tick.rerun_script.widget_states.CopyFrom(wire.first_held().rerun_script.widget_states)
         wire.held.insert(0, tick.SerializeToString())
         wire.release()
 

@@ -156,6 +156,15 @@ function drawChart(list, chart, memory) {
   }
 }
 
+// New clusters rank the columns anew, but no chart may move from under the pointer.
+function inOrder(charts, memory) {
+  const columns = charts.map((chart) => chart.column);
+  const canStay = memory.isPointedAt && columns.every((column) => memory.order?.includes(column));
+  if (!canStay) memory.order = columns;
+  memory.isOutOfOrder = columns.some((column, at) => column !== memory.order[at]);
+  return [...charts].sort((a, b) => memory.order.indexOf(a.column) - memory.order.indexOf(b.column));
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const list = parentElement.querySelector(".charts") ?? add(parentElement, "div", "charts");
   const memory = (list.memory ??= { open: new Set() });
@@ -167,9 +176,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const scrolled = list.scrollTop;
     list.style.setProperty("--height", `${data.height}px`);
     list.replaceChildren();
-    for (const chart of data.charts) drawChart(list, chart, memory);
+    for (const chart of inOrder(data.charts, memory)) drawChart(list, chart, memory);
     list.scrollTop = scrolled;
     [...list.querySelectorAll("[data-focus]")].find((each) => each.dataset.focus === focused)?.focus({ preventScroll: true });
+  };
+  list.onpointerenter = () => (memory.isPointedAt = true);
+  list.onpointerleave = () => {
+    memory.isPointedAt = false;
+    if (memory.isOutOfOrder) memory.draw();
   };
   const drawn = JSON.stringify(data);
   if (drawn !== memory.drawn) memory.draw();
