@@ -73,7 +73,7 @@ def parse_condition(text: str, names: Iterable[str]) -> Condition:
     columns = list(names)
     signs = list(re.finditer("!=|<=|>=|==|[=<>]", text))
     if not signs:
-        raise InputError(f"{quote(text)} is no condition. Write a column, one of = != < <= > >=, and a value.")
+        raise InputError(f"{quote(text)} is no condition. Write a column, one of “= != < <= > >=”, and a value.")
     keys = set(map(spelling_key, columns))
     sign = next((sign for sign in signs if spelling_key(_unquoted(text[: sign.start()])) in keys), signs[0])
     name = _unquoted(text[: sign.start()])
