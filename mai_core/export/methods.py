@@ -6,7 +6,7 @@ from mai_core import __version__
 from mai_core.base.errors import count, quote
 from mai_core.data.automatic.choices import CHOICES, WEIGHTED_FIT
 from mai_core.explain.wording import percent, quote_all_whole, quote_whole
-from mai_core.export.references import ALGORITHM_SOURCES, method_text
+from mai_core.export.references import algorithm_text, method_text
 from mai_core.export.shareable import Shareable
 from mai_core.export.table_one import TableOne, steering_columns
 from mai_core.export.wording import filter_conditions, rows_text
@@ -116,9 +116,7 @@ def _method(segmentation: Segmentation) -> list[str]:
     method = method_text(pipeline.method, pipeline.settings)
     seed = f"with the seed {pipeline.settings.random_state}"
     if METHODS[pipeline.method].makes_vectors:
-        algorithm = pipeline.clusterer.title
-        if source := ALGORITHM_SOURCES.get(pipeline.grouping.algorithm):
-            algorithm += f" ({source})"
+        algorithm = algorithm_text(pipeline.grouping.algorithm)
         reduced = f", reduced to at most {DIMENSIONS} principal axes" if segmentation.embedding.axes is not None else ""
         sentences = [f"Rows were represented by {method}{reduced} and clustered by {algorithm}, {seed}."]
     else:

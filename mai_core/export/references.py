@@ -1,6 +1,6 @@
 """The sources that a methods paragraph cites, and the words for a method with its source and settings."""
 
-from mai_core.pipeline.registry import METHODS
+from mai_core.pipeline.registry import ALGORITHMS, METHODS
 from mai_core.pipeline.settings import Settings
 
 # Each source's full reference, by its citation in the text.
@@ -62,6 +62,13 @@ def method_text(method: str, settings: Settings) -> str:
     ]
     details = "; ".join(filter(None, [ORIGINS.get(method), ", ".join(stated)]))
     return f"{METHODS[method].title} ({details or METHODS[method].about})"
+
+
+def algorithm_text(algorithm: str) -> str:
+    """Name a clustering algorithm, with its source if it has one."""
+    title = ALGORITHMS[algorithm].title
+    source = ALGORITHM_SOURCES.get(algorithm)
+    return f"{title} ({source})" if source else title
 
 
 def references_in(text: str) -> list[str]:

@@ -2,10 +2,10 @@
 
 from mai_core import __version__
 from mai_core.base.errors import count, quote
-from mai_core.export.references import ALGORITHM_SOURCES, method_text, with_references
+from mai_core.export.references import algorithm_text, method_text, with_references
 from mai_core.export.wording import filter_conditions
 from mai_core.maps.tsne import SCALES, USUAL_SCALE
-from mai_core.pipeline.registry import ALGORITHMS, METHODS
+from mai_core.pipeline.registry import METHODS
 from mai_core.representations.embedding import DIMENSIONS
 from mai_core.result.comparison.entrants import Entrant, MethodEntrant
 from mai_core.result.comparison.scoreboard import Scoreboard, listed
@@ -50,9 +50,7 @@ def _described(entrant: Entrant) -> str:
 def _clustering(board: Scoreboard) -> str:
     stages = board.stages
     grouping = stages.pipeline.grouping
-    algorithm = ALGORITHMS[grouping.algorithm].title
-    if source := ALGORITHM_SOURCES.get(grouping.algorithm):
-        algorithm += f" ({source})"
+    algorithm = algorithm_text(grouping.algorithm)
     lead = METHODS[stages.lead].title
     if stages.asked.takes_k:
         how = f"with k = {stages.k}" + (f", as recommended for {lead}" if stages.asked.needs_k else "")
