@@ -11,7 +11,7 @@ from mai_core.result.notes import cluster_warnings, telling_bands
 from mai_core.result.stages import Stages
 from mai_core.ui.common.places import one_place
 from mai_core.ui.common.text import safe
-from mai_core.ui.common.waiting import QUICK, keep_waiting, show_failure
+from mai_core.ui.common.waiting import QUICK, show_unfinished
 from mai_core.workspace import steering
 from mai_core.workspace.analysis import Analysis
 from mai_core.workspace.workspace import Workspace
@@ -35,10 +35,8 @@ def verdict_line(ws: Workspace, analysis: Analysis) -> Verdict | None:
             if verdict:
                 whose = " before your steering" if analysis.segmentation().result.is_steered else ""
                 st.markdown(f"{ICONS[verdict.word]} **{verdict.headline}{whose}:** {verdict.summary}.")
-            elif job.state == "failed":
-                show_failure(job)
             else:
-                keep_waiting([job])
+                show_unfinished(job)
         _reasons_and_cautions(ws, analysis, verdict)
         if verdict and verdict.clear_k and not analysis.segmentation().result.is_steered:
             st.button(f"Use k = {verdict.clear_k}", "clear k", on_click=partial(ws.set_grouping, k=verdict.clear_k))

@@ -86,12 +86,18 @@ def _train_on_cpu(ws: Workspace) -> None:
 def ready(*jobs: Job[Any]) -> bool:
     """True once the jobs, each waiting on the one before, are done. Until then it shows progress or the failure."""
     jobs[-1].wait(QUICK)
-    states = [job.state for job in jobs]
-    if failed := next((job for job, state in zip(jobs, states, strict=True) if state == "failed"), None):
+    are_done = all(job.done for job in jobs)
+    if not are_done:
+        show_unfinished(*jobs)
+    return are_done
+
+
+def show_unfinished(*jobs: Job[Any]) -> None:
+    """Show the first failure among jobs that were found not done, or else their progress."""
+    if failed := next((job for job in jobs if job.state == "failed"), None):
         show_failure(failed)
-    elif set(states) != {"done"}:
+    else:
         keep_waiting(list(jobs))
-    return set(states) == {"done"}
 
 
 def need_table(tab: Tab) -> Workspace:
