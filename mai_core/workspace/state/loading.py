@@ -143,7 +143,7 @@ def column_facts(table: Table) -> dict[str, ColumnFacts]:
 
 def _facts_as_read(table: Table, name: str, guess: Guess) -> ColumnFacts:
     facts = ColumnFacts.of(table.frame[name], guess, guess.order)
-    if guess.role == "ignore":  # such as order numbers, a few of which start with a letter
+    if guess.role == "ignore":  # such as dates or running numbers, with a few words among them
         facts.unreadable = int(unreadable(table.frame[name], table.cells[name]).sum())
     return facts
 
